@@ -31,8 +31,10 @@ export interface Check {
   column?: string;
   severity: "error" | "warn";
   place: Place;
-  /** Every table that it reads, its own first. */
+  /** Every table that it needs, its own first. */
   reads: string[];
+  /** The other tables whose rows it reads. A unit test needs only the columns of its inputs. */
+  also_reads?: string[];
   test: TestDefinition;
   /** The common options and the test's own arguments, with their SQL rendered. */
   options: CommonOptions & Record<string, unknown>;
@@ -137,13 +139,15 @@ function planTest(
   const { args, reads } = resolveArguments(parsed, { test, written, tables, render });
   const options = underRules(args as Check["options"], rules);
   const label = options.name ?? (column === undefined ? name : `${column}.${name}`);
+  const others = [...new Set(reads)].filter((name) => name !== table);
   return {
     id: `${table}.${label}`,
     table,
     column,
     severity: options.severity,
     place: entry.placeOf(),
-    reads: [...new Set([table, ...reads])],
+    reads: [table, ...others],
+    ...others.length > 0 && { also_reads: others },
     test,
     options,
   };

@@ -60,12 +60,13 @@ export async function runChecks(
     ...pace,
     after: (trial) => previous.get(trial) ?? [],
     async work({ check, reused, ...trial }) {
-      const { id, uniqueId, table, severity, place } = check;
+      const { id, uniqueId, table, also_reads, severity, place } = check;
       const verdict = await trial.finish(scans.get(table) ?? new Map());
       if (!reused && isSteady(trial, check)) cache.keep(check, verdict);
       const { status, ...found } = verdict;
       const ids = { id, ...uniqueId && { unique_id: uniqueId } };
-      const result = { ...ids, table, status, severity, ...found, place, reused };
+      const tables = { table, ...also_reads && { also_reads } };
+      const result = { ...ids, ...tables, status, severity, ...found, place, reused };
       onEvent?.({ type: "check", check: result });
       return result;
     },

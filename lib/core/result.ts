@@ -67,7 +67,10 @@ export interface CheckResult {
   id: string;
   /** For one of dbt's tests, its id in dbt's manifest. */
   unique_id?: string;
+  /** The table that it is declared under. */
   table: string;
+  /** The other tables whose rows it reads, if any. It counts for these as for its own. */
+  also_reads?: string[];
   status: Status;
   severity: "error" | "warn";
   /** The rows that the test looked at, and those that offend, whatever the threshold. */
@@ -141,6 +144,10 @@ export interface StepResult {
   place: Place;
   /** What an approval of this step, as it is now, must carry. */
   fingerprint: string;
+  /** For a draft that was reached: the fingerprint of its wording with its figures filled in. */
+  rendered_fingerprint?: string;
+  /** For a draft that halted because its figures are not those that were signed. */
+  moved?: MovedFigure[];
   approval?: Approval;
   /** A query as planned, rendered except for each `param()`. `fingerprint` is its hash. */
   proposed_sql: string | null;
@@ -169,6 +176,14 @@ export interface StepResult {
 /** A check's row may hold a value for each group, as `diffs` does. A claim cites `diffs.GROUP`. */
 export type StepRow = Record<string, Value | Row>;
 
+/** A live number, a table or a chart of a draft, as it was signed and as it is now. */
+export interface MovedFigure {
+  name: string;
+  /** The number, or the rows that differ. */
+  was: string[];
+  now: string[];
+}
+
 export interface Approval {
   decision: "approve" | "edit" | "reject";
   /** A person's name, or `policy` under `auto_approve`. */
@@ -178,6 +193,8 @@ export interface Approval {
   decided_at?: string;
   /** The record carries a fingerprint, so it holds only for what was reviewed. */
   bound: boolean;
+  /** For a draft: its figures were signed too. Without this, only its wording was. */
+  covers_figures?: true;
   /** For a decision made through `serve`: the token was the reviewer's own, or names nobody. */
   signed_with?: "own_token" | "general_token";
 }

@@ -5,7 +5,7 @@ import type { CheckResult, Release, SessionResult } from "../core/result.ts";
 import { type Node, withUpstream } from "../project/graph.ts";
 
 /** A data test, as far as a release cares. One that was not run has the status `skip`. */
-export type TestStanding = Pick<CheckResult, "id" | "table" | "severity" | "status">;
+export type TestStanding = Pick<CheckResult, "id" | "table" | "also_reads" | "severity" | "status">;
 
 type Findings = Pick<SessionResult, "steps" | "claims" | "uncited" | "blocks">;
 
@@ -14,8 +14,9 @@ export function decideRelease(
   { tests, tables }: { tests: readonly TestStanding[]; tables: readonly Node[] },
 ): Release {
   const restsOn = withUpstream(tables, steps.flatMap(({ reads }) => reads));
-  const holds = ({ table, severity, status }: TestStanding) =>
-    severity === "error" && restsOn.has(table) && status !== "pass" && status !== "warn";
+  const holds = ({ table, also_reads = [], severity, status }: TestStanding) =>
+    severity === "error" && status !== "pass" && status !== "warn" &&
+    [table, ...also_reads].some((name) => restsOn.has(name));
   const reasons = [
     ...steps.filter(({ kind, passed }) => kind === "check" && !passed).map(reasonFor.checkStep),
     ...claims.filter((claim) => !isSound(claim)).map(reasonFor.claim),

@@ -39,6 +39,7 @@ const checkResult = z.object({
   id: text,
   unique_id: text.optional(),
   table: text,
+  also_reads: texts.optional(),
   status,
   severity: z.enum(["error", "warn"]),
   examined: z.int(),
@@ -52,6 +53,8 @@ const checkResult = z.object({
   reused: z.boolean(),
 }).meta({ id: "CheckResult" }) satisfies z.ZodType<Core.CheckResult>;
 
+export const movedFigure = z.object({ name: text, was: texts, now: texts });
+
 export const stepResult = z.object({
   step: text,
   kind: z.enum(["query", "check", "recommend"]),
@@ -63,6 +66,8 @@ export const stepResult = z.object({
   hint: text.optional(),
   place,
   fingerprint: text,
+  rendered_fingerprint: text.optional(),
+  moved: z.array(movedFigure).optional(),
   approval: z.object({
     decision: z.enum(["approve", "edit", "reject"]),
     reviewer: text,
@@ -70,6 +75,7 @@ export const stepResult = z.object({
     note: text,
     decided_at: text.optional(),
     bound: z.boolean(),
+    covers_figures: z.literal(true).optional(),
     signed_with: z.enum(SIGNATURES).optional(),
   }).optional(),
   proposed_sql: text.nullable(),
