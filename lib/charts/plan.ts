@@ -46,6 +46,12 @@ export function planChart(settings: ChartSettings, result: ResultSet): ChartSpec
   };
 }
 
+/** The columns that `planChart` draws, for settings that it accepts. */
+export function columnsDrawn(settings: ChartSettings, result: ResultSet): string[] {
+  const { x, color, y, interval } = assignRoles(settings, fieldsOf(result));
+  return [x, color, y, interval?.low, interval?.high].flatMap((field) => field?.name ?? []);
+}
+
 function withPercentages({ y, interval, ...others }: Roles): Roles {
   return {
     ...others,

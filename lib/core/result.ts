@@ -249,6 +249,8 @@ export interface BlockResult {
   /** Plain text, as a reader sees it, or empty. A chart's `spec` has them too. */
   title: string;
   note: string;
+  /** If it is `ok`: the step's columns that it shows. It shows every row. */
+  columns?: string[];
   /** For a chart that is `ok`: its Vega-Lite specification, with the data in it. */
   spec?: ChartSpec;
   /** For a table that is `ok`: its cells as plain text, formatted. */

@@ -1,6 +1,6 @@
 /** Draws each block of a draft from its step's result, or says why it cannot. */
 
-import { planChart } from "../../charts/plan.ts";
+import { columnsDrawn, planChart } from "../../charts/plan.ts";
 import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import type { BlockResult, StepResult, StepRow } from "../../core/result.ts";
 import type { ResultSet, Value } from "../../core/value.ts";
@@ -14,7 +14,7 @@ import { caveatsOf, plainText } from "./captions.ts";
 import { type BlockSettings, settingsOf } from "./settings.ts";
 import { tabulate } from "./table.ts";
 
-type Drawing = Pick<BlockResult, "status" | "message" | "hint" | "spec" | "table">;
+type Drawing = Pick<BlockResult, "status" | "message" | "hint" | "columns" | "spec" | "table">;
 
 export function judgeBlocks(
   { text, file, locale }: Draft,
@@ -60,8 +60,8 @@ function draw(
   const result = resultSetOf(step);
   try {
     const drawn = settings.kind === "chart"
-      ? { spec: planChart(settings, result) }
-      : { table: tabulate(result, { wanted: settings.columns, locale }) };
+      ? { spec: planChart(settings, result), columns: columnsDrawn(settings, result) }
+      : tabulate(result, { wanted: settings.columns, locale });
     return { status: "ok", message: "", ...drawn };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

@@ -37,7 +37,7 @@ export function tableSettings(locale: string | undefined) {
 export function tabulate(
   { columns, rows }: ResultSet,
   { wanted, locale }: { wanted?: (string | TableColumn)[]; locale: string | undefined },
-): NonNullable<BlockResult["table"]> {
+): Required<Pick<BlockResult, "columns" | "table">> {
   const names = columns.map(({ name }) => name);
   const shown = (wanted ?? names).map((entry) => {
     const column: TableColumn = typeof entry === "string" ? { name: entry } : entry;
@@ -46,13 +46,14 @@ export function tabulate(
     if (!type) throw unfit(`There is no column "${column.name}"`, suggest(column.name, names));
     const holdsNumbers = isNumeric(type);
     return {
+      name: column.name,
       label: column.label ?? column.name,
       align: holdsNumbers ? "right" as const : "left" as const,
       index,
       write: cellWriter(column, { holdsNumbers, locale }),
     };
   });
-  return {
+  const table = {
     columns: shown.map(({ label, align }) => ({ label, align })),
     rows: rows.map((row) =>
       shown.map(({ index, write }) => {
@@ -61,6 +62,7 @@ export function tabulate(
       })
     ),
   };
+  return { columns: shown.map(({ name }) => name), table };
 }
 
 function cellWriter(

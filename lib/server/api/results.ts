@@ -123,6 +123,7 @@ const blockResult = z.object({
   hint: text.optional(),
   title: text,
   note: text,
+  columns: texts.optional(),
   spec: z.any().optional().describe("Vega-Lite, with its data"),
   table: z.object({
     columns: z.array(z.object({ label: text, align: z.enum(["left", "right"]) })),
