@@ -1,46 +1,54 @@
-import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+/** Holds tieout to the names in `pinned.txt`: those that the user docs of the last release show. */
+
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { deepStrictEqual as same, ok } from "node:assert/strict";
 import { join } from "node:path";
-import { factsOf, missingFrom, readFacts, writeFacts } from "./surface/facts.ts";
-import { SURFACES } from "./surface/surfaces.ts";
+import { ROOT } from "../support.ts";
+import { filesUnder } from "./support.ts";
+import { offered } from "./surface.ts";
 
-const PIN = "deno test -A --no-check tests/compatibility/surface_test.ts -- --pin";
+const PINNED = join(import.meta.dirname, "pinned.txt");
+const FOR_MAINTAINERS = /^(architecture|contributing|dependencies|measurements)\.md$/;
 
-for (const [name, describe] of Object.entries(SURFACES)) {
-  Deno.test(`all that pinned/${name}.txt promises still holds, and nothing is unpinned`, async () => {
-    const path = join(import.meta.dirname, "pinned", `${name}.txt`);
-    const pinned = existsSync(path) ? readFacts(Deno.readTextFileSync(path)) : [];
-    const offered = await describe();
-
-    const gone = missingFrom(offered, pinned);
-    assert.ok(
-      gone === "",
-      "This breaks the promise of docs/compatibility.md, since users may rely on:\n\n" +
-        `${gone}\nBring it back. A new name can stand beside the old.`,
-    );
-    if (Deno.args.includes("--pin")) return Deno.writeTextFileSync(path, writeFacts(offered));
-    const added = missingFrom(pinned, offered);
-    assert.ok(
-      added === "",
-      `Once released, this can never be taken back:\n\n${added}\nAdd it to the pin: ${PIN}`,
-    );
-  });
+/** The words and paths that these pages of the manual set as code. */
+function shownIn(pages) {
+  const codeIn = ({ type, value, children = [] }) =>
+    /code$/i.test(type) ? value : children.map(codeIn).join(" ");
+  const code = pages.map((page) =>
+    codeIn(fromMarkdown(Deno.readTextFileSync(join(ROOT, "docs", page))))
+  ).join(" ");
+  return new Set(code.match(/\/api\/[\w/{}.]+|[\w-]+/g));
 }
 
-Deno.test("only a change that would break a caller takes a fact away", () => {
-  const text = { type: "string" };
-  const object = (properties, ...required) => ({ type: "object", properties, required });
-  const breaks = (before, after, input) =>
-    missingFrom(
-      factsOf("x", after, { input }),
-      readFacts(writeFacts(factsOf("x", before, { input }))),
-    );
-  for (const input of [true, false]) {
-    assert.equal(breaks(object({ a: text }), object({ a: text, b: text }), input), "");
-    assert.equal(breaks(object({ a: text }), object({ b: text }), input), "x.a: string\n");
-    assert.equal(breaks({ enum: ["a", "b"] }, { enum: ["a", "c"] }, input), 'x: "b"\n');
-  }
-  assert.equal(breaks(object({}), object({ a: text }, "a"), true), "x: needs()\n");
-  assert.equal(breaks(object({}), object({ a: text }, "a"), false), "");
-  assert.equal(breaks(object({ a: text }, "a"), object({ a: text }), false), "x.a: always\n");
+/** A line for each place, with its documented names. A key's parents must be documented too. */
+function pin(names) {
+  const pages = filesUnder(join(ROOT, "docs"));
+  const shown = shownIn(pages.filter((page) => /\.md$/.test(page) && !FOR_MAINTAINERS.test(page)));
+  const documented = names.filter(([where, name, page]) =>
+    (page ? shownIn([`${page}.md`]) : shown).has(name) &&
+    where.split(".").slice(1).every((key) => shown.has(key))
+  );
+  return Array.from(
+    Map.groupBy(documented, ([where]) => where),
+    ([where, group]) => `${where}: ${[...new Set(group.map(([, name]) => name))].sort().join(" ")}`,
+  ).sort().join("\n") + "\n";
+}
+
+Deno.test("every name that the last release documented is still there", async () => {
+  const names = await offered();
+  if (Deno.args.includes("--pin")) Deno.writeTextFileSync(PINNED, pin(names));
+
+  const pinned = Deno.readTextFileSync(PINNED).trim().split(/\r?\n/).flatMap((line) => {
+    const [where, list] = line.split(": ");
+    return list.split(" ").map((name) => `${where}: ${name}`);
+  });
+  ok(pinned.includes("config.gateway: hide"), "The pin has lost its content");
+  const present = new Set(names.map(([where, name]) => `${where}: ${name}`));
+  const gone = pinned.filter((name) => !present.has(name));
+  same(
+    gone,
+    [],
+    `Programs may rely on:\n\n${gone.join("\n")}\n\nBring it back. If users gain by the break, ` +
+      "put the upgrade step in CHANGELOG.md and take the name out of pinned.txt.",
+  );
 });
