@@ -17,14 +17,16 @@ import { recordSession } from "../audit/receipt_replay.ts";
 import { drawSvg } from "../charts/draw.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
-import type { BlockResult } from "../core/result.ts";
+import type { BlockResult, SessionResult } from "../core/result.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { finalMarkdown } from "../report/markdown/draft.ts";
 import { drawPng } from "../report/png.ts";
 import { locateSession } from "../session/load.ts";
 import { defaultLabel, digestOf } from "./draft/releases.ts";
-import { type Replay, replaySession } from "./replay.ts";
+import { type Contents, contentsOf } from "./release_contents.ts";
+import { variablesUsed } from "./release_variables.ts";
+import { replaySession } from "./replay.ts";
 
 interface ReleaseOptions extends ProjectOptions, Progress {
   /** The name of the release's folder. By default, today's date in UTC. */
@@ -73,7 +75,8 @@ export async function release(
     steps: result.steps,
     files: project.files,
   });
-  const files = (await publications(replay)).set(LOG_FILE, excerpt.text);
+  const contents = contentsOf(replay);
+  const files = (await publications(result, contents)).set(LOG_FILE, excerpt.text);
   const receipt = sealReceipt({
     version: RECEIPT_VERSION,
     session: session.name,
@@ -82,9 +85,9 @@ export async function release(
     files: Object.fromEntries([...files].map(([name, content]) => [name, hashFile(name, content)])),
     log: excerpt.log,
     written: session.written,
-    overrides: project.overrides,
-    vars: session.scope.vars,
-    ...recordSession(result),
+    digest: digestOf(result),
+    ...variablesUsed(replay),
+    ...recordSession(result, contents.rows),
   });
   if (decisionsIn(home) !== decisions) {
     throw new ProjectError([{
@@ -109,14 +112,15 @@ function decisionsIn(sessionFolder: string): string {
 }
 
 /** What readers get, by file name. */
-async function publications({ run, result }: Replay): Promise<Map<string, FileContent>> {
+async function publications(
+  result: SessionResult,
+  { run, excerpts }: Contents,
+): Promise<Map<string, FileContent>> {
   const charts = result.blocks.filter(({ kind }) => kind === "chart");
   const stem = (chart: BlockResult) => `chart-${charts.indexOf(chart) + 1}`;
-  // A test's offending rows come from the owner's tables, and no reviewer approved them for readers.
-  const checks = run.checks.map(({ sample: _, ...check }) => check);
   const files = new Map<string, FileContent>([
     ["final.md", finalMarkdown(result, { imageOf: (chart) => `${stem(chart)}.png` })],
-    ["report.html", await renderHtml({ ...run, checks }, { session: result.name })],
+    ["report.html", await renderHtml(run, { session: result.name, excerpts })],
   ]);
   for (const chart of charts) {
     if (!chart.spec) continue;

@@ -10,6 +10,8 @@ import { chosenSession } from "./open_session.ts";
 export interface Replay {
   project: Project;
   session: Session;
+  /** The sessions that it quotes, directly or not. */
+  quoted: Session[];
   result: SessionResult;
   run: RunResult;
 }
@@ -24,5 +26,6 @@ export async function replaySession(nameOrFolder: string, options: ReplayOptions
   const prepared = await prepare({ ...options, session: nameOrFolder, thaw: true });
   const run = await execute(prepared, options);
   const session = chosenSession(prepared);
-  return { project: prepared.project, session, result: run.sessions[0]!, run };
+  const quoted = prepared.sessions.sessions.filter((other) => other !== session);
+  return { project: prepared.project, session, quoted, result: run.sessions[0]!, run };
 }

@@ -14,6 +14,7 @@ import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
+import { variablesUsed } from "./release_variables.ts";
 import { replaySession } from "./replay.ts";
 
 interface VerifyOptions extends ProjectOptions, Progress {
@@ -63,9 +64,12 @@ async function replayAgainst(
   options: VerifyOptions & { folder: string },
 ): Promise<Difference[]> {
   const vars = { ...receipt.overrides, ...options.vars };
-  const { session, result } = await replaySession(options.folder, { ...options, vars });
+  const replay = await replaySession(options.folder, { ...options, vars });
+  const { session, result } = replay;
+  // A version 1 receipt has the session's value even for a variable that only a model uses.
+  const used = receipt.version === 1 ? {} : variablesUsed(replay).vars;
   return [
     ...writtenDifferences(receipt, session.written),
-    ...replayDifferences(receipt, { result, vars: session.scope.vars }),
+    ...replayDifferences(receipt, { result, vars: { ...session.scope.vars, ...used } }),
   ];
 }

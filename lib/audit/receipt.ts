@@ -6,7 +6,8 @@ import { hashJson } from "../core/hash.ts";
 import { jsonText } from "../core/save.ts";
 import { COLUMN_TYPES } from "../core/value.ts";
 
-export const RECEIPT_VERSION = 1;
+/** Version 1 holds every row and every variable, and so reads as one that left nothing out. */
+export const RECEIPT_VERSION = 2;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const value = z.union([z.null(), z.boolean(), z.number(), z.string()]);
@@ -31,13 +32,20 @@ const step = z.object({
   proposed_sql: z.string().nullable(),
   sql: z.string().nullable(),
   columns: z.array(z.object({ name: z.string(), type: z.enum(COLUMN_TYPES) })),
+  /** With `whole`, only the cells that the note cites or shows, and a row may be there in parts. */
   rows: z.array(z.record(z.string(), z.union([value, values]))).nullable(),
+  /** Stands for the result if `rows` leaves any of it out. See `hashRows`. */
+  whole: z.object({
+    row_count: z.int(),
+    sha256: hash,
+    grids: z.array(z.object({ column: z.string(), width: z.int().positive(), offset: z.int() })),
+  }).optional(),
   /** A digest of each table that it read. */
   data: z.record(z.string(), hash),
 });
 
 const schema = z.object({
-  version: z.literal(RECEIPT_VERSION),
+  version: z.literal([1, RECEIPT_VERSION]),
   session: z.string(),
   label: z.string(),
   released_at: z.iso.datetime(),
@@ -49,7 +57,9 @@ const schema = z.object({
   written: z.object({ draft: hash, claims: hash, plan: hash, approvals: hash }),
   /** The draft with its placeholders filled in. */
   text_sha256: hash,
-  /** The variables that the command line set, and all that were in force. */
+  /** From version 2: a hash of that text and of every step's SQL and rows. */
+  digest: hash.optional(),
+  /** Of the variables that were used: those that the command line set, and all their values. */
   overrides: values,
   vars: z.record(z.string(), z.json()),
   steps: z.array(step),

@@ -3,13 +3,15 @@
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Difference, StepResult } from "../core/result.ts";
 import type { ProjectFiles } from "../project/files.ts";
+import type { Link } from "./entry.ts";
 import { chainFaults, type LogEntry, type LogFault, readLog } from "./log.ts";
 import type { Receipt } from "./receipt.ts";
 import { isRecordOf } from "./step_record.ts";
 
 /**
- * The stretch of the log that holds the run which gave `steps`. Entries that another run wrote in
- * between are links of the chain, and stay in. Throws a `ProjectError` if the log is damaged.
+ * The stretch of the log that holds the run which gave `steps`, less what could quote the data. Of
+ * an entry that another run wrote in between, only its link in the chain stays. Throws a
+ * `ProjectError` if the log is damaged.
  */
 export async function excerptLog(
   path: string,
@@ -29,10 +31,30 @@ export async function excerptLog(
     }]);
   }
   const part = entries.slice(entries.indexOf(run[0]!), entries.indexOf(run.at(-1)!) + 1);
+  const published = part.map((entry) => run.includes(entry) ? withoutValues(entry) : linkOf(entry));
   return {
-    text: part.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
+    text: published.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
     log: { origin: entries[0]!.hash, entries: part.map(({ seq, hash }) => ({ seq, hash })) },
   };
+}
+
+/** A step's `detail`, unless an engine or a check wrote it: theirs quote the values that they met. */
+export function publishedDetail({ status, detail }: Pick<StepResult, "status" | "detail">): string {
+  return status === "failed" || status === "done" ? "" : detail;
+}
+
+/** `withheld` names the fields that were emptied. A check writes group names into its queries. */
+function withoutValues(entry: LogEntry): LogEntry & { withheld?: string[] } {
+  const detail = publishedDetail(entry);
+  const withheld = [
+    ...detail === entry.detail ? [] : ["detail"],
+    ...entry.queries.length === 0 ? [] : ["queries"],
+  ];
+  return withheld.length === 0 ? entry : { ...entry, detail, queries: [], withheld };
+}
+
+function linkOf({ version, seq, previous, hash }: LogEntry): Link & { withheld: string[] } {
+  return { version, seq, run: "", at: "", previous, hash, withheld: ["all"] };
 }
 
 /**
@@ -44,7 +66,10 @@ export async function logDifferences(
   { receipt, files, excerpt = false }: { receipt: Receipt; files: ProjectFiles; excerpt?: boolean },
 ): Promise<Difference[]> {
   const { entries, faults } = await readLog(path);
-  const broken = [...faults, ...chainFaults(entries, { excerpt })];
+  // An entry with fields withheld cannot match its hash. The hash of the file vouches for it.
+  const partial = entries.filter((entry) => excerpt && "withheld" in entry).map(({ seq }) => seq);
+  const broken = [...faults, ...chainFaults(entries, { excerpt })]
+    .filter(({ kind, seq = 0 }) => kind !== "edited" || !partial.includes(seq));
   const heldThem = excerpt || entries[0]?.hash === receipt.log.origin;
   const found = broken.length === 0 && heldThem ? lostEntries(entries, receipt) : broken;
   return found.map(({ kind, message }) => ({

@@ -1,10 +1,17 @@
 /** What a receipt keeps of a session's result, and how a replay differs from it. */
 
 import { hashJson, sha256 } from "../core/hash.ts";
-import type { ClaimResult, Difference, SessionResult, StepResult } from "../core/result.ts";
+import type {
+  ClaimResult,
+  Difference,
+  SessionResult,
+  StepResult,
+  StepRow,
+} from "../core/result.ts";
+import { listed } from "../core/wording.ts";
 import type { Variables } from "../project/variables.ts";
 import { type Receipt, receiptApproval, type ReceiptStep } from "./receipt.ts";
-import { unmatchedRow } from "./receipt_rows.ts";
+import { hashRows, isClose, unmatchedPart, unmatchedRow } from "./receipt_rows.ts";
 
 /** A replayed session: its result, and the variables that were in force. */
 interface Replayed {
@@ -16,18 +23,29 @@ const RELEASE_AGAIN = "If the change is intended, release again under a new labe
 /** The cell in which a check puts its other cells into words. A later tieout may find better ones. */
 const WORDING = "reason";
 
-/** Throws for a draft with an unsound claim, which is never released. */
+/**
+ * `kept` has, by step, the parts of its rows that the note needs. Throws for a draft with an unsound
+ * claim, which is never released.
+ */
 export function recordSession(
   { steps, claims, text }: SessionResult,
+  kept: ReadonlyMap<string, StepRow[]>,
 ): Pick<Receipt, "text_sha256" | "steps" | "claims"> {
   return {
     text_sha256: sha256(text ?? ""),
-    steps: steps.map(recordStep),
+    steps: steps.map((step) => withOnly(recordStep(step), kept.get(step.step) ?? [])),
     claims: claims.map(({ id, kind, text, verdict, actual }) => {
       if (verdict !== "ok" && verdict !== "assumption") throw new Error(`${id} is ${verdict}`);
       return { id, kind, text, verdict, actual };
     }),
   };
+}
+
+function withOnly(step: ReceiptStep, parts: StepRow[]): ReceiptStep {
+  const spell = (rows: StepRow[]) => rows.map((row) => JSON.stringify(row)).sort().join();
+  if (!step.rows || spell(parts) === spell(step.rows)) return step;
+  const { columns, rows } = findingsOf(step, step);
+  return { ...step, rows: parts, whole: hashRows(rows ?? [], { columns }) };
 }
 
 export function replayDifferences(receipt: Receipt, { result, vars }: Replayed): Difference[] {
@@ -40,7 +58,9 @@ export function replayDifferences(receipt: Receipt, { result, vars }: Replayed):
     ...planDifferences(receipt.steps, result.steps),
     ...dataDifferences(pairs),
     ...pairs.flatMap(({ then, now, place }) =>
-      stepDifferences(then, now).map((difference) => ({ ...difference, place }))
+      stepDifferences(then, { now, moved: movedFigures(receipt, { result, step: now.step }) }).map((
+        difference,
+      ) => ({ ...difference, place }))
     ),
     ...sha256(result.text ?? "") === receipt.text_sha256 || isReworded(receipt, result)
       ? []
@@ -51,6 +71,22 @@ export function replayDifferences(receipt: Receipt, { result, vars }: Replayed):
       hint: "Mend the other differences first: they are the usual cause.",
     }],
   ];
+}
+
+/** The claims on a step whose values are not those that were released, in words. */
+function movedFigures(
+  receipt: Receipt,
+  { result, step }: { result: SessionResult; step: string },
+): string[] {
+  const released = new Map(receipt.claims.map(({ id, actual }) => [id, actual]));
+  return result.claims.filter(({ steps }) => steps.includes(step)).flatMap(({ id, actual }) => {
+    const was = released.get(id);
+    const isSame = typeof was === "number" && typeof actual === "number"
+      ? isClose(was, actual)
+      : was === actual;
+    if (isSame || was === undefined || actual === null) return [];
+    return `${id} was ${JSON.stringify(was)}, and is now ${JSON.stringify(actual)}`;
+  });
 }
 
 /** Whether the only claims that read otherwise now are those that quote a check's wording. */
@@ -97,7 +133,10 @@ function dataDifferences(pairs: { then: ReceiptStep; now: ReceiptStep }[]): Diff
   }));
 }
 
-function stepDifferences(then: ReceiptStep, now: ReceiptStep): Difference[] {
+function stepDifferences(
+  then: ReceiptStep,
+  { now, moved }: { now: ReceiptStep; moved: string[] },
+): Difference[] {
   const found = definitionDifferences(then, now);
   // The step that halted is the difference. Those after it would only repeat it.
   if (now.status === "not_reached" && then.status !== now.status) return found;
@@ -111,8 +150,11 @@ function stepDifferences(then: ReceiptStep, now: ReceiptStep): Difference[] {
     const [was, is] = [then, now].map(({ approval }) => JSON.stringify(approval));
     found.push(changed("approval", `The decision on ${now.step} was ${was}, and is now ${is}`));
   }
-  const change = resultChange(findingsOf(then, then), findingsOf(now, then));
-  return change ? [...found, changed("result", `The result of ${now.step} ${change}`)] : found;
+  const change = resultChange({ ...then, ...findingsOf(then, then) }, findingsOf(now, then));
+  if (!change) return found;
+  // Without the rows, a figure's two values are what shows the size of the change.
+  const figures = then.whole && moved.length > 0 ? `: ${listed(moved)}` : "";
+  return [...found, changed("result", `The result of ${now.step} ${change}${figures}`)];
 }
 
 function definitionDifferences(then: ReceiptStep, now: ReceiptStep): Difference[] {
@@ -142,17 +184,25 @@ function findingsOf({ kind, columns, rows }: ReceiptStep, released: ReceiptStep)
   };
 }
 
-function resultChange(then: Findings, now: Findings): string | undefined {
+function resultChange(then: ReceiptStep, now: Findings): string | undefined {
   const [was, is] = [then, now].map(({ columns }) => columns.map(({ name }) => name).join(", "));
   if (was !== is) return `had the columns ${was}, and now has ${is}`;
-  const [before, after, { columns }] = [then.rows ?? [], now.rows ?? [], then];
-  const gone = unmatchedRow(before, { others: after, columns });
-  const added = unmatchedRow(after, { others: before, columns });
-  return [
-    before.length !== after.length && `went from ${before.length} to ${after.length} rows`,
-    gone && `no longer has the row ${JSON.stringify(gone)}`,
-    added && `now has the row ${JSON.stringify(added)}`,
-  ].filter(Boolean).join(", and ") || undefined;
+  const [before, after, { columns, whole }] = [then.rows ?? [], now.rows ?? [], then];
+  const rowCount = whole?.row_count ?? before.length;
+  const { gone, added } = whole ? unmatchedPart(before, { others: after, columns, rowCount }) : {
+    gone: unmatchedRow(before, { others: after, columns }),
+    added: unmatchedRow(after, { others: before, columns }),
+  };
+  const row = whole ? "a row with" : "the row";
+  const named = [
+    rowCount !== after.length && `went from ${rowCount} to ${after.length} rows`,
+    gone && `no longer has ${row} ${JSON.stringify(gone)}`,
+    added && `now has ${row} ${JSON.stringify(added)}`,
+  ].filter(Boolean).join(", and ");
+  if (named) return named;
+  if (whole && hashRows(after, { columns, grids: whole.grids }).sha256 !== whole.sha256) {
+    return "has changed in cells that the release leaves out";
+  }
 }
 
 function changed(what: string, message: string): Difference {

@@ -3,6 +3,7 @@
 import { findNamed } from "../core/names.ts";
 import type { CitedCells, ClaimResult, StepRow } from "../core/result.ts";
 import { showValue } from "../core/value.ts";
+import { counted } from "../core/wording.ts";
 import { type Claim, type Reference, type Selection, selectionsOf, stepsCited } from "./claim.ts";
 import type { Sources } from "./compare.ts";
 import type { Expression } from "./expression.ts";
@@ -26,7 +27,15 @@ export function trace(
   };
 }
 
-function formulaOf(claim: Claim, { pick, vars }: Sources): Formula {
+/** A sound claim's formula, less the values that an aggregate adds up and those that pick rows. */
+export function publishedFormula(claim: Claim, sources: Pick<Sources, "pick" | "vars">): string {
+  return formulaOf(claim, { ...sources, isPublished: true }).text;
+}
+
+type Writing = Pick<Sources, "pick" | "vars"> & { isPublished?: boolean };
+
+function formulaOf(claim: Claim, writing: Writing): Formula {
+  const { pick, vars, isPublished } = writing;
   switch (claim.kind) {
     case "assumption":
       return single("");
@@ -35,19 +44,24 @@ function formulaOf(claim: Claim, { pick, vars }: Sources): Formula {
     case "var":
       return single(`${claim.name} = ${showValue(vars[claim.name] ?? null)}`);
     case "count":
-      return single(`count of ${pick(claim).label}`);
+      return single(`count of ${isPublished ? `rows of ${claim.step}` : pick(claim).label}`);
     case "text":
       return single(showValue(citedLabel(claim, pick).value));
     case "value":
-      return referenceFormula(claim, pick);
+      return referenceFormula(claim, writing);
     case "formula": {
       const inputs = new Map(
-        Object.entries(claim.inputs).map(([name, input]) => [name, referenceFormula(input, pick)]),
+        Object.entries(claim.inputs).map((
+          [name, input],
+        ) => [name, referenceFormula(input, writing)]),
       );
       return filledIn(claim.expr.term, ({ name }) => inputs.get(name) ?? single(name));
     }
     default: {
-      const [from, to] = [referenceFormula(claim.from, pick), referenceFormula(claim.to, pick)];
+      const [from, to] = [
+        referenceFormula(claim.from, writing),
+        referenceFormula(claim.to, writing),
+      ];
       const difference = joined("-", claim.kind === "pct_fall" ? [from, to] : [to, from]);
       if (claim.kind === "change") return difference;
       return joined("*", [joined("/", [difference, from]), single("100")]);
@@ -55,9 +69,12 @@ function formulaOf(claim: Claim, { pick, vars }: Sources): Formula {
   }
 }
 
-function referenceFormula(reference: Reference, pick: PickRows): Formula {
+function referenceFormula(reference: Reference, { pick, isPublished }: Writing): Formula {
   const { expr, agg } = reference;
   const picked = pick(reference);
+  if (agg && isPublished) {
+    return single(`${agg}(${expr.text} in ${counted(picked.rows.length, "row")})`);
+  }
   const write = (row: StepRow) =>
     filledIn(expr.term, (name) => figure(numberOfCell(name, { picked, row })));
   return agg ? aggregated(agg, { items: picked.rows, write }) : write(onlyRow(picked));

@@ -37,6 +37,8 @@ export interface Project {
   placeOf: LoadedConfig["placeOf"];
   /** The run's own variables, as given. */
   overrides: Record<string, Value>;
+  /** Each variable that has been asked for so far, with the place of the SQL. dbt's YAML gives none. */
+  variableUses: { name: string; place?: Place }[];
   scope: TemplateScope;
   /** In build order. */
   tables: Table[];
@@ -72,7 +74,9 @@ export async function loadProject(
   const ownConfig = await loadConfig(files, problems);
   if (!ownConfig) throw new ProjectError(problems);
   const overrides = options.vars ?? {};
-  const dbt = await openDbt({ files, config: ownConfig, overrides, problems });
+  const variableUses: Project["variableUses"] = [];
+  const onVariable = (name: string, place?: Place) => void variableUses.push({ name, place });
+  const dbt = await openDbt({ files, config: ownConfig, overrides, onVariable, problems });
   if (!dbt) problems.push(...await unreadYamlTests(files));
   const loaded = dbt?.config ?? ownConfig;
   const config = { ...loaded, settings: options.amend?.(loaded.settings) ?? loaded.settings };
@@ -84,6 +88,7 @@ export async function loadProject(
   const { tables, scope } = await loadTables(found, {
     files,
     vars: overrideVariables(settings.vars, { overrides, problems }),
+    onVariable,
     sources: dbt?.sources,
     macros: loadMacros(dbt?.macros.paths ?? [join(files.root, "macros")], {
       files,
@@ -115,6 +120,7 @@ export async function loadProject(
     settings,
     placeOf,
     overrides,
+    variableUses,
     scope,
     tables,
     stepFiles: found.steps,

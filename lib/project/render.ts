@@ -23,6 +23,8 @@ export interface TemplateScope {
   macros?: Macros;
   /** In a dbt project: the table behind each `source()`, by `group.name` in lower case. */
   sources?: ReadonlyMap<string, string>;
+  /** Told of each variable that the SQL at `place` asks for, set or not. */
+  onVariable?(name: string, place: Place): void;
 }
 
 interface RenderOptions extends TemplateScope {
@@ -86,7 +88,7 @@ export function unknownVariable(name: string, vars: Variables): NameFailure {
 
 function renderOnce(
   text: string,
-  { tables, sources, vars, macros, self, place, functions, shadowed }: RenderOptions & {
+  { tables, sources, vars, macros, self, place, functions, shadowed, onVariable }: RenderOptions & {
     shadowed: Set<string>;
   },
 ): Rendered {
@@ -121,6 +123,7 @@ function renderOnce(
     });
   };
   const variable = native("name, default?", (name, fallback) => {
+    onVariable?.(show(name), place);
     if (Object.hasOwn(vars, show(name))) return fromJs(vars[show(name)]);
     if (fallback === undefined) throw unknownVariable(show(name), vars);
     return fallback;

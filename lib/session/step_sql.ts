@@ -23,6 +23,7 @@ export function renderStepSql(
   const param = (given: unknown) => {
     const name = String(given);
     if (!Object.hasOwn(available, name)) throw unknownVariable(name, available);
+    scope.onVariable?.(name, place);
     used.set(name, available[name] ?? null);
     return placeholderFor(name);
   };

@@ -83,8 +83,7 @@ Deno.test("verify names a changed data row, and passes reordered or hidden ones"
   assert.match(data, /^changed-data: The data in "sales", read by S1, S2,/);
   assert.equal(
     rows,
-    'changed-result: The result of S1 no longer has the row {"month":"2026-09","n":6}, ' +
-      'and now has the row {"month":"2026-09","n":2}',
+    "changed-result: The result of S1 has changed in cells that the release leaves out",
   );
 });
 

@@ -6,6 +6,7 @@ import { readdirSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { cite } from "../../lib/actions/cite.ts";
 import { knownProblems } from "../../lib/actions/problems.ts";
+import { contentsOf } from "../../lib/actions/release_contents.ts";
 import { replaySession } from "../../lib/actions/replay.ts";
 import { verify } from "../../lib/actions/verify.ts";
 import { recordSession, replayDifferences } from "../../lib/audit/receipt_replay.ts";
@@ -98,7 +99,8 @@ Deno.test("a snapshot of a later DuckDB is not taken for a damaged one", async (
 Deno.test("a check may gain a column or other words, but no other finding", async () => {
   using shop = await restore(LATEST, "shop");
   const replay = await replaySession("trial", shop.options);
-  const receipt = { ...structuredClone(recordSession(replay.result)), vars: {} };
+  const recorded = recordSession(replay.result, contentsOf(replay).rows);
+  const receipt = { ...structuredClone(recorded), vars: {} };
   const codesAfter = (change) => {
     const result = structuredClone(replay.result);
     const stepOf = (kind) => result.steps.findLast((step) => step.kind === kind && step.rows);

@@ -39,7 +39,7 @@ Deno.test("a frozen session fails when its release or what was written changes",
   using folder = await released(FROZEN);
   const cases = [
     [`${RELEASE}/receipt.json`, '"text": "4"', '"text": "5"', /receipt.json was edited/],
-    [`${RELEASE}/receipt.json`, '"version": 1', '"version": 2', /needs a newer tieout/],
+    [`${RELEASE}/receipt.json`, '"version": 2', '"version": 99', /needs a newer tieout/],
     [`${RELEASE}/receipt.json`, "{", "<<<", /receipt.json is damaged/],
     [`${RELEASE}/final.md`, "4", "5", /final.md is not the file that was released/],
     [`${RELEASE}/audit.jsonl`, "policy", "someone", /entry 1 was edited/],

@@ -36,7 +36,7 @@ export function listReleases(folder: string): ListedRelease[] {
       label,
       released_at,
       files: filesOf(stored.receipt),
-      digest: digest(text_sha256, steps),
+      digest: stored.receipt.digest ?? digest(text_sha256, steps),
     };
   });
 }

@@ -51,12 +51,14 @@ export interface Opening {
   files: ProjectFiles;
   config: LoadedConfig;
   overrides: Record<string, Value>;
+  /** Told of each variable that a value in the YAML asks for. */
+  onVariable(name: string): void;
   problems: Diagnostic[];
 }
 
 /** Throws a `Failure` if dbt_project.yml or the profile cannot be read. */
 export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
-  const { files, config, overrides, problems } = opening;
+  const { files, config, overrides, onVariable, problems } = opening;
   const declared = declaredInYaml(source);
   // The profile is rendered before there is a target, and variables before there are variables.
   const known: { vars: Variables; target?: object } = { vars: overrides };
@@ -64,7 +66,7 @@ export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
     files,
     problems,
     ignored: config.settings.dbt.ignore,
-    render: (text, place) => renderValue(text, { ...known, place }),
+    render: (text, place) => renderValue(text, { ...known, onVariable, place }),
   };
   const layout = new Layout(declared, reading);
   const profileName = rendered(partOf(declared, "profile"), reading);

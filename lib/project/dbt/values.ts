@@ -28,7 +28,12 @@ export function rendered(declared: Declared, reading: Pick<Reading, "render">): 
  */
 export function renderValue(
   text: string,
-  { vars, target = {}, place }: { vars: Variables; target?: object; place: Place },
+  { vars, target = {}, onVariable, place }: {
+    vars: Variables;
+    target?: object;
+    onVariable?(name: string): void;
+    place: Place;
+  },
 ): unknown {
   const [, expression] = /^\s*\{\{((?:(?!\}\}).)*)\}\}\s*$/s.exec(text) ?? [];
   let kept: unknown;
@@ -38,6 +43,7 @@ export function renderValue(
       return "";
     },
     var(name: unknown, ...fallback: unknown[]) {
+      onVariable?.(String(name));
       if (Object.hasOwn(vars, String(name))) return vars[String(name)];
       if (fallback.length > 0) return fallback[0];
       throw unknownVariable(String(name), vars);

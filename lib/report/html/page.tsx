@@ -7,8 +7,9 @@ import { WhatMoved } from "./components/moved.tsx";
 import { Overview } from "./components/overview.tsx";
 import { Session } from "./components/session.tsx";
 import { drawCharts, titleOf } from "./draft.ts";
+import type { Scope } from "./scope.ts";
 
-interface PageOptions {
+interface PageOptions extends Pick<Scope, "excerpts"> {
   /** This session's page alone. */
   session?: string;
   /** When the run began. Without it, the same run always gives the same page. */
@@ -17,7 +18,7 @@ interface PageOptions {
 
 export async function renderHtml(
   whole: RunResult,
-  { session: only, ranAt }: PageOptions = {},
+  { session: only, ranAt, excerpts }: PageOptions = {},
 ): Promise<string> {
   const sessions = whole.sessions.filter(({ name }) => only === undefined || name === only);
   if (only !== undefined && sessions.length === 0) throw new Error(`No session "${only}" was run`);
@@ -27,7 +28,9 @@ export async function renderHtml(
   const page = (
     <Document title={alone ? titleOf(alone) : "tieout report"} ranAt={ranAt}>
       <Overview run={run} />
-      {sessions.map((session, i) => <Session scope={{ id: `s${i}`, session, run, charts }} />)}
+      {sessions.map((session, i) => (
+        <Session scope={{ id: `s${i}`, session, run, charts, excerpts }} />
+      ))}
       {only === undefined && run.moved && <WhatMoved moved={run.moved} />}
       <DataTests run={run} />
     </Document>

@@ -1,4 +1,22 @@
-import type { BlockResult, ClaimResult, RunResult, SessionResult } from "../../core/result.ts";
+import type {
+  BlockResult,
+  CitedCells,
+  ClaimResult,
+  RunResult,
+  SessionResult,
+  StepRow,
+} from "../../core/result.ts";
+
+/** The part of a step's result that a release holds for one claim, chart or table. */
+export interface Excerpt {
+  step: string;
+  /** With only some of their cells. None if they are only counted, added up or put in bins. */
+  rows: StepRow[];
+  /** The cells to highlight in those. */
+  cited: CitedCells[];
+  /** How many rows the whole result has. */
+  rowCount: number;
+}
 
 /** What the components of one session share. */
 export interface Scope {
@@ -8,6 +26,8 @@ export interface Scope {
   run: RunResult;
   /** Each drawn chart, as a `data:` address. */
   charts: ReadonlyMap<BlockResult, string>;
+  /** Only on a release's page, whose steps have no rows. */
+  excerpts?: ReadonlyMap<ClaimResult | BlockResult, Excerpt[]>;
 }
 
 /** The id of the panel that shows a claim's evidence. */

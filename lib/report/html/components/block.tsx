@@ -3,9 +3,9 @@ import type { BlockResult } from "../../../core/result.ts";
 import { readBody } from "../../../prose/block_body.ts";
 import type { Block as Written } from "../../../prose/blocks.ts";
 import type { Scope } from "../scope.ts";
-import { CitedStep } from "./cited_step.tsx";
 import { Figure } from "./figure.tsx";
 import { Scroll } from "./scroll.tsx";
+import { Source } from "./source.tsx";
 
 /** A chart or table drawn from a step, or the reason that it could not be. */
 export function Block({ scope, block }: { scope: Scope; block: BlockResult }) {
@@ -49,7 +49,7 @@ export function Block({ scope, block }: { scope: Scope; block: BlockResult }) {
       {step && (
         <details>
           <summary>Source of this {kind}</summary>
-          <CitedStep step={step} cited={[]} />
+          <Source scope={scope} of={block} step={step} />
         </details>
       )}
     </figure>

@@ -2,12 +2,12 @@ import type { ClaimResult } from "../../../core/result.ts";
 import { evidenceId, type Scope } from "../scope.ts";
 import { claimLabel, foundText, VERDICTS } from "../wording.ts";
 import { Badge } from "./badge.tsx";
-import { CitedStep } from "./cited_step.tsx";
+import { Source } from "./source.tsx";
 
 /** The panel behind a figure. As a popover, it opens, closes and returns focus with no script. */
 export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult }) {
   const id = evidenceId(scope, claim);
-  const { text, verdict, formula, actual, correction, message, hint, cells, quoted } = claim;
+  const { text, verdict, formula, actual, correction, message, hint, quoted } = claim;
   const steps = scope.session.steps.filter(({ step }) => claim.steps.includes(step));
   const facts = Object.entries({
     "Formula": formula === String(actual) ? "" : formula,
@@ -33,12 +33,7 @@ export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult })
           </>
         ))}
       </dl>
-      {steps.map((step) => (
-        <CitedStep
-          step={step}
-          cited={cells.filter((cell) => cell.step === step.step)}
-        />
-      ))}
+      {steps.map((step) => <Source scope={scope} of={claim} step={step} />)}
     </aside>
   );
 }

@@ -40,7 +40,7 @@ export function Rows({ label, rows, cited = [] }: Props) {
             {shown.map(({ index, cells }) => (
               <tr>
                 {columns.map(({ name, align }) => {
-                  const text = valueText(cells.get(name) ?? null);
+                  const text = cells.has(name) ? valueText(cells.get(name) ?? null) : "";
                   return <td class={align}>{isCited(index, name) ? <mark>{text}</mark> : text}</td>;
                 })}
               </tr>

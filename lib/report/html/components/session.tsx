@@ -27,6 +27,12 @@ export function Session({ scope }: { scope: Scope }) {
       <h2>
         How this was checked <span class="muted">{session.name}</span>
       </h2>
+      {scope.excerpts && (
+        <p class="muted">
+          This release holds only the cells that the text cites or shows. Other rows and columns
+          were left out, as was what the data tests found.
+        </p>
+      )}
       <ClaimTable scope={scope} />
       <Unchecked session={session} />
       <AuditTable session={session} />
