@@ -88,6 +88,18 @@ export const LIMITS = {
     unit: "bytes of rows",
     hint: 'Fetch less, mark the inputs of checks "rows": false, or run one session at a time.',
   },
+  sqlNesting: {
+    code: "sql-not-traced",
+    most: 200,
+    unit: LEVELS,
+    hint: "Split it into several models.",
+  },
+  sqlSteps: {
+    code: "sql-not-traced",
+    most: 5_000_000,
+    unit: "steps",
+    hint: "Split it into several models.",
+  },
 
   file: {
     code: "file-too-large",

@@ -1,0 +1,533 @@
+/**
+ * What a query reads, and what each of its columns is made from. `parse.ts` gives the syntax tree,
+ * and this file resolves its names against the tables' columns, as far as those are known. Where a
+ * name could mean several things it means all of them, and where it means nothing that is known,
+ * the source is unknown. It informs, and is never the gateway's guard.
+ */
+
+import { LIMITS } from "../core/limits.ts";
+import {
+  allSources,
+  type Column,
+  findColumn,
+  isPlaced,
+  NO_SOURCES,
+  type Output,
+  renamed,
+  runOf,
+  sourceOf,
+  type Sources,
+  sourcesByPosition,
+  stackedByName,
+  stackedByPosition,
+  union,
+  UNKNOWN,
+  weakened,
+  withoutColumns,
+  withSources,
+} from "./columns.ts";
+import { UnreadableSql, wordSet } from "./cursor.ts";
+import { parseQuery } from "./parse.ts";
+import { Scope } from "./scope.ts";
+import { readString } from "./spelling.ts";
+import {
+  type Call,
+  type Cte,
+  type Expression,
+  type From,
+  type Item,
+  type Join,
+  partsOf,
+  type Query,
+  type Reshape,
+  type Select,
+  type Star,
+  type Table,
+  type Term,
+} from "./syntax.ts";
+
+export interface Analysis {
+  /** The tables that it reads, by the names that the catalog gave. */
+  tables: string[];
+  columns: readonly Output[];
+  /** The columns whose values become the names of its own, as in a PIVOT. */
+  headings: Sources;
+  /** Why nothing is known of it, if so. */
+  unreadable?: { message: string; offset: number };
+}
+
+/** Finds a table by the parts of its name. Names are in lower case. Its columns may be unknown. */
+export type Catalog = (
+  path: readonly string[],
+) => { name: string; columns?: readonly string[] } | undefined;
+
+export function analyze(sql: string, catalog: Catalog): Analysis {
+  try {
+    return new Resolver(catalog).analyze(parseQuery(sql));
+  } catch (error) {
+    if (!(error instanceof UnreadableSql)) throw error;
+    const unreadable = { message: error.message, offset: error.offset };
+    return { tables: [], columns: [runOf(UNKNOWN)], headings: NO_SOURCES, unreadable };
+  }
+}
+
+/** Table functions that give only what they are passed. Any other may read anything. */
+const GENERATORS =
+  /^(pg_catalog\.)?(unnest|generate_(series|subscripts)|range|repeat|jsonb?_(each|tree|array_elements|object_keys|to_record|populate_record|path_query)\w*|regexp_(matches|split_to_table)|string_to_table)$/;
+/** Functions that run the SQL, or read the table or file, that a string names. */
+const READERS = /^(\w+_to_xml\w*|json_execute_\w+|ts_stat|dblink\w*|pg_read_\w+|readfile)$/;
+/** Words that stand where a column could. */
+const BARE_WORDS = wordSet(`
+  rowid all current_user current_role current_schema current_catalog session_user user`);
+const EQUALITIES = new Set(["=", "==", "is", "is not distinct from", "in"]);
+
+interface Result {
+  columns: readonly Output[];
+  /** The outer query's columns that decide which rows it has, other than as keys. */
+  conditions: Sources;
+}
+
+/** The CTEs of one WITH clause. */
+interface Ctes {
+  outer?: Ctes;
+  /** The scope in which they are defined. */
+  scope?: Scope;
+  isRecursive: boolean;
+  definitions: Map<string, Cte>;
+  resolved: Map<string, readonly Output[]>;
+  /** Those that are being resolved. */
+  open: Map<string, OpenCte>;
+}
+
+interface OpenCte {
+  /** Its columns so far, while the terms after its first are resolved. */
+  columns?: readonly Output[];
+  isRead: boolean;
+}
+
+class Resolver {
+  readonly #catalog: Catalog;
+  readonly #tables = new Set<string>();
+  #headings = NO_SOURCES;
+  #ctes?: Ctes;
+  #steps = 0;
+  #depth = 0;
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+  }
+
+  analyze(query: Query): Analysis {
+    const { columns } = this.#query(query);
+    return { tables: [...this.#tables], columns, headings: this.#headings };
+  }
+
+  /** Stars over stars, and recursion within recursion, can make far more work than there is text. */
+  #spend(steps: number, { offset }: { offset: number }): void {
+    this.#steps += steps + 1;
+    if (this.#steps > LIMITS.sqlSteps.most) throw new UnreadableSql("it is too complex", offset);
+  }
+
+  #nested<T>({ offset }: { offset: number }, inner: () => T): T {
+    if (++this.#depth > LIMITS.sqlNesting.most) {
+      throw new UnreadableSql("it is nested too deeply", offset);
+    }
+    const result = inner();
+    this.#depth--;
+    return result;
+  }
+
+  /** `onFirst` is given the columns of its first term, which a recursive CTE starts from. */
+  #query(query: Query, outer?: Scope, onFirst?: (columns: readonly Output[]) => void): Result {
+    return this.#nested(query, () => {
+      const around = this.#ctes;
+      if (query.ctes.length > 0) this.#define(query, outer);
+      let { columns, conditions } = this.#term(query.first, outer);
+      onFirst?.(columns);
+      for (const { operator, byName, term } of query.rest) {
+        const right = this.#term(term, outer);
+        conditions = union([conditions, right.conditions]);
+        this.#spend(weightOf(columns), term);
+        if (operator === "except") continue;
+        columns = (byName ? stackedByName : stackedByPosition)(columns, right.columns);
+      }
+      this.#all(query.ordering, new Scope(outer));
+      this.#ctes = around;
+      return { columns, conditions };
+    });
+  }
+
+  #define({ ctes, isRecursive }: Query, scope?: Scope): void {
+    const level: Ctes = this.#ctes = {
+      outer: this.#ctes,
+      scope,
+      isRecursive,
+      definitions: new Map(ctes.map((cte) => [cte.name, cte])),
+      resolved: new Map(),
+      open: new Map(),
+    };
+    for (const cte of ctes) if (!level.resolved.has(cte.name)) this.#resolveCte(cte, level);
+  }
+
+  /** A CTE that reads itself is resolved again until its sources stop growing. */
+  #resolveCte({ name, columns: names, query }: Cte, level: Ctes): readonly Output[] {
+    const around = this.#ctes;
+    this.#ctes = level;
+    const open: OpenCte = { isRead: false };
+    level.open.set(name, open);
+    let columns: readonly Output[] | undefined;
+    for (let before, now; !columns || open.columns && open.isRead && now !== before;) {
+      open.columns = undefined;
+      const result = this.#query(query, level.scope, (first) => {
+        if (query.rest.length > 0) open.columns = columns ?? renamed(first, names);
+      });
+      columns = renamed(result.columns, names);
+      [before, now] = [now, rolesOf(columns)];
+    }
+    level.open.delete(name);
+    level.resolved.set(name, columns);
+    this.#ctes = around;
+    return columns;
+  }
+
+  /** The columns of a CTE or a table. Undefined if it is neither. */
+  #named(path: readonly string[], level: Ctes | undefined): readonly Output[] | undefined {
+    if (!level || path.length > 1) return this.#stored(path);
+    const name = path[0]!;
+    const cte = level.definitions.get(name);
+    if (!cte) return this.#named(path, level.outer);
+    const resolved = level.resolved.get(name);
+    if (resolved) return resolved;
+    const open = level.open.get(name);
+    if (open) open.isRead = true;
+    const own = () => open ? open.columns : this.#resolveCte(cte, level);
+    if (level.isRecursive) return own() ?? this.#named(path, level.outer);
+    // Without RECURSIVE, a CTE can read itself or a later one on SQLite alone, and not in a circle.
+    const outer = this.#named(path, level.outer);
+    if (!outer) return own();
+    const trial = new Map(level.open.keys().map((other) => [other, { isRead: false }]));
+    this.#spend(level.resolved.size + trial.size, cte);
+    const rival = open
+      ? open.columns
+      : this.#resolveCte(cte, { ...level, open: trial, resolved: new Map(level.resolved) });
+    if (!rival || trial.values().some(({ isRead }) => isRead)) return outer;
+    return [runOf(NO_SOURCES), ...stackedByName(outer, rival)];
+  }
+
+  #stored(path: readonly string[]): Output[] | undefined {
+    const table = this.#catalog(path);
+    if (!table) return;
+    this.#tables.add(table.name);
+    return table.columns?.map((name) => (
+      { kind: "column", name, sources: sourceOf(table.name, name) }
+    )) ?? [{ ...runOf(NO_SOURCES), table: table.name }];
+  }
+
+  #term(term: Term, outer?: Scope): Result {
+    if (term.kind === "nested") return this.#query(term.query, outer);
+    if (term.kind === "select") return this.#select(term, outer);
+    const scope = new Scope(outer);
+    const cells: Sources[][] = [];
+    for (const row of term.rows) {
+      row.forEach((cell, i) => (cells[i] ??= []).push(this.#value(cell, scope)));
+    }
+    const columns = cells.map((column): Column => ({ kind: "column", sources: union(column) }));
+    return { columns, conditions: NO_SOURCES };
+  }
+
+  #select(select: Select, outer?: Scope): Result {
+    const scope = new Scope(outer, select.windows);
+    if (select.from) this.#from(select.from, scope);
+    for (const clause of [select.where, select.having, select.qualify]) this.#filter(clause, scope);
+    scope.spreadEqualities((steps) => this.#spend(steps, select));
+    const columns = select.items.flatMap((item) => this.#item(item, scope));
+    this.#all([...select.distinctOn, ...select.groupBy], scope);
+    this.#spend(weightOf(columns), select);
+    const { conditions } = scope;
+    return { columns, conditions };
+  }
+
+  #from({ first, joins }: From, scope: Scope): void {
+    for (const join of [{ table: first, modifiers: [] }, ...joins] as Join[]) {
+      const { table, modifiers, on, using } = join;
+      const right = new Scope(scope.lateral());
+      if (table.kind === "group") this.#nested(table, () => this.#from(table.from, right));
+      const own = table.kind === "group" ? right.columns() : this.#table(table, right);
+      if (table.kind !== "group" || table.alias !== undefined) {
+        const name = table.alias ??
+          (table.kind === "named"
+            ? table.path.at(-1)
+            : table.kind === "function"
+            ? table.call.name
+            : undefined);
+        right.become(name, renamed(own, table.columns));
+      }
+      this.#spend(own.length + scope.width, table);
+      scope.join(right, {
+        keys: modifiers.includes("natural") ? "natural" : using ?? [],
+        onlyFilters: modifiers.includes("semi") || modifiers.includes("anti"),
+      });
+      this.#filter(on, scope);
+    }
+  }
+
+  #table(table: Exclude<Table, { kind: "group" }>, scope: Scope): readonly Output[] {
+    if (table.kind === "reshape") return this.#nested(table, () => this.#reshape(table, scope));
+    if (table.kind === "function") {
+      const given = this.#all(table.call.args, scope);
+      return [runOf(GENERATORS.test(table.call.name) ? given : union([given, UNKNOWN]))];
+    }
+    if (table.kind === "derived") {
+      const { columns, conditions } = this.#query(table.query, scope.outer);
+      scope.conditions = conditions;
+      return columns.map((column) => withSources(column, conditions));
+    }
+    return this.#named(table.path, this.#ctes) ?? [runOf(UNKNOWN)];
+  }
+
+  /** The columns that it does not mention pass through, and each new one holds any that it does. */
+  #reshape({ table, values, keys, groupBy }: Reshape, { outer }: Scope): Output[] {
+    const scope = new Scope(outer);
+    this.#from({ first: table, joins: [] }, scope);
+    const spread = keys.map(({ expression }) => this.#value(expression, scope));
+    this.#headings = union([this.#headings, ...spread.filter((_, i) => !keys[i]!.isListed)]);
+    const made = runOf(union([this.#all(values, scope), ...spread]));
+    const mentioned = [...values, ...keys.map(({ expression }) => expression)].flatMap(partsOf)
+      .flatMap((part) => {
+        if (part.kind === "column") return part.path;
+        const picked = keys.length === 0 && this.#picked(part, scope) || [];
+        return picked.flatMap((one) => one.kind === "column" && one.name || []);
+      });
+    const kept = groupBy?.flatMap((expression) => this.#item({ expression }, scope)) ??
+      withoutColumns(scope.columns(), mentioned);
+    return [made, ...kept];
+  }
+
+  /** A filter gives no column its values, but `a = b` leaves the same values in both. */
+  #filter(clause: Expression | undefined, scope: Scope): void {
+    const pending = clause ? [clause] : [];
+    const pairs: { side: Expression; other: Expression; sources: Sources }[] = [];
+    for (let test; (test = pending.pop());) {
+      const { operator = "", operands = [] } = test.kind === "operation" ? test : {};
+      if (operator === "and" || operator === "or") {
+        pending.push(...operands);
+        continue;
+      }
+      let isKey = false;
+      if (EQUALITIES.has(operator)) {
+        const sides = operands.map((side) => this.#value(side, scope));
+        operands.forEach((side, i) =>
+          pairs.push({ side, other: operands[1 - i]!, sources: sides[1 - i]! })
+        );
+        isKey = sides.every(({ size }) => size > 0);
+      } else this.#value(test, scope);
+      if (isKey) continue;
+      for (const part of partsOf(test)) if (part.kind === "column") scope.dependOn(part.path);
+    }
+    for (const { side, other, sources } of pairs) {
+      const isRow = side.kind === "operation" && side.operator === "row";
+      const twin = loneColumnOf(other);
+      for (const path of (isRow ? side.operands : [side]).map(loneColumnOf)) {
+        if (path) scope.equate(path, { sources, other: twin });
+      }
+    }
+  }
+
+  #item({ expression, alias }: Item, scope: Scope): readonly Output[] {
+    const picked = alias === undefined && this.#picked(expression, scope);
+    if (picked) return picked;
+    const sources = this.#value(expression, scope);
+    if (alias !== undefined) scope.addAlias(alias, sources);
+    const name = alias ?? nameOf(expression, scope);
+    const parts = partsOf(expression);
+    const isMany = expression.kind === "star" ||
+      expression.kind === "member" && expression.name === "*" ||
+      expression.kind === "operation" && expression.operands[0]?.kind === "star" ||
+      parts.some((part) => part.kind === "call" && part.name === "columns");
+    if (isMany) return [runOf(sources)];
+    const column: Column = { kind: "column", name, sources };
+    // On DuckDB, a struct is unnested into a column for each of its fields.
+    const isUnnested = expression.kind === "call" && /^un(nest|list)$/.test(expression.name);
+    return isUnnested ? [column, runOf(sources)] : [column];
+  }
+
+  /** The columns that a star or COLUMNS() picks, under their own names. Undefined for all else. */
+  #picked(expression: Expression, scope: Scope): readonly Output[] | undefined {
+    if (expression.kind === "star") return this.#star(expression, scope);
+    if (expression.kind !== "call" || expression.name !== "columns") return;
+    const [choice] = expression.args;
+    if (choice?.kind === "star") return this.#star(choice, scope);
+    const pattern = choice?.kind === "literal" ? plainPattern(choice.text) : undefined;
+    this.#spend(scope.width, expression);
+    return scope.columns()
+      .filter((one) => one.kind === "run" || !one.name || (pattern?.test(one.name) ?? true))
+      .map((one) => one.kind === "run" ? one : { ...one, isOptional: true });
+  }
+
+  #star(star: Star, scope: Scope): readonly Output[] {
+    const { qualifier, exclude, replace, rename } = star;
+    let columns = scope.star(qualifier, exclude) ??
+      [runOf(scope.find(qualifier)?.sources ?? UNKNOWN)];
+    this.#spend(columns.length * (1 + replace.length + rename.length), star);
+    const put = (old: string, column: Column) => {
+      const same = columns.filter((one) => one.kind === "column" && one.name === old);
+      if (same.length === 1 && isPlaced(same[0]!)) {
+        columns = columns.map((one) => one === same[0] ? column : one);
+      } else if (same.length === 0) columns = [...withoutColumns(columns, [old]), column];
+      // Which of several it was is not known.
+      else columns = [runOf(NO_SOURCES), ...columns, column];
+    };
+    const renames = rename.map(({ path, alias }) => {
+      const found = path.length > 1 ? scope.find(path) : findColumn(columns, path[0]!);
+      return { old: path.at(-1)!, name: alias, sources: found?.sources ?? UNKNOWN };
+    });
+    const replacements = replace.map(({ expression, alias = "" }) => (
+      { old: alias, name: alias, sources: this.#value(expression, scope) }
+    ));
+    for (const { old, name, sources } of [...replacements, ...renames]) {
+      put(old, { kind: "column", name, sources });
+      scope.addAlias(name, sources);
+    }
+    return columns;
+  }
+
+  #all(expressions: readonly (Expression | undefined)[], scope: Scope): Sources {
+    // A long sum is as deep as it is long, so operators are walked without recursion.
+    const pending = [...expressions];
+    const found: Sources[] = [];
+    for (const expression of pending) {
+      if (expression?.kind === "operation") {
+        for (const one of expression.operands) pending.push(one);
+      } else if (expression) found.push(this.#value(expression, scope));
+    }
+    return union(found);
+  }
+
+  #value(expression: Expression, scope: Scope): Sources {
+    const sources = this.#nested(expression, () => this.#sourcesOf(expression, scope));
+    this.#spend(sources.size, expression);
+    return sources;
+  }
+
+  #sourcesOf(expression: Expression, scope: Scope): Sources {
+    switch (expression.kind) {
+      case "literal":
+        return NO_SOURCES;
+      case "column": {
+        const { path } = expression;
+        this.#spend(scope.tableCount * path.length, expression);
+        return scope.find(path)?.sources ?? (BARE_WORDS.has(path.at(-1)!) ? NO_SOURCES : UNKNOWN);
+      }
+      case "brackets": {
+        const named = scope.find(expression.name.path);
+        if (named?.isCertain) return named.sources;
+        return union([named?.sources ?? NO_SOURCES, this.#value(expression.list, scope)]);
+      }
+      case "star":
+        return allSources(this.#star(expression, scope));
+      case "position":
+        return sourcesByPosition(scope.columns({ merged: false }))(expression.position - 1);
+      case "operation":
+        return this.#all(expression.operands, scope);
+      case "cast":
+      case "member":
+        return this.#value(expression.operand, scope);
+      case "case":
+        return this.#choice(expression, scope);
+      case "call":
+        return this.#call(expression, scope);
+      case "lambda": {
+        const inner = scope.withParameters(expression.parameters);
+        const shadowed = expression.parameters.flatMap((name) => scope.find([name])?.sources ?? []);
+        return union([...shadowed, this.#value(expression.body, inner)]);
+      }
+      case "subquery":
+      case "exists": {
+        const { columns, conditions } = this.#query(expression.query, scope);
+        return union([conditions, expression.kind === "exists" ? NO_SOURCES : allSources(columns)]);
+      }
+    }
+  }
+
+  /** A condition that picks a constant is all there is to that value. */
+  #choice(
+    { conditions, results }: Record<"conditions" | "results", Expression[]>,
+    scope: Scope,
+  ): Sources {
+    const values = results.map((result) => this.#value(result, scope));
+    const picksConstant = results.some((result, i) =>
+      values[i]!.size === 0 && !(result.kind === "literal" && result.type === "null")
+    );
+    const tested = this.#all(conditions, scope);
+    return union([...values, picksConstant ? tested : weakened(tested, "condition")]);
+  }
+
+  #call(call: Call, scope: Scope): Sources {
+    const { name, receiver, args, orderBy, filter } = call;
+    const picked = this.#picked(call, scope);
+    if (picked) return allSources(picked);
+    if (/^ii?f$/.test(name) && args.length === 3 && !receiver) {
+      return this.#choice({ conditions: args.slice(0, 1), results: args.slice(1) }, scope);
+    }
+    const [first] = args;
+    const countsRows = name === "count" && first?.kind === "star" && args.length === 1;
+    const countsColumn = /^(count|approx_(count_)?distinct)$/.test(name) &&
+      first?.kind === "column";
+    const given = countsRows ? NO_SOURCES : this.#all(args, scope);
+    const values = union([
+      countsColumn ? weakened(given, "grouping") : given,
+      // Before the dot may stand a schema.
+      receiver?.kind === "column"
+        ? scope.find(receiver.path)?.sources ?? NO_SOURCES
+        : this.#all([receiver], scope),
+      call.isWithinGroup ? this.#all(orderBy, scope) : NO_SOURCES,
+      READERS.test(name) ? UNKNOWN : NO_SOURCES,
+    ]);
+    const windows = scope.windowsOf(call.over);
+    const tested = this.#all([
+      filter,
+      ...call.isWithinGroup ? [] : orderBy,
+      ...windows.flatMap((window) => window.orderBy),
+    ], scope);
+    const hasValue = values.values().some(({ role }) => role === "value");
+    return union([
+      values,
+      hasValue ? weakened(tested, "condition") : tested,
+      weakened(this.#all(windows.flatMap((window) => window.partitionBy), scope), "grouping"),
+    ]);
+  }
+}
+
+/** Text that changes whenever a column gains a source, or a source a stronger role. */
+function rolesOf(columns: readonly Output[]): string {
+  return columns.map(({ sources }) => [...sources.values()].map(({ role }) => role).sort()).join(
+    ";",
+  );
+}
+
+function weightOf(columns: readonly Output[]): number {
+  return columns.reduce((sum, { sources }) => sum + 1 + sources.size, 0);
+}
+
+/** The path of the column in an expression, if it names exactly one. */
+function loneColumnOf(expression: Expression): string[] | undefined {
+  const [first, ...others] = partsOf(expression).flatMap((part) =>
+    part.kind === "column" ? [part.path] : []
+  );
+  return others.length === 0 ? first : undefined;
+}
+
+/** The name that every engine gives an item with no alias. */
+function nameOf(expression: Expression, scope: Scope): string | undefined {
+  if (expression.kind === "column") return expression.path.at(-1);
+  if (expression.kind === "brackets" && scope.find(expression.name.path)?.isCertain) {
+    return expression.name.path[0];
+  }
+}
+
+/** A pattern of COLUMNS(), if it is so plain that it matches no less here than in the engine. */
+function plainPattern(literal: string): RegExp | undefined {
+  const pattern = readString(literal);
+  const isPlain = pattern.split("|").every((part) => /^\^?(\.\*)?\w+(\.\*)?\$?$/.test(part));
+  return isPlain && literal[0] === "'" ? new RegExp(pattern, "i") : undefined;
+}

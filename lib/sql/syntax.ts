@@ -1,0 +1,196 @@
+/**
+ * The syntax tree of a SELECT, as `parse.ts` reads it in any engine's dialect. Names, keywords and
+ * operators are in lower case, without their quotes.
+ */
+
+interface Node {
+  /** Where it starts in the SQL. */
+  offset: number;
+}
+
+export interface Query extends Node {
+  ctes: Cte[];
+  isRecursive: boolean;
+  first: Term;
+  /** In the order written, although INTERSECT binds more tightly on most engines. */
+  rest: SetOperation[];
+  /** Its ORDER BY, LIMIT and OFFSET. */
+  ordering: Expression[];
+}
+
+export interface Cte extends Node {
+  name: string;
+  columns: string[];
+  query: Query;
+}
+
+export interface SetOperation {
+  operator: "union" | "intersect" | "except";
+  byName: boolean;
+  term: Term;
+}
+
+export type Term =
+  | Select
+  | Node & { kind: "values"; rows: Expression[][] }
+  | Node & { kind: "nested"; query: Query };
+
+/** `table t`, a lone `from t` and `pivot t on …` are each read as `select * from …`. */
+export interface Select extends Node {
+  kind: "select";
+  distinctOn: Expression[];
+  items: Item[];
+  from?: From;
+  where?: Expression;
+  groupBy: Expression[];
+  having?: Expression;
+  qualify?: Expression;
+  windows: Map<string, Window>;
+}
+
+export interface Item {
+  expression: Expression;
+  alias?: string;
+}
+
+/** A table and those joined to it, from left to right. A comma is a cross join. */
+export interface From {
+  first: Table;
+  joins: Join[];
+}
+
+export interface Join {
+  /** The words before JOIN, such as `left` or `natural`. */
+  modifiers: string[];
+  table: Table;
+  on?: Expression;
+  using?: string[];
+}
+
+export type Table = Node & TableBody & { alias?: string; columns: string[] };
+
+export type TableBody =
+  | { kind: "named"; path: string[] }
+  | { kind: "derived"; query: Query }
+  | { kind: "function"; call: Call }
+  | { kind: "group"; from: From }
+  | Reshape;
+
+/** A PIVOT or an UNPIVOT. */
+export interface Reshape {
+  kind: "reshape";
+  table: Table;
+  /** The aggregates of a PIVOT, or the columns that an UNPIVOT stacks. */
+  values: Expression[];
+  /** What a PIVOT spreads over columns. Unless `isListed`, its values become their names. */
+  keys: { expression: Expression; isListed: boolean }[];
+  groupBy?: Expression[];
+}
+
+export type Expression =
+  | Literal
+  | ColumnName
+  | Star
+  | Operation
+  | Call
+  | Case
+  | Node & { kind: "cast"; operand: Expression; type: string }
+  /** `(x).name`, or `(x).*`. */
+  | Node & { kind: "member"; operand: Expression; name: string }
+  /** DuckDB's `#2`. */
+  | Node & { kind: "position"; position: number }
+  | Node & { kind: "subquery" | "exists"; query: Query }
+  /** Also a list comprehension. `doc -> key`, on JSON, looks the same in a function's argument. */
+  | Node & { kind: "lambda"; parameters: string[]; body: Expression }
+  /** `[a]` is a name on SQLite, and a list on DuckDB. */
+  | Node & { kind: "brackets"; name: ColumnName; list: Expression };
+
+export interface Literal extends Node {
+  kind: "literal";
+  /** `string`, `number`, `boolean`, `null`, `parameter`, or the word before a string, as `date`. */
+  type: string;
+  /** As written. */
+  text: string;
+}
+
+export interface ColumnName extends Node {
+  kind: "column";
+  /** Its parts: any of a schema, a table, the column and its fields. */
+  path: string[];
+}
+
+export interface Star extends Node {
+  kind: "star";
+  qualifier: string[];
+  /** Paths. */
+  exclude: string[][];
+  replace: Item[];
+  rename: { path: string[]; alias: string }[];
+}
+
+export interface Operation extends Node {
+  kind: "operation";
+  /** Such as `+`, `not like`, `is null`, `in`, `interval day`, `subscript`, `list` or `row`. */
+  operator: string;
+  operands: Expression[];
+}
+
+export interface Call extends Node {
+  kind: "call";
+  name: string;
+  /** What stands before the dot: a schema or, on DuckDB, the first argument. */
+  receiver?: Expression;
+  args: Expression[];
+  isDistinct: boolean;
+  /** Within the parentheses, or WITHIN GROUP. */
+  orderBy: Expression[];
+  isWithinGroup: boolean;
+  filter?: Expression;
+  over?: Window;
+}
+
+export interface Window {
+  /** The named window that it builds on. */
+  base?: string;
+  partitionBy: Expression[];
+  /** With the bounds of its frame. */
+  orderBy: Expression[];
+}
+
+export interface Case extends Node {
+  kind: "case";
+  /** Its operand, if it has one, and each WHEN. */
+  conditions: Expression[];
+  /** Each THEN, and the ELSE. */
+  results: Expression[];
+}
+
+/** An expression and all those inside it, except within a subquery. */
+export function partsOf(expression: Expression): Expression[] {
+  const parts = [expression];
+  for (const part of parts) for (const child of childrenOf(part)) parts.push(child);
+  return parts;
+}
+
+function childrenOf(expression: Expression): Expression[] {
+  switch (expression.kind) {
+    case "operation":
+      return expression.operands;
+    case "call": {
+      const { receiver, args, orderBy, filter, over } = expression;
+      return [receiver ?? [], args, orderBy, filter ?? [], over?.partitionBy ?? []]
+        .concat([over?.orderBy ?? []]).flat();
+    }
+    case "case":
+      return [...expression.conditions, ...expression.results];
+    case "cast":
+    case "member":
+      return [expression.operand];
+    case "lambda":
+      return [expression.body];
+    case "brackets":
+      return [expression.list];
+    default:
+      return [];
+  }
+}
