@@ -6,6 +6,7 @@
 import { z } from "zod";
 import type { Row } from "../core/value.ts";
 import { counted, showCount } from "../core/wording.ts";
+import type { AssertionRunner } from "./assertion/runner.ts";
 import { doubtsAbout } from "./condition.ts";
 import { excuseKnown } from "./known.ts";
 import { COMMON_OPTIONS, type CommonOptions } from "./options.ts";
@@ -16,13 +17,15 @@ type Shape = z.core.$ZodShape;
 type Args<S extends Shape> = z.output<z.ZodObject<S & typeof COMMON_OPTIONS>> & CommonOptions;
 type Written<S extends Shape> = z.input<z.ZodObject<S & typeof COMMON_OPTIONS>>;
 
+export type TestScope<L extends Level = Level> = Scope<L> & { assertions: AssertionRunner };
+
 export interface TestDefinition<L extends Level = Level, Input = unknown> {
   on: L;
   /** Its own arguments and the common options. */
   schema: z.ZodType<Record<string, unknown>, Input>;
   shape: Shape;
   /** Takes what `schema` parsed. Throws a `Failure` if the test does not fit the table. */
-  probe(scope: Scope, args: Record<string, unknown>): Probe;
+  probe(scope: TestScope, args: Record<string, unknown>): Probe;
 }
 
 /** A test that is ready to run. */
@@ -142,7 +145,7 @@ export function rowQuery<L extends Level, S extends Shape>(
 
 /** A test of the rows taken together, which reads what it needs and says what it found. */
 export function measure<L extends Level, S extends Shape>(
-  test: Basics<L, S> & { find(scope: Scope<L>, args: Args<S>): Promise<Finding> },
+  test: Basics<L, S> & { find(scope: TestScope<L>, args: Args<S>): Promise<Finding> },
 ): TestDefinition<L, Written<S>> {
   return define(test, (scope, args) => ({ counts: [], find: () => test.find(scope, args) }));
 }
@@ -154,7 +157,7 @@ const NO_KEYS = {
 
 function define<L extends Level, S extends Shape>(
   { on, args, refuse, listsOffenders, excusesKnown }: Basics<L, S>,
-  prepare: (scope: Scope<L>, args: Args<S>) => Probe,
+  prepare: (scope: TestScope<L>, args: Args<S>) => Probe,
 ): TestDefinition<L, Written<S>> {
   const shape = { ...args, ...COMMON_OPTIONS };
   const schema = z.strictObject(shape).superRefine((parsed, context) => {
@@ -164,7 +167,7 @@ function define<L extends Level, S extends Shape>(
     if (!problem) return;
     context.addIssue({ code: "custom", message: problem.message, params: { hint: problem.hint } });
   });
-  const probe = (scope: Scope<L>, args: Args<S>): Probe => {
+  const probe = (scope: TestScope<L>, args: Args<S>): Probe => {
     const { counts, find } = prepare(scope, args);
     const { known } = args;
     if (!known?.length || excusesKnown) return { counts, find };

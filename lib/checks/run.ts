@@ -7,6 +7,7 @@ import { Failure } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
 import { namesIn } from "../sql/reads.ts";
+import { AssertionRunner } from "./assertion/runner.ts";
 import { runsOwnCode, type VerdictCache } from "./cache.ts";
 import { TYPE_MISMATCH } from "./comparison.ts";
 import { doubtsAbout } from "./condition.ts";
@@ -35,12 +36,14 @@ export async function runChecks(
   { snapshot, cache, signal, onEvent }: Options,
 ): Promise<CheckResult[]> {
   const pace = { concurrency: snapshot.engine.concurrency, signal };
+  await using assertions = new AssertionRunner(signal);
+  if (checks.some(runsOwnCode)) assertions.start();
   const trials = checks.map((check) => {
     const recalled = cache.recall(check);
     return {
       check,
       reused: !!recalled,
-      ...recalled ? settled(recalled) : prepare(check, snapshot),
+      ...recalled ? settled(recalled) : prepare(check, { snapshot, assertions }),
     };
   });
   const counting = trials.filter(({ conditions }) => conditions.length > 0);
@@ -93,13 +96,18 @@ function recording(scope: Scope, queries: string[]): Scope {
   };
 }
 
-function prepare(check: Check, snapshot: Snapshot): Trial {
+interface Context {
+  snapshot: Snapshot;
+  assertions: AssertionRunner;
+}
+
+function prepare(check: Check, { snapshot, assertions }: Context): Trial {
   const missing = check.reads.find((name) => !snapshot.tables.has(name.toLowerCase()));
   if (missing !== undefined) {
     return settled({ status: "skip", ...NOTHING, message: `${missing} was not built` });
   }
   try {
-    return trialOf(check, snapshot);
+    return trialOf(check, { snapshot, assertions });
   } catch (error) {
     const isEmpty = snapshot.tables.get(check.table.toLowerCase())?.rows === 0;
     // With no rows to go by, a column's type is only a default.
@@ -110,13 +118,13 @@ function prepare(check: Check, snapshot: Snapshot): Trial {
   }
 }
 
-function trialOf(check: Check, snapshot: Snapshot): Trial {
+function trialOf(check: Check, { snapshot, assertions }: Context): Trial {
   const { where } = check.options;
   const scope = scopeOf({ table: check.table, column: check.column, where }, snapshot);
   if (where) refuseMixedTypes(where, scope.table.columns);
   const doubts = where ? doubtsAbout(where) : [];
   const queries: string[] = [];
-  const probe = check.test.probe(recording(scope, queries), check.options);
+  const probe = check.test.probe({ ...recording(scope, queries), assertions }, check.options);
   // Unlike AND, CASE keeps a rule from being evaluated on rows that `where` leaves out.
   const narrowed = (condition: string) =>
     where ? `case when ${where} then ${condition} else 1 = 0 end` : condition;

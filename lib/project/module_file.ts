@@ -8,11 +8,27 @@ import { Failure, messageOf, type Place, placeAt } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
 import { excess, LIMITS, requireShallow } from "../core/limits.ts";
 import type { TextFile } from "./files.ts";
-import { awaitOwnCode } from "./own_code.ts";
+import { awaitOwnCode, LOAD_SECONDS } from "./own_code.ts";
 import { refuseRepeatedKeys } from "./repeated_keys.ts";
 
-/** Long enough for a first import to fetch its packages. */
-const LOAD_SECONDS = 120;
+/** Where a function was exported, so that another process can find it. */
+export interface Origin {
+  source: TextFile;
+  program: Program;
+  /** What to import. */
+  address: string;
+  /** The keys that lead to it from the default export. */
+  path: string[];
+}
+
+const ORIGINS = new WeakMap<object, Origin>();
+
+/** For a function in the value that `declaredInModule` gave. */
+export function originOf(exported: object): Origin {
+  const origin = ORIGINS.get(exported);
+  if (origin) return origin;
+  throw new Error("This function was not exported by a project's module");
+}
 
 export async function declaredInModule(source: TextFile): Promise<Declared> {
   const { file } = source;
@@ -43,6 +59,7 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
       hint: `List it there: export default [${stray}, …].`,
     });
   }
+  noteOrigins(exports.default, { source, program, address: addressOf(source), path: [] });
   return {
     value: exports.default,
     placeOf: (...path) => {
@@ -50,6 +67,14 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
       return { file, line, column: column + 1 };
     },
   };
+}
+
+function noteOrigins(value: unknown, origin: Origin): void {
+  if (typeof value === "function") ORIGINS.set(value, origin);
+  if (typeof value !== "object" || value === null) return;
+  for (const [key, part] of Object.entries(value)) {
+    noteOrigins(part, { ...origin, path: [...origin.path, key] });
+  }
 }
 
 function isUnusedCheck(exported: unknown, used: unknown): boolean {
@@ -77,9 +102,14 @@ function parseModule({ file, text }: TextFile): Program {
   }
 }
 
-async function importModule({ path, file, text }: TextFile): Promise<Record<string, unknown>> {
-  // Deno keeps a module for the life of the process, so an edited file needs another address.
-  const address = `${pathToFileURL(path).href}?${sha256(text).slice(0, 16)}`;
+/** Deno keeps a module for the life of the process, so an edited file needs another address. */
+function addressOf({ path, text }: TextFile): string {
+  return `${pathToFileURL(path).href}?${sha256(text).slice(0, 16)}`;
+}
+
+async function importModule(source: TextFile): Promise<Record<string, unknown>> {
+  const { file } = source;
+  const address = addressOf(source);
   try {
     return await import(address);
   } catch (error) {

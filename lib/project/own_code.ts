@@ -2,8 +2,11 @@
 
 import { Failure, type Place } from "../core/diagnostic.ts";
 
+/** Long enough for a first import to fetch its packages. */
+export const LOAD_SECONDS = 120;
+
 interface Options {
-  /** How a message starts: "The assertion". */
+  /** How a message starts: "Loading checks/orders.ts". */
   subject: string;
   seconds: number;
   hint: string;

@@ -17,11 +17,11 @@ export function refuseRepeatedKeys(node: Node, source: TextFile): void {
       if (key.type === "StringLiteral") meet(key.value, key.start ?? 0);
     }
   }
-  for (const part of Object.values(node)) {
-    for (const child of Array.isArray(part) ? part : [part]) {
-      if (isNode(child)) refuseRepeatedKeys(child, source);
-    }
-  }
+  for (const child of childrenOf(node)) refuseRepeatedKeys(child, source);
+}
+
+export function childrenOf(node: Node): Node[] {
+  return Object.values(node).flat().filter(isNode);
 }
 
 /** Throws a `Failure` at the first repeated key of any object in the file. */

@@ -5,9 +5,8 @@
 
 import { Failure } from "../../core/diagnostic.ts";
 import type { RunEvent } from "../../core/result.ts";
-import { configFlags } from "../../engines/process/config_flags.ts";
+import { configFlags, permissionFlags } from "../../engines/process/config_flags.ts";
 import { encodeMessage, readLines } from "../../engines/process/messages.ts";
-import { permissionFlags } from "./permissions.ts";
 import { type Outcome, type Reply, type Request, unwrap } from "./protocol.ts";
 
 /** An action's input, inbox, events and result all travel as JSON. */

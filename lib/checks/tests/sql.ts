@@ -1,17 +1,13 @@
-import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { Failure } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
-import { type Row, toRows } from "../../core/value.ts";
+import { toRows } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
-import { awaitOwnCode } from "../../project/own_code.ts";
-import { type Finding, measure } from "../definition.ts";
+import type { Assertion } from "../assertion/runner.ts";
+import { type Finding, measure, type TestScope } from "../definition.ts";
 import { sqlQuery } from "../options.ts";
 import { firstRows, SAMPLE_ROWS } from "../sample.ts";
 import type { Scope } from "../scope.ts";
-
-/** Fails the test by throwing, or by returning `false`. */
-type Assertion = (rows: Row[]) => unknown;
 
 const MOST_ASSERTED_ROWS = 100_000;
 const DEFAULT_SECONDS = 30;
@@ -75,7 +71,7 @@ function overRowsUnderTest(sql: string, { table, from }: Scope): string {
 }
 
 interface AssertedQuery {
-  scope: Scope;
+  scope: TestScope;
   sql: string;
   rows: number;
   isSecret: boolean;
@@ -110,11 +106,7 @@ async function findByAssertion(
       hint: "Rename one with AS.",
     });
   }
-  const complaint = await awaitOwnCode(() => complaintOf(assert, toRows(result)), {
-    subject: "The assertion",
-    seconds,
-    hint: "Look for a promise that is never resolved, or raise the test's max_seconds.",
-  });
+  const complaint = await scope.assertions.run(assert, { result, seconds });
   if (complaint === undefined) return { failures: 0, describe: () => "" };
   if (isSecret) {
     const describe = () => "The assertion failed, and its text is left out";
@@ -122,28 +114,4 @@ async function findByAssertion(
   }
   const sample = toRows({ ...result, rows: result.rows.slice(0, SAMPLE_ROWS) });
   return { failures: 1, describe: () => `The assertion failed: ${complaint}`, sql, sample };
-}
-
-async function complaintOf(assert: Assertion, rows: Row[]): Promise<string | undefined> {
-  let returned: unknown;
-  try {
-    returned = await assert(rows);
-  } catch (error) {
-    return stripVTControlCharacters(messageOf(error)).trim();
-  }
-  if (returned === false) return "it returned false";
-  if (!isData(returned)) return;
-  throw new Failure({
-    code: "no-verdict",
-    message: "The assertion returned data, which says neither that it passed nor that it failed",
-    hint: "Return true or false, as in rows.length === 0, or return nothing and throw to fail.",
-  });
-}
-
-/** What `filter`, `find` or `length` gives. An assertion library may return an object of its own. */
-function isData(value: unknown): boolean {
-  if (value === undefined || value === true || typeof value === "function") return false;
-  if (Array.isArray(value)) return value.some(isData);
-  if (typeof value !== "object" || value === null) return true;
-  return Object.getPrototypeOf(value) === Object.prototype;
 }

@@ -1,10 +1,9 @@
 /** Runs a command again after each change, in a new process, since Deno caches what it imports. */
 
 import { join, resolve } from "node:path";
-import { permissionFlags } from "../../actions/fresh/permissions.ts";
 import { ProjectError } from "../../core/diagnostic.ts";
 import type { RunResult } from "../../core/result.ts";
-import { configFlags } from "../../engines/process/config_flags.ts";
+import { configFlags, permissionFlags } from "../../engines/process/config_flags.ts";
 import { isFolder } from "../../project/files.ts";
 import {
   displayPath,

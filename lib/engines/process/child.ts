@@ -1,7 +1,7 @@
 /** The child's side of a query process. */
 
 import { SqlError } from "../engine.ts";
-import { encodeMessage, readMessages, type Reply } from "./messages.ts";
+import { encodeReply, readMessages, type Reply } from "./messages.ts";
 
 type Responder<Request, Answer> = (request: Request) => Answer | Promise<Answer>;
 
@@ -11,7 +11,7 @@ export async function serveParent<Setup, Request, Answer>(
 ): Promise<never> {
   new Worker(new URL("./watchdog.ts", import.meta.url), { type: "module" });
   const output = Deno.stdout.writable.getWriter();
-  const send = (reply: Reply<Answer>) => output.write(encodeMessage(reply));
+  const send = (reply: Reply<Answer>) => output.write(encodeReply(reply));
   let respond: Responder<Request, Answer> | undefined;
   for await (const message of readMessages(Deno.stdin.readable)) {
     try {

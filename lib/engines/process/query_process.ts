@@ -1,8 +1,8 @@
-/** A child process that runs queries. Killing it is the only way to stop one for certain. */
+/** A child process that runs queries or assertions. Killing it is the only way to stop one for certain. */
 
 import { type Limits, SqlError } from "../engine.ts";
 import { timedOut } from "../sql_errors.ts";
-import { encodeMessage, readMessages, type Reply } from "./messages.ts";
+import { encodeMessage, readReplies, type Reply } from "./messages.ts";
 
 export interface Program {
   /** A module that calls `serveParent`. */
@@ -28,7 +28,7 @@ export class QueryProcess<Request, Answer> implements AsyncDisposable {
     }).spawn();
     this.#child.status.then(() => this.#running = false);
     this.#input = this.#child.stdin.getWriter();
-    this.#replies = readMessages(this.#child.stdout);
+    this.#replies = readReplies(this.#child.stdout);
   }
 
   get running(): boolean {
@@ -41,7 +41,7 @@ export class QueryProcess<Request, Answer> implements AsyncDisposable {
    */
   async ask(
     request: Request,
-    { setup, maxSeconds, signal }: Limits & { setup: unknown },
+    { setup, maxSeconds, signal }: Omit<Limits, "maxRows"> & { setup: unknown },
   ): Promise<Answer> {
     const ready = await (this.#ready ??= this.#exchange(setup));
     signal?.throwIfAborted();
