@@ -14,7 +14,7 @@ interface Declarations {
 
 const MODULE = /\.m?[jt]s$/i;
 /** Someone who saves one of these here means it to be tested. */
-const MISPLACED = /\.(sql|ya?ml|json)$/i;
+const MISPLACED = /\.(sql|ya?ml|jsonc?|toml|py|c[jt]s|[jt]sx)$/i;
 
 export async function loadDeclarations(
   { files, dbtChecks }: Pick<Project, "files" | "dbtChecks">,
@@ -41,7 +41,7 @@ function loadFile(path: string, files: ProjectFiles): Promise<Declared> | undefi
     const file = files.name(path);
     throw new Failure({
       code: "unread-checks",
-      message: `${file} would not be run: checks are TypeScript files`,
+      message: `${file} would not be run: checks are .ts files`,
       place: { file, line: 1 },
       hint: "Declare it in a .ts file, or start its name with _ to have it left alone.",
     });

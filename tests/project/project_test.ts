@@ -54,6 +54,8 @@ const WRONG_FILES = [
     /:2 unread-checks/,
   ],
   ["checks/a.yml", "models: []", /:1 unread-checks/],
+  ["checks/a.tsx", "export default [];", /:1 unread-checks/],
+  ["checks/a.cts", "export default [];", /:1 unread-checks/],
   ["checks/a.ts", { session: "gone" }, /:2 unknown-session/],
   ["models/a.sql", "select 1\n{% if %}", /:2 invalid-template/],
   ["models/a.sql", "select 1,\n{{ nothing }}", /:2 invalid-template: .*undefined/],
