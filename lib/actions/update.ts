@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { type Change, refreshDraft } from "../claims/live/refresh.ts";
 import type { Place } from "../core/diagnostic.ts";
+import { reasonsAboutData } from "../core/outcome.ts";
 import type { SessionResult } from "../core/result.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { execute, prepare, type RunOptions } from "../run.ts";
@@ -18,6 +19,8 @@ export interface Update {
   byHand: (Change & { place: Place })[];
   /** Stale claims in a sentence whose direction has changed. */
   left: string[];
+  /** The failed tests and checks for which the whole draft was left alone. */
+  heldBy?: string[];
 }
 
 interface Rewrite {
@@ -56,6 +59,9 @@ async function updateDraft(
   if (changes.length === 0) {
     return left.length > 0 ? { session: name, rewritten: [], byHand: [], left } : undefined;
   }
+  // The number in the draft may be the right one, and the data wrong.
+  const heldBy = reasonsAboutData(result);
+  if (heldBy.length > 0) return { session: name, rewritten: [], byHand: [], left: [], heldBy };
 
   const rewrites = new Map<string, Rewrite>();
   const rewrite = (file: string, change: (text: string) => string) => {

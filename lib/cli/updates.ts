@@ -8,7 +8,7 @@ import type { View } from "../report/view.ts";
 
 export function renderUpdates(updates: Update[], view: View): string {
   if (updates.length === 0) return "No number to update.\n\n";
-  return joinLines(updates.flatMap(({ session, rewritten, byHand, left }) => [
+  return joinLines(updates.flatMap(({ session, rewritten, byHand, left, heldBy }) => [
     ...rewritten.flatMap((
       rewrite,
     ) => [oneLine(`Updated ${rewrite.file}`), ...diffLines(rewrite, view)]),
@@ -16,6 +16,9 @@ export function renderUpdates(updates: Update[], view: View): string {
       ...byHand.map(({ id, from, to, place }) =>
         `${showPlace(place)}: change the text of claim ${id} from "${from}" to "${to}"`
       ),
+      ...heldBy
+        ? [`${session} was not updated, because ${heldBy.join(", ")}. Fix that first.`]
+        : [],
       ...left.length > 0
         ? [
           `Left alone, because the direction has changed: ${left.join(", ")}. Reword the sentence.`,

@@ -40,6 +40,11 @@ export const reasonFor = {
   recommendStep: ({ step, status }: StepResult) => `step ${step} ${status}`,
 };
 
+/** Those of a draft's reasons that are about its data: data tests and check steps that did not pass. */
+export function reasonsAboutData({ release }: SessionResult): string[] {
+  return release?.reasons.filter((reason) => /^(?:test|check) /.test(reason)) ?? [];
+}
+
 export function outcomesOf(run: Omit<RunResult, "ok" | "version">): Outcome[] {
   const pinned = new Set(run.sessions.flatMap(pinnedReasons));
   return [

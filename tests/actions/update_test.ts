@@ -124,3 +124,17 @@ Deno.test("a draft and claims that are links are updated where they lead", async
   assert.match(folder.read("draft.md"), /to \[192\]/);
   assert.equal(JSON.parse(folder.read("claims.json"))[1].text, "192");
 });
+
+Deno.test("--update writes no figure from data that fails its tests", async () => {
+  const tests = { model: "t", columns: { month: ["unique"] } };
+  const files = { "checks/t.ts": tests, "data/t.csv": "month,n\naug,256\nsep,171\noct,5\noct,5\n" };
+  using folder = afterLoad(256, 171, { files });
+  const { code, stdout } = await folder.tieout("check", "--update");
+  assert.match(stdout, /^s was not updated, because test t\.month\.unique failed\./);
+  assert.deepEqual([code, folder.read("sessions/s/draft.md")], [1, DRAFT]);
+  assert.deepEqual(texts(folder), ["256", "171", "33.2%", "427"]);
+
+  folder.write({ "data/t.csv": "month,n\naug,256\nsep,171\noct,5\n" });
+  await updateDrafts({ project: folder.dir });
+  assert.deepEqual(texts(folder), ["256", "171", "33.2%", "432"]);
+});
