@@ -11,6 +11,14 @@ export function oneLine(text: string): string {
   return text.replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? escape(character));
 }
 
+/**
+ * A draft's text in the order in which it was checked. Under a right-to-left override, a reader would
+ * see 253 as 352. The left-to-right mark cannot do that, and keeps a sign beside its number.
+ */
+export function inWrittenOrder(text: string): string {
+  return text.replace(/(?!\u200e)\p{Bidi_Control}/gu, "");
+}
+
 /** The safe lines of a text whose line breaks matter, such as SQL. */
 export function linesOf(text: string): string[] {
   return text.trimEnd().split(LINE_BREAK).map((line) => oneLine(line.replaceAll("\t", "  ")));

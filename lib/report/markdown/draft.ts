@@ -7,6 +7,7 @@ import { LITERAL } from "../../claims/claim.ts";
 import type { BlockResult, SessionResult } from "../../core/result.ts";
 import { kindOf } from "../../prose/blocks.ts";
 import { definitionsOf, type Nodes, parse, urlOf, walk } from "../../prose/tree.ts";
+import { inWrittenOrder } from "../text.ts";
 
 type Node<Type> = Extract<Nodes, { type: Type }>;
 
@@ -46,6 +47,11 @@ export function finalMarkdown(session: SessionResult, images: Images): string {
   for (const { node, leaving } of visits) {
     if (!leaving || !("children" in node)) continue;
     Object.assign(node, { children: node.children.flatMap((child) => published(child, node)) });
+  }
+  for (const { node } of walk(tree)) {
+    if ("value" in node) node.value = inWrittenOrder(node.value);
+    if ("alt" in node) node.alt &&= inWrittenOrder(node.alt);
+    if ("title" in node) node.title &&= inWrittenOrder(node.title);
   }
   return toMarkdown(tree, { bullet: "-", rule: "-", extensions: [gfmToMarkdown()] });
 }
