@@ -1,10 +1,10 @@
 /** One run at a time in an output folder. The system frees the lock however its holder ends. */
 
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "../core/progress.ts";
-import { DEFAULT_OUT, makeOutFolder } from "../project/folders.ts";
+import { makeOutFolder } from "../project/folders.ts";
 
 const SNAPSHOT_LOCK = "lock";
 /** Whoever waits for a lock holds a shared one meanwhile, on the file with this suffix. */
@@ -16,7 +16,6 @@ export async function lockFolder(
   { name = SNAPSHOT_LOCK, signal, onEvent }: Progress & { name?: string },
 ): Promise<Disposable> {
   await makeOutFolder(folder);
-  if (basename(folder) === DEFAULT_OUT) await Deno.writeTextFile(join(folder, ".gitignore"), "*\n");
   const file = await Deno.open(join(folder, name), { create: true, write: true });
   try {
     if (await file.tryLock(true)) return file;

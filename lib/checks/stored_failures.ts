@@ -6,7 +6,7 @@ import { sha256 } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
 import { saveFile } from "../core/save.ts";
-import { displayPath, type Folders } from "../project/folders.ts";
+import { displayPath, type Folders, isOutFolder } from "../project/folders.ts";
 import { readBeyond } from "./sample.ts";
 
 const MOST_STORED_ROWS = 100_000;
@@ -16,6 +16,7 @@ const LONGEST_NAME = 100;
 
 /** Rows of an earlier run may have been mended since, or hold a column that is now hidden. */
 export async function discardFailures(out: string): Promise<void> {
+  if (!isOutFolder(out)) return;
   try {
     await Deno.remove(join(out, FOLDER), { recursive: true });
   } catch (error) {

@@ -1,7 +1,7 @@
 /** Where a project's files are, and how messages name them. */
 
-import { existsSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ProjectError } from "../core/diagnostic.ts";
 
 export interface FolderOptions {
@@ -16,6 +16,11 @@ export interface FolderOptions {
 export type Folders = Required<FolderOptions>;
 
 export const DEFAULT_OUT = ".tieout";
+
+/** What a run removes from the output folder, under names that other programs use too. */
+const REMOVED = ["report.html", "results.json", "run_results.json", "junit.xml", "stored_failures"];
+/** A run takes one of these before it writes anything, and they are never removed. */
+const LOCKS = ["lock", "lock.reports"];
 
 /** Absolute paths. A relative option counts from the working directory. */
 export function resolveFolders(options: FolderOptions): Folders {
@@ -32,7 +37,15 @@ export function notebooksFolder(options: FolderOptions): string {
   return join(outFolder(options), "notebooks");
 }
 
-/** Makes the output folder if it is missing. Throws a `ProjectError` if a file is in its way. */
+/** Whether tieout may remove files there: it is the default folder, or a run has used it. */
+export function isOutFolder(folder: string): boolean {
+  return basename(folder) === DEFAULT_OUT || LOCKS.some((name) => existsSync(join(folder, name)));
+}
+
+/**
+ * Makes the output folder if it is missing. One that holds nothing else is kept out of git, since the
+ * snapshot has hidden columns. Throws a `ProjectError` if somebody else's file is in the way.
+ */
 export async function makeOutFolder(folder: string): Promise<void> {
   let nearest = folder;
   while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
@@ -44,6 +57,18 @@ export async function makeOutFolder(folder: string): Promise<void> {
     }]);
   }
   await Deno.mkdir(folder, { recursive: true });
+  const present = readdirSync(folder);
+  const inTheWay = REMOVED.filter((name) => present.includes(name));
+  if (inTheWay.length > 0 && !isOutFolder(folder)) {
+    throw new ProjectError([{
+      code: "out-folder-in-use",
+      message: `${folder} has ${inTheWay.join(" and ")}, which a run there would replace or remove`,
+      hint: "Give --out a folder of its own, or move those away.",
+    }]);
+  }
+  if (present.length === 0 || basename(folder) === DEFAULT_OUT) {
+    await Deno.writeTextFile(join(folder, ".gitignore"), "*\n");
+  }
 }
 
 /** Relative to the project for a file inside it, with `/` on every system; otherwise absolute. */

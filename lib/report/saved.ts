@@ -7,7 +7,7 @@ import type { Progress } from "../core/progress.ts";
 import type { RunResult } from "../core/result.ts";
 import { saveFile } from "../core/save.ts";
 import { isFolder } from "../project/files.ts";
-import { type FolderOptions, makeOutFolder, outFolder } from "../project/folders.ts";
+import { type FolderOptions, isOutFolder, makeOutFolder, outFolder } from "../project/folders.ts";
 import { renderJson } from "./json.ts";
 import { renderJunit } from "./junit.ts";
 import { renderRunResults } from "./run_results.ts";
@@ -46,7 +46,7 @@ export async function discardPage(folder: string): Promise<void> {
 }
 
 async function discard(folder: string, names: string[]): Promise<void> {
-  if (!isFolder(folder)) return;
+  if (!isFolder(folder) || !isOutFolder(folder)) return;
   for (const name of names) {
     try {
       await Deno.remove(join(folder, name));

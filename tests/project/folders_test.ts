@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { run } from "../../lib/run.ts";
 import { problemsOf, project } from "../support.ts";
@@ -15,6 +17,30 @@ Deno.test("an output folder that is a file, or inside one, is refused in plain w
     );
   }
   assert.equal(folder.read("report.json"), "mine");
+});
+
+Deno.test("--out removes none of the files that were there before tieout", async () => {
+  const mine = ["docs/report.html", "docs/results.json", "docs/stored_failures/a.csv"];
+  using folder = project({ "data/t.csv": "n\n1\n" });
+  folder.write(Object.fromEntries(mine.map((name) => [name, "mine"])));
+  const out = folder.path("docs");
+  for (const command of [["check"], ["report"], ["report", "--format", "markdown"]]) {
+    const { code, stderr } = await folder.tieout(...command, "--out", out);
+    assert.equal(code, 2);
+    assert.match(stderr, /out-folder-in-use.*report\.html and results\.json and stored_failures/);
+  }
+  assert.match((await problemsOf(run({ project: folder.dir, out })))[0], /^out-folder-in-use/);
+  assert.deepEqual(mine.map(folder.read), ["mine", "mine", "mine"]);
+  assert.deepEqual(readdirSync(out).sort(), ["report.html", "results.json", "stored_failures"]);
+});
+
+Deno.test("git ignores a new output folder, and none that holds the user's files", async () => {
+  using folder = project({ "data/t.csv": "n\n1\n", "notes/a.md": "mine" });
+  for (const name of ["trial", "notes"]) await run({ project: folder.dir, out: folder.path(name) });
+  const git = (...args) => execFileSync("git", args, { cwd: folder.dir, encoding: "utf8" });
+  git("init", "--quiet");
+  const seen = git("ls-files", "--others", "--exclude-standard").split("\n");
+  assert.deepEqual(seen.filter((name) => /^trial|\.md$/.test(name)), ["notes/a.md"]);
 });
 
 Deno.test("a draft outside any session's folder is not passed over", async () => {

@@ -11,7 +11,7 @@ import { hashJson } from "../../core/hash.ts";
 import { suggest } from "../../core/names.ts";
 import type { Progress } from "../../core/progress.ts";
 import { jsonText, saveFile } from "../../core/save.ts";
-import { notebooksFolder } from "../../project/folders.ts";
+import { makeOutFolder, notebooksFolder, outFolder } from "../../project/folders.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { stepSchema } from "../../session/plan.ts";
@@ -34,6 +34,7 @@ export class Notebook {
   readonly folder: string;
   readonly steps: readonly PlannedStep[];
   readonly #agent: string;
+  readonly #out: string;
 
   constructor(options: NotebookOptions) {
     this.folder = join(notebooksFolder(options), options.notebook);
@@ -42,6 +43,7 @@ export class Notebook {
     // A reviewer may have edited the file.
     this.steps = parseJsonFile(plan, { schema: stepSchema.array(), subject: "plan" });
     this.#agent = options.agent;
+    this.#out = outFolder(options);
   }
 
   read(file: string): string | undefined {
@@ -52,6 +54,7 @@ export class Notebook {
   /** Gives the file's path. */
   async write(file: string, text: string): Promise<string> {
     const path = join(this.folder, file);
+    await makeOutFolder(this.#out);
     await Deno.mkdir(this.folder, { recursive: true });
     await saveFile(path, text);
     return path;
