@@ -116,16 +116,20 @@ async function publications(
   result: SessionResult,
   { run, excerpts }: Contents,
 ): Promise<Map<string, FileContent>> {
-  const charts = result.blocks.filter(({ kind }) => kind === "chart");
-  const stem = (chart: BlockResult) => `chart-${charts.indexOf(chart) + 1}`;
-  const files = new Map<string, FileContent>([
-    ["final.md", finalMarkdown(result, { imageOf: (chart) => `${stem(chart)}.png` })],
-    ["report.html", await renderHtml(run, { session: result.name, excerpts })],
-  ]);
-  for (const chart of charts) {
+  const pictures = new Map<string, FileContent>();
+  const shown = new Map<BlockResult, string>();
+  for (const [i, chart] of result.blocks.filter(({ kind }) => kind === "chart").entries()) {
     if (!chart.spec) continue;
+    const stem = `chart-${i + 1}`;
     const svg = await drawSvg(chart.spec);
-    files.set(`${stem(chart)}.svg`, svg).set(`${stem(chart)}.png`, drawPng(svg));
+    const png = drawPng(svg);
+    pictures.set(`${stem}.svg`, svg);
+    if (png) pictures.set(`${stem}.png`, png);
+    shown.set(chart, `${stem}.${png ? "png" : "svg"}`);
   }
-  return files;
+  return new Map<string, FileContent>([
+    ["final.md", finalMarkdown(result, { imageOf: (chart) => shown.get(chart)! })],
+    ["report.html", await renderHtml(run, { session: result.name, excerpts })],
+    ...pictures,
+  ]);
 }

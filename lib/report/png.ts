@@ -13,18 +13,34 @@ const fontBuffers = await Promise.all([
   readPackaged("@expo-google-fonts/inter/600SemiBold/Inter_600SemiBold.ttf"),
 ]);
 
-/** What `drawSvg` drew, on white, at three times its size. */
-export function drawPng(svg: string): Uint8Array {
-  const renderer = new Resvg(svg, {
-    background: "white",
-    fitTo: { mode: "zoom", value: 3 },
-    font: { fontBuffers, defaultFontFamily: "Inter" },
-  });
+const font = { fontBuffers, defaultFontFamily: "Inter" };
+
+/**
+ * What `drawSvg` drew, on white, at three times its size. Undefined if the font lacks one of its
+ * characters, which would come out as a box.
+ */
+export function drawPng(svg: string): Uint8Array | undefined {
+  const unusual = [...new Set(svg.match(/[^\p{ASCII}\p{Z}\p{Default_Ignorable_Code_Point}]/gu))];
+  if (unusual.some((character) => outlineOf(character) === MISSING_GLYPH)) return;
+  const renderer = new Resvg(svg, { background: "white", fitTo: { mode: "zoom", value: 3 }, font });
   const image = renderer.render();
   try {
     return image.asPng();
   } finally {
     image.free();
+    renderer.free();
+  }
+}
+
+/** The last private-use character, which no text font has. */
+const MISSING_GLYPH = outlineOf("\u{10FFFD}");
+
+function outlineOf(character: string): string {
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg"><text>${character}</text></svg>`;
+  const renderer = new Resvg(svg, { font });
+  try {
+    return renderer.toString();
+  } finally {
     renderer.free();
   }
 }

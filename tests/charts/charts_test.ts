@@ -146,6 +146,17 @@ Deno.test("a PNG has its text", async () => {
   assert.notDeepEqual(png, drawPng(svg.replace(/<text.*?<\/text>/g, "")));
 });
 
+Deno.test("there is no PNG of text that its font would draw as boxes", async () => {
+  const hasPng = async (label) => {
+    const data = result("zone:text n:integer", [[label, 1], ["South", 2]]);
+    return drawPng((await drawn({ intent: "comparison" }, data)).svg) !== undefined;
+  };
+  for (const label of ["Zürich − €", "Αθήνα", "Київ"]) assert.ok(await hasPng(label), label);
+  for (const label of ["北京", "القاهرة", "दिल्ली", "Bikes 🚲"]) {
+    assert.ok(!await hasPng(label), label);
+  }
+});
+
 Deno.test("drawing depends on no time zone, generated code, file or network", async () => {
   const data = result("t:timestamp n:integer", [["2026-03-08 00:00:00", 1], [
     "2026-03-08 02:30:00",

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { release } from "../../lib/actions/release.ts";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
 import { run } from "../../lib/run.ts";
 import { salesProject } from "../session/sales_project.ts";
@@ -19,4 +20,19 @@ Deno.test("a published number has its digits in the order that was checked", asy
     assert.ok(result.ok);
     assert.equal(finalMarkdown(result.sessions[0], {}), "Sales were 30.\n");
   }
+});
+
+Deno.test("a release shows the SVG of a chart whose labels a PNG would lose", async () => {
+  const chart = (step) => `\`\`\`chart\nstep: ${step}\nintent: comparison\n\`\`\`\n`;
+  using folder = salesProject({
+    "models/steps/east.sql": "select '北京' as city, sum(n) as n from sales",
+    "models/steps/west.sql": "select 'Köln' as city, sum(n) as n from sales",
+    "sessions/a/draft.md": `Sales were 30.\n\n${chart("east")}\n${chart("west")}`,
+  });
+  const { files } = await release("a", { project: folder.dir, label: "one" });
+  const pictures = files.filter((name) => name.startsWith("chart"));
+  assert.deepEqual(pictures, ["chart-1.svg", "chart-2.svg", "chart-2.png"]);
+  const text = folder.read("sessions/a/releases/one/final.md");
+  assert.deepEqual(text.match(/chart-\d\.\w+/g), ["chart-1.svg", "chart-2.png"]);
+  assert.match(folder.read("sessions/a/releases/one/chart-1.svg"), />北京</);
 });

@@ -17,8 +17,8 @@ export interface Chart {
   description: string;
   /** Where the SVG was saved. */
   file: string;
-  /** In base64. */
-  png: string;
+  /** In base64. Absent if its font cannot draw the chart's text. */
+  png?: string;
 }
 
 /** Gives the step's own answer if that is not `ok`. Throws a `Failure` if its rows do not fit. */
@@ -40,6 +40,6 @@ export async function exploreChart(
     status: "ok",
     description: spec.description ?? "",
     file,
-    png: drawPng(svg).toBase64(),
+    png: drawPng(svg)?.toBase64(),
   };
 }
