@@ -9,7 +9,7 @@ import { changedSince, inputFiles, settingsFiles, sourcePaths } from "../project
 import type { Project, ProjectOptions } from "../project/project.ts";
 import { scopeOf } from "../project/run_scope.ts";
 import { isUnplanned, sessionFolders } from "../project/session_files.ts";
-import { decide } from "../session/decision.ts";
+import { decide, FIGURES_MOVED } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import { isVolatile } from "../sql/volatile.ts";
 import { loadEach, type LoadedSession } from "./each_session.ts";
@@ -97,7 +97,8 @@ function standingOf(
   const pending = session ? undecidedSteps(session).map(({ step }) => step) : [];
   const has_draft = session?.draft !== undefined || session?.frozen !== undefined;
   const isJudged = run && session && [session, ...quoted].every((one) => ranAsItIs(one, run));
-  const release = isJudged ? run.sessions.find((ran) => ran.name === name)?.release : undefined;
+  const { release, steps = [] } = isJudged && run.sessions.find((ran) => ran.name === name) || {};
+  pending.push(...steps.filter(({ detail }) => detail === FIGURES_MOVED).map(({ step }) => step));
   let state: SessionStanding["state"] = "unchecked";
   if (pending.length > 0) state = "awaiting_review";
   else if (session && !has_draft) state = "no_draft";
@@ -139,9 +140,14 @@ function ranAsItIs(session: Session, run: RunResult): boolean {
     hashJson([frozen?.label ?? null, frozen?.differences ?? null]);
   if (ran?.steps.length !== session.steps.length) return false;
   return findings(ran.frozen) === findings(session.frozen) && session.steps.every((step, i) => {
-    const { step: id, fingerprint, status, approval = null } = ran.steps[i]!;
+    const { step: id, fingerprint, status, detail, approval = null } = ran.steps[i]!;
     if (id !== step.step || fingerprint !== step.fingerprint) return false;
     const decision = decide(step, session);
+    if (detail === FIGURES_MOVED) {
+      // The same figures, and still no signature on them.
+      const signed = session.approvals.get(id)?.rendered_fingerprint;
+      return "approval" in decision && !!signed && signed !== ran.steps[i]!.rendered_fingerprint;
+    }
     return status === "not_reached" ||
       hashJson(approval) === hashJson("approval" in decision ? decision.approval : null);
   });

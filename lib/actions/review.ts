@@ -1,28 +1,29 @@
-/** What a reviewer needs to see of a session's steps. The gateway is asked, and no step is run. */
+/** What a reviewer needs to see of a session's steps. No step runs that has not been approved. */
 
-import { judgeLive } from "../claims/live/judge_live.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
-import type { Mention } from "../core/result.ts";
+import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
 import type { ProjectOptions } from "../project/project.ts";
-import { scalarsOf } from "../project/variables.ts";
-import type { ApprovalRecord } from "../session/approvals.ts";
-import { decide } from "../session/decision.ts";
-import { keptProposal, proposalText } from "../session/proposal.ts";
+import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
+import { decide, type Decision } from "../session/decision.ts";
+import { hasFigures, missingAmong } from "../session/figures.ts";
+import { fingerprintOf, keptProposal, proposalText, withFigures } from "../session/proposal.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
 import { renderStepSql, type StepSql } from "../session/step_sql.ts";
 import { fillParams } from "../sql/params.ts";
-import { openSession, undecidedSteps } from "./open_session.ts";
+import { type OpenSession, openSession } from "./open_session.ts";
 import { withGatewayOf } from "./query.ts";
+import { figuresIn, type FilledDraft, filledDraft, replayForReview } from "./review_draft.ts";
 
 export type ReviewOptions = ProjectOptions & Progress;
 
 export interface ReviewItem
-  extends
-    Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place" | "fingerprint"> {
+  extends Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place"> {
+  /** Of all that the reviewer is shown. For a draft, that is with its figures filled in. */
+  fingerprint: string;
   /** Why it needs a decision. Absent if its record or the policy stands. */
   pending?: string;
   /** The SQL, the check with its arguments, or the draft with its claims. */
@@ -33,6 +34,10 @@ export interface ReviewItem
   before?: string | null;
   /** For a query. */
   preview?: Preview;
+  /** For `recommend`. */
+  filled?: FilledDraft;
+  /** For `recommend`: the figures that are not as they were last signed. */
+  moved?: MovedFigure[];
   /** For `recommend`: what no data backs, and the reviewer signs for. */
   unchecked?: { assumptions: { id: string; text: string }[]; literals: Mention[] };
 }
@@ -41,37 +46,50 @@ export interface ReviewItem
 export type Preview = Omit<Answer, "rows"> & Pick<StepSql, "params">;
 
 /**
- * The steps that would halt for want of a sound decision, in plan order; or one `step`, or `all`,
+ * The steps that lack a sound decision with a fingerprint, in plan order; or one `step`, or `all`,
  * whatever their records. Throws a `ProjectError` or a `Failure`.
  */
 export async function pendingSteps(
   nameOrFolder: string,
   { step, all, ...options }: ReviewOptions & { step?: string; all?: boolean } = {},
 ): Promise<ReviewItem[]> {
-  const { project, session } = await openSession(nameOrFolder, options);
+  const opened = await openSession(nameOrFolder, options);
+  const { project, session } = opened;
   const steps = step === undefined
-    ? all ? session.steps : undecidedSteps(session)
+    ? all ? session.steps : mayNeedReview(session)
     : [findStep(session, step)];
-  if (!steps.some(({ kind }) => kind === "query")) {
-    return steps.map((step) => toItem(step, session));
-  }
   // The snapshot is let go before anyone reads, so that a slow reviewer blocks no run.
-  return withGatewayOf(
-    { ...options, project },
-    (gateway) => reviewItems(steps, { session, gateway }),
-  );
+  const items = steps.every(({ kind }) => kind === "check")
+    ? steps.map((step) => toItem(step, session))
+    : await withGatewayOf(
+      { ...options, project },
+      (gateway) => reviewItems(steps, { ...options, ...opened, gateway }),
+    );
+  return all || step !== undefined ? items : items.filter(({ pending }) => pending);
+}
+
+/** The steps that need a decision, and a signed draft whose figures only a run can compare. */
+export function mayNeedReview(session: Session): Step[] {
+  return session.steps.filter((step) => {
+    const decision = decide(step, session);
+    return whyPending(decision) !== undefined ||
+      "approval" in decision && decision.approval.covers_figures && hasFigures(session.draft!);
+  });
 }
 
 export async function reviewItems(
   steps: readonly Step[],
-  { session, gateway }: { session: Session; gateway: Gateway },
+  { project, session, quoted, ...running }: OpenSession & Progress & { gateway: Gateway },
 ): Promise<ReviewItem[]> {
   const items: ReviewItem[] = [];
   for (const step of steps) {
     const preview = step.kind === "query"
-      ? await previewThrough(gateway, step.proposed)
+      ? await previewThrough(running.gateway, step.proposed)
       : undefined;
-    items.push({ ...toItem(step, session), preview });
+    const result = step.kind === "recommend"
+      ? await replayForReview({ project, session, quoted }, running)
+      : undefined;
+    items.push({ ...toItem(step, session, result), preview });
   }
   return items;
 }
@@ -110,10 +128,14 @@ export async function previewThrough(
   return { ...answer, params };
 }
 
-/** All but the `preview`. */
-export function toItem(planned: Step, session: Session): ReviewItem {
-  const { step, kind, purpose, agent, depends_on, place, fingerprint, proposal } = planned;
-  const decision = decide(planned, session);
+/** All but the `preview`. A draft is filled in only if the session's `result` is given. */
+export function toItem(planned: Step, session: Session, result?: SessionResult): ReviewItem {
+  const { step, kind, purpose, agent, depends_on, place, proposal } = planned;
+  const judged = kind === "recommend" ? result : undefined;
+  const figures = judged ? figuresIn(judged, session) : [];
+  // Figures that are missing have not moved. The step that they wait for is the one to look at.
+  const isWhole = judged && missingAmong(figures).length === 0;
+  const decision = decide(planned, session, isWhole ? figures : undefined);
   const record = session.approvals.get(step);
   return {
     step,
@@ -122,16 +144,24 @@ export function toItem(planned: Step, session: Session): ReviewItem {
     agent,
     depends_on,
     place,
-    fingerprint,
-    pending: "halt" in decision ? decision.halt : undefined,
+    fingerprint: fingerprintOf(withFigures(proposal, figures)),
+    pending: whyPending(decision),
     text: proposalText(proposal),
     last: record ? asWritten(record) : null,
     before: textBefore(planned, session),
-    unchecked: kind === "recommend" ? uncheckedIn(session) : undefined,
+    filled: judged && filledDraft(judged, figures),
+    moved: "halt" in decision ? decision.moved : undefined,
+    unchecked: judged && uncheckedIn(judged),
   };
 }
 
-function asWritten({ lastFingerprint: _, ...record }: ApprovalRecord): ApprovalRecord {
+function whyPending(decision: Decision): string | undefined {
+  if ("halt" in decision) return decision.halt;
+  if (isUnbound(decision.approval)) return "its approval has no fingerprint, and cannot publish";
+}
+
+function asWritten(loaded: ApprovalRecord): ApprovalRecord {
+  const { lastFingerprint: _last, firstFingerprint: _first, ...record } = loaded;
   return record;
 }
 
@@ -142,12 +172,7 @@ function textBefore({ step, fingerprint }: Step, { approvals, folder }: Session)
   return kept ? proposalText(kept) : null;
 }
 
-function uncheckedIn({ draft, scope }: Session): ReviewItem["unchecked"] {
-  if (!draft) return;
-  const noEvidence = { steps: [], vars: scalarsOf(scope.vars), quoted: () => undefined };
-  return {
-    assumptions: draft.claims.filter(({ kind }) => kind === "assumption")
-      .map(({ id, text }) => ({ id, text })),
-    literals: judgeLive(draft, noEvidence).literals,
-  };
+function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked"] {
+  const assumptions = claims.filter(({ kind }) => kind === "assumption");
+  return { assumptions: assumptions.map(({ id, text }) => ({ id, text })), literals };
 }

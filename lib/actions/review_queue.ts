@@ -5,8 +5,7 @@ import type { Gateway } from "../gateway/gateway.ts";
 import type { Project } from "../project/project.ts";
 import { isUnplanned } from "../project/session_files.ts";
 import { loadEach } from "./each_session.ts";
-import { undecidedSteps } from "./open_session.ts";
-import { type ReviewItem, reviewItems } from "./review.ts";
+import { mayNeedReview, type ReviewItem, reviewItems } from "./review.ts";
 import { reviewableFolders } from "./reviewable.ts";
 
 interface ReviewQueue {
@@ -17,9 +16,10 @@ interface ReviewQueue {
 export async function reviewQueue(gateway: Gateway, project: Project): Promise<ReviewQueue> {
   const sessions: ReviewQueue["sessions"] = [];
   const planned = [...reviewableFolders(project.folders)].filter(([, path]) => !isUnplanned(path));
-  for (const { name, session, problems } of await loadEach(project, planned)) {
-    const review = () => session && reviewItems(undecidedSteps(session), { session, gateway });
-    const steps = await collecting(problems, review) ?? [];
+  for (const { name, session, quoted, problems } of await loadEach(project, planned)) {
+    const review = () =>
+      session && reviewItems(mayNeedReview(session), { project, session, quoted, gateway });
+    const steps = (await collecting(problems, review) ?? []).filter(({ pending }) => pending);
     if (steps.length > 0 || problems.length > 0) sessions.push({ name, steps, problems });
   }
   return { sessions };

@@ -14,6 +14,7 @@ export interface StepRecord extends
     | "status"
     | "detail"
     | "fingerprint"
+    | "rendered_fingerprint"
     | "proposed_sql"
     | "sql"
     | "sql_sha256"
@@ -45,6 +46,7 @@ export function recordOf(result: StepResult): StepRecord {
     detail,
     passed,
     fingerprint,
+    rendered_fingerprint: result.rendered_fingerprint,
     proposed_sql,
     proposed_sha256: proposed_sql === null ? null : sha256(proposed_sql),
     sql,

@@ -144,7 +144,7 @@ export interface StepResult {
   place: Place;
   /** What an approval of this step, as it is now, must carry. */
   fingerprint: string;
-  /** For a draft that was reached: the fingerprint of its wording with its figures filled in. */
+  /** For a draft: the fingerprint of its wording with its figures filled in. */
   rendered_fingerprint?: string;
   /** For a draft that halted because its figures are not those that were signed. */
   moved?: MovedFigure[];

@@ -15,6 +15,7 @@ import type {
 import { showValue } from "../core/value.ts";
 import { counted, listed, showCount } from "../core/wording.ts";
 import { explainProblem, type Explanation } from "./explanation.ts";
+import { describeMove } from "./sentences.ts";
 
 export interface Description {
   name: string;
@@ -75,6 +76,10 @@ function describeStep(step: StepResult): Description {
     message,
     approval?.decision === "edit" && `edited by ${approval.reviewer || "the reviewer"}`,
     approval?.by === "policy" && "approved by policy",
+    step.kind === "recommend" && approval?.by === "reviewer" && approval.decision === "approve" &&
+      `${approval.covers_figures ? "approved" : "wording approved"} by ${
+        approval.reviewer || "the reviewer"
+      }`,
     approval?.by === "reviewer" && !approval.bound && "unbound",
   );
   const rows = step.rows ?? [];
@@ -91,6 +96,7 @@ function describeStep(step: StepResult): Description {
       message,
       place,
       list: [
+        ...step.moved?.flatMap(describeMove) ?? [],
         ...isLong ? [`It ran ${ran}, which --format json lists.`] : [],
         ...isCut ? [`The first ${MOST_STEP_ROWS} of ${counted(rows.length, "row")}:`] : [],
       ],

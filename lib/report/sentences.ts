@@ -4,11 +4,14 @@ import { reasonFor } from "../core/outcome.ts";
 import type {
   CheckResult,
   ClaimResult,
+  MovedFigure,
   RunResult,
   SessionResult,
   StepResult,
 } from "../core/result.ts";
 import { capitalized, counted, showCount } from "../core/wording.ts";
+
+const MOST_MOVES = 10;
 
 /** What became of a step that did not run as planned. Undefined for one that did. */
 export function explainStep(result: StepResult): string | undefined {
@@ -18,7 +21,12 @@ export function explainStep(result: StepResult): string | undefined {
     case "not_reached":
       return `Step ${step} was not reached, because an earlier step stopped the session.`;
     case "halted":
-      return sentence(`The session stopped at step ${step}`, detail);
+      return [
+        sentence(`The session stopped at step ${step}`, detail),
+        ...(result.moved ?? []).flatMap(describeMove).slice(0, MOST_MOVES).map((move) =>
+          sentence(move)
+        ),
+      ].join(" ");
     case "rejected":
       return sentence(`${reviewer} rejected step ${step}, so it did not run`, detail);
     case "skipped":
@@ -34,6 +42,20 @@ export function explainStep(result: StepResult): string | undefined {
       if (approval?.decision !== "edit") return;
       return sentence(`${reviewer} edited the SQL of step ${step} before it ran`, approval.note);
   }
+}
+
+/** A line for a number, and one for each of the first rows that a table or chart has lost or gained. */
+export function describeMove({ name, was, now }: MovedFigure): string[] {
+  if (was.length === 1 && now.length === 1) {
+    return [`${name} was ${was[0]}, and is now ${now[0]}`];
+  }
+  const lines = (verb: string, rows: string[]) => [
+    ...rows.slice(0, MOST_MOVES).map((row) => `${name} ${verb} ${row}`),
+    ...rows.length > MOST_MOVES
+      ? [`${name} ${verb} ${counted(rows.length - MOST_MOVES, "more row")}`]
+      : [],
+  ];
+  return [...lines("no longer shows", was), ...lines("now shows", now)];
 }
 
 /** One of a release's `reasons` as a sentence. */

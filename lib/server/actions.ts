@@ -21,8 +21,8 @@ export default {
 
   queue: (_: object, { gateway, project }: Reading) => reviewQueue(gateway, project),
   async steps({ folder }: { folder: string }, { gateway, options }: Reading) {
-    const { session } = await openSession(folder, options);
-    return { steps: await reviewItems(session.steps, { session, gateway }) };
+    const opened = await openSession(folder, options);
+    return { steps: await reviewItems(opened.session.steps, { ...opened, gateway }) };
   },
   async preview({ folder, sql }: { folder: string; sql: string }, { gateway, options }: Reading) {
     const { session } = await openSession(folder, options);

@@ -3,14 +3,15 @@
 import { type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { nearest, repeatedName, suggest } from "../core/names.ts";
+import type { Approval } from "../core/result.ts";
 import type { TextFile } from "../project/files.ts";
 import { readRecords } from "../sources/records.ts";
 
 const REQUIRED = ["step", "decision", "edited_sql", "reviewer", "note"] as const;
 export const APPROVAL_COLUMNS = [...REQUIRED, "decided_at", "fingerprint"] as const;
 
-/** A column that only `serve` fills, and that a file gains with the first such record. */
-export const SIGNED_WITH = "signed_with";
+/** Columns that only some records fill, and that a file gains with the first such record. */
+export const RARE_COLUMNS = ["signed_with", "rendered_fingerprint"] as const;
 export const SIGNATURES = ["own_token", "general_token"] as const;
 
 /** In place of a decision: a tool changed the step, and a person has to look at it. */
@@ -25,8 +26,15 @@ export const FORMULA = /^'*[=+\-@\t\r]/;
 export interface ApprovalRecord extends Record<typeof APPROVAL_COLUMNS[number], string> {
   place: Place;
   signed_with?: typeof SIGNATURES[number];
+  /**
+   * Of the draft with its figures filled in, or of edited SQL with its Jinja rendered. An approval of
+   * a draft that has none covers the wording alone.
+   */
+  rendered_fingerprint?: string;
   /** That of the step's latest record to have one: a `pending` mark has none of its own. */
   lastFingerprint?: string;
+  /** For a record with no fingerprint: the step's own, when the audit log first shows it run. */
+  firstFingerprint?: string;
 }
 
 /** The last record of each step, by its id in the plan. Throws a `Failure` for a broken file. */
@@ -56,6 +64,11 @@ export function readApprovals(
   return latest;
 }
 
+/** It lets its step run, and names no version of it. Such an approval cannot publish. */
+export function isUnbound(approval: Approval | undefined): boolean {
+  return approval?.by === "reviewer" && !approval.bound && approval.decision !== "reject";
+}
+
 export function columnName(heading: string): string {
   return heading.trim().toLowerCase().replaceAll(/[\s-]+/g, "_");
 }
@@ -69,9 +82,10 @@ export function recordsIn(text: string, file: string): ApprovalRecord[] {
   const names = header.fields.map(columnName);
   requireColumns(names, { file, line: header.line });
   return rows.map(({ line, fields }) => {
-    const written = (column: typeof APPROVAL_COLUMNS[number] | typeof SIGNED_WITH) =>
+    const written = (column: typeof APPROVAL_COLUMNS[number] | typeof RARE_COLUMNS[number]) =>
       unescaped(fields[names.indexOf(column)] ?? "");
-    const signed_with = SIGNATURES.find((signature) => signature === written(SIGNED_WITH).trim());
+    const signed_with = SIGNATURES.find((signature) => signature === written("signed_with").trim());
+    const rendered_fingerprint = written("rendered_fingerprint").trim().toLowerCase();
     return {
       step: written("step").trim(),
       decision: written("decision").trim().toLowerCase(),
@@ -81,6 +95,7 @@ export function recordsIn(text: string, file: string): ApprovalRecord[] {
       decided_at: written("decided_at").trim(),
       fingerprint: written("fingerprint").trim().toLowerCase(),
       ...signed_with && { signed_with },
+      ...rendered_fingerprint && { rendered_fingerprint },
       place: { file, line },
     };
   });
@@ -93,8 +108,8 @@ function unescaped(field: string): string {
 /** A team may add columns of its own, but a near miss of "fingerprint" would unbind every record. */
 function requireColumns(names: string[], place: Place): void {
   const absent = APPROVAL_COLUMNS.filter((column) => !names.includes(column));
-  const foreign = names.filter((name) => !APPROVAL_COLUMNS.some((column) => column === name));
-  const slip = foreign.find((name) => nearest(name, absent));
+  const own = new Set<string>([...APPROVAL_COLUMNS, ...RARE_COLUMNS]);
+  const slip = names.find((name) => !own.has(name) && nearest(name, absent));
   const missing = REQUIRED.find((column) => absent.includes(column));
   const repeated = repeatedName(names);
   const refuse = (cause: string, hint: string) =>

@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { hashJson, sha256 } from "../core/hash.ts";
 import { jsonText, saveFile } from "../core/save.ts";
+import type { Figure } from "./figures.ts";
 
 const schema = z.union([
   z.strictObject({ sql: z.string() }),
@@ -16,15 +17,22 @@ const schema = z.union([
     depends_on: z.array(z.string()),
     with: z.record(z.string(), z.unknown()),
   }),
-  z.strictObject({ text: z.string(), claims: z.array(z.unknown()) }),
+  z.strictObject({
+    text: z.string(),
+    claims: z.array(z.unknown()),
+    figures: z.array(z.strictObject({ name: z.string(), values: z.array(z.string()) })).optional(),
+  }),
 ]);
 
 export type Proposal = z.output<typeof schema>;
 
-const CLAIMS = "\n\nClaims:";
-
 export function fingerprintOf(proposal: Proposal): string {
   return "sql" in proposal ? sha256(proposal.sql) : hashJson(proposal);
+}
+
+/** A draft's proposal as it is filled in. With no figures, that is the draft as written. */
+export function withFigures(proposal: Proposal, figures: Figure[]): Proposal {
+  return figures.length > 0 ? { ...proposal, figures } : proposal;
 }
 
 /** The proposal as a person reads it, and as it is compared with an earlier one. */
@@ -32,21 +40,12 @@ export function proposalText(proposal: Proposal): string {
   if ("sql" in proposal) return proposal.sql;
   if ("text" in proposal) {
     const claims = proposal.claims.map((claim) => JSON.stringify(claim));
-    return [proposal.text.trimEnd() + CLAIMS, ...claims].join("\n");
+    return [proposal.text.trimEnd(), "", "Claims:", ...claims].join("\n");
   }
   return [
     `${proposal.check} of ${proposal.depends_on.join(", ")}`,
     ...Object.entries(proposal.with).map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
   ].join("\n");
-}
-
-/** The parts of a draft's `proposalText`. A claim is one line, so it cannot hold the heading. */
-export function splitDraftText(text: string): { draft: string; claims: string[] } {
-  const end = text.lastIndexOf(CLAIMS);
-  return {
-    draft: text.slice(0, end),
-    claims: text.slice(end + CLAIMS.length).split("\n").slice(1),
-  };
 }
 
 /** Each is a file of its own, named for its content, so that two reviewers never conflict. */

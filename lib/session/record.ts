@@ -14,11 +14,14 @@ import {
   columnName,
   FORMULA,
   PENDING,
+  RARE_COLUMNS,
   recordsIn,
-  SIGNED_WITH,
 } from "./approvals.ts";
 
-export type NewRecord = Omit<ApprovalRecord, "place" | "decided_at" | "lastFingerprint">;
+export type NewRecord = Omit<
+  ApprovalRecord,
+  "place" | "decided_at" | "lastFingerprint" | "firstFingerprint"
+>;
 
 /**
  * `supersedes` is the step's last record as the writer saw it, or null for none. If another has
@@ -37,7 +40,7 @@ export async function appendApproval(
   if (last && supersedes !== undefined && !isSeen) throw overtaken(last);
 
   const [header = [], ...rows] = readRecords(text, { file: path }).map(({ fields }) => fields);
-  const needed = [...APPROVAL_COLUMNS, ...record.signed_with ? [SIGNED_WITH] : []];
+  const needed = [...APPROVAL_COLUMNS, ...RARE_COLUMNS.filter((column) => record[column])];
   const added = needed.filter((column) => !header.map(columnName).includes(column));
   const columns = [...header, ...added];
   const values: Record<string, string> = {

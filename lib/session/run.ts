@@ -1,11 +1,12 @@
 /** Replays sessions: their steps, then the verdicts on each draft, then its release. */
 
 import { judgeBlocks } from "../claims/blocks/judge_blocks.ts";
-import type { Evidence } from "../claims/judge.ts";
+import type { Draft, Evidence } from "../claims/judge.ts";
 import { judgeLive } from "../claims/live/judge_live.ts";
-import type { ClaimResult, Frozen, SessionResult } from "../core/result.ts";
+import type { ClaimResult, Frozen, SessionResult, StepResult } from "../core/result.ts";
 import type { Node } from "../project/graph.ts";
 import { scalarsOf } from "../project/variables.ts";
+import { figuresOf } from "./figures.ts";
 import { KeptRows } from "./kept_rows.ts";
 import type { SessionSelection } from "./load.ts";
 import { decideRelease, type TestStanding } from "./release.ts";
@@ -42,28 +43,46 @@ async function runSession(
   session: Session,
   replay: Replay & { quotable: ReadonlyMap<string, readonly ClaimResult[]> },
 ): Promise<SessionResult> {
-  const evidence: Evidence = {
-    steps: await runSteps(session, replay),
-    vars: scalarsOf(session.scope.vars),
+  const { draft } = session;
+  const vars = scalarsOf(session.scope.vars);
+  const evidenceOf = (steps: readonly StepResult[]): Evidence => ({
+    steps,
+    vars,
     quoted: (other, id) => replay.quotable.get(other)?.find((claim) => claim.id === id),
-  };
-  return judgeSession(session, { ...replay, evidence });
+  });
+  // The recommend step is decided on the draft as filled in, which is then not judged again.
+  let verdicts: Verdicts | undefined;
+  const fillDraft = draft && ((steps: readonly StepResult[]) => {
+    verdicts = verdictsOn(draft, evidenceOf(steps));
+    return figuresOf(draft, { ...verdicts, steps, vars });
+  });
+  const steps = await runSteps(session, { ...replay, fillDraft });
+  return judgeSession(session, { ...replay, evidence: evidenceOf(steps), verdicts });
 }
 
 /** The verdicts and the release decision, from steps that have run. */
 export function judgeSession(
   session: Pick<Session, "name" | "draft" | "expected" | "unanswered">,
-  { evidence, ...tested }: Pick<Replay, "tests" | "tables"> & { evidence: Evidence },
+  { evidence, verdicts, ...tested }:
+    & Pick<Replay, "tests" | "tables">
+    & { evidence: Evidence; verdicts?: Verdicts },
 ): SessionResult {
   const { name, draft, expected, unanswered } = session;
   const steps = [...evidence.steps];
   const unfinished = unanswered && { released: false, reasons: ["the answer is not finished"] };
   if (!draft) return { ...unjudged(name), steps, release: unfinished || null };
-  const { filled, ...judged } = judgeLive(draft, evidence);
-  const blocks = judgeBlocks(draft, { filled, claims: judged.claims, steps });
-  const decision = unfinished || decideRelease({ steps, ...judged, blocks }, tested);
+  const judged = verdicts ?? verdictsOn(draft, evidence);
+  const decision = unfinished || decideRelease({ steps, ...judged }, tested);
   const release = { ...decision, ...expected && { expected } };
-  return { name, steps, draft: draft.file, text: filled.text, ...judged, blocks, release };
+  return { name, steps, draft: draft.file, ...judged, release };
+}
+
+type Verdicts = ReturnType<typeof verdictsOn>;
+
+function verdictsOn(draft: Draft, evidence: Evidence) {
+  const { filled, ...judged } = judgeLive(draft, evidence);
+  const blocks = judgeBlocks(draft, { filled, claims: judged.claims, steps: evidence.steps });
+  return { text: filled.text, ...judged, blocks };
 }
 
 function frozenResult({ name, expected }: Session, { label, differences }: Frozen): SessionResult {

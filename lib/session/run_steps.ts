@@ -6,7 +6,9 @@ import type { Progress } from "../core/progress.ts";
 import type { StepResult, StepStatus } from "../core/result.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { decide, type Decision } from "./decision.ts";
+import type { Figure } from "./figures.ts";
 import { KeptRows } from "./kept_rows.ts";
+import { fingerprintOf, withFigures } from "./proposal.ts";
 import { runCheck } from "./run_check.ts";
 import { runQuery, type StepOutcome } from "./run_query.ts";
 import type { Session } from "./session.ts";
@@ -19,12 +21,16 @@ export interface StepOptions extends Progress {
   kept?: KeptRows;
   /** Awaited before a step's result is shown or used, so that none escapes the audit log. */
   logStep?(session: string, step: StepResult): Promise<void>;
+  /** Fills in the draft from the steps before it. A session with a draft needs this. */
+  fillDraft?(steps: readonly StepResult[]): Figure[];
 }
 
 interface Loop {
   session: Session;
   gateway: Gateway;
   earlier: readonly StepResult[];
+  /** For the recommend step. */
+  figures?: Figure[];
 }
 
 /** The statuses of a step that was started, and so counts against the budget. */
@@ -32,15 +38,17 @@ const STARTED: StepStatus[] = ["done", "blocked", "failed"];
 
 export async function runSteps(
   session: Session,
-  { gateway, kept = new KeptRows(), logStep, signal, onEvent }: StepOptions,
+  { gateway, kept = new KeptRows(), logStep, fillDraft, signal, onEvent }: StepOptions,
 ): Promise<StepResult[]> {
   const results: StepResult[] = [];
   for (const step of session.steps) {
     signal?.throwIfAborted();
     const began = performance.now();
+    const figures = step.kind === "recommend" ? fillDraft?.(results) : undefined;
     const settled = {
       ...unrun(step),
-      ...kept.admit(await settle(step, { session, gateway, earlier: results })),
+      ...figures && { rendered_fingerprint: fingerprintOf(withFigures(step.proposal, figures)) },
+      ...kept.admit(await settle(step, { session, gateway, earlier: results, figures })),
     };
     const seconds = (performance.now() - began) / 1000;
     const result = {
@@ -56,13 +64,13 @@ export async function runSteps(
 }
 
 async function settle(step: Step, loop: Loop): Promise<StepOutcome> {
-  const { session, earlier } = loop;
+  const { session, earlier, figures } = loop;
   if (earlier.some(({ status }) => status === "halted")) return { status: "not_reached" };
 
-  const decision = decide(step, session);
+  const decision = decide(step, session, figures);
   if ("halt" in decision) {
-    const { halt: detail, hint, place = step.place } = decision;
-    return { status: "halted", detail, hint, place };
+    const { halt: detail, hint, place = step.place, moved } = decision;
+    return { status: "halted", detail, hint, place, ...moved && { moved } };
   }
   const { approval } = decision;
   if (approval.decision === "reject") {

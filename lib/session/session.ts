@@ -1,5 +1,6 @@
 /** One session, assembled from its folder, the checks files and the config, and found to be sound. */
 
+import { logPath } from "../audit/log.ts";
 import type { Receipt } from "../audit/receipt.ts";
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { parseClaims, stepsCited } from "../claims/claim.ts";
@@ -20,6 +21,7 @@ import type { SessionDeclaration } from "./declaration.ts";
 import { type FrozenSession, testFrozen } from "./frozen.ts";
 import { impliedPlan, inputFaults, type Plan, readPlan } from "./plan.ts";
 import { prepareStep, type Step } from "./step.ts";
+import { withFirstRuns } from "./unbound.ts";
 
 export interface Session {
   name: string;
@@ -160,7 +162,12 @@ export async function loadSession(
     problems,
     () => found.approvals && readApprovals(found.approvals, { ids, problems }),
   );
-  const session = { ...basics, steps, approvals: approvals ?? new Map(), draft };
+  const session = {
+    ...basics,
+    steps,
+    approvals: await withFirstRuns(approvals ?? new Map(), logPath(project.folders.out, name)),
+    draft,
+  };
   const isWanted = (step: Step) =>
     step.kind !== "query" || cited.has(step.step) || "approval" in decide(step, session);
   return found.plan ? session : { ...session, steps: steps.filter(isWanted) };

@@ -85,3 +85,21 @@ Deno.test("reviewers who write at once lose no record, and their SQL runs as giv
   assert.deepEqual((await stepsOf(folder)).map(({ sql }) => sql), ids.map(sqlOf));
   assert.match(folder.read("sessions/s/approvals.csv"), /S1,edit,"'-- mine/);
 });
+
+Deno.test("the walk fills in the draft after its steps are decided, and again if they move it", async () => {
+  const planOf = (sql) => [query("S1", sql), { step: "R", kind: "recommend" }];
+  using folder = project(sessionFiles({
+    plan: planOf("select sum(n) as n from sales"),
+    draft: "We sold {{C1}}.",
+    claims: [{ id: "C1", kind: "value", step: "S1", expr: "n", format: "0" }],
+  }));
+  const approveBoth = async (cue) => {
+    const replies = [[/Your name/, "lead\r"], [after("S1 .query"), "a\r"], [after(cue), "a\r"]];
+    const { code, screen } = await walk(folder, { replies });
+    assert.equal(code, 0, screen);
+    assert.equal((await stepsOf(folder))[1].approval.covers_figures, true);
+  };
+  await approveBoth("We sold 10");
+  folder.write({ "sessions/s/plan.json": planOf("select max(n) as n from sales") });
+  await approveBoth("C1 was 10, and is now 6");
+});

@@ -32,7 +32,7 @@ testInBrowser("a question goes by way of its approvals to a release", async (bro
   const decision = { step, fingerprint, supersedes, decision: "approve" };
   await server.as("tester").post(`/api/sessions/${session}/decisions`, decision);
   await page.getByText("Not signed").waitFor();
-  await page.locator("review-card").getByText("A chart is drawn here").waitFor();
+  await page.locator("review-card").getByText(/^Chart: /).waitFor();
   await button(page, "Sign and approve").click();
   await page.locator(".decision.good").waitFor();
   match(

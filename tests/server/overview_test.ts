@@ -37,6 +37,8 @@ Deno.test("the overview", async (t) => {
   });
 
   await t.step("a run outlives its client, and others join it from its start", async () => {
+    const logged = () => folder.read(".tieout/audit/note.jsonl").trim().split("\n").length;
+    const before = logged();
     const lock = await lockFolder(folder.path(".tieout"), {});
     const first = linesOf(await server.send("POST", "/api/run"));
     assert.equal((await first.next()).value.event.type, "waiting");
@@ -56,7 +58,7 @@ Deno.test("the overview", async (t) => {
       "step",
       true,
     ]);
-    assert.equal(folder.read(".tieout/audit/note.jsonl").trim().split("\n").length, 2);
+    assert.equal(logged() - before, 2);
     assert.deepEqual(JSON.parse(folder.read(".tieout/results.json")), lines.at(-1).result);
     assert.deepEqual(await standing(), ["released", ""]);
   });

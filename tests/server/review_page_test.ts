@@ -48,7 +48,7 @@ testInBrowser("the Review page", async (browser, t) => {
   await t.step("a signature is for the draft, its assumptions and its literals", async () => {
     assert.equal(
       await signature.locator(".draft").innerText(),
-      "Sales came to 60, and may grow 5% in 2 weeks.",
+      "Sales came to 60, and may grow 5% (assumption) in 2 weeks.",
     );
     assert.deepEqual(await signature.locator(".opinion li b").allInnerTexts(), ["5%", "2 weeks"]);
   });
@@ -151,5 +151,45 @@ testInBrowser("the Review page", async (browser, t) => {
     }
   });
 
+  assert.deepEqual(complaints, []);
+});
+
+testInBrowser("a draft is signed as it is filled in, or for its wording only", async (browser) => {
+  using folder = shop({
+    "sessions/note/draft.md": "Sales came to {{C1}}.\n",
+    "sessions/note/claims.json": [
+      { id: "C1", kind: "value", step: "S1", expr: "total", format: "0" },
+    ],
+  });
+  await using server = await serve(folder, { reviewers: ["lead"] });
+  const { page, complaints } = await open(browser, server.as("lead").url("/review"));
+  const card = (step) => page.getByRole("group", { name: `Step ${step} of note` });
+  const load = (amount) => folder.write({ "data/sales.csv": `region,amount\nnorth,${amount}\n` });
+  const draftSays = async (text) => {
+    await page.goto(server.as("lead").url("/drafts/note"));
+    await page.locator(".decision.good").getByText(text).waitFor();
+  };
+
+  assert.ok(await button(card("S2"), "Sign and approve").isDisabled());
+  await button(card("S1"), "Approve").click();
+  await card("S2").getByText("Sales came to 60.").waitFor();
+  assert.match(await card("S2").locator(".verdicts").innerText(), /60\s+Matches\s+total of S1/);
+  await assertFits(page);
+
+  load(75);
+  await button(card("S2"), "Sign and approve").click();
+  await button(card("S2"), "Show the step as it is now").click();
+  await card("S2").getByText("Sales came to 75.").waitFor();
+  await button(card("S2"), "Sign and approve").click();
+  await button(card("S2"), "Reopen").waitFor();
+  await draftSays(/^Approved by lead on .* \(name from their own token\)/);
+
+  load(90);
+  await page.goto(server.as("lead").url("/review"));
+  await card("S2").getByText("C1 was 75, and is now 90").waitFor();
+  await button(card("S2"), "Sign the wording only").click();
+  await button(card("S2"), "Reopen").waitFor();
+  load(99);
+  await draftSays(/^Wording approved by lead/);
   assert.deepEqual(complaints, []);
 });

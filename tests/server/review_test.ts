@@ -88,8 +88,8 @@ Deno.test("review", async (t) => {
 
     await decide(decisionOn(query, { decision: "edit", sql: TOTAL }), server.as("lead"));
     await decide(decisionOn(recommend, { reviewer: "=guest" }));
-    assert.match(records()[1], /^S1,edit,select .*,lead,,,.*,own_token$/);
-    assert.match(records()[2], /^S2,approve,,"'=guest",,,.*,general_token$/);
+    assert.match(records()[1], /^S1,edit,select .*,lead,,,.*,own_token,$/);
+    assert.match(records()[2], /^S2,approve,,"'=guest",,,.*,general_token,[0-9a-f]{64}$/);
   });
 
   await t.step("the log and the receipt say whose token it was", async () => {

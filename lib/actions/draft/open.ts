@@ -86,7 +86,7 @@ async function replayOf(
   return {
     result: run.sessions.at(-1)!,
     run: { ...run, sessions: [] },
-    signature: recommend && toItem(recommend, session),
+    signature: recommend && toItem(recommend, session, run.sessions.at(-1)),
     spare: await spareSteps(session, options),
     fixed: claims.filter(({ place }) => place.file !== editable),
     quotable: sessions.slice(0, -1).map(({ name, frozen }, i) => ({

@@ -102,7 +102,10 @@ async function openEarlier(name: string, options: ProjectOptions): Promise<Sessi
   });
 }
 
-/** A step that a person has approved as it now is keeps that record. */
+/**
+ * A step that a person has approved as it now is keeps that record. Nobody has seen the figures yet,
+ * so the draft's approval covers its wording only.
+ */
 async function approve(
   name: string,
   { seen, ...options }: ProjectOptions & { reviewer: string; seen?: Session["approvals"] },
@@ -110,7 +113,7 @@ async function approve(
   const { session } = await openSession(name, options);
   for (const { step, fingerprint } of session.steps) {
     if (session.approvals.get(step)?.fingerprint === fingerprint) continue;
-    const record = { step, fingerprint, decision: "approve", note: NOTE };
+    const record = { step, fingerprint, decision: "approve", note: NOTE, wording_only: true };
     await recordDecision(name, { ...options, ...record, supersedes: seen?.get(step) ?? null });
   }
 }

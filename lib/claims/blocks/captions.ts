@@ -13,7 +13,9 @@ export function caveatsOf(claims: readonly ClaimResult[]): Map<number, string> {
 }
 
 /** Undefined unless it is an assumption, or quotes a claim that no data stands behind. */
-export function caveatOn({ verdict, quoted }: ClaimResult): string | undefined {
+export function caveatOn(
+  { verdict, quoted }: Pick<ClaimResult, "verdict" | "quoted">,
+): string | undefined {
   const standing = quoted?.verdict ?? verdict;
   if (standing === "assumption") return "assumption";
   if (!quoted || standing === "ok") return;

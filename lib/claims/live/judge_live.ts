@@ -15,7 +15,7 @@ import { numberFormat, writeLabel, writeNumber } from "./format.ts";
 export type Judgement = ReturnType<typeof judgeDraft> & { filled: Filled };
 
 /** What stands in the text for a claim whose evidence is missing. Its verdict says why. */
-const MISSING = "?";
+export const MISSING = "?";
 
 /** Lines and columns count in the draft's file, and `start` and `end` in the filled text. */
 export function judgeLive(draft: Draft, evidence: Evidence): Judgement {

@@ -16,6 +16,7 @@ interface Flags extends ProjectFlags {
   note?: string;
   reviewer?: string;
   fingerprint?: string;
+  wordingOnly?: boolean;
 }
 
 const NO_TERMINAL: Diagnostic = {
@@ -35,10 +36,12 @@ export const review: Subcommand<Flags> = {
     new Option("--decision <decision>", "record approve, edit or reject, and ask nothing"),
     new Option("--sql <sql>", "for an edit: the SQL to run"),
     new Option("--note <text>", "why; a rejection needs one"),
+    new Option("--wording-only", "sign a draft's wording, and let its figures change"),
     new Option("--fingerprint <hash>", "refuse the decision unless the step still has this one"),
   ],
   examples: [
     "review q3-review",
+    "review monthly --wording-only",
     "review q3-review --step S1 --decision approve --reviewer NAME",
     `review q3-review --step S2 --decision reject --note "counts refunds" --reviewer NAME`,
   ],
@@ -49,14 +52,16 @@ export const review: Subcommand<Flags> = {
     if (decision === undefined) return await ask(session, flags);
     const { recordDecision } = await import("../../actions/review_decision.ts");
     const input = { ...options, step, decision, sql, note, reviewer, fingerprint };
-    const record = await recordDecision(session, input);
+    const record = await withProgress((onEvent) =>
+      recordDecision(session, { ...input, wording_only: flags.wordingOnly, onEvent })
+    );
     say(`Recorded: ${decision} ${record.step}, fingerprint ${record.fingerprint}`);
     return EXIT.passed;
   },
 };
 
 async function ask(session: string, flags: Flags): Promise<ExitCode> {
-  const { step, all, reviewer } = flags;
+  const { step, all, reviewer, wordingOnly } = flags;
   const options = readProjectFlags(flags);
   const view = viewOf(flags, Deno.stdout);
   const { pendingSteps } = await import("../../actions/review.ts");
@@ -66,10 +71,19 @@ async function ask(session: string, flags: Flags): Promise<ExitCode> {
   if (items.length === 0) return conclude(items);
   if (Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
     const { walkSteps } = await import("../review/walk.ts");
-    return conclude(await walkSteps(items, { session, reviewer, options, view }));
+    return conclude(
+      await walkSteps(items, {
+        session,
+        reviewer,
+        options,
+        view,
+        wordingOnly,
+        isOneStep: step !== undefined,
+      }),
+    );
   }
   const { cardLines } = await import("../review/card.ts");
-  print(Deno.stdout, joinLines(items.flatMap((item) => cardLines(item, view))));
+  print(Deno.stdout, joinLines(items.flatMap((item) => cardLines(item, { ...view, wordingOnly }))));
   const code = conclude(items);
   if (code !== EXIT.passed) {
     print(Deno.stderr, renderProblems([NO_TERMINAL], viewOf(flags, Deno.stderr)));

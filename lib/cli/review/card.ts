@@ -1,9 +1,13 @@
 /** One step as its reviewer sees it. */
 
 import type { Preview, ReviewItem } from "../../actions/review.ts";
+import type { FilledDraft } from "../../actions/review_draft.ts";
 import { showPlace } from "../../core/diagnostic.ts";
 import { showValue } from "../../core/value.ts";
+import { listed } from "../../core/wording.ts";
 import { diffLines } from "../../report/diff.ts";
+import { describeMove } from "../../report/sentences.ts";
+import { tableLines } from "../../report/table.ts";
 import { indent, oneLine, quoted } from "../../report/text.ts";
 import { painter, type View } from "../../report/view.ts";
 import type { ApprovalRecord } from "../../session/approvals.ts";
@@ -11,8 +15,8 @@ import type { ApprovalRecord } from "../../session/approvals.ts";
 const LABEL_WIDTH = 12;
 const SUBJECTS = { query: "SQL", check: "Check", recommend: "Draft" };
 
-export function cardLines(item: ReviewItem, view: View): string[] {
-  const { step, kind, pending, purpose, agent, depends_on, place, last, preview } = item;
+export function cardLines(item: ReviewItem, view: View & { wordingOnly?: boolean }): string[] {
+  const { step, kind, pending, purpose, agent, depends_on, place, last, preview, filled } = item;
   const paint = painter(view);
   return [
     `${paint("bold", oneLine(`${step} (${kind})`))}  ${paint("yellow", oneLine(pending ?? ""))}`,
@@ -20,13 +24,18 @@ export function cardLines(item: ReviewItem, view: View): string[] {
       ...field("purpose", [purpose]),
       ...field("proposed", [`${agent ? `by ${agent} ` : ""}at ${showPlace(place)}`]),
       ...field("depends on", [depends_on.join(", ")]),
-      ...field("last record", last ? recordLines(last) : []),
+      ...field("last record", last ? recordLines(last, kind) : []),
       ...field("fingerprint", [item.fingerprint]),
-      ...section(SUBJECTS[kind], quoted(item.text)),
+      ...section(SUBJECTS[kind], quoted(filled?.text ?? item.text)),
+      ...filled ? verdictLines(filled, view) : [],
       ...last?.edited_sql ? section("The last record's SQL", quoted(last.edited_sql)) : [],
       ...changeLines(item, view),
+      ...item.moved
+        ? section("Figures that have moved", item.moved.flatMap(describeMove).map(oneLine))
+        : [],
       ...preview ? ["", ...previewLines(preview, view)] : [],
       ...uncheckedLines(item),
+      ...filled ? ["", oneLine(whatIsSigned(filled, view))] : [],
     ]),
     "",
   ];
@@ -50,9 +59,36 @@ export function previewLines(preview: Preview, view: View): string[] {
   ];
 }
 
-function recordLines({ decision, reviewer, decided_at, fingerprint, note }: ApprovalRecord) {
+function verdictLines({ claims, uncited }: FilledDraft, view: View): string[] {
+  const rows = [
+    ...claims.map(({ id, text, verdict, source }) => [verdict, text, id, source]),
+    ...uncited.map(({ text, line }) => ["uncited", text, "", `none (line ${line})`]),
+  ];
+  if (rows.length === 0) return [];
+  const columns = ["verdict", "text", "claim", "source"]
+    .map((name) => ({ name, align: "left" as const }));
+  const lines = tableLines(columns, rows).slice(2).map((line) =>
+    /^(ok|assumption) /.test(line) ? line.trimEnd() : painter(view)("red", line.trimEnd())
+  );
+  return section("Its numbers", lines);
+}
+
+function whatIsSigned({ figures, missing }: FilledDraft, { wordingOnly = false }): string {
+  if (wordingOnly) return "You sign the wording only. Figures that are filled in may change.";
+  if (missing.length > 0) {
+    return `It cannot be signed until ${listed(missing)} can be filled in, except --wording-only.`;
+  }
+  return figures.length === 0
+    ? "You sign the wording and these figures."
+    : "You sign the wording and these figures. If one changes, the draft needs a new signature.";
+}
+
+function recordLines(record: ApprovalRecord, kind: ReviewItem["kind"]): string[] {
+  const { decision, reviewer, decided_at, fingerprint, note } = record;
   const parts = [
     decision,
+    kind === "recommend" && decision === "approve" && !record.rendered_fingerprint &&
+    "(wording only)",
     reviewer && `by ${reviewer}`,
     decided_at && `at ${decided_at}`,
     !fingerprint && "(unbound)",

@@ -1,6 +1,11 @@
 /** Shows each step in a terminal and asks for a decision, which is recorded at once. */
 
-import { previewEdit, type ReviewItem, type ReviewOptions } from "../../actions/review.ts";
+import {
+  pendingSteps,
+  previewEdit,
+  type ReviewItem,
+  type ReviewOptions,
+} from "../../actions/review.ts";
 import { type DecisionInput, recordDecision } from "../../actions/review_decision.ts";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
@@ -15,28 +20,48 @@ interface Walk {
   reviewer?: string;
   options: ReviewOptions;
   view: View;
+  wordingOnly?: boolean;
+  /** No step but those given is shown. Otherwise, so is a draft whose figures turn out to have moved. */
+  isOneStep?: boolean;
 }
 
 type Choice = Pick<DecisionInput, "decision" | "sql" | "note">;
 
 /** Gives the steps for which nothing was recorded. Ctrl-C or Ctrl-D at a question ends the walk. */
 export async function walkSteps(items: ReviewItem[], walk: Walk): Promise<ReviewItem[]> {
-  const { session, options, view } = walk;
+  const { session, options, view, wordingOnly } = walk;
   const reviewer = walk.reviewer?.trim() || askName();
   if (reviewer === null) return items;
   const undecided = new Set(items);
-  for (const [index, item] of items.entries()) {
-    say(["", `Step ${index + 1} of ${items.length}`, ...cardLines(item, view)]);
+  /** False if the reviewer has quit. */
+  const present = async (item: ReviewItem, number: number): Promise<boolean> => {
+    const heading = `Step ${number} of ${Math.max(number, items.length)}`;
+    say(["", heading, ...cardLines(item, { ...view, wordingOnly })]);
     const choice = await choose(item, walk);
-    if (choice === "quit") break;
-    if (choice === "skip") continue;
+    if (choice === "quit" || choice === "skip") return choice === "skip";
     const { step, fingerprint, last: supersedes } = item;
     const input = { ...options, ...choice, step, reviewer, fingerprint, supersedes };
-    if (await reporting(() => recordDecision(session, input), view)) {
+    const record = () => recordDecision(session, { ...input, wording_only: wordingOnly });
+    if (await reporting(record, view)) {
       undecided.delete(item);
       say([oneLine(`Recorded: ${choice.decision} ${step}`)]);
     } else if (choice.sql) say(["Your SQL, which was not recorded:", ...quoted(choice.sql)]);
+    return true;
+  };
+
+  const earlier = items.filter(({ kind }) => kind !== "recommend");
+  for (const [index, item] of earlier.entries()) {
+    if (!await present(item, index + 1)) return [...undecided];
   }
+  let draft = items.find(({ kind }) => kind === "recommend");
+  // The decisions so far change what the draft is filled in with.
+  if (undecided.size < items.length && !walk.isOneStep) {
+    if (draft) undecided.delete(draft);
+    const now = await pendingSteps(session, { ...options, step: draft?.step });
+    draft = now.find(({ kind }) => kind === "recommend");
+    if (draft) undecided.add(draft);
+  }
+  if (draft) await present(draft, earlier.length + 1);
   return [...undecided];
 }
 

@@ -8,6 +8,7 @@ import { reasonFor } from "../../core/outcome.ts";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
 import { awaitPerson } from "../../session/record.ts";
+import { FIGURES_MOVED } from "../../session/decision.ts";
 import type { Session } from "../../session/session.ts";
 import { untestedDifference } from "../audit/untested.ts";
 import { sheetsOf } from "../narrator/cells.ts";
@@ -85,8 +86,8 @@ async function handOver({ folder, options, inquiry, project }: Desk): Promise<vo
 export function endingOf({ session, result, run }: Replay): Ending {
   const { released = false, reasons = [] } = result.release ?? {};
   if (released) return { status: "released", result, run };
-  const waiting = undecided(session);
   const last = result.steps.at(-1)!;
+  const waiting = last.detail === FIGURES_MOVED ? [last.step] : undecided(session);
   // Nobody is asked to sign for a draft that would be held all the same.
   const isSound = reasons.every((reason) => reason === reasonFor.recommendStep(last));
   return waiting.length > 0 && (isSound || waiting[0] !== last.step)

@@ -30,7 +30,7 @@ export const VERDICTS: Record<Verdict, Label> = {
 };
 
 /** A faithful quotation of a wrong number is sound, but must not pass for a match. */
-export function claimLabel(claim: ClaimResult): Label {
+export function claimLabel(claim: Pick<ClaimResult, "verdict" | "quoted">): Label {
   const caveat = claim.verdict === "ok" && caveatOn(claim);
   if (!caveat) return VERDICTS[claim.verdict];
   return { text: capitalized(caveat), tone: "caution" };
@@ -97,13 +97,24 @@ export function decisionSummary({ release, claims, steps, frozen }: SessionResul
 
 const DECISIONS = { approve: "Approved", edit: "Edited and approved", reject: "Rejected" };
 
-export function approvalText(approval: Approval | undefined): string {
+/** Who decided on a step, on how much of it, and how sure the name is. */
+export function approvalText({ kind, approval }: Pick<StepResult, "kind" | "approval">): string {
   if (!approval) return "No decision";
-  const { decision, by, reviewer, decided_at, bound } = approval;
+  const { decision, by, reviewer, decided_at, bound, covers_figures } = approval;
   if (by === "policy") return "Approved by policy, without a person";
+  const isWordingOnly = kind === "recommend" && decision === "approve" && !covers_figures;
+  const what = isWordingOnly ? "Wording approved" : DECISIONS[decision];
   const who = oneLine(reviewer) || "an unnamed reviewer";
   const when = decided_at ? ` on ${dayOf(decided_at)}` : "";
-  return `${DECISIONS[decision]} by ${who}${when}${bound ? "" : " (not bound to this version)"}`;
+  const caveats = [
+    reviewer && originOfName(approval),
+    !bound && "not bound to this version",
+  ].filter(Boolean);
+  return `${what} by ${who}${when}${caveats.length > 0 ? ` (${caveats.join("; ")})` : ""}`;
+}
+
+export function originOfName({ signed_with }: Pick<Approval, "signed_with">): string {
+  return signed_with === "own_token" ? "name from their own token" : "name typed";
 }
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });

@@ -18,7 +18,14 @@ export const mention = z.object({ text, line: z.int(), column: z.int() });
 
 const row = z.record(text, value);
 const status = z.enum(["pass", "warn", "fail", "error", "skip"]);
-const verdict = z.enum(["ok", "mismatch", "not_run", "no_such_row", "not_in_text", "assumption"]);
+const verdict = z.enum([
+  "ok",
+  "mismatch",
+  "not_run",
+  "no_such_row",
+  "not_in_text",
+  "assumption",
+]);
 const span = { start: z.int(), end: z.int() };
 
 export const tableResult = z.object({
@@ -93,7 +100,7 @@ export const stepResult = z.object({
   alpha: z.number().optional(),
 }).meta({ id: "StepResult" }) satisfies z.ZodType<Core.StepResult>;
 
-const claimResult = z.object({
+export const claimResult = z.object({
   id: text,
   kind: text,
   text,

@@ -5,7 +5,7 @@ import { SIGNATURES } from "../../session/approvals.ts";
 import { signerOf } from "../callers.ts";
 import { ACTIONS } from "../desk/desk.ts";
 import { reviewFolder } from "../sessions.ts";
-import { mention, stepResult, value } from "./results.ts";
+import { claimResult, mention, movedFigure, stepResult, value } from "./results.ts";
 import { answers, area, jsonBody, place, problem } from "./route.ts";
 import { answer } from "./tools.ts";
 
@@ -20,6 +20,7 @@ const newRecord = z.object({
   note: text,
   fingerprint,
   signed_with: z.enum(SIGNATURES).optional(),
+  rendered_fingerprint: text.optional(),
 });
 
 const lastRecord = newRecord.extend({ decided_at: text, place })
@@ -35,13 +36,25 @@ export const reviewItem = z.object({
   agent,
   depends_on,
   place,
-  fingerprint,
+  fingerprint: fingerprint.describe("Of all that is shown: for a draft, with its figures"),
   pending: text.optional().describe("Why it needs a decision"),
   text: text.describe("The SQL, the check with its arguments, or the draft with its claims"),
   last: lastRecord.describe("The step's last record"),
   before: text.nullable().optional()
     .describe("The text last decided on, if it differs. Null where no copy was kept"),
   preview: preview.optional(),
+  filled: z.object({
+    text: text.describe("Markdown, as a release would publish it. A chart is given as its rows"),
+    claims: z.array(
+      claimResult.pick({ id: true, text: true, verdict: true, quoted: true }).extend({
+        source: text,
+      }),
+    ),
+    uncited: z.array(mention),
+    figures: z.array(text).describe("Its live numbers, variables, tables and charts"),
+    missing: z.array(text).describe("Those that cannot be filled in, and so not be signed"),
+  }).optional().describe("For recommend: the draft as its readers will get it"),
+  moved: z.array(movedFigure).optional().describe("The figures that are not as they were signed"),
   unchecked: z.object({
     assumptions: z.array(z.object({ id: text, text })),
     literals: z.array(mention),
@@ -52,6 +65,7 @@ const decision = z.strictObject({
   step,
   decision: z.enum(["approve", "edit", "reject"]),
   sql: text.optional().describe("For an edit: the SQL to run"),
+  wording_only: z.boolean().optional().describe("Approve a draft's wording, and not its figures"),
   note: text.max(10_000).optional().describe("A rejection needs one"),
   reviewer: text.max(200).optional().describe("Who decides. Read only with the general token"),
   fingerprint: fingerprint.describe("The item's `fingerprint`, as it was read"),

@@ -14,6 +14,7 @@ const NAME = "reviewer";
 
 const RECORDED = {
   approve: { text: "Approved", tone: "good" },
+  wording: { text: "Wording approved", tone: "good" },
   edit: { text: "Edited and approved", tone: "good" },
   reject: { text: "Rejected", tone: "bad" },
 };
@@ -37,14 +38,25 @@ class ReviewCard extends HTMLElement {
     super();
     remember(this.#note, `note ${this.#key}`);
     if (this.#reviewer) shareName(this.#reviewer);
-    for (const decision of ["approve", "edit", "reject"] as const) {
-      this.#on(decision, () => this.#decide(decision));
+    for (const choice of ["approve", "wording", "edit", "reject"] as const) {
+      this.#on(choice, () => this.#decide(choice));
     }
-    this.#on("again", async () => {
-      const card = await fetchCard(this.#binding.session, this.#binding.step);
-      this.replaceWith(card);
-      card.focus();
-    });
+    this.#on("again", async () => (await this.#reload()).focus());
+  }
+
+  async #reload(): Promise<HTMLElement> {
+    const card = await fetchCard(this.#binding.session, this.#binding.step);
+    this.replaceWith(card);
+    return card;
+  }
+
+  /** A draft is filled in from its steps, so it is shown anew once the last of them is decided. */
+  async #fillDraft(): Promise<void> {
+    const [draft, ...others] = [
+      ...document.querySelectorAll<ReviewCard>("review-card[data-pending]"),
+    ]
+      .filter((card) => card.#binding.session === this.#binding.session);
+    if (others.length === 0 && draft?.dataset.unfilled !== undefined) await draft.#reload();
   }
 
   #on(name: string, work: () => Promise<void>): void {
@@ -56,19 +68,21 @@ class ReviewCard extends HTMLElement {
     });
   }
 
-  async #decide(decision: keyof typeof RECORDED): Promise<void> {
+  async #decide(choice: keyof typeof RECORDED): Promise<void> {
+    const wording_only = choice === "wording";
+    const decision = wording_only ? "approve" : choice;
     const { session, step, fingerprint, last: supersedes } = this.#binding;
     const sql = decision === "edit" ? this.#editor?.sql : undefined;
     const typed = { sql, note: this.#note.value, reviewer: this.#reviewer?.value };
     const record = await call<NewRecord>(`/api/sessions/${encodeURIComponent(session)}/decisions`, {
-      body: { step, decision, fingerprint, supersedes, ...typed },
+      body: { step, decision, wording_only, fingerprint, supersedes, ...typed },
     }).catch((error) => {
       if (error instanceof Refused && error.status === 409) this.#outdate();
       throw error;
     });
     sessionStorage.removeItem(`note ${this.#key}`);
     this.#editor?.discard();
-    const { text, tone } = RECORDED[decision];
+    const { text, tone } = RECORDED[choice];
     Object.assign(find(":scope > header .badge", this), {
       textContent: text,
       className: `badge ${tone}`,
@@ -76,7 +90,9 @@ class ReviewCard extends HTMLElement {
     find(".proposal", this).hidden = true;
     delete this.dataset.pending;
     this.#conclude(`Recorded under the name ${record.reviewer}.`, "Reopen");
-    this.dispatchEvent(new CustomEvent("decided", { bubbles: true, detail: record }));
+    await this.#fillDraft().finally(() =>
+      this.dispatchEvent(new CustomEvent("decided", { bubbles: true, detail: record }))
+    );
   }
 
   /** The reviewer asks for the new version, so that it is never decided on in place of the old. */

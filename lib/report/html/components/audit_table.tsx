@@ -42,7 +42,7 @@ function auditRow(step: StepResult) {
       </td>
       <td class="muted">
         {step.agent && `Proposed by ${step.agent}. `}
-        {approvalText(step.approval)}.
+        {approvalText(step)}.
         {note && !sentence?.includes(note) && (
           <p>
             <q>{note}</q>

@@ -1,7 +1,4 @@
-import { plainText } from "../../../claims/blocks/captions.ts";
 import type { BlockResult } from "../../../core/result.ts";
-import { readBody } from "../../../prose/block_body.ts";
-import type { Block as Written } from "../../../prose/blocks.ts";
 import type { Scope } from "../scope.ts";
 import { Figure } from "./figure.tsx";
 import { Scroll } from "./scroll.tsx";
@@ -52,17 +49,6 @@ export function Block({ scope, block }: { scope: Scope; block: BlockResult }) {
           <Source scope={scope} of={block} step={step} />
         </details>
       )}
-    </figure>
-  );
-}
-
-/** In place of a block whose step has not run: its title and note, which its signer answers for. */
-export function Undrawn({ block }: { block: Written }) {
-  const captions = readBody(block).captions.filter(({ isLabel }) => !isLabel);
-  return (
-    <figure class="departure">
-      <p class="muted">A {block.kind} is drawn here, from the rows of a step.</p>
-      {captions.map((caption) => <p>{plainText(caption, new Map())}</p>)}
     </figure>
   );
 }

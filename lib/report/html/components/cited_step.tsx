@@ -11,7 +11,7 @@ export function CitedStep({ step, cited }: { step: StepResult; cited: ClaimResul
   return (
     <section>
       <h3>Step {step.step}{step.purpose && `: ${step.purpose}`}</h3>
-      <p class="muted">{approvalText(step.approval)}.</p>
+      <p class="muted">{approvalText(step)}.</p>
       {sentence && <p>{sentence}</p>}
       {step.rows && <Rows label={`Result of ${step.step}`} rows={step.rows} cited={cited} />}
       {sql && <Sql text={sql} />}

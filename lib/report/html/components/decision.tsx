@@ -6,7 +6,7 @@ import { approvalText, decisionLabel, decisionSummary } from "../wording.ts";
 export function Decision({ scope: { session, run } }: { scope: Scope }) {
   const { text, tone } = decisionLabel(session);
   const { release, steps } = session;
-  const signature = steps.find(({ kind }) => kind === "recommend")?.approval;
+  const signature = steps.find(({ kind }) => kind === "recommend");
   const isAsPinned = isDeepStrictEqual(release?.reasons, release?.expected);
   return (
     <section class={`decision ${tone}`} aria-label={`Decision on ${session.name}`}>

@@ -1,17 +1,16 @@
 /** A draft's Markdown as elements. Raw HTML stays text, and nothing in it loads or runs. */
 
 import { type Child, jsx } from "hono/jsx";
-import { blockOf } from "../../../prose/blocks.ts";
 import type { Span } from "../../../prose/source.ts";
 import { definitionsOf, type Nodes, parse } from "../../../prose/tree.ts";
 import { type Figure as Marked, figuresOf, overlap, splitAtFigures } from "../draft.ts";
 import type { Scope } from "../scope.ts";
-import { Block, Undrawn } from "./block.tsx";
+import { Block } from "./block.tsx";
 import { Figure } from "./figure.tsx";
 import { Scroll } from "./scroll.tsx";
 
 interface Context {
-  /** Absent for a draft that was not judged. */
+  /** Absent for plain Markdown. */
   scope?: Scope;
   source: string;
   figures: Marked[];
@@ -46,7 +45,7 @@ export function Draft({ scope }: { scope: Scope }) {
   );
 }
 
-/** A draft that was not judged. No figure is marked, and no chart or table is drawn. */
+/** Plain Markdown, such as a release holds. No figure is marked. */
 export function PlainDraft({ source }: { source: string }) {
   const tree = parse(source);
   return (
@@ -85,9 +84,7 @@ function render(node: Nodes, context: Context): Child {
     case "code": {
       const { scope } = context;
       const drawn = scope?.session.blocks.find((block) => overlap(block, span));
-      if (scope && drawn) return <Block scope={scope} block={drawn} />;
-      const block = blockOf(node, { source: context.source, span });
-      return block ? <Undrawn block={block} /> : <pre>{text(node.value)}</pre>;
+      return scope && drawn ? <Block scope={scope} block={drawn} /> : <pre>{text(node.value)}</pre>;
     }
     case "html":
       return COMMENT.test(node.value) ? null : text(node.value);

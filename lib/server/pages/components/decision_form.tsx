@@ -5,7 +5,7 @@ import type { ReviewItem } from "../../../actions/review.ts";
  * `reviewer` is absent for the general token, which has to give a name.
  */
 export function DecisionForm({ item, reviewer }: { item: ReviewItem; reviewer?: string }) {
-  const { kind, text, before, last, pending, preview } = item;
+  const { kind, text, before, last, pending, preview, filled } = item;
   const isRefused = preview !== undefined && preview.status !== "ok";
   const approval = kind === "recommend"
     ? "Sign and approve"
@@ -42,9 +42,13 @@ export function DecisionForm({ item, reviewer }: { item: ReviewItem; reviewer?: 
             type="button"
             class={pending && !isRefused ? "button primary" : "button"}
             name="approve"
+            disabled={filled && filled.missing.length > 0}
           >
             {approval}
           </button>
+          {filled && filled.figures.length > 0 && (
+            <button type="button" class="button" name="wording">Sign the wording only</button>
+          )}
           {kind === "query" && (
             <>
               <button type="button" class="button" name="open">Edit</button>

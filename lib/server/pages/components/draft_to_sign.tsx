@@ -1,13 +1,20 @@
 import type { ReviewItem } from "../../../actions/review.ts";
-import { counted } from "../../../core/wording.ts";
+import type { FilledDraft } from "../../../actions/review_draft.ts";
+import { counted, listed } from "../../../core/wording.ts";
+import { Badge } from "../../../report/html/components/badge.tsx";
 import { PlainDraft } from "../../../report/html/components/draft.tsx";
+import { Scroll } from "../../../report/html/components/scroll.tsx";
 import { Sql } from "../../../report/html/components/sql.tsx";
+import { claimLabel, type Label } from "../../../report/html/wording.ts";
+import { describeMove } from "../../../report/sentences.ts";
 import { linesOf, oneLine } from "../../../report/text.ts";
-import { splitDraftText } from "../../../session/proposal.ts";
 
-/** A draft, and what its reviewer answers for. `verdicts` is the address of its page. */
-export function DraftToSign({ item, verdicts }: { item: ReviewItem; verdicts: string }) {
-  const { draft, claims } = splitDraftText(item.text);
+const UNCITED: Label = { text: "No source", tone: "bad" };
+
+/** A draft as its readers will get it, and what its signer answers for. `page` is its own address. */
+export function DraftToSign(
+  { item, filled, page }: { item: ReviewItem; filled: FilledDraft; page: string },
+) {
   const { assumptions = [], literals = [] } = item.unchecked ?? {};
   const unbacked = [
     ...assumptions.map(({ id, text }) => ({ text, as: `an assumption, claim ${id}` })),
@@ -16,22 +23,30 @@ export function DraftToSign({ item, verdicts }: { item: ReviewItem; verdicts: st
   return (
     <div class="subject">
       <div>
-        <PlainDraft source={linesOf(draft).join("\n")} />
-        {draft.includes("{{") && (
-          <p class="muted">
-            Each {"{{…}}"} is filled in from its source whenever the draft is checked.
+        {item.moved && (
+          <div class="notice caution">
+            <strong>Moved since it was signed</strong>
+            <ul>{item.moved.flatMap(describeMove).map((move) => <li>{oneLine(move)}</li>)}</ul>
+          </div>
+        )}
+        {filled.missing.length > 0 && (
+          <p class="notice caution">
+            Its figures can be signed once the steps before it have run. Not yet filled in:{" "}
+            {oneLine(listed(filled.missing))}.
           </p>
         )}
+        <PlainDraft source={linesOf(filled.text).join("\n")} />
+        <Verdicts filled={filled} />
         <details>
-          <summary>As written, with its {counted(claims.length, "claim")}</summary>
+          <summary>As written, with its {counted(filled.claims.length, "claim")}</summary>
           <Sql text={item.text} />
         </details>
       </div>
       <div class={`opinion ${unbacked.length > 0 ? "caution" : "plain"}`}>
         <strong>What you sign for</strong>
         <p>
-          The wording and the argument{unbacked.length > 0
-            ? ", and these figures, which no data backs:"
+          The wording, the argument and the figures shown{unbacked.length > 0
+            ? ". No data backs these:"
             : ". It has no assumption, and no number marked as a literal."}
         </p>
         {unbacked.length > 0 && (
@@ -43,11 +58,45 @@ export function DraftToSign({ item, verdicts }: { item: ReviewItem; verdicts: st
             ))}
           </ul>
         )}
+        {filled.figures.length > 0 && (
+          <p>
+            If a figure moves, the draft needs a new signature. For a recurring note, sign the
+            wording only.
+          </p>
+        )}
         <p class="muted">
           A figure that does not match its source holds the draft, signed or not.{" "}
-          <a href={verdicts}>See the verdicts</a>
+          <a href={page}>Open the draft</a>
         </p>
       </div>
     </div>
+  );
+}
+
+function Verdicts({ filled: { claims, uncited } }: { filled: FilledDraft }) {
+  const rows = [
+    ...claims.map((claim) => ({ ...claim, label: claimLabel(claim) })),
+    ...uncited.map(({ text, line }) => ({ text, label: UNCITED, source: `line ${line}` })),
+  ];
+  if (rows.length === 0) return null;
+  return (
+    <Scroll label="Verdicts">
+      <table class="verdicts">
+        <thead>
+          <tr>{["Figure", "Verdict", "Source"].map((name) => <th>{name}</th>)}</tr>
+        </thead>
+        <tbody>
+          {rows.map(({ text, label, source }) => (
+            <tr>
+              <th scope="row">{oneLine(text)}</th>
+              <td>
+                <Badge label={label} />
+              </td>
+              <td class="muted">{oneLine(source)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroll>
   );
 }

@@ -7,7 +7,7 @@ import type { ReviewItem } from "../../../actions/review.ts";
 import { showPlace } from "../../../core/diagnostic.ts";
 import { Badge } from "../../../report/html/components/badge.tsx";
 import { Sql } from "../../../report/html/components/sql.tsx";
-import type { Label } from "../../../report/html/wording.ts";
+import { type Label, originOfName } from "../../../report/html/wording.ts";
 import { oneLine } from "../../../report/text.ts";
 import type { ApprovalRecord } from "../../../session/approvals.ts";
 import { type Context, href } from "../../context.ts";
@@ -33,7 +33,7 @@ const DECIDED: Record<string, Label> = {
 export function ReviewCard(
   { c, session, item }: { c: Context; session: string; item: ReviewItem },
 ) {
-  const { step, kind, purpose, fingerprint, last, text, before, preview, pending } = item;
+  const { step, kind, purpose, fingerprint, last, text, before, preview, pending, filled } = item;
   const binding: Binding = { session, step, fingerprint, last };
   return (
     <review-card
@@ -42,6 +42,10 @@ export function ReviewCard(
       aria-label={`Step ${step} of ${session}`}
       tabindex={-1}
       data-binding={JSON.stringify(binding)}
+      data-unfilled={filled?.claims.some(({ verdict }) => verdict === "not_run") ||
+          filled?.missing.length
+        ? ""
+        : undefined}
       data-pending={pending === undefined ? undefined : ""}
     >
       <header>
@@ -55,11 +59,17 @@ export function ReviewCard(
         {pending && !SHOWN_ANYWAY.test(pending) && (
           <p class="notice caution">Why it is here: {oneLine(pending)}.</p>
         )}
-        {last && <LastRecord record={last} />}
+        {last && <LastRecord kind={kind} record={last} />}
         {before !== undefined && <Changes before={before} after={text} />}
         {(before !== undefined || last?.edited_sql) && <h4>As proposed now</h4>}
-        {kind === "recommend"
-          ? <DraftToSign item={item} verdicts={href(c, `/drafts/${encodeURIComponent(session)}`)} />
+        {filled
+          ? (
+            <DraftToSign
+              item={item}
+              filled={filled}
+              page={href(c, `/drafts/${encodeURIComponent(session)}`)}
+            />
+          )
           : (
             <div class="subject">
               <Sql text={text} />
@@ -77,11 +87,17 @@ export function ReviewCard(
   );
 }
 
-export function standingOf({ pending, last, before }: ReviewItem): Label {
+export function standingOf({ kind, pending, last, before, moved }: ReviewItem): Label {
   if (pending !== undefined) {
-    return { text: before === undefined ? "To review" : "Changed", tone: "caution" };
+    return { text: before === undefined && !moved ? "To review" : "Changed", tone: "caution" };
   }
-  return (last && DECIDED[last.decision]) ?? { text: "Approved by policy", tone: "plain" };
+  return (last && decisionLabel(last, kind)) ?? { text: "Approved by policy", tone: "plain" };
+}
+
+function decisionLabel(record: ApprovalRecord, kind: ReviewItem["kind"]): Label | undefined {
+  const { decision, rendered_fingerprint } = record;
+  const isWordingOnly = kind === "recommend" && decision === "approve" && !rendered_fingerprint;
+  return isWordingOnly ? { text: "Wording approved", tone: "good" } : DECIDED[decision];
 }
 
 function origin({ kind, agent, place, depends_on, fingerprint }: ReviewItem): string {
@@ -95,12 +111,13 @@ function origin({ kind, agent, place, depends_on, fingerprint }: ReviewItem): st
   );
 }
 
-function LastRecord({ record }: { record: ApprovalRecord }) {
+function LastRecord({ kind, record }: { kind: ReviewItem["kind"]; record: ApprovalRecord }) {
   const { decision, reviewer, decided_at, fingerprint, note, edited_sql } = record;
   const parts = [
-    DECIDED[decision]?.text.toLowerCase() ?? decision,
+    decisionLabel(record, kind)?.text.toLowerCase() ?? decision,
     reviewer && `by ${reviewer}`,
     decided_at && `on ${decided_at.slice(0, 10)}`,
+    reviewer && `(${originOfName(record)})`,
     !fingerprint && "(not bound to a version)",
   ];
   return (

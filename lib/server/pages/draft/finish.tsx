@@ -38,6 +38,18 @@ export function Sign(
   );
 }
 
+export function Unbound({ review }: { review: string }) {
+  return (
+    <section class="decision caution">
+      <p>
+        <strong>Needs a review</strong>{" "}
+        An approval of this session has no fingerprint, so it does not say which version was
+        approved. <a href={review}>Review its steps</a>
+      </p>
+    </section>
+  );
+}
+
 export function Release(
   { session, digest, releases }: {
     session: SessionResult;
@@ -52,7 +64,7 @@ export function Release(
         <strong>{done ? `Released as ${done.label}` : "Ready to release"}</strong>{" "}
         {decisionSummary(session)}
       </p>
-      <p class="muted">{approvalText(session.steps.at(-1)?.approval)}.</p>
+      <p class="muted">{approvalText(session.steps.at(-1)!)}.</p>
       {!done && (
         <form class="finish">
           <input type="hidden" name="digest" value={digest} />

@@ -7,12 +7,13 @@ import type { OpenDraft } from "../../../actions/draft/open.ts";
 import { digestOf, type ListedRelease, listReleases } from "../../../actions/draft/releases.ts";
 import { reasonFor } from "../../../core/outcome.ts";
 import { Decision } from "../../../report/html/components/decision.tsx";
+import { isUnbound } from "../../../session/approvals.ts";
 import { type Context, href } from "../../context.ts";
 import { inWorker } from "../../drafts/judging.ts";
 import { Empty } from "../components/empty.tsx";
 import { Problems } from "../components/problems.tsx";
 import { Findings } from "./findings.tsx";
-import { Release, Sign, Unsaved } from "./finish.tsx";
+import { Release, Sign, Unbound, Unsaved } from "./finish.tsx";
 
 type Typed = Edit & { version: string; cite?: boolean };
 
@@ -93,6 +94,9 @@ function Standing(
     return <Findings {...{ session, run, reasons, fixes, review }} />;
   }
   if (session.release.released) {
+    if (session.steps.some(({ approval }) => isUnbound(approval))) {
+      return <Unbound review={href(c, `/review/${encodeURIComponent(session.name)}`)} />;
+    }
     return <Release session={session} digest={digestOf(session)} releases={releases} />;
   }
   if (!awaitsSignature) return <Unsaved session={session} />;

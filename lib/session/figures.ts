@@ -1,0 +1,92 @@
+/** What a draft shows that its author did not type: live numbers, variables, tables and charts. */
+
+import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
+import type { Draft } from "../claims/judge.ts";
+import { MISSING } from "../claims/live/judge_live.ts";
+import { placeholdersIn } from "../claims/live/placeholders.ts";
+import { isSound } from "../core/outcome.ts";
+import type { BlockResult, MovedFigure, SessionResult, StepResult } from "../core/result.ts";
+import type { Value } from "../core/value.ts";
+import { blocksIn } from "../prose/blocks.ts";
+
+/** Signatures hold a hash of these, so a change in how they are written voids every one. */
+export interface Figure {
+  name: string;
+  /** A number or a label; or the header and the rows of a table or chart. Empty if it is missing. */
+  values: string[];
+}
+
+export type Filling = Pick<SessionResult, "claims" | "blocks"> & {
+  steps: readonly StepResult[];
+  vars: Record<string, Value>;
+};
+
+/** The order in which an engine adds floats changes the digits after these. */
+const STEADY_DIGITS = 12;
+
+/** False if all that a reader will see is in the draft as written. */
+export function hasFigures({ text }: Draft): boolean {
+  return placeholdersIn(text).length > 0 || blocksIn(text).length > 0;
+}
+
+export function figuresOf({ text }: Draft, { claims, blocks, steps, vars }: Filling): Figure[] {
+  const byId = new Map(claims.map((claim) => [claim.id, claim]));
+  const filled = new Map<string, string[]>();
+  for (const { kind, name } of placeholdersIn(text)) {
+    const claim = byId.get(name);
+    if (kind === "variable" && Object.hasOwn(vars, name)) {
+      filled.set(`var('${name}')`, [String(vars[name])]);
+    } else if (kind === "claim" && claim) {
+      filled.set(name, claim.text === MISSING && !isSound(claim) ? [] : [claim.text]);
+    }
+  }
+  return [
+    ...Array.from(filled, ([name, values]) => ({ name, values })),
+    ...blocks.map((block) => {
+      const { kind, step } = block;
+      const number = blocks.filter((other) => other.kind === kind).indexOf(block) + 1;
+      const [header, ...rows] = cellsShown(block, steps).map((cells) => cells.join(" | "));
+      // A query with no ORDER BY may give the same rows in another order.
+      const values = header === undefined ? [] : [header, ...rows.map(withSteadyDigits).sort()];
+      return { name: `${kind} ${number} (${step})`, values };
+    }),
+  ];
+}
+
+export function missingAmong(figures: readonly Figure[]): string[] {
+  return figures.filter(({ values }) => values.length === 0).map(({ name }) => name);
+}
+
+/** The header and the rows of a table, or those that a chart is drawn from. None if it is not `ok`. */
+export function cellsShown(block: BlockResult, steps: readonly StepResult[]): string[][] {
+  const { table, columns: shown } = block;
+  if (table) return [table.columns.map(({ label }) => label), ...table.rows];
+  const step = steps.find(({ step }) => step === block.step);
+  if (!step || !shown) return [];
+  const { columns, rows } = resultSetOf(step);
+  const positions = shown.map((name) => columns.findIndex((column) => column.name === name));
+  return [shown, ...rows.map((row) => positions.map((i) => String(row[i] ?? "")))];
+}
+
+export function movedFigures(signed: readonly Figure[], figures: readonly Figure[]): MovedFigure[] {
+  const before = new Map(signed.map(({ name, values }) => [name, values]));
+  return figures.map(({ name, values }) => {
+    const earlier = before.get(name) ?? [];
+    return { name, was: without(earlier, values), now: without(values, earlier) };
+  }).filter(({ was, now }) => was.length + now.length > 0);
+}
+
+/** Each of `others` takes away one equal value. */
+function without(values: readonly string[], others: readonly string[]): string[] {
+  const spare = Map.groupBy(others, (value) => value);
+  return values.filter((value) => spare.get(value)?.pop() === undefined);
+}
+
+/** Rounds a float that is written out in full. A short fraction, as of money, stays as it is. */
+function withSteadyDigits(row: string): string {
+  return row.replaceAll(/(?<![\d.,])(\d+)([.,])(\d{5,})(?![\d.,])/g, (all, whole, point, rest) => {
+    if (whole.length + rest.length <= STEADY_DIGITS + 2) return all;
+    const rounded = Number(Number(`${whole}.${rest}`).toPrecision(STEADY_DIGITS));
+    return String(rounded).replace(".", point);
+  });
+}
