@@ -16,7 +16,7 @@ Deno.test("experiment prints the verdict first, and none once a data test fails"
   // 14% over 10%, and z = 0.04 / sqrt(0.12 × 0.88 / 1000) = 3.892, whose p is 0.000099.
   assert.match(stdout, /B +\+40\.0% +\+18\.\d% to \+66\.\d% +< 0\.0001 +│ +─+●─+\n/);
   assert.match(stdout, /1 user seen in more than one variant\n[^]*SQL\n +select variant/);
-  assert.doesNotMatch(stdout, /Warning/);
+  assert.doesNotMatch(stdout, /Warning: The verdict/);
 
   folder.write({ "checks/events.ts": { model: "events", columns: { user_id: ["unique"] } } });
   const held = await folder.tieout(...args);
@@ -71,4 +71,19 @@ Deno.test("intervals are drawn on one scale, with zero marked", () => {
       "          │         ──────────●──────────",
     ],
   );
+});
+
+Deno.test("experiment says beside the verdict what the times could not settle", async () => {
+  const rows = ["A,view,1", "A,purchase,1", "A,purchase,"].map((row) => `1,${row}`)
+    .concat("2,B,purchase,1", "2,B,view,2", "3,B,view,2", "3,B,purchase,3", "4,A,view,1");
+  using folder = project({ "data/events.csv": `user,variant,event,ts\n${rows.join("\n")}\n` });
+  const args = ["experiment", "events", "--success=purchase", "--reviewer=tester"];
+  const { stdout } = await folder.tieout(...args);
+  assert.match(
+    stdout,
+    /^Verdict: .*\n.*\nWarning: .* 1 success event with no time.*\nWarning: .* 1 user whose success has the same time/,
+  );
+  assert.match(stdout, /1 success event before the user's exposure\n[^]*Time: ts\. Exposure: /);
+  const untimed = await folder.tieout(...args, "--no-time");
+  assert.match(untimed.stdout, /^Verdict: .*\n.*\nWarning: The time of each event was not read/);
 });

@@ -4,6 +4,7 @@
  */
 
 import type { ClaimInput } from "../../claims/claim.ts";
+import { UNTIMED } from "./advice.ts";
 import { STEPS } from "./plan.ts";
 import type { Survey } from "./survey.ts";
 
@@ -28,7 +29,7 @@ function effectOf({ design, variants }: Survey): Effect {
 
 /** The content of `draft.md` and `claims.json`. */
 export function experimentDraft(survey: Survey): WrittenDraft {
-  const { design: { control }, variants } = survey;
+  const { design: { control, timing }, variants } = survey;
   const effect = effectOf(survey);
   const claims: ClaimInput[] = [];
   const citing = (step: string, variant?: string) => {
@@ -50,7 +51,7 @@ export function experimentDraft(survey: Survey): WrittenDraft {
 
 ${cite("reason")}
 
-- ${effect.name}: ${size(effect.y)}
+${timing ? "" : `${UNTIMED}\n\n`}- ${effect.name}: ${size(effect.y)}
 - Interval: ${size(effect.low)} to ${size(effect.high)}
 - p-value: ${cite("p_value", "< 0.0001")}
 - Conversion rate: ${percent("rate", "0.00%")}
@@ -58,6 +59,18 @@ ${cite("reason")}
 `;
   });
   const leftOut = citing(STEPS.leftOut);
+  const byTime = () => {
+    const count = (column: string) => leftOut(column, "0,000");
+    return `- Success events before the user's exposure: ${count("successes_before_exposure")}
+- Success events with no time: ${count("successes_with_no_time")}
+- Users never exposed: ${count("users_never_exposed")}
+- Success events of those users: ${count("successes_never_exposed")}
+
+Users counted as converted whose success has the same time as their exposure, and may have come before it: ${
+      count("converted_when_exposed")
+    }
+`;
+  };
   const text = `# Experiment
 
 ${verdicts.join("\n")}
@@ -78,7 +91,9 @@ note: Each line is an interval.${
 ## What was counted
 
 The control is ${citing(STEPS.counts, control)("variant")}.
-A user converts by having the event ${leftOut("success")}, however often.
+A user converts by having the event ${leftOut("success")}, however often${
+    timing ? ", at or after being exposed" : ""
+  }.
 
 \`\`\`table
 step: ${STEPS.counts}
@@ -90,7 +105,7 @@ step: ${STEPS.counts}
 - Those of them who converted: ${leftOut("converted_in_several_variants", "0,000")}
 - Users with no variant: ${leftOut("users_in_no_variant", "0,000")}
 - Events with no user: ${leftOut("events_with_no_user", "0,000")}
-
+${timing ? byTime() : ""}
 If converting makes a user likelier to be seen in several variants, the verdict is biased.
 `;
   return { text, claims };

@@ -49,7 +49,7 @@ function findColumn(
 ): Column | undefined {
   const found = columns.filter((column) =>
     name === undefined
-      ? USUAL_NAMES[role].includes(column.name.toLowerCase().replaceAll(/[\s_-]/g, ""))
+      ? USUAL_NAMES[role].includes(plainName(column.name))
       : findNamed([column], name)
   );
   if (found.length === 1) return found[0];
@@ -63,6 +63,11 @@ function findColumn(
       ? `Name it with --${role}. ${suggest("", choices)}`
       : suggest(name, choices),
   });
+}
+
+/** A name as the lists of usual names have it. */
+export function plainName(name: string): string {
+  return name.toLowerCase().replaceAll(/[\s$_-]/g, "");
 }
 
 /** A cell as text without padding, and NULL if it is blank. */

@@ -15,8 +15,9 @@ import { chosenSession, openSession, undecidedSteps } from "../open_session.ts";
 import { withGateway } from "../query.ts";
 import { type Replay, replaySession } from "../replay.ts";
 import { recordDecision } from "../review_decision.ts";
+import { UNTIMED } from "./advice.ts";
 import { experimentDraft } from "./draft.ts";
-import { type Files, inTheWay, standingOf, writeFolder } from "./folder.ts";
+import { type Files, inTheWay, isSealedAs, standingOf, writeFolder } from "./folder.ts";
 import { experimentPlan } from "./plan.ts";
 import { type Question, type Survey, survey } from "./survey.ts";
 
@@ -49,7 +50,9 @@ export async function runExperiment(
   const name = sessionName(options.session, found);
   const folders = resolveFolders(options);
   const folder = join(folders.project, "sessions", name);
-  const standing = standingOf(folder, files);
+  // A draft that was approved without the line on times keeps its approval and its releases.
+  const approved = { ...files, "draft.md": files["draft.md"]!.replaceAll(`${UNTIMED}\n\n`, "") };
+  const standing = standingOf(folder, isSealedAs(folder, approved) ? approved : files);
   const earlier = standing === "new" ? undefined : await openEarlier(name, options);
 
   if (standing !== "current" || earlier && undecidedSteps(earlier).length > 0) {
@@ -122,7 +125,7 @@ function noReviewer(hasChanged: boolean): Failure {
   return new Failure({
     code: "no-reviewer",
     message: hasChanged
-      ? "Nothing was written: the settings or the variants differ from those that were approved"
+      ? "Nothing was written: the settings or the variants, or the SQL that counts them, differ from those that were approved"
       : "Nothing was written: whoever runs an experiment approves its steps, by name",
     hint: `${
       hasChanged ? "Repeat the earlier flags, or approve these" : "Give yours"

@@ -18,11 +18,7 @@ const SEAL = "experiment.sha256";
  * (`outdated`), or holds these. Throws a `Failure` if writing would lose somebody's work.
  */
 export function standingOf(folder: string, files: Files): "new" | "outdated" | "current" {
-  const read = (name: string) => {
-    const path = join(folder, name);
-    // Git may change the line ends.
-    return existsSync(path) ? Deno.readTextFileSync(path).replaceAll("\r\n", "\n") : undefined;
-  };
+  const read = (name: string) => textOf(join(folder, name));
   const seal = read(SEAL);
   if (seal === undefined) {
     // A first run that was killed leaves some of the very files that it would write now.
@@ -40,6 +36,11 @@ export function standingOf(folder: string, files: Files): "new" | "outdated" | "
     : "outdated";
 }
 
+/** Whether these are the files that were last written to the folder. */
+export function isSealedAs(folder: string, files: Files): boolean {
+  return textOf(join(folder, SEAL)) === sealOf(files);
+}
+
 export async function writeFolder(folder: string, files: Files): Promise<void> {
   await Deno.mkdir(folder, { recursive: true });
   for (const [name, text] of Object.entries({ ...files, [SEAL]: sealOf(files) })) {
@@ -54,6 +55,11 @@ export function inTheWay(folder: string, cause: string): Failure {
     message: `Nothing was written: the session "${name}" ${cause}`,
     hint: `Run it as it is with "tieout check --session ${name}", or name another with --session.`,
   });
+}
+
+function textOf(path: string): string | undefined {
+  // Git may change the line ends.
+  return existsSync(path) ? Deno.readTextFileSync(path).replaceAll("\r\n", "\n") : undefined;
 }
 
 function sealOf(files: Files): string {

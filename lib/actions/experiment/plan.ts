@@ -1,8 +1,10 @@
 /** The plan of an experiment: count the users, count what is left out, and judge the counts. */
 
+import type { Column } from "../../core/value.ts";
 import type { Dialect } from "../../engines/engine.ts";
 import { withoutJinja } from "../../session/step_sql.ts";
 import { type EventTable, labelSql } from "./events.ts";
+import type { Timing } from "./timing.ts";
 
 export const STEPS = {
   counts: "counts",
@@ -19,25 +21,32 @@ export interface Rules {
   expected_split?: Record<string, number>;
 }
 
-/** `success` is the event that counts as a conversion, in any letter case. */
-export type Measure = EventTable & { success: string };
+/**
+ * `success` is the event that counts as a conversion, in any letter case. With `timing`, it counts
+ * only from the user's first exposure on.
+ */
+export type Measure = EventTable & { success: string; timing?: Timing };
 export type Design = Measure & { control: string; rules: Rules };
 
 /** The content of `plan.json`. */
 export function experimentPlan(design: Design, dialect: Dialect) {
   const { counts, leftOut, verdict, recommend } = STEPS;
-  const { control, rules } = design;
+  const { control, rules, timing } = design;
   return [
     {
       step: counts,
       kind: "query",
-      purpose: "Count the users of each variant, and those who converted at least once",
+      purpose: timing
+        ? "Count the exposed users of each variant, and those who then converted"
+        : "Count the users of each variant, and those who converted at least once",
       sql: withoutJinja(countsSql(design, dialect)),
     },
     {
       step: leftOut,
       kind: "query",
-      purpose: "Count what belongs to no single variant, and so is left out",
+      purpose: timing
+        ? "Count what belongs to no single variant or follows no exposure, and so is left out"
+        : "Count what belongs to no single variant, and so is left out",
       sql: withoutJinja(leftOutSql(design, dialect)),
     },
     {
@@ -61,20 +70,33 @@ export function experimentPlan(design: Design, dialect: Dialect) {
 export function countsSql(measure: Measure, dialect: Dialect): string {
   return `select variant, count(*) as users, sum(converted) as conversions
 from ${usersSql(measure, dialect)}
-where user_id is not null and variants = 1
+where user_id is not null and variants = 1${measure.timing ? " and exposed = 1" : ""}
 group by variant
 order by variant`;
 }
 
-function leftOutSql(measure: Measure, dialect: Dialect): string {
+/** One row, with a count for each cause. */
+export function leftOutSql(measure: Measure, dialect: Dialect): string {
   const { countIf, literal } = dialect;
+  const inOne = "user_id is not null and variants = 1";
+  const total = (column: string, exposed: 0 | 1) =>
+    `coalesce(sum(case when ${inOne} and exposed = ${exposed} then ${column} end), 0)`;
+  const byTime = `,
+  ${countIf(`${inOne} and exposed = 0`)} as users_never_exposed,
+  ${total("successes", 0)} as successes_never_exposed,
+  ${total("early", 1)} as successes_before_exposure,
+  ${total("untimed", 1)} as successes_with_no_time,
+  ${countIf(`${inOne} and converted = 1 and later = 0`)} as converted_when_exposed,
+  ${countIf(`${inOne} and later > 0`)} as converted_after_exposure`;
   return `select ${literal(measure.success)} as success,
   ${countIf("user_id is not null and variants > 1")} as users_in_several_variants,
   ${
     countIf("user_id is not null and variants > 1 and converted = 1")
   } as converted_in_several_variants,
   ${countIf("user_id is not null and variants = 0")} as users_in_no_variant,
-  coalesce(sum(case when user_id is null then events end), 0) as events_with_no_user
+  coalesce(sum(case when user_id is null then events end), 0) as events_with_no_user${
+    measure.timing ? byTime : ""
+  }
 from ${usersSql(measure, dialect)}`;
 }
 
@@ -82,17 +104,74 @@ from ${usersSql(measure, dialect)}`;
  * A row for each user. Any of a user's events can name the variant, as often only the first does.
  * It is no CTE, whose name could be the table's.
  */
-function usersSql({ table, user, variant, event, success }: Measure, dialect: Dialect): string {
-  const { quote, literal } = dialect;
-  return `(
-  select user_id, min(variant) as variant, count(distinct variant) as variants, count(*) as events,
-    max(case when lower(event) = lower(${literal(success)}) then 1 else 0 end) as converted
+function usersSql(measure: Measure, dialect: Dialect): string {
+  const { table, user, variant, event, success, timing } = measure;
+  const { countIf, quote, literal } = dialect;
+  const isSuccess = `lower(event) = lower(${literal(success)})`;
+  const perUser =
+    "select user_id, min(variant) as variant, count(distinct variant) as variants, count(*) as events";
+  const labels = [
+    `${user.type === "text" ? labelSql(user, dialect) : quote(user.name)} as user_id`,
+    `${labelSql(variant, dialect)} as variant`,
+    `${labelSql(event, dialect)} as event`,
+  ];
+  if (!timing) {
+    return `(
+  ${perUser},
+    max(case when ${isSuccess} then 1 else 0 end) as converted
   from (
-    select ${user.type === "text" ? labelSql(user, dialect) : quote(user.name)} as user_id,
-      ${labelSql(variant, dialect)} as variant,
-      ${labelSql(event, dialect)} as event
+    select ${labels.join(",\n      ")}
     from ${quote(table)}
   ) as each_event
   group by user_id
 ) as each_user`;
+  }
+  return `(
+  ${perUser},
+    max(case when exposed_at is null then 0 else 1 end) as exposed,
+    max(case when ${isSuccess} and event_time >= exposed_at then 1 else 0 end) as converted,
+    ${countIf(isSuccess)} as successes,
+    ${countIf(`${isSuccess} and event_time < exposed_at`)} as early,
+    ${countIf(`${isSuccess} and event_time > exposed_at`)} as later,
+    ${countIf(`${isSuccess} and event_time is null`)} as untimed
+  from (
+    select user_id, variant, event, event_time,
+      ${exposedAtSql(timing, { isSuccess, dialect })} as exposed_at
+    from (
+      select ${[...labels, ...timesSql(timing, dialect)].join(",\n        ")}
+      from ${quote(table)}
+    ) as each_event
+  ) as with_exposure
+  group by user_id
+) as each_user`;
+}
+
+/** A date and a timestamp are compared by the day, since the date has no hour to compare. */
+function timesSql({ time, exposure }: Timing, { quote, asText }: Dialect): string[] {
+  if (exposure.kind !== "column") return [`${quote(time.name)} as event_time`];
+  const types = [time.type, exposure.column.type];
+  const isByDay = types.includes("date") && types.includes("timestamp");
+  const read = ({ name }: Column) =>
+    isByDay ? `substr(${asText(quote(name))}, 1, 10)` : quote(name);
+  return [`${read(time)} as event_time`, `${read(exposure.column)} as exposure_time`];
+}
+
+/** The time of the user's first exposure, on each of their rows. NULL if they had none. */
+function exposedAtSql(
+  { exposure }: Timing,
+  { isSuccess, dialect }: { isSuccess: string; dialect: Dialect },
+): string {
+  const first = (time: string) => `min(${time}) over (partition by user_id)`;
+  const firstWhere = (condition: string) => first(`case when ${condition} then event_time end`);
+  const firstEvent = firstWhere(`variant is not null and (event is null or not ${isSuccess})`);
+  switch (exposure.kind) {
+    case "column":
+      return first("exposure_time");
+    case "event":
+      return firstWhere(`lower(event) = lower(${dialect.literal(exposure.event)})`);
+    case "first_event":
+      return firstEvent;
+    case "first_row":
+      return `coalesce(${firstEvent},\n        ${firstWhere("variant is not null")})`;
+  }
 }

@@ -4,10 +4,12 @@ import { Failure } from "../../core/diagnostic.ts";
 import { nearest, repeatedName, sameName, suggest } from "../../core/names.ts";
 import { showCount } from "../../core/wording.ts";
 import type { Reader } from "../query.ts";
+import { timingText } from "./advice.ts";
 import { type EventNames, findEventTable, listEvents, readRows } from "./events.ts";
 import { countsSql, type Design, type Measure, type Rules } from "./plan.ts";
+import { findTiming, type TimingNames } from "./timing.ts";
 
-export interface Question extends EventNames, Omit<Rules, "expected_split"> {
+export interface Question extends EventNames, TimingNames, Omit<Rules, "expected_split"> {
   success?: string;
   control?: string;
   /** Each variant's weight, or the same for all. */
@@ -29,7 +31,8 @@ export async function survey(gateway: Reader, question: Question): Promise<Surve
     ...events,
     success: question.success?.trim() ?? "",
   });
-  const measure = { ...events, success };
+  const timing = await findTiming(gateway, { measure: { ...events, success }, names: question });
+  const measure = { ...events, success, timing };
   const variants = await findVariants(gateway, measure);
   const names = variants.map(({ name }) => name);
   const { alpha, min_uplift, planned_users } = question;
@@ -71,10 +74,15 @@ async function findVariants(gateway: Reader, measure: Measure): Promise<Survey["
     : names.map((name) => `only the variant "${name}"`)[0] ?? "no variant";
   throw new Failure({
     code: "unfit-variants",
-    message: `Users of "${measure.table}" are in ${found}, not counting those seen in several`,
+    message: `Users of "${measure.table}" are in ${found}, not counting those seen in several${
+      measure.timing ? " or never exposed" : ""
+    }`,
     hint:
       `Check that "${measure.user.name}" names a user and "${measure.variant.name}" a variant, ` +
-      "and that the table holds one experiment.",
+      "and that the table holds one experiment." +
+      (measure.timing
+        ? ` ${timingText(measure.timing)} Change that with --time or --exposure.`
+        : ""),
   });
 }
 

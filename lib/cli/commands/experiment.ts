@@ -1,5 +1,6 @@
 import { Argument, Option } from "commander";
 import type { Survey } from "../../actions/experiment/survey.ts";
+import type { TimingNames } from "../../actions/experiment/timing.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { joinLines } from "../../report/text.ts";
 import { readRules, type RuleFlags } from "../experiment/rules.ts";
@@ -7,7 +8,7 @@ import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
 import { print, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
-interface Flags extends ProjectFlags, RuleFlags {
+interface Flags extends ProjectFlags, RuleFlags, TimingNames {
   success?: string;
   user?: string;
   variant?: string;
@@ -26,6 +27,16 @@ export const experiment: Subcommand<Flags> = {
     new Option("--user <column>", "who had the event, if not a usual name such as user_id"),
     new Option("--variant <column>", "what they saw, if not a usual name such as variant"),
     new Option("--event <column>", "what happened, if not a usual name such as event"),
+    new Option("--time <column>", "when it happened, if the table has several dates or times"),
+    new Option("--no-time", "count every event, even one from before the user's exposure"),
+    new Option(
+      "--exposure <event>",
+      "the event of seeing a variant, if not a usual name such as exposure",
+    ).conflicts("exposedAt"),
+    new Option(
+      "--exposed-at <column>",
+      "when the user first saw a variant, if a column holds that",
+    ),
     new Option("--control <variant>", "if it is not named control, baseline, original or A"),
     new Option("--alpha <share>", "the chance of a false result to allow (default: 5%)"),
     new Option("--min-uplift <share>", "the least relative gain that is worth having, such as 2%"),
@@ -44,7 +55,7 @@ export const experiment: Subcommand<Flags> = {
     const problems: Diagnostic[] = [];
     const rules = readRules(flags, problems);
     const options = readProjectFlags(flags, problems);
-    const { success, user, variant, event, control, session } = flags;
+    const { success, user, variant, event, control, time, exposure, exposedAt, session } = flags;
     const { runExperiment } = await import("../../actions/experiment/experiment.ts");
     const { designLines, experimentLines } = await import("../experiment/lines.ts");
 
@@ -53,7 +64,18 @@ export const experiment: Subcommand<Flags> = {
       print(Deno.stderr, joinLines(["", ...designLines(design)]));
       return prompt("To approve this, type your name for the record:") ?? undefined;
     };
-    const question = { table, success, user, variant, event, control, ...rules };
+    const question = {
+      table,
+      success,
+      user,
+      variant,
+      event,
+      control,
+      time,
+      exposure,
+      exposedAt,
+      ...rules,
+    };
     const outcome = await withProgress((onEvent) =>
       runExperiment(question, { ...options, session, reviewer, onEvent })
     );

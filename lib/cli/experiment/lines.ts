@@ -1,6 +1,6 @@
 /** An experiment for the terminal: the verdict first, then what it rests on. */
 
-import { ADVICE, crossoverWarning } from "../../actions/experiment/advice.ts";
+import { ADVICE, timingText, verdictWarnings } from "../../actions/experiment/advice.ts";
 import type { Experiment } from "../../actions/experiment/experiment.ts";
 import { type Design, type Rules, STEPS } from "../../actions/experiment/plan.ts";
 import type { StepResult, StepRow } from "../../core/result.ts";
@@ -29,14 +29,14 @@ export function experimentLines(experiment: Experiment, view: View): string[] {
   const judged = result.release?.released ? step(STEPS.verdict)?.rows : undefined;
   const { sql, rows: counts } = step(STEPS.counts) ?? {};
   const leftOut = step(STEPS.leftOut)?.rows?.[0];
-  const warning = judged && leftOut && crossoverWarning(leftOut, counts ?? []);
+  const warnings = judged && leftOut ? verdictWarnings(leftOut, counts ?? []) : [];
   const rules = rulesOf(experiment);
   const section = (heading: string, lines: string[]) =>
     lines.length > 0 ? ["", painter(view)("bold", heading), ...indent(lines)] : [];
   const path = (file: string) => oneLine(workingPath(file, view));
   return [
     ...judged?.flatMap((row) => verdictLines(row, view)) ?? heldLines(experiment, view),
-    ...warning ? [`${painter(view)("yellow", "Warning:")} ${warning}`] : [],
+    ...warnings.map((warning) => `${painter(view)("yellow", "Warning:")} ${warning}`),
     ...section("Against the control", judged ? effectLines(judged, rules.alpha) : []),
     ...section("Users", countLines(counts ?? [])),
     ...section("Left out", leftOut ? leftOutLines(leftOut) : []),
@@ -54,12 +54,14 @@ export function experimentLines(experiment: Experiment, view: View): string[] {
 const REWRITTEN = "The session differs from the last run's, and was rewritten. Settings that are " +
   "chosen after seeing results make false wins likelier.";
 
-export function designLines({ table, user, variant, event, success, control, rules }: Design) {
+export function designLines(design: Design) {
+  const { table, user, variant, event, success, control, timing, rules } = design;
   const { alpha, min_uplift, planned_users, expected_split } = rules;
   const split = Object.entries(expected_split ?? {}).map((entry) => entry.join("=")).join(", ");
   return [
     `Table: ${table}. Columns: ${user.name} (user), ${variant.name} (variant), ${event.name} (event).`,
     `Success: "${success}". Control: "${control}".`,
+    timingText(timing),
     [
       ...alpha ? [`Alpha: ${percent(alpha)}.`] : [],
       `Minimum uplift: ${min_uplift ? percent(min_uplift) : "none"}.`,

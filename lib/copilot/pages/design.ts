@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { timingText } from "../../actions/experiment/advice.ts";
 import { experimentDraft } from "../../actions/experiment/draft.ts";
 import type { EventNames } from "../../actions/experiment/events.ts";
 import { experimentPlan, STEPS } from "../../actions/experiment/plan.ts";
@@ -67,10 +68,17 @@ async function writeTest(
       throw error;
     }
   });
-  if (written instanceof Failure) return { status: "held", reasons: [written.problem.message] };
+  if (written instanceof Failure) {
+    const { code, message, hint } = written.problem;
+    // A question has no flags, and which column is the time is not for a model to guess.
+    const command = `Judge the test with "tieout experiment" on the table ${question.table}`;
+    const reason = code === "unclear-time" ? `${message}. ${command}. ${hint}` : message;
+    return { status: "held", reasons: [reason] };
+  }
 
-  const { success, control } = written.found.design;
+  const { success, control, timing } = written.found.design;
   const choice = `The metric is "${success}" and the control "${control}". ` +
+    (timing ? `${timingText(timing)} ` : "") +
     `The model says of the pages: ${clip(difference, 300)}`;
   say("metric", { message: choice });
   const added = written.steps.map((step) => ({

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { recordDecision } from "../../../lib/actions/review_decision.ts";
+import { verify } from "../../../lib/actions/verify.ts";
 import { run } from "../../../lib/run.ts";
+import { restore } from "../../compatibility/support.ts";
 import { forEachEngine } from "../../engines/engines.ts";
 import { project } from "../../support.ts";
 import { eventsCsv, experiment, refusal, rowsOf } from "./support.ts";
@@ -169,4 +171,48 @@ Deno.test("a question that does not fit the data is refused, with what would", a
     assert.match(await refusal(experiment(folder, question)), said);
   }
   assert.equal(existsSync(folder.path("sessions")), false);
+});
+
+Deno.test("a time or an exposure that is not clear is asked for", async () => {
+  const table = (header, [early, late]) =>
+    `user_id,variant,event,${header}\n1,A,view,${late}\n1,A,purchase,${early}\n` +
+    `2,B,view,${early}\n2,B,purchase,${late}\n`;
+  const two = ["2026-03-01 10:00:00,2026-03-09", "2026-03-02 10:00:00,2026-03-08"];
+  using folder = project({
+    "data/events.csv": table("sent,received", two),
+    "data/usual.csv": table("Event Time,signup_date", two),
+    "data/clock.csv": table("time", ["9:05", "10:00"]),
+    "data/mixed.csv": table("ts,assigned_at", ["1,2026-03-01", "2,2026-03-01"]),
+    "data/slow.csv": table("load_time", [1, 2]),
+    "data/plain.csv": eventsCsv(WIN),
+  });
+  const cases = [
+    [{}, /^unclear-time: .*--time, .*Choose from: sent, received/],
+    [{ time: "snt" }, /Did you mean "sent"/],
+    [{ time: "sent", exposure: "veiw" }, /no event "veiw" .*Did you mean "view"/],
+    [{ time: "sent", exposure: "purchase" }, /no event "purchase" that could be the exposure/],
+    [{ table: "clock" }, /"time" of "clock" is text/],
+    [{ table: "slow" }, /^unclear-time: .*--no-time .*load_time/],
+    [{ table: "mixed" }, /only one is a number/],
+    [{ table: "plain", exposure: "view" }, /without the time of each event/],
+  ];
+  for (const [question, said] of cases) {
+    assert.match(await refusal(experiment(folder, question)), said);
+  }
+  assert.equal(existsSync(folder.path("sessions")), false);
+
+  const converted = async (question) =>
+    rowsOf(await experiment(folder, question), "counts").map(({ conversions }) => conversions);
+  assert.deepEqual(await converted({ time: "sent", exposure: "VIEW" }), [0, 1]);
+  assert.deepEqual(await converted({ time: "received" }), [1, 0]);
+  assert.deepEqual(await converted({ table: "usual" }), [0, 1]);
+});
+
+Deno.test("a session of 0.1.0 over a table with no times runs on its own approvals", async () => {
+  using shop = await restore("0.1.0", "shop");
+  const approvals = shop.read("sessions/trial/approvals.csv");
+  const { result, rewritten } = await experiment(shop, { session: "trial", reviewer: "" });
+  assert.deepEqual([result.release.released, rewritten], [true, false]);
+  assert.equal(shop.read("sessions/trial/approvals.csv"), approvals);
+  assert.deepEqual((await verify("trial", shop.options)).differences, []);
 });

@@ -181,6 +181,22 @@ Deno.test("with no table or no event that fits, the question is declined", async
   same([(await s.resume()).status, s.requests.length], ["declined", 1]);
 });
 
+Deno.test("only purchases after exposure count, and two times are not guessed between", async () => {
+  const [header, ...rows] = eventsCsv().split("\n");
+  // Of the 120 who bought in the second variant, 80 did so before they saw it.
+  const dayOf = (row) => /^1-([4-9]\d|1[01]\d),new,purchase/.test(row) ? "01" : "02";
+  const timed = (names, times) =>
+    [`${header},${names}`, ...rows.map((row) => row + `,2026-03-${dayOf(row)}`.repeat(times))].join(
+      "\n",
+    );
+  await using s = captured(experiment({}));
+  s.write({ "data/events.csv": timed("sent,received", 2) });
+  match((await s.resume()).reasons[0], /"tieout experiment" .* --time, .*sent, received/);
+  s.write({ "data/events.csv": timed("sent", 1) });
+  const { conversions, control_conversions, verdict } = verdictOf(await s.resume());
+  same([conversions, control_conversions, verdict], [40, 40, "continue"]);
+});
+
 Deno.test("a table with one variant is held, and says why", async () => {
   await using s = captured(experiment({}, { events: { variants: ["old"] } }));
   match((await s.resume()).reasons[0], /only the variant "old"/);

@@ -1,4 +1,4 @@
-import { ADVICE, crossoverWarning } from "../../../actions/experiment/advice.ts";
+import { ADVICE, verdictWarnings } from "../../../actions/experiment/advice.ts";
 import { STEPS } from "../../../actions/experiment/plan.ts";
 import type { SessionResult } from "../../../core/result.ts";
 import type { Label } from "../../../report/html/wording.ts";
@@ -25,8 +25,9 @@ export function Verdict({ session: { steps, release } }: { session: SessionResul
   }
   const rowsOf = (id: string) => steps.find(({ step }) => step === id)?.rows ?? [];
   const [leftOut] = rowsOf(STEPS.leftOut);
-  const warning = leftOut && "users_in_several_variants" in leftOut &&
-    crossoverWarning(leftOut, rowsOf(STEPS.counts));
+  const warnings = leftOut && "users_in_several_variants" in leftOut
+    ? verdictWarnings(leftOut, rowsOf(STEPS.counts))
+    : [];
   return (
     <>
       {tests.flatMap(({ rows }) => rows ?? []).map(({ variant, verdict, reason }) => (
@@ -35,7 +36,7 @@ export function Verdict({ session: { steps, release } }: { session: SessionResul
           <p>{reason}</p>
         </section>
       ))}
-      {warning && <p class="notice caution">{warning}</p>}
+      {warnings.map((warning) => <p class="notice caution">{warning}</p>)}
     </>
   );
 }

@@ -1,0 +1,158 @@
+/** When each event happened, and what marks the moment that a user was exposed to a variant. */
+
+import { Failure } from "../../core/diagnostic.ts";
+import { findNamed, sameName, suggest } from "../../core/names.ts";
+import { type Column, isNumeric } from "../../core/value.ts";
+import type { Reader } from "../query.ts";
+import { listEvents, plainName, readRows } from "./events.ts";
+import { leftOutSql, type Measure } from "./plan.ts";
+
+export interface Timing {
+  time: Column;
+  exposure:
+    | { kind: "column"; column: Column }
+    | { kind: "event"; event: string }
+    /** A user's first event, other than a success, that names a variant. */
+    | { kind: "first_event" }
+    /** The same or, for a user who has no such event, the first success that names one. */
+    | { kind: "first_row" };
+}
+
+export interface TimingNames {
+  /** False to count every event, whenever it happened. */
+  time?: string | false;
+  /** The event that is an exposure, or else the column that holds its time. */
+  exposure?: string;
+  exposedAt?: string;
+}
+
+/** As `plainName` writes them. Of several events, the first that is listed here is taken. */
+const USUAL = {
+  time: "timestamp ts time datetime eventtime eventtimestamp eventts eventat occurredat".split(" "),
+  exposedAt:
+    "exposedat exposuretime exposuredate assignedat assignmenttime assignmentdate enrolledat"
+      .split(" "),
+  exposure: [
+    ..."exposure exposed expose experimentexposure experimentviewed experimentstarted".split(" "),
+    ..."assignment assigned assign enrolled enrollment enrolment".split(" "),
+  ],
+};
+
+/** Undefined if the table has no times, or they are not to be read. Throws a `Failure`. */
+export async function findTiming(
+  gateway: Reader,
+  { measure, names }: { measure: Measure; names: TimingNames },
+): Promise<Timing | undefined> {
+  const { table, user, variant, event } = measure;
+  const spare = (findNamed(gateway.tables, table)?.columns ?? [])
+    .filter(({ name }) => ![user, variant, event].some((used) => used.name === name));
+  const named = (name: string) => requireColumn(name, { table, spare });
+  const exposedAt = names.exposedAt === undefined
+    ? spare.filter(({ name }) => USUAL.exposedAt.includes(plainName(name)))
+    : [named(names.exposedAt)];
+  const time = names.time === false
+    ? undefined
+    : names.time === undefined
+    ? usualTime(spare.filter((column) => !exposedAt.includes(column)), table)
+    : named(names.time);
+  if (!time) {
+    if (names.exposure === undefined && names.exposedAt === undefined) return;
+    throw unclear(`An exposure cannot be used without the time of each event in "${table}"`, {
+      hint: "Name the column that holds it with --time.",
+    });
+  }
+  requireOrdered(time, table);
+
+  const [column, another] = exposedAt.filter((one) => one !== time);
+  if (names.exposure !== undefined || !column) {
+    return { time, exposure: await findExposure(gateway, { measure, time, name: names.exposure }) };
+  }
+  if (another) {
+    throw unclear(`It is not clear which column of "${table}" holds the time of exposure`, {
+      hint: `Name it with --exposed-at. ${suggest("", exposedAt.map(({ name }) => name))}`,
+    });
+  }
+  requireOrdered(column, table);
+  if (isNumeric(column.type) !== isNumeric(time.type)) {
+    throw unclear(`"${column.name}" and "${time.name}" cannot be compared: only one is a number`, {
+      hint: "Give both the same type, in a model over the table.",
+    });
+  }
+  return { time, exposure: { kind: "column", column } };
+}
+
+function usualTime(columns: Column[], table: string): Column | undefined {
+  const isUsual = ({ name }: Column) => USUAL.time.includes(plainName(name));
+  const timeLike = columns.filter(({ name }) =>
+    /(^|[\s_-])(at|date|day|time|timestamp|ts)$/i.test(name)
+  );
+  // Text under a time's name is a candidate too, so that it is refused and not passed over.
+  const likely = columns.filter((column) =>
+    column.type === "date" || column.type === "timestamp" || isUsual(column) ||
+    column.type === "text" && timeLike.includes(column)
+  );
+  if (likely.length === 1) return likely[0];
+  const [usual, another] = likely.filter(isUsual);
+  if (usual?.type === "timestamp" && !another) return usual;
+  // A number under such a name may be a time, or a duration such as load_time.
+  const candidates = likely.length > 0 ? likely : timeLike.filter(({ type }) => isNumeric(type));
+  if (candidates.length === 0) return;
+  throw unclear(`It is not clear which column of "${table}" holds the time of an event`, {
+    hint: `Name it with --time, or pass --no-time to count every event. ${
+      suggest("", candidates.map(({ name }) => name))
+    }`,
+  });
+}
+
+function requireColumn(name: string, { table, spare }: { table: string; spare: Column[] }): Column {
+  const column = findNamed(spare, name);
+  if (column) return column;
+  throw new Failure({
+    code: "unknown-column",
+    message: `"${table}" has no column "${name}" that the gateway allows and that could be a time`,
+    hint: suggest(name, spare.map(({ name }) => name)),
+  });
+}
+
+/** Text sorts by its letters, which is not the order of "9:05" and "10:00", nor of two zones. */
+function requireOrdered({ name, type }: Column, table: string): void {
+  if (type === "date" || type === "timestamp" || isNumeric(type)) return;
+  throw unclear(`"${name}" of "${table}" is ${type}, so it cannot put events in order`, {
+    hint: "Make it a timestamp, under the source's types or in a model. Or name another column " +
+      "with --time, or pass --no-time to count every event.",
+  });
+}
+
+async function findExposure(
+  gateway: Reader,
+  { measure, time, name }: { measure: Measure; time: Column; name?: string },
+): Promise<Timing["exposure"]> {
+  const events = (await listEvents(gateway, { ...measure, like: name?.trim() }))
+    .filter((event) => !sameName(event, measure.success));
+  const [event] = name === undefined
+    ? USUAL.exposure.flatMap((usual) => events.filter((one) => plainName(one) === usual))
+    : events;
+  if (event !== undefined) return { kind: "event", event };
+  if (name !== undefined) {
+    throw new Failure({
+      code: "unknown-event",
+      message: `"${measure.table}" has no event "${name}" that could be the exposure`,
+      hint: suggest(
+        name,
+        (await listEvents(gateway, measure)).filter((e) => e !== measure.success),
+      ),
+    });
+  }
+  // Some tables have one row for each user, which is a success or not. No success follows another
+  // event there, and each is the only sign that its user was exposed.
+  const timing: Timing = { time, exposure: { kind: "first_event" } };
+  const sql = leftOutSql({ ...measure, timing }, gateway.dialect);
+  const [found = {}] = await readRows(gateway, { sql });
+  const isOneRowEach = Number(found.successes_never_exposed) > 0 &&
+    Number(found.converted_when_exposed) + Number(found.converted_after_exposure) === 0;
+  return isOneRowEach ? { kind: "first_row" } : timing.exposure;
+}
+
+function unclear(message: string, { hint }: { hint: string }): Failure {
+  return new Failure({ code: "unclear-time", message, hint });
+}
