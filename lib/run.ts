@@ -4,7 +4,7 @@ import { newsLogger, stepLogger } from "./audit/step_logger.ts";
 import { buildSnapshot } from "./build/build.ts";
 import { planChecks } from "./checks/plan.ts";
 import { discardFailures } from "./checks/stored_failures.ts";
-import { type Strictness, testData } from "./checks/test_data.ts";
+import { objectionTo, type Strictness, testData } from "./checks/test_data.ts";
 import { type Diagnostic, ProjectError } from "./core/diagnostic.ts";
 import { isFailure, outcomesOf } from "./core/outcome.ts";
 import type { Progress } from "./core/progress.ts";
@@ -35,7 +35,12 @@ export interface RunOptions
  * Runs a project. A failed test is a result; a wrong project rejects with a `ProjectError`, before
  * anything is changed.
  */
-export async function run(options: RunOptions = {}): Promise<RunResult> {
+export function run(options: RunOptions = {}): Promise<RunResult> {
+  return runProject({ ...options, keepsIncrements: true });
+}
+
+/** `run`, for a command that may be one that keeps no increment. */
+export async function runProject(options: RunOptions & Keeping): Promise<RunResult> {
   const prepared = await prepare(options);
   for (const name of prepared.selection.unanswered) {
     const message = `The session "${name}" was not run: its question is declined or unfinished`;
@@ -55,15 +60,21 @@ export interface Viewing {
   viewing?: boolean;
 }
 
+export interface Keeping {
+  /** Set by `check` and `release`. Any other command sees the next increment, and discards it. */
+  keepsIncrements?: boolean;
+}
+
 /** `run`, less what it keeps for the next run to compare with. */
 export async function execute(
   prepared: Prepared,
-  options: RunOptions & Viewing,
+  options: RunOptions & Viewing & Keeping,
 ): Promise<RunResult> {
   const { project, checks, sessions, selection } = prepared;
-  const { signal, onEvent, fullRefresh, failFast = false } = options;
+  const { signal, onEvent, fullRefresh, keepsIncrements, failFast = false } = options;
   const guarded = sessions.names.length > 0;
-  const build = { only: selection.built, selected: selection.tables, guarded, fullRefresh };
+  const refresh = fullRefresh ? { selected: selection.tables, by: selection.tablesBy } : undefined;
+  const build = { only: selection.built, guarded, refresh, keepsIncrements };
 
   const building = await untilFailure(
     (progress) => buildSnapshot(project, { ...build, ...progress }),
@@ -74,20 +85,26 @@ export async function execute(
     return resultOf({ tables, checks: [], sessions: [] }, prepared);
   }
   await using snapshot = building.finished;
-  await using gateway = guarded
-    ? await Gateway.open(snapshot, { settings: project.settings.gateway, signal })
-    : undefined;
 
+  const pinned = new Set(sessions.sessions.flatMap(({ expected = [] }) => expected));
   const { tested, stopped } = await testData(snapshot, {
     ...options,
     folders: project.folders,
     checks,
     ids: selection.checks,
-    pinned: new Set(sessions.sessions.flatMap(({ expected = [] }) => expected)),
+    pinned,
   });
+  await snapshot.keepIncrements(objectionTo([...snapshot.unkept.keys()], {
+    tables: project.tables,
+    checks: checks.filter(({ id }) => selection.checks.has(id)),
+    tested,
+    pinned,
+  }));
   const found = { tables: snapshot.results, checks: tested, sessions: [] };
-  if (!gateway || stopped) return resultOf(found, prepared);
+  if (!guarded || stopped) return resultOf(found, prepared);
 
+  const { gateway: settings } = project.settings;
+  await using gateway = await Gateway.open(snapshot, { settings, signal });
   const statuses = new Map(tested.map(({ id, status }) => [id, status]));
   const replayed = await runSessions(sessions, {
     gateway,

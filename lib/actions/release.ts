@@ -52,7 +52,7 @@ export async function release(
   const home = locateSession(nameOrFolder, options).folder;
   const folder = vacantFolder(home, label);
   const decisions = decisionsIn(home);
-  const replay = await replaySession(nameOrFolder, options);
+  const replay = await replaySession(nameOrFolder, { ...options, keepsIncrements: true });
   const { project, session, result } = replay;
   if (!result.release) {
     throw new ProjectError([{

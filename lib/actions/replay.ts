@@ -3,7 +3,7 @@
 import type { Progress } from "../core/progress.ts";
 import type { RunResult, SessionResult } from "../core/result.ts";
 import type { Project, ProjectOptions } from "../project/project.ts";
-import { execute, prepare, type Viewing } from "../run.ts";
+import { execute, type Keeping, prepare, type Viewing } from "../run.ts";
 import type { Session } from "../session/session.ts";
 import { chosenSession } from "./open_session.ts";
 
@@ -16,7 +16,7 @@ export interface Replay {
   run: RunResult;
 }
 
-interface ReplayOptions extends ProjectOptions, Progress, Viewing {
+interface ReplayOptions extends ProjectOptions, Progress, Viewing, Keeping {
   /** A session with no plan runs every approved saved query, and not only those that it cites. */
   everySavedQuery?: boolean;
 }

@@ -6,7 +6,7 @@ import { saveFile } from "../core/save.ts";
 import { makeOutFolder, outFolder } from "../project/folders.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { PAGE, takeOverReports } from "../report/saved.ts";
-import { run, type RunOptions } from "../run.ts";
+import { type RunOptions, runProject } from "../run.ts";
 
 /** Runs the project and saves its page. A run that is refused or killed leaves no older page. */
 export async function writeReport(
@@ -15,7 +15,7 @@ export async function writeReport(
   const folder = outFolder(options);
   using _page = await takeOverReports({ ...options, only: PAGE });
   const ranAt = new Date();
-  const result = await run(options);
+  const result = await runProject(options);
   const path = join(folder, PAGE);
   await makeOutFolder(folder);
   await saveFile(path, await renderHtml(result, { ranAt }));

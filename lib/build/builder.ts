@@ -3,12 +3,13 @@
 import { Failure } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
-import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
-import { type Model, selectOf } from "../project/model.ts";
+import { type Engine, type History, SqlError, type TableInfo } from "../engines/engine.ts";
+import { withDownstream } from "../project/graph.ts";
+import { isIncrementalModel, type Model, selectOf } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { HiddenColumns, type Lineage } from "./hidden.ts";
-import { type IncrementalTable, predatesSql, requireLineage } from "./history.ts";
+import { type HistoryPlan, predatesSql, requireLineage } from "./history.ts";
 import { buildIncremental } from "./increment.ts";
 import { type Keys, keysOf } from "./keys.ts";
 import { explainModelError, withoutValues } from "./model_error.ts";
@@ -17,6 +18,7 @@ import { linkTable, loadFile } from "./source.ts";
 import { SourceFiles } from "./source_files.ts";
 
 const OUTDATED = "its SQL has changed, and earlier rows stay as they were until a --full-refresh";
+const SPARED = "it keeps its rows through --full-refresh, as it has full_refresh=false";
 
 interface Start extends Pick<Progress, "onEvent"> {
   project: Project;
@@ -25,8 +27,9 @@ interface Start extends Pick<Progress, "onEvent"> {
   keys: ReadonlyMap<string, Keys>;
   /** The published tables that are up to date. */
   kept: ReadonlyMap<string, TableInfo>;
-  /** The published incremental tables, which stay whether or not they are. */
-  carried: ReadonlyMap<string, IncrementalTable>;
+  published: readonly TableInfo[];
+  plan: HistoryPlan;
+  withheld: ReadonlySet<string>;
   files: SourceFiles;
 }
 
@@ -36,26 +39,42 @@ export class Builder {
 
   static async begin(
     project: Project,
-    { engine, doubted, fullRefresh, carried, onEvent }:
-      & Pick<Start, "engine" | "carried" | "onEvent">
-      & { doubted: boolean; fullRefresh: boolean },
+    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "onEvent"> & {
+      doubted: boolean;
+    },
   ): Promise<Builder> {
-    const files = await SourceFiles.survey(project, { fullRefresh });
+    const { engine, published, plan } = given;
+    const { carried } = plan;
+    const files = await SourceFiles.survey(project, plan);
     const hidden = new HiddenColumns(project);
     const keys = keysOf(project, { hidden, files, carried });
-    const wanted = new Map(
-      [...keys].filter(([name]) => !doubted || carried.has(name))
-        .map(([name, { key }]) => [name, carried.get(name)?.key ?? key]),
-    );
+    const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
+      .filter((name) => plan.missing.has(name) || carried.get(name)?.key !== keys.get(name)?.key);
+    const withheld = withDownstream(project.tables, plan.isTrial ? stale : []);
+    // These stay published even if they are out of date.
+    const staying = published.filter(({ name }) => carried.has(name) || withheld.has(name));
+    const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
+    for (const { name, key } of staying) wanted.set(name, key);
+    for (const name of wanted.keys()) if (doubted && !carried.has(name)) wanted.delete(name);
     const current = (await engine.begin(wanted)).filter(({ name, key }) =>
       keys.get(name)?.key === key
     );
     const kept = new Map(current.map((info) => [info.name, info]));
-    return new Builder({ project, engine, hidden, keys, kept, carried, files, onEvent });
+    return new Builder({ ...given, project, hidden, keys, kept, withheld, files });
   }
 
   private constructor(start: Start) {
     this.#start = start;
+  }
+
+  /** For a trial: the incremental tables that have an increment due, and all built from them. */
+  get withheld(): ReadonlySet<string> {
+    return this.#start.withheld;
+  }
+
+  /** Undefined unless the table is incremental, and has been brought up to date. */
+  historyOf(name: string): History | undefined {
+    return this.#built.get(name.toLowerCase())?.history;
   }
 
   /** In build order, whichever was finished first. */
@@ -81,8 +100,8 @@ export class Builder {
       return { name, kind, status: "skip", ...unbuilt, notes: [`needs ${missing.join(", ")}`] };
     }
     const inputs = table.dependsOn.flatMap((input) => this.#built.get(input.toLowerCase()) ?? []);
-    const { project, hidden, carried } = this.#start;
-    const previous = carried.get(name);
+    const { project, hidden, plan } = this.#start;
+    const previous = plan.carried.get(name);
     const isOutdated = kind === "model" && !!previous && predatesSql(previous, table);
     // The SQL that made the earlier rows is gone, and may have handled anything.
     const handles = (sql: string) =>
@@ -91,6 +110,7 @@ export class Builder {
         : hidden.handledBy(sql, inputs);
     const handling = kind === "model" ? [table.sql, table.incrementSql ?? ""].filter(handles) : [];
     try {
+      if (plan.missing.has(name)) throw new Failure(plan.missing.get(name)!);
       if (kind === "model" && previous) requireLineage(table, { project, previous });
       const kept = this.#start.kept.get(name);
       const info = kept ?? await this.#make(table, { inputs, handling });
@@ -100,7 +120,8 @@ export class Builder {
         ephemeral,
       });
       const { rows, columns } = info;
-      const notes = isOutdated ? [...info.notes, OUTDATED] : info.notes;
+      const isSpared = plan.isFullRefresh && previous && info.history?.full_refresh === false;
+      const notes = [...info.notes, ...isOutdated ? [OUTDATED] : [], ...isSpared ? [SPARED] : []];
       const status = isOutdated ? "warn" : "pass";
       return { name, kind, status, ...unbuilt, rows, columns, reused: !!kept, notes };
     } catch (error) {
@@ -118,12 +139,14 @@ export class Builder {
   }
 
   async #buildModel(model: Model, { inputs, handling }: Lineage) {
-    const { engine, project } = this.#start;
+    const { engine, project, plan, published } = this.#start;
     const keys = this.#start.keys.get(model.name)!;
-    const previous = this.#start.carried.get(model.name);
+    const previous = plan.carried.get(model.name);
+    const isDeliberate = plan.givenUp.has(model.name) ||
+      published.some(({ name }) => name === model.name);
     try {
       return model.config.materialized === "incremental"
-        ? await buildIncremental(model, { engine, project, keys, previous })
+        ? await buildIncremental(model, { engine, project, keys, previous, isDeliberate })
         : await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;

@@ -1,52 +1,152 @@
 /** Which incremental tables go on from the last snapshot. Their rows may exist nowhere else. */
 
-import { Failure, ProjectError } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { hashJson } from "../core/hash.ts";
 import { sameName } from "../core/names.ts";
-import type { History, TableInfo } from "../engines/engine.ts";
+import type { TableInfo } from "../engines/engine.ts";
+import { storeName } from "../engines/registry.ts";
 import { withUpstream } from "../project/graph.ts";
-import type { Model } from "../project/model.ts";
+import { isIncrementalModel, type Model } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
+import type { Table } from "../project/tables.ts";
 import { codeOf } from "../sql/tokens.ts";
+import { damagedSnapshots, type HistoryFile, type Sighting } from "./history_file.ts";
+import { hasHistory, type IncrementalTable } from "./loads.ts";
 
 export const HISTORY_VERSION = 1;
+const AT_RISK = "incremental-rows-at-risk";
 
-export interface IncrementalTable extends TableInfo {
-  history: History;
+/** Which incremental models a full refresh builds from scratch. */
+export interface Refresh {
+  /** The tables that the run covers. */
+  selected: ReadonlySet<string>;
+  /** Whether they were picked with `--select`, came along with a session, or neither. */
+  by: "selection" | "session" | "default";
+}
+
+export interface HistoryPlan {
+  /** The published tables that their models go on from, by name. */
+  carried: ReadonlyMap<string, IncrementalTable>;
+  /** The tables whose earlier rows, if they have any, the user has given up. */
+  givenUp: ReadonlySet<string>;
+  /** For a trial: the tables that cannot be built, as their earlier rows are out of reach. */
+  missing: ReadonlyMap<string, Diagnostic>;
+  isFullRefresh: boolean;
+  isTrial: boolean;
 }
 
 /**
- * The published incremental tables by name, less those that `refreshes` gives up. Throws a
- * `ProjectError` if a table would be lost that nobody asked to lose, or is a later version's.
+ * Throws a `ProjectError` if rows would be lost that nobody asked to lose, or a table is a later
+ * version's.
  */
-export function tablesToCarry(
-  { tables }: Project,
-  { published, refreshes }: {
+export function planHistory(
+  project: Project,
+  { published, wanted, refresh, trial, historyFile }: {
     published: readonly TableInfo[];
-    /** Set for a full refresh. */
-    refreshes?: (name: string) => boolean;
+    /** The tables that the run builds. */
+    wanted: readonly Table[];
+    refresh?: Refresh;
+    trial?: string;
+    historyFile: HistoryFile;
   },
-): Map<string, IncrementalTable> {
+): HistoryPlan {
+  const byName = new Map(project.tables.map((table) => [table.name, table]));
+  const stored = new Map(published.filter(hasHistory).map((table) => [table.name, table]));
+  const isProtected = (name: string) => {
+    const table = byName.get(name);
+    if (table?.kind === "model" && table.config.full_refresh === false) return true;
+    return !isIncrementalModel(table) && stored.get(name)?.history.full_refresh === false;
+  };
+  // A table that has left the project cannot be selected, so only a refresh of everything drops it.
+  const isCovered = (name: string) =>
+    byName.has(name) ? refresh?.selected.has(name) : refresh?.by === "default";
+  const names = [...byName.keys(), ...stored.keys(), ...historyFile.missing.map((m) => m.table)];
+  const covered = new Set(names.filter((name) => isCovered(name) && !isProtected(name)));
+  const givenUp = refresh?.by === "session" ? new Set<string>() : covered;
+
   const carried = new Map<string, IncrementalTable>();
-  const orphans: TableInfo[] = [];
-  for (const table of published.filter(isIncremental)) {
-    const subject = `The incremental table "${table.name}"`;
+  const problems: Diagnostic[] = [];
+  for (const [name, table] of stored) {
+    const subject = `The incremental table "${name}"`;
     const newer = newerFormat(table.history, { subject, known: HISTORY_VERSION });
     if (newer) throw new ProjectError([newer]);
-    const model = tables.find(({ name }) => name === table.name);
-    if (model?.kind !== "model" || model.config.materialized !== "incremental") {
-      if (!refreshes && table.rows > 0) orphans.push(table);
-    } else if (!refreshes?.(table.name)) carried.set(table.name, table);
+    if (givenUp.has(name)) continue;
+    if (!isIncrementalModel(byName.get(name))) {
+      if (table.rows === 0) continue;
+      problems.push(orphaned(table, { isTable: byName.has(name), isProtected: isProtected(name) }));
+    } else if (!covered.has(name)) carried.set(name, table);
+    else if (table.rows > 0) problems.push(notNamed(table));
   }
-  if (orphans.length === 0) return carried;
-  throw new ProjectError(orphans.map(({ name, rows }) => ({
-    code: "incremental-rows-at-risk",
+
+  const missing = new Map<string, Diagnostic>();
+  for (const seen of historyFile.missing) {
+    const model = wanted.filter(isIncrementalModel).find(({ name }) => name === seen.table);
+    if (model && !givenUp.has(model.name)) {
+      missing.set(model.name, outOfReach(model, { seen, project }));
+    }
+  }
+  if (!trial) problems.push(...missing.values());
+  if (problems.length > 0) throw new ProjectError(problems);
+  return { carried, givenUp, missing, isFullRefresh: !!refresh, isTrial: !!trial };
+}
+
+function orphaned(
+  { name, rows }: TableInfo,
+  { isTable, isProtected }: { isTable: boolean; isProtected: boolean },
+): Diagnostic {
+  const command = isTable
+    ? `run \`tieout check --full-refresh --select ${name}\``
+    : "run `tieout check --full-refresh`, with no --select, and with an --exclude for each " +
+      "incremental model that should keep its rows";
+  const first = isProtected ? "first run it once as incremental with no full_refresh=false. " : "";
+  return {
+    code: AT_RISK,
     message: `"${name}" is no longer an incremental model, and its rows (${rows}) ` +
       "may exist only in the snapshot",
-    hint: "Restore the model to keep them. To drop them, run `tieout check --full-refresh`, " +
-      "with a --select that leaves out any incremental model that should keep its rows.",
-  })));
+    hint: `Restore the model to keep them. To drop them, ${first && `${first}Then `}${command}.`,
+  };
+}
+
+function notNamed({ name, rows }: TableInfo): Diagnostic {
+  return {
+    code: AT_RISK,
+    message: `--full-refresh would drop the rows (${rows}) of the incremental model "${name}", ` +
+      "though only a session was asked for",
+    hint: `Add --exclude ${name}, or leave out --full-refresh, to keep them. ` +
+      `To drop them, run \`tieout check --full-refresh --select ${name}\`.`,
+  };
+}
+
+function outOfReach(
+  model: Model,
+  { seen: { store, rows }, project }: { seen: Sighting; project: Project },
+): Diagnostic {
+  const here = storeName(project.settings.engine);
+  const damaged = damagedSnapshots(project).map((path) => project.files.name(path)).join(", ");
+  let [cause, remedy] = [
+    `are in ${store}, and this run uses ${here}`,
+    "set the engine back, or give this engine an --out of its own",
+  ];
+  if (store === undefined || store === here) {
+    cause = `are missing from ${here}`;
+    remedy = "restore a backup of the snapshot";
+    if (damaged) cause += `. A snapshot could not be opened, and is kept as ${damaged}`;
+    else if (store === undefined) remedy = `set the engine and its schema back, or ${remedy}`;
+  }
+  return {
+    code: AT_RISK,
+    message: `The earlier rows${rows ? ` (${rows})` : ""} of the incremental model ` +
+      `"${model.name}" ${cause}`,
+    place: { file: model.file, line: 1 },
+    hint: `To keep them, ${remedy}. To start again without them, ${howToRefresh(model)}.`,
+  };
+}
+
+/** What to do to build the model from scratch, as the end of a sentence. */
+export function howToRefresh({ name, config }: Model): string {
+  const first = config.full_refresh === false ? "remove its full_refresh=false and " : "";
+  return `${first}run \`tieout check --full-refresh --select ${name}\``;
 }
 
 /** Whether the table has taken in these inputs, so that its model has nothing to add. */
@@ -88,17 +188,13 @@ export function definitionOf({ sql }: Model): string {
 }
 
 export function cannotExtend(
-  { name, file }: Model,
+  model: Model,
   { cause, remedy }: { cause: string; remedy: string },
 ): Failure {
   return new Failure({
     code: "cannot-increment",
-    message: `Cannot add to "${name}": ${cause}`,
-    place: { file, line: 1 },
-    hint: `${remedy}. Or give up its earlier rows: tieout check --full-refresh --select ${name}`,
+    message: `Cannot add to "${model.name}": ${cause}`,
+    place: { file: model.file, line: 1 },
+    hint: `${remedy}. Or give up its earlier rows: ${howToRefresh(model)}`,
   });
-}
-
-function isIncremental(table: TableInfo): table is IncrementalTable {
-  return table.history !== undefined;
 }

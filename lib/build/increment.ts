@@ -8,7 +8,8 @@ import { withUpstream } from "../project/graph.ts";
 import { type Model, selectOf } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
 import { subquery } from "../sql/statements.ts";
-import { cannotExtend, definitionOf, HISTORY_VERSION, type IncrementalTable } from "./history.ts";
+import { cannotExtend, definitionOf, HISTORY_VERSION } from "./history.ts";
+import { type IncrementalTable, nextLoads } from "./loads.ts";
 
 /** How many of an increment's rows are fetched, for an engine that types columns by their values. */
 const SAMPLE_ROWS = 100;
@@ -20,6 +21,8 @@ interface Context {
   keys: Pick<History, "key" | "inputs">;
   /** Undefined for a build from scratch. */
   previous?: IncrementalTable;
+  /** A build from scratch was asked for, or makes a plain table incremental. */
+  isDeliberate: boolean;
 }
 
 /** Its notes say what this run did. Throws a `Failure` or a `SqlError`. */
@@ -94,14 +97,18 @@ class IncrementBuilder {
   }
 
   #store(sql: string): Promise<TableInfo> {
-    const { engine, project, keys, previous } = this.#context;
-    const { name } = this.#model;
+    const { engine, project, keys, previous, isDeliberate } = this.#context;
+    const { name, config } = this.#model;
+    const start = { at: new Date().toISOString(), deliberate: isDeliberate };
     const upstream = withUpstream(project.tables, [name]);
-    const history = {
+    const history: History = {
       version: HISTORY_VERSION,
       ...keys,
       definition: previous?.history.definition ?? definitionOf(this.#model),
       upstream: [...upstream.union(new Set(previous?.history.upstream))],
+      loads: nextLoads(keys.key, previous?.history),
+      start: previous ? previous.history.start : start,
+      full_refresh: config.full_refresh,
     };
     return engine.build({ name, sql, history }, keys.key);
   }

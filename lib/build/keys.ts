@@ -5,7 +5,8 @@ import { hashJson } from "../core/hash.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import type { HiddenColumns } from "./hidden.ts";
-import { type IncrementalTable, isUpToDate } from "./history.ts";
+import { isUpToDate } from "./history.ts";
+import type { IncrementalTable } from "./loads.ts";
 import type { SourceFiles } from "./source_files.ts";
 import { isRepeatable } from "./repeatable.ts";
 import { toolVersion } from "./tool_version.ts";
@@ -54,7 +55,10 @@ export function canChangeByItself(table: Table): boolean {
 /** Undefined if nothing can vouch for it. */
 function contentOf(table: Table, files: SourceFiles): unknown {
   if (canChangeByItself(table)) return;
-  if (table.kind === "model") return [table.sql, table.incrementSql ?? "", table.config.unique_key];
+  if (table.kind === "model") {
+    const { sql, incrementSql = "", config } = table;
+    return [sql, incrementSql, config.unique_key, config.full_refresh];
+  }
   if (!("path" in table)) return;
   const versions = files.versionsOf(table).map(({ id }) => id);
   return [versions, extname(table.path), table.parts?.map(({ file }) => file), table.settings];

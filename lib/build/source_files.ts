@@ -21,10 +21,10 @@ export class SourceFiles {
 
   static async survey(
     project: Project,
-    { fullRefresh }: { fullRefresh: boolean },
+    { isFullRefresh, isTrial }: { isFullRefresh: boolean; isTrial: boolean },
   ): Promise<SourceFiles> {
     const memo = await Memo.open<Saved>(join(project.folders.out, "files.cache"));
-    const saved = fullRefresh ? { epoch: crypto.randomUUID(), files: [] } : memo.read();
+    const saved = isFullRefresh ? { epoch: crypto.randomUUID(), files: [] } : memo.read();
     const known = new Map(saved?.files);
     const sources = project.tables.filter((table) => "path" in table);
     const parts = new Map(sources.map((source) => [source.path, partsOf(source)]));
@@ -33,7 +33,8 @@ export class SourceFiles {
       versions.set(path, await versionOf(path, known.get(path)));
     }
     const epoch = saved?.epoch ?? "";
-    await memo.write({ epoch, files: [...versions] });
+    // A new epoch would make the next real run take in its last increment again.
+    if (!(isFullRefresh && isTrial)) await memo.write({ epoch, files: [...versions] });
     return new SourceFiles(epoch, { parts, versions });
   }
 

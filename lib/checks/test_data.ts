@@ -6,6 +6,7 @@ import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
 import { untilFailure } from "../core/until_failure.ts";
 import type { Folders } from "../project/folders.ts";
+import { type Node, withDownstream, withUpstream } from "../project/graph.ts";
 import { VerdictCache } from "./cache.ts";
 import type { Check } from "./plan.ts";
 import { runChecks } from "./run.ts";
@@ -58,4 +59,27 @@ export async function testData(
     tested: stores ? await storeFailures(results, { folders, signal, onEvent }) : results,
     stopped: results.some(stops),
   };
+}
+
+/**
+ * Why increments must not be kept, if a test speaks against them: one of the tables that they come
+ * from or go into. A bad row that was kept would stay after its source had been put right.
+ */
+export function objectionTo(
+  increments: readonly string[],
+  { tables, checks, tested, pinned }: Pick<Stage, "checks" | "pinned"> & {
+    tables: readonly Node[];
+    tested: readonly CheckResult[];
+  },
+): string | undefined {
+  if (increments.length === 0) return;
+  const related = withUpstream(tables, increments).union(withDownstream(tables, increments));
+  const results = new Map(tested.map((result) => [result.id, result]));
+  for (const { id, table, also_reads = [], severity } of checks) {
+    if (![table, ...also_reads].some((name) => related.has(name))) continue;
+    const result = results.get(id);
+    const reason = reasonFor.test({ id, status: result?.status ?? "skip" });
+    const objects = result ? isFailure(result) : severity === "error";
+    if (objects && !pinned.has(reason)) return reason;
+  }
 }

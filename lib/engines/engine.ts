@@ -12,7 +12,7 @@ export interface Engine extends AsyncDisposable {
   readonly dialect: Dialect;
   /** How many calls of `load`, `link`, `build` and `read` gain from running at once. No more do. */
   readonly concurrency: number;
-  /** The tables of the current snapshot. It is asked before `begin`. */
+  /** The tables of the current snapshot. It is asked before `begin`, and after `publish`. */
   published(): Promise<TableInfo[]>;
   /**
    * Starts the next snapshot. A published table is kept, and returned, if `keys` has its name with
@@ -31,7 +31,10 @@ export interface Engine extends AsyncDisposable {
    * the new one then takes its place. Throws a `SqlError`.
    */
   build(model: ModelQuery, key: string): Promise<TableInfo>;
-  /** Makes the next snapshot the current one, atomically. Without this, disposal discards it. */
+  /**
+   * Makes the next snapshot the current one, atomically, and starts another with the same tables.
+   * Disposal discards whatever has been built since.
+   */
   publish(): Promise<void>;
   /** Runs one SELECT of the project owner's, who may read any table. Throws a `SqlError`. */
   read(sql: string): Promise<ResultSet>;
@@ -72,6 +75,19 @@ export interface History {
   definition: string;
   /** Every table that its rows may have come from. */
   upstream: string[];
+  /** Its build from scratch, and whether the user asked for that. Older records have none. */
+  start?: { at: string; deliberate: boolean };
+  loads?: Loads;
+  /** The model's setting, which protects the rows even after the model has gone. */
+  full_refresh?: boolean;
+}
+
+/** Each build of an incremental table is a load, and has a random id. */
+export interface Loads {
+  first: string;
+  count: number;
+  /** Oldest first. */
+  latest: string[];
 }
 
 export interface ModelQuery extends Pick<TableInfo, "name" | "history"> {

@@ -1,13 +1,18 @@
 /** The engines that a config can name. Each loads only when it is the one in use. */
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
-import type { Engine, EngineOptions } from "./engine.ts";
+import type { Engine, EngineOptions, TableInfo } from "./engine.ts";
 import { postgresSettings } from "./postgres/settings.ts";
 import type { TableAccess } from "./server/access.ts";
 import { trinoSettings } from "./trino/settings.ts";
 
+/** Each keeps its snapshot in the output folder, as `snapshot.NAME`. */
+const EMBEDDED = ["sqlite", "duckdb"] as const;
+
 export const engineSettings = z.union([
-  z.enum(["sqlite", "duckdb"]),
+  z.enum(EMBEDDED),
   z.discriminatedUnion("kind", [postgresSettings, trinoSettings]),
 ]).default("sqlite");
 
@@ -21,6 +26,29 @@ export function engineName(settings: EngineSettings): string {
 /** It has logins and tables of its own. */
 export function isServer(settings: EngineSettings): settings is Exclude<EngineSettings, string> {
   return typeof settings !== "string";
+}
+
+/** Where the snapshot is kept, for a reader. Output folders store it, and compare it. */
+export function storeName(settings: EngineSettings): string {
+  if (!isServer(settings)) return `the snapshot of engine "${settings}"`;
+  const server = settings.kind === "postgres"
+    ? `${settings.host}:${settings.port}/${settings.database}`
+    : `${new URL(settings.url).host}/${settings.catalog}`;
+  return `the schema ${settings.schema} of engine "${settings.kind}" at ${server}`;
+}
+
+/** What other engines have published in an output folder. The caller holds its lock. */
+export async function otherSnapshots(
+  settings: EngineSettings,
+  folder: string,
+): Promise<{ store: string; tables: TableInfo[] }[]> {
+  const found = [];
+  for (const other of EMBEDDED) {
+    if (other === settings || !existsSync(join(folder, `snapshot.${other}`))) continue;
+    await using engine = await openEngine(other, { folder, guarded: false });
+    found.push({ store: storeName(other), tables: await engine.published() });
+  }
+  return found;
 }
 
 export async function openEngine(

@@ -52,6 +52,10 @@ export function compileModel(
       },
     });
   const whole = render(false);
+  // As in dbt, such a model is built from scratch every time.
+  if (config.materialized === "incremental" && config.full_refresh) {
+    config = { ...config, materialized: "table" };
+  }
   const increment = config.materialized === "incremental" ? render(true) : undefined;
 
   const own = name.toLowerCase();
@@ -65,6 +69,12 @@ export function compileModel(
   const dependsOn = [...new Set(reads)].flatMap((read) => scope.tables.get(read) ?? []);
   const rendered = { sql: whole.sql, incrementSql: increment?.sql };
   return { kind: "model", name, file, template: text, ...rendered, config, dependsOn };
+}
+
+export function isIncrementalModel(
+  table?: { kind: string; config?: ModelConfig },
+): table is Model & { config: { materialized: "incremental" } } {
+  return table?.config?.materialized === "incremental";
 }
 
 /** The model's one SELECT. Throws a `Failure` if the file holds anything else. */

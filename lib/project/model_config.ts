@@ -9,13 +9,15 @@ export interface ModelConfig {
   materialized: typeof MATERIALIZATIONS[number];
   /** The columns by which a row of an increment replaces an earlier one. */
   unique_key?: string[];
+  /** If set, it decides in place of `--full-refresh` whether an incremental model starts again. */
+  full_refresh?: boolean;
   tags: string[];
   enabled: boolean;
 }
 
 export const DEFAULT_CONFIG: ModelConfig = { materialized: "table", tags: [], enabled: true };
 
-const KEYS = ["materialized", "unique_key", "tags", "enabled"];
+const KEYS = ["materialized", "unique_key", "full_refresh", "tags", "enabled"];
 
 /**
  * Lays settings, as a user wrote them, over `config`. Tags add up, as they do in dbt. Throws a
@@ -52,6 +54,10 @@ function settingOf(
       if (value === null || value === undefined) return { unique_key: undefined };
       if (names.length > 0 && names.every(isName)) return { unique_key: names };
       throw wrong("Name a column, or several in a list: ['day', 'shop_id'].");
+    case "full_refresh":
+      if (value === null || value === undefined) return { full_refresh: undefined };
+      if (typeof value === "boolean") return { full_refresh: value };
+      throw wrong("Write true or false, with no quotes.");
     case "tags":
       if (names.every(isName)) return { tags: [...new Set([...config.tags, ...names])] };
       throw wrong("Give a word in quotes, or a list of them.");

@@ -23,6 +23,8 @@ interface Selection {
   resources: Resource[];
   /** The tables that were asked for. */
   tables: ReadonlySet<string>;
+  /** Whether those were picked with `select`, came along with a session, or neither. */
+  tablesBy: "selection" | "session" | "default";
   /** The tables to build: those selected, and all that the selection needs. */
   built: ReadonlySet<string>;
   /** The ids of the checks to run. */
@@ -80,6 +82,7 @@ export function selectFrom(project: Project, request: Request): Selection {
   return {
     resources,
     tables: new Set(namesOf(resources.filter(isTable))),
+    tablesBy: !takesAllData ? "selection" : takesAllSessions ? "default" : "session",
     built: withUpstream(project.tables, needed),
     checks: new Set(namesOf(resources.filter(({ kind }) => kind === "check"))),
     sessions,

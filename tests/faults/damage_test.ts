@@ -5,7 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { release } from "../../lib/actions/release.ts";
 import { Database } from "../../lib/engines/duckdb/database.ts";
 import { isDamage } from "../../lib/engines/duckdb/errors.ts";
-import { project } from "../support.ts";
+import { problemsOf, project } from "../support.ts";
 import { assertRefused, finish } from "./command.ts";
 import { assertResultOf, HISTORY, ledger, loadsTakenIn } from "./ledger.ts";
 import { fractions } from "./trials.ts";
@@ -99,17 +99,34 @@ for (const [engine, edit] of Object.entries(EDITORS)) {
     assert.equal(loadsTakenIn(edited), 2);
   });
 
-  Deno.test(`${engine}: a snapshot that cannot be opened is set aside, not deleted`, async () => {
+  Deno.test(`${engine}: a snapshot that cannot be opened is set aside, and stops the run`, async () => {
     using folder = ledger(engine, HISTORY);
     await folder.check();
     const damaged = readFileSync(folder.path(snapshot)).fill(7, 0, 20);
     writeFileSync(folder.path(snapshot), damaged);
-    const result = await folder.check();
+    for (const _run of [1, 2]) {
+      const [problem] = await problemsOf(folder.check());
+      assert.match(problem, /rows-at-risk.*"history".* is kept as .tieout\/damaged.snapshot/);
+    }
+    writeFileSync(folder.path(snapshot), "damaged a second time, while the first is the only copy");
+    rmSync(folder.path(`${snapshot}.wal`), { force: true });
+    await problemsOf(folder.check());
+    const result = await folder.check({ fullRefresh: true });
     assertResultOf("green", result);
     assert.match(result.tables.find(({ name }) => name === "history").notes.join(), /from scratch/);
     assert.ok(damaged.equals(readFileSync(folder.path(`.tieout/damaged.snapshot.${engine}`))));
   });
 }
+
+Deno.test("duckdb: an increment outlives the loss of the write-ahead log", async () => {
+  using folder = ledger("duckdb", HISTORY);
+  await folder.check();
+  folder.load("red");
+  await folder.check();
+  rmSync(folder.path(".tieout/snapshot.duckdb.wal"), { force: true });
+  folder.load("green");
+  assert.equal(loadsTakenIn(await folder.check()), 3);
+});
 
 Deno.test("DuckDB's trouble with a disk or a lock is no damage, whatever the file is called", () => {
   const messages = [

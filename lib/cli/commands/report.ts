@@ -48,10 +48,10 @@ async function savePage(options: RunOptions): Promise<RunResult> {
 }
 
 async function printSummary(options: RunOptions): Promise<RunResult> {
-  const { run } = await import("../../run.ts");
+  const { runProject } = await import("../../run.ts");
   const { renderSummary } = await import("../../report/markdown/summary.ts");
   await discardPage(outFolder(options));
-  const result = await withProgress((onEvent) => run({ ...options, onEvent }));
+  const result = await withProgress((onEvent) => runProject({ ...options, onEvent }));
   print(Deno.stdout, renderSummary(result));
   return result;
 }

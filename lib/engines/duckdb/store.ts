@@ -97,8 +97,11 @@ export class Store implements AsyncDisposable {
       `delete from ${CATALOG}`,
       `insert into ${CATALOG} values (${writeLiteral(JSON.stringify(tables))})`,
     ]);
+    const isLoad = tables.some((table) => table.history && !this.#published.includes(table));
     this.#published = tables;
     this.#settled = true;
+    // DuckDB opens a log that was cut short without a word, so no increment may be only there.
+    if (isLoad) await this.database.run("checkpoint");
   }
 
   /** Discards whatever was not published. */

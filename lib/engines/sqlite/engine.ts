@@ -124,7 +124,7 @@ export class SqliteEngine implements Engine {
   }
 
   publish(): Promise<void> {
-    return this.#storing(() => this.#store.database.exec("commit"));
+    return this.#storing(() => this.#store.database.exec("commit; begin immediate"));
   }
 
   read(sql: string): Promise<ResultSet> {

@@ -23,7 +23,6 @@ import { digestRows } from "./digest.ts";
 import { TrinoGuard } from "./guard.ts";
 import { columnsOf, queryOf, scansOf } from "./inspect.ts";
 import { loadFile } from "./load.ts";
-import { readManifest } from "./manifest.ts";
 import { Memo } from "./memo.ts";
 import { partsOf, qualified } from "./names.ts";
 import { requireHarmless } from "./rights.ts";
@@ -46,20 +45,18 @@ export class TrinoEngine implements Engine {
   readonly #store: Store;
   #begun = false;
 
-  constructor(settings: TrinoSettings, { folder }: EngineOptions) {
+  constructor(settings: TrinoSettings, { folder, signal, onEvent }: EngineOptions) {
     const { catalog, schema: home, threads } = settings;
     this.concurrency = threads;
     this.#settings = settings;
     this.#client = new Client(settings, settings);
     this.#memo = new Memo(folder);
-    this.#store = new Store(this.#client, { catalog, home, owner: this.#memo.owner });
+    const { owner } = this.#memo;
+    this.#store = new Store(this.#client, { catalog, home, owner, signal, onEvent });
   }
 
   published(): Promise<TableInfo[]> {
-    return this.#storing(async () => {
-      const manifest = await readManifest(this.#client, this.#settings.schema);
-      return manifest?.entries.map(({ info }) => info) ?? [];
-    });
+    return this.#storing(() => this.#store.published());
   }
 
   begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {

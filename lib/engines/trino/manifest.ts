@@ -16,7 +16,7 @@ export interface Entry {
   scans?: string[];
 }
 
-interface Manifest {
+export interface Manifest {
   /** The name of the snapshot's schema. */
   snapshot: string;
   entries: Entry[];

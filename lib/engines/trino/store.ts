@@ -3,13 +3,16 @@
  * that are never used again, and a snapshot is a schema of views that give them their own names.
  */
 
+import { ProjectError } from "../../core/diagnostic.ts";
+import type { Progress } from "../../core/progress.ts";
 import type { TableInfo } from "../engine.ts";
 import type { Client } from "./client.ts";
-import { type Entry, readManifest, writeManifest } from "./manifest.ts";
+import { type Entry, type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import { qualified, stamped, STORED, VIEW_MARK } from "./names.ts";
 import { sweep, tablesIn } from "./sweep.ts";
+import { inTurn } from "./turn.ts";
 
-interface Location {
+interface Location extends Progress {
   catalog: string;
   /** The configured schema, which holds the stored tables and the manifest. */
   home: string;
@@ -24,14 +27,20 @@ export class Store {
   /** The published snapshot's schema, for as long as the next one would be the same. */
   #published?: string;
   #next?: Promise<string>;
+  /** The manifest that this run goes on from. It is read once, as another run may replace it. */
+  #base?: Promise<Manifest | undefined>;
 
   constructor(client: Client, at: Location) {
     this.#client = client;
     this.#at = at;
   }
 
+  async published(): Promise<TableInfo[]> {
+    return (await this.#manifest())?.entries.map(({ info }) => info) ?? [];
+  }
+
   async begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
-    const manifest = await readManifest(this.#client, this.#at.home);
+    const manifest = await this.#manifest();
     if (!manifest) return [];
     const [stored, views] = await Promise.all([
       tablesIn(this.#client, this.#at.home),
@@ -68,12 +77,29 @@ export class Store {
   async publish(): Promise<void> {
     const snapshot = await this.schema();
     if (snapshot === this.#published) return;
-    const entries = [...this.entries.values()];
-    await writeManifest(this.#client, { home: this.#at.home, snapshot, entries });
+    const { home } = this.#at;
+    const next = { snapshot, entries: [...this.entries.values()] };
+    const base = loadsIn(await this.#manifest());
+    const work = async () => {
+      if (loadsIn(await readManifest(this.#client, home)) !== base) {
+        // With no increment of its own, this run gives up only tables that can be built again.
+        if (loadsIn(next) === base) return;
+        throw overtaken(home);
+      }
+      await writeManifest(this.#client, { home, ...next });
+      this.#base = Promise.resolve(next);
+      this.#published = snapshot;
+      this.#next = undefined;
+    };
+    await (base || loadsIn(next) ? inTurn(this.#client, { ...this.#at, work }) : work());
   }
 
   sweep(): Promise<void> {
     return sweep(this.#client, this.#at);
+  }
+
+  #manifest(): Promise<Manifest | undefined> {
+    return this.#base ??= readManifest(this.#client, this.#at.home);
   }
 
   #writable(): Promise<string> {
@@ -95,4 +121,18 @@ export class Store {
        select * from ${qualified(...target)} ${VIEW_MARK}`,
     );
   }
+}
+
+/** Text that stands for the state of the incremental tables. Empty if there are none. */
+function loadsIn(manifest?: Manifest): string {
+  return manifest?.entries.flatMap(({ info }) => info.history?.key ?? []).sort().join() ?? "";
+}
+
+function overtaken(home: string): ProjectError {
+  return new ProjectError([{
+    code: "increment-overtaken",
+    message: `Another run changed the incremental tables in the schema ${home} meanwhile, ` +
+      "so this run's increment was not kept",
+    hint: "Run again, which adds it to the other run's.",
+  }]);
 }

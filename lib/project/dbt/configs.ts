@@ -20,7 +20,7 @@ const INERT = words(`
 `);
 
 const ACTED_ON: Record<Kind, string[]> = {
-  models: words("enabled tags materialized unique_key incremental_strategy contract"),
+  models: words("enabled tags materialized unique_key full_refresh incremental_strategy contract"),
   seeds: words("enabled tags column_types delimiter schema alias"),
   sources: words("enabled tags freshness loaded_at_field external_location meta"),
   data_tests: words("enabled tags severity where warn_if error_if"),
