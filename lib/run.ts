@@ -153,7 +153,10 @@ export async function prepare(
   const project = await loadProject(options, problems);
   const declared = await loadDeclarations(project, problems);
 
-  const render: RenderSql = (text, place) => renderSql(text, { ...project.scope, place }).sql;
+  const render: RenderSql = (text, place, test = place) => {
+    const onVariable = (name: string) => project.scope.onVariable?.(name, test);
+    return renderSql(text, { ...project.scope, place, onVariable }).sql;
+  };
   const tables = [...project.scope.tables.values()];
   const team = { tests: project.settings.tests, placeOf: project.placeOf };
   const checks = planChecks(declared.tables, { tables, render, team, project, problems });

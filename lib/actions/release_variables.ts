@@ -4,8 +4,7 @@ import type { Receipt } from "../audit/receipt.ts";
 import { selectionsOf } from "../claims/claim.ts";
 import { placeholdersIn } from "../claims/live/placeholders.ts";
 import { isRecord } from "../core/declared.ts";
-import type { Place } from "../core/diagnostic.ts";
-import type { CheckResult } from "../core/result.ts";
+import { type Place, showPlace } from "../core/diagnostic.ts";
 import { withUpstream } from "../project/graph.ts";
 import type { Session } from "../session/session.ts";
 import { tablesRead } from "../sql/reads.ts";
@@ -57,21 +56,12 @@ function namesInData(reads: string[], { project, run }: Replay): string[] {
   // A reconciliation passes only if the table on its other side is built the same way again.
   const compared = tests.flatMap(({ table, also_reads = [] }) => [table, ...also_reads]);
   const needed = withUpstream(project.tables, [...restsOn, ...compared]);
-  const files = new Set(project.tables.flatMap(({ name, file }) => needed.has(name) ? file : []));
-  const isNeeded = (place: Place) =>
-    files.has(place.file) || testsAt(place, run.checks).some((test) => tests.includes(test));
+  const models = project.tables.filter(({ kind, name }) => kind === "model" && needed.has(name));
+  const isNeeded = (asker: Place) =>
+    models.some(({ file }) => file === asker.file) ||
+    tests.some(({ place }) => showPlace(place) === showPlace(asker));
   // A value in dbt's YAML has no place: it may be a setting of any table.
   return project.variableUses.flatMap(({ name, place }) => !place || isNeeded(place) ? name : []);
-}
-
-/** The tests that SQL at a place may belong to: the last to start before it or, failing that, any. */
-function testsAt({ file, line }: Place, all: CheckResult[]): CheckResult[] {
-  const inFile = all.filter(({ place }) => place.file === file);
-  const last = inFile.reduce(
-    (most, { place }) => place.line <= line ? Math.max(most, place.line) : most,
-    0,
-  );
-  return last === 0 ? inFile : inFile.filter(({ place }) => place.line === last);
 }
 
 /** The results of a quoted session are not kept, so its tables are read from its SQL. */

@@ -136,7 +136,12 @@ function planTest(
   const { test, written } = builtIn;
   const parsed = validate(written, { schema: test.schema, subject: "check", problems });
   if (!parsed) return;
-  const { args, reads } = resolveArguments(parsed, { test, written, tables, render });
+  const { args, reads } = resolveArguments(parsed, {
+    test,
+    written,
+    tables,
+    render: (text, place) => render(text, place, entry.placeOf()),
+  });
   const options = underRules(args as Check["options"], rules);
   const label = options.name ?? (column === undefined ? name : `${column}.${name}`);
   const others = [...new Set(reads)].filter((name) => name !== table);

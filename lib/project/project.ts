@@ -37,7 +37,7 @@ export interface Project {
   placeOf: LoadedConfig["placeOf"];
   /** The run's own variables, as given. */
   overrides: Record<string, Value>;
-  /** Each variable that has been asked for so far, with the place of the SQL. dbt's YAML gives none. */
+  /** Each variable asked for so far, and the model, step or test that did. dbt's YAML has no place. */
   variableUses: { name: string; place?: Place }[];
   scope: TemplateScope;
   /** In build order. */

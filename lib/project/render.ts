@@ -13,8 +13,8 @@ import { lineIndex } from "./line_index.ts";
 import type { Macros } from "./macros.ts";
 import type { Variables } from "./variables.ts";
 
-/** Renders SQL that was written at `place`. Throws a `Failure`. */
-export type RenderSql = (text: string, place: Place) => string;
+/** Renders SQL that was written at `place`, for the test declared at `test`. Throws a `Failure`. */
+export type RenderSql = (text: string, place: Place, test?: Place) => string;
 
 export interface TemplateScope {
   /** The name of every source and model, by its lower case. */

@@ -234,6 +234,36 @@ Deno.test("verify repeats the --var of a quoted session and of dbt's YAML", asyn
   assert.deepEqual(await folder.differences(), []);
 });
 
+Deno.test("a test's variable goes with the test, wherever its SQL is written", async () => {
+  const rule = (name) => `select 1 where {{ var('${name}', 0) }} = 0`;
+  using plain = await released({
+    files: {
+      "models/aside.sql": "select 1 as x",
+      "checks/all.ts": `const aside = { model: "aside", tests: [{ name: "a", sql: "${
+        rule("spare")
+      }" }] };
+        const rule = { name: "b", sql: "${rule("needed")}" };
+        export default [aside, { model: "staff", tests: [rule] }];`,
+    },
+  }, { vars: { needed: 1, spare: 1 } });
+  assert.deepEqual(plain.receipt.overrides, { needed: 1 });
+
+  const onSeed = (name, test) => `  - name: ${name}\n    data_tests:\n      - ${test}\n`;
+  using dbt = await released({
+    files: {
+      "dbt_project.yml": "name: shop\n",
+      "seeds/staff.csv": STAFF,
+      "seeds/aside.csv": "x\n1\n",
+      "seeds/schema.yml": `seeds:\n${onSeed("aside", "spare")}${onSeed("staff", "generic")}`,
+      "macros/tests.sql": ["spare", "generic"]
+        .map((name) => `{% test ${name}(model) %}${rule(name)}{% endtest %}`).join("\n"),
+      "tests/single.sql": `select 1 from {{ ref('staff') }} where {{ var('singular', 0) }} = 0`,
+    },
+  }, { vars: { generic: 1, singular: 1, spare: 1 } });
+  assert.deepEqual(dbt.receipt.overrides, { generic: 1, singular: 1 });
+  assert.deepEqual(await dbt.differences(), []);
+});
+
 Deno.test("a frozen release that left its rows out can be quoted", async () => {
   using folder = await released({});
   folder.write({
