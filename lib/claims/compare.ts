@@ -22,10 +22,13 @@ export type Comparison = Omit<
   "id" | "kind" | "text" | "formula" | "steps" | "cells" | "place" | "occurrences"
 >;
 
+/** Another session's claim. `heldBy` lists the tests and checks of its data that did not pass. */
+export type Quotable = ClaimResult & { heldBy?: string[] };
+
 export interface Sources {
   pick: PickRows;
   vars: Record<string, Value>;
-  quoted(session: string, claim: string): ClaimResult | undefined;
+  quoted(session: string, claim: string): Quotable | undefined;
   locale?: string;
 }
 
@@ -105,11 +108,18 @@ function compareExact(
 
 function compareQuote(
   { text, session, claim }: Claim & { kind: "quote" },
-  original: ClaimResult | undefined,
+  original: Quotable | undefined,
 ): Comparison {
   if (!original) {
     throw new Unanswered(`The session "${session}" has no claim ${claim}`, {
       hint: "Quote one of that session's claims by its id.",
+    });
+  }
+  if (original.heldBy) {
+    const why = original.heldBy.join(", ");
+    throw new Unanswered(`Claim ${claim} of ${session} rests on data that did not pass: ${why}`, {
+      hint: `See why with "tieout check --session ${session}".`,
+      verdict: "not_run",
     });
   }
   const isRelayed = original.kind === "quote" && original.verdict === "ok";

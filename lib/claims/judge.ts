@@ -6,7 +6,7 @@ import type { Value } from "../core/value.ts";
 import { type Excerpt, mentionOf, type Numeral, type Passage, scanDraft } from "../prose/scan.ts";
 import { bind, sameText } from "./bind.ts";
 import { type Claim, LITERAL } from "./claim.ts";
-import { compare, type Comparison } from "./compare.ts";
+import { compare, type Comparison, type Quotable } from "./compare.ts";
 import { checkLevels } from "./levels.ts";
 import type { DirectionFinding } from "./movement.ts";
 import { numberIn, rowPicker } from "./rows.ts";
@@ -26,7 +26,7 @@ export interface Evidence {
   steps: readonly StepResult[];
   vars: Record<string, Value>;
   /** The result of a claim in another session. */
-  quoted(session: string, claim: string): ClaimResult | undefined;
+  quoted(session: string, claim: string): Quotable | undefined;
 }
 
 export function judgeDraft(
@@ -82,9 +82,12 @@ export function judgeDraft(
   };
 }
 
-/** Whether the draft has an assumption or a literal, for which only a person can sign. */
+/**
+ * Whether the draft has a number for which only a person can sign: an assumption, a literal or a
+ * quote, which may repeat a wrong number and whose words of direction or bound are not checked.
+ */
 export function needsSignature({ text, claims }: Pick<Draft, "text" | "claims">): boolean {
-  return claims.some(({ kind }) => kind === "assumption") || marksLiteral(text);
+  return claims.some(({ kind }) => kind === "assumption" || kind === "quote") || marksLiteral(text);
 }
 
 export function marksLiteral(text: string): boolean {

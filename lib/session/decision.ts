@@ -43,7 +43,7 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   if (!isCovered(step, session)) return { halt: "no approval record", hint };
   if (step.kind === "recommend" && session.draft && needsSignature(session.draft)) {
     return {
-      halt: "no approval record, and a person must sign for an assumption or a literal",
+      halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
       hint,
     };
   }

@@ -1,14 +1,16 @@
 /** Replays sessions: their steps, then the verdicts on each draft, then its release. */
 
 import { judgeBlocks } from "../claims/blocks/judge_blocks.ts";
+import type { Quotable } from "../claims/compare.ts";
 import type { Draft, Evidence } from "../claims/judge.ts";
 import { judgeLive } from "../claims/live/judge_live.ts";
-import type { ClaimResult, Frozen, SessionResult, StepResult } from "../core/result.ts";
+import type { Frozen, SessionResult, StepResult } from "../core/result.ts";
 import type { Node } from "../project/graph.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { figuresOf } from "./figures.ts";
 import { KeptRows } from "./kept_rows.ts";
 import type { SessionSelection } from "./load.ts";
+import { quotableClaims } from "./quotes.ts";
 import { decideRelease, type TestStanding } from "./release.ts";
 import { runSteps, type StepOptions } from "./run_steps.ts";
 import type { Session } from "./session.ts";
@@ -25,7 +27,7 @@ export async function runSessions(
   replay: Replay,
 ): Promise<SessionResult[]> {
   const results = new Map<string, SessionResult>();
-  const quotable = new Map<string, readonly ClaimResult[]>();
+  const quotable = new Map<string, readonly Quotable[]>();
   const kept = new KeptRows();
   for (const session of sessions) {
     const { name, frozen } = session;
@@ -33,7 +35,7 @@ export async function runSessions(
       ? frozenResult(session, frozen)
       : await runSession(session, { ...replay, quotable, kept });
     results.set(name, result);
-    quotable.set(name, (frozen ?? result).claims);
+    quotable.set(name, quotableClaims(session, result));
     if (names.includes(name) && replay.stopsAt?.(result)) break;
   }
   return names.flatMap((name) => results.get(name) ?? []);
@@ -41,7 +43,7 @@ export async function runSessions(
 
 async function runSession(
   session: Session,
-  replay: Replay & { quotable: ReadonlyMap<string, readonly ClaimResult[]> },
+  replay: Replay & { quotable: ReadonlyMap<string, readonly Quotable[]> },
 ): Promise<SessionResult> {
   const { draft } = session;
   const vars = scalarsOf(session.scope.vars);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { release } from "../../lib/actions/release.ts";
+import { recordDecision } from "../../lib/actions/review_decision.ts";
 import { verify } from "../../lib/actions/verify.ts";
 import { appendToLog, chainFaults } from "../../lib/audit/log.ts";
 import { run } from "../../lib/run.ts";
@@ -15,9 +16,10 @@ const payOf = (name, text) => (
   { id: "C1", text, kind: "value", step: "S1", where: { name }, expr: "pay" }
 );
 const ONE_CELL = { draft: "The top pay is 63,041.\n", claims: [payOf("Xiomara", "63,041")] };
+const SIGN = { decision: "approve", reviewer: "lead" };
 
 /** The release `r1` of a session over `STAFF`. `text` is all its files as one. */
-async function released({ steps = [ALL], config, files, ...parts }, options = {}) {
+async function released({ steps = [ALL], config, files, signed, ...parts }, options = {}) {
   const folder = project(sessionFiles({
     ...ONE_CELL,
     plan: [...steps, { step: "end", kind: "recommend" }],
@@ -25,6 +27,7 @@ async function released({ steps = [ALL], config, files, ...parts }, options = {}
     files: { "data/staff.csv": STAFF, ...files },
     ...parts,
   }));
+  if (signed) await recordDecision("s", { ...SIGN, step: "end", project: folder.dir, ...options });
   const outcome = await release("s", { project: folder.dir, label: "r1", ...options });
   assert.deepEqual(outcome.reasons, undefined);
   const names = readdirSync(folder.path(RELEASE)).filter((name) => !name.endsWith(".png"));
@@ -220,6 +223,7 @@ Deno.test("verify repeats the --var of a quoted session and of dbt's YAML", asyn
   using folder = await released({
     draft: "We said 2.\n",
     claims: [quote],
+    signed: true,
     files: {
       "dbt_project.yml": "name: shop\nmodels:\n  +enabled: \"{{ var('on', false) }}\"\n",
       "seeds/staff.csv": STAFF,
@@ -274,6 +278,7 @@ Deno.test("a frozen release that left its rows out can be quoted", async () => {
       { id: "Q", text: "63,041", kind: "quote", session: "s", claim: "C1" },
     ],
   });
+  await recordDecision("later", { ...SIGN, step: "recommend", project: folder.dir });
   const { sessions } = await run({ project: folder.dir });
   assert.deepEqual(sessions.map(({ release }) => release.reasons), [[], []]);
 });

@@ -144,6 +144,7 @@ Deno.test("a session run alone still gets the verdict of the one that it quotes"
       draft: "We sold 10, not 12.",
       claims: [TOTAL, { id: "C2", text: "12", kind: "quote", session: "wrong", claim: "C1" }],
       config: { sessions: { auto_approve: EVERYTHING } },
+      approvals: ["recommend,approve,,lead,,,"],
       files,
     }),
     { session: "s" },

@@ -1,8 +1,9 @@
 /** Replays a session, and gathers all that it takes to judge other texts without running a query. */
 
 import { basename } from "node:path";
+import type { Quotable } from "../../claims/compare.ts";
 import type { Diagnostic, Place } from "../../core/diagnostic.ts";
-import type { ClaimResult, RunResult, SessionResult, StepResult } from "../../core/result.ts";
+import type { RunResult, SessionResult, StepResult } from "../../core/result.ts";
 import type { Value } from "../../core/value.ts";
 import { ProjectFiles } from "../../project/files.ts";
 import { resolveFolders } from "../../project/folders.ts";
@@ -10,6 +11,7 @@ import { sourcePaths } from "../../project/inputs.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { scalarsOf } from "../../project/variables.ts";
 import { execute, prepare, type Prepared } from "../../run.ts";
+import { quotableClaims } from "../../session/quotes.ts";
 import type { Session } from "../../session/session.ts";
 import { chosenSession } from "../open_session.ts";
 import { knownProblems } from "../problems.ts";
@@ -39,7 +41,7 @@ export interface DraftReplay {
   /** The claims that an edit cannot change, as written. */
   fixed: { value: unknown; place: Place }[];
   /** The claims of the sessions that it quotes. */
-  quotable: { session: string; claims: ClaimResult[] }[];
+  quotable: { session: string; claims: Quotable[] }[];
   vars: Record<string, Value>;
   locale?: string;
   unanswered: boolean;
@@ -89,9 +91,9 @@ async function replayOf(
     signature: recommend && toItem(recommend, session, run.sessions.at(-1)),
     spare: await spareSteps(session, options),
     fixed: claims.filter(({ place }) => place.file !== editable),
-    quotable: sessions.slice(0, -1).map(({ name, frozen }, i) => ({
-      session: name,
-      claims: (frozen ?? run.sessions[i]!).claims,
+    quotable: sessions.slice(0, -1).map((quoted, i) => ({
+      session: quoted.name,
+      claims: quotableClaims(quoted, run.sessions[i]!),
     })),
     vars: scalarsOf(session.scope.vars),
     locale: prepared.project.settings.locale,

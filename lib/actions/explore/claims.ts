@@ -11,7 +11,7 @@ import { findingsOfSession } from "./findings.ts";
 import { Notebook, type NotebookOptions } from "./notebook.ts";
 import { tryOut } from "./trial.ts";
 
-const UNSIGNED = "a person must sign for an assumption or a literal";
+const UNSIGNED = "a person must sign for an assumption, a literal or a quote";
 
 /**
  * `ok` only if data backs every number, and no statistic of that data has failed. Throws a
