@@ -28,7 +28,8 @@ const LIBRARY = `data:text/javascript,${
 
 const PRELUDE = `import assert from "node:assert/strict";
   import { isDeepStrictEqual } from "node:util";
-  import { expect } from "${LIBRARY}";
+  import { expect, expect as renamed } from "${LIBRARY}";
+  import * as library from "${LIBRARY}";
   import { importedFind, importedHasTwo } from "./_helpers.ts";
   const pause = () => new Promise((go) => setTimeout(go, 1));
   const isPositive = (row) => row.n > 0;
@@ -70,6 +71,8 @@ const SOUND = [
   "(rows) => rows.map((r) => assert.ok(r.n > 0))",
   "(rows) => rows.filter((r) => r.n < 0).forEach((r) => assert.fail(`${r.n}`))",
   "(rows) => expect(rows.length).toBe(2)",
+  "(rows) => library.expect(rows.length).toBe(2)",
+  "(rows) => { rows.every((r) => renamed(r.n > 0).to.be.true); }",
   "(rows) => expect(rows.length).to.equal(2)",
   "(rows) => expect(rows.length === 2).to.be.true",
   "(rows) => { expect(rows.length === 2).to.be.true; }",
@@ -145,6 +148,8 @@ const UNSOUND = {
     "(rows) => { if (rows.length !== 9) new Error('not thrown'); }",
     "(rows) => { isDeepStrictEqual(rows, []); }",
     "(rows) => { isPositive(rows[1]); }",
+    "(rows) => { isDeepStrictEqual(structuredClone(rows), []); }",
+    "(rows) => { rows.every((r) => assert.ok(r.n > 0)); }",
     "(rows) => { assert.fail; }",
     "forgetful",
     "(rows) => forgetful(rows)",
@@ -153,6 +158,9 @@ const UNSOUND = {
     "(rows) => expect(rows.length === 9)",
     "(rows) => { expect(rows.length === 9); }",
     "(rows) => { expect(rows.length).toBe; }",
+    "(rows) => { renamed(rows.length).toBe; }",
+    "(rows) => { renamed(rows.length === 9); }",
+    "(rows) => { library.expect(rows.length === 9); }",
     "(rows) => { expect(rows.length).to.equal; }",
   ],
   "without calling it": ["(rows) => expect(rows.length).toBe", "(rows) => hasLength(9)"],

@@ -207,18 +207,40 @@ class Analysis {
     if (node.type === "Identifier" || node.type === "UnaryExpression" && node.operator === "void") {
       return;
     }
-    if (isComparison(node) || !this.#canThrow(node) && !this.#changesAnything(node)) {
+    if (this.#isQuestion(node) || !this.#canThrow(node) && !this.#changesAnything(node)) {
       return FLAWS.dropped;
     }
   }
 
   #isUnfinished(node: t.Node): boolean {
+    const [root = "", ...names] = chainOf(node);
+    const source = this.#definitions.get(root);
+    const imported = source?.type === "ImportDeclaration" &&
+      source.specifiers.find(({ local }) => local.name === root);
+    const exported = imported && imported.type === "ImportSpecifier"
+      ? nameOf(imported.imported)
+      : "";
     if (isCall(node)) {
-      return bare(node.callee).type === "Identifier" && nameOf(node.callee) === "expect" &&
-        this.#definitions.get("expect")?.type === "ImportDeclaration";
+      return !!imported && (names.length > 0 ? names.join() : exported || root) === "expect";
     }
-    return (rootOf(node) === "expect" || chainOf(node).slice(1).includes("should")) &&
-      UNFINISHED.test(nameOf(node));
+    const isExpectation = [root, exported, ...names].includes("expect") || names.includes("should");
+    return isExpectation && UNFINISHED.test(nameOf(node));
+  }
+
+  /** It is worked out for its answer, whatever else it calls on the way. */
+  #isQuestion(node: t.Node): boolean {
+    if (!isCall(node)) return isComparison(node);
+    const helper = this.#functionOf(node.callee);
+    if (helper) return returnsOf(helper).some(isComparison);
+    if (nameOf(node.callee) !== "every") return PREDICATES.test(nameOf(node.callee));
+    // As a loop, `every` gets past its first row only if the callback returns something true.
+    const callback = this.#callbackOf(node);
+    return !callback ||
+      !returnsOf(callback).some((one) =>
+        one?.type === "BooleanLiteral"
+          ? one.value
+          : one && chainOf(one).some((name) => CHAIN_STARTS.test(name))
+      );
   }
 
   #canThrow(root: t.Node): boolean {
