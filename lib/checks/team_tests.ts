@@ -6,6 +6,7 @@
 import { z } from "zod";
 import { type Declared, validate } from "../core/declared.ts";
 import { type Diagnostic, Failure, messageOf } from "../core/diagnostic.ts";
+import { callOwnCode } from "../project/own_code.ts";
 import type { ArgumentKind, TeamTest } from "../project/team_tests.ts";
 import { quoteName, writeLiteral } from "../sql/spelling.ts";
 import type { TestDefinition } from "./definition.ts";
@@ -13,6 +14,9 @@ import { isBuiltIn } from "./entry.ts";
 import { COMMON_OPTIONS } from "./options.ts";
 import { expressionIsTrue } from "./tests/expression_is_true.ts";
 import { sqlTest } from "./tests/sql.ts";
+
+/** For a function that only puts some SQL together. */
+const WRITE_SECONDS = 5;
 
 const value = z.union([z.string(), z.number(), z.boolean()]);
 
@@ -101,7 +105,7 @@ function writeSql(
     },
   });
   try {
-    const sql = write(strict);
+    const sql = callOwnCode(() => write(strict), { seconds: WRITE_SECONDS });
     if (typeof sql === "string") return sql;
     throw new Error("it returned no SQL");
   } catch (error) {
