@@ -9,6 +9,7 @@ import { type Connection, sendOne, transaction } from "./connections.ts";
 import { acts, onlyComputes } from "./functions.ts";
 import { inspect, type Relation } from "./inspect.ts";
 import { fold, foldNames, quote } from "./names.ts";
+import { sampleStoredTables } from "./samples.ts";
 import type { Entry, Store } from "./store.ts";
 import { COLLATION, columnsOf, takesCollation, typeOf } from "./values.ts";
 
@@ -31,7 +32,7 @@ export async function buildModel(
   connection: Connection,
   { model, store }: { model: { name: string; sql: string }; store: Store },
 ): Promise<BuiltModel> {
-  const sql = foldNames(model.sql);
+  const sql = sampleStoredTables(foldNames(model.sql), store);
   const replaces = store.entries.has(fold(model.name));
   const path = store.path(replaces ? `_tieout_next_${sha256(model.name)}` : model.name);
   const { relations, functions } = await inspect(connection, sql);
@@ -87,8 +88,9 @@ async function fieldsOf(connection: Connection, sql: string) {
 
 /** A table that is no source would escape the cache's keys, and the hiding of columns. */
 function entryOf({ schema, name }: Relation, store: Store): Entry {
-  const entry = schema === store.work ? store.entries.get(name) : undefined;
-  if (entry) return entry;
+  const entry = store.entries.get(name);
+  const isOurs = schema === store.work || schema === store.schema && entry?.place === "kept";
+  if (entry && isOurs) return entry;
   throw new SqlError(
     `${schema}.${name} is no source: declare it as sources.NAME.table, and read it by that name`,
   );
