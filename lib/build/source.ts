@@ -57,7 +57,8 @@ export async function linkTable(
       code: "source-failed",
       message: `Cannot read "${name}" from ${table}: ${error.message}`,
       place,
-      hint: `Write sources.${name}.table as "schema.table", and let tieout's login read it.`,
+      hint: error.cause.kind === "refused" && error.cause.hint ||
+        `Write sources.${name}.table as "schema.table", and let tieout's login read it.`,
     });
   }
 }

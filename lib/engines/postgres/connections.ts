@@ -151,7 +151,11 @@ export async function transaction<T>(
 ): Promise<T> {
   // A session's advisory locks outlive a rollback.
   const undo = mode === "read" ? "rollback; select pg_advisory_unlock_all()" : "rollback";
-  await connection.query(`begin ${mode === "read" ? "read only" : "read write"}`);
+  // With this off, a statement that a row policy would narrow is an error, however deep in views or
+  // functions the table is. It is set here, as a pooler can drop what is sent on connecting.
+  await connection.query(
+    `begin ${mode === "read" ? "read only" : "read write"}; set local row_security = off`,
+  );
   try {
     const result = await work();
     await connection.query(mode === "write" ? "commit" : undo);

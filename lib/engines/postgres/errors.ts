@@ -16,6 +16,10 @@ const OTHER_STATEMENTS = new Set(
   security set show start truncate unlisten update vacuum`.split(/\s+/),
 );
 
+const ROW_SECURITY_HINT = "tieout does not work on part of a table. Give its login BYPASSRLS, or " +
+  "make the source a view whose owner sees every row, with no security_invoker. Under FORCE ROW " +
+  "LEVEL SECURITY, the table's own owner does not.";
+
 /** The server refused one statement, and is otherwise well. */
 export function isStatementError(error: unknown): error is DatabaseError {
   return error instanceof DatabaseError && !SERVER_FAULT.test(error.code ?? "");
@@ -31,6 +35,9 @@ export function toSqlError(
 ): SqlError {
   const { code, message, position } = error;
   if (isWrite(error, sql)) return refusal(NOT_A_READ);
+  if (error.routine === "check_enable_rls") {
+    return new SqlError(message, { kind: "refused", hint: ROW_SECURITY_HINT });
+  }
   // A write in a read-only transaction, and a missing privilege.
   if (code === "25006" || code === "42501") return refusal(message);
 
