@@ -3,6 +3,7 @@ import { Failure } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
 import { toRows } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
+import { placed, syntaxOf } from "../../sql/tokens.ts";
 import type { Assertion } from "../assertion/runner.ts";
 import { type Finding, measure, type TestScope } from "../definition.ts";
 import { sqlQuery } from "../options.ts";
@@ -48,7 +49,10 @@ export const sqlTest = measure({
     // Counting it as a subquery also proves that it is a SELECT.
     const rows = await scope.count(sql);
     const isSecret = scope.couldReveal(written);
-    if (assert) return await findByAssertion(assert, { scope, sql, rows, isSecret, seconds });
+    if (assert) {
+      const ordered = where ? overRowsUnderTest(keepingOrder(written), scope) : written;
+      return await findByAssertion(assert, { scope, sql: ordered, rows, isSecret, seconds });
+    }
     const describe = () => `The query returned ${counted(rows, "row")}`;
     if (rows === 0) return { failures: 0, describe, sql };
     return {
@@ -68,6 +72,13 @@ function overRowsUnderTest(sql: string, { table, from }: Scope): string {
     sql,
     ") as written) as narrowed",
   ].join("\n");
+}
+
+/** An engine may drop the ORDER BY of a subquery that has no limit. This limit cuts off no row. */
+function keepingOrder(sql: string): string {
+  const words = placed(sql).filter(({ depth }) => depth === 0).map(syntaxOf);
+  const isLimited = words.some((word) => /^(limit|offset|fetch)$/.test(word));
+  return words.includes("order") && !isLimited ? `${sql}\nlimit ${MOST_ASSERTED_ROWS}` : sql;
 }
 
 interface AssertedQuery {

@@ -58,7 +58,24 @@ function onNumbers(compute: (...numbers: number[]) => number) {
   };
 }
 
+const compiledPatterns = new Map<string, RegExp>();
+
 function matches(pattern: SQLOutputValue, text: SQLOutputValue): bigint | null {
   if (pattern === null || text === null) return null;
-  return new RegExp(String(pattern)).test(String(text)) ? 1n : 0n;
+  // Patterns can come from a column, so there may be one for each row.
+  if (compiledPatterns.size > 1000) compiledPatterns.clear();
+  const source = String(pattern);
+  const compiled = compiledPatterns.get(source) ?? compile(source);
+  compiledPatterns.set(source, compiled);
+  return compiled.test(String(text)) ? 1n : 0n;
+}
+
+/** To the `u` flag an emoji is one character. It also refuses some spellings, such as a lone brace. */
+function compile(pattern: string): RegExp {
+  const escaped = pattern.replace(/\\([^a-z\d])/gi, (_, mark: string) => RegExp.escape(mark));
+  try {
+    return new RegExp(escaped, "u");
+  } catch {
+    return new RegExp(pattern);
+  }
 }
