@@ -31,7 +31,9 @@ export function workbook(sheets, { extra = "", merged } = {}) {
         return `<c r="${"ABCDEFGH"[column]}${index + 1}" ${attributes}>${xml}</c>`;
       })
     }</row>`;
-  const merges = merged ? `<mergeCells><mergeCell ref="${merged}"/></mergeCells>` : "";
+  const merges = merged
+    ? `<mergeCells>${each([merged].flat(), (ref) => `<mergeCell ref="${ref}"/>`)}</mergeCells>`
+    : "";
   const names = Object.keys(sheets);
   const link = (type, id) => `<Relationship Id="${id}" Type="x/${type}" Target="${id}.xml"/>`;
   const sheetOf = (name, i) =>

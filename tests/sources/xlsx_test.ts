@@ -77,11 +77,30 @@ Deno.test("a cell that holds no data is an error naming it, never a NULL or a ze
   }
 });
 
-Deno.test("#N/A and merged cells are NULL, with notes", async () => {
+Deno.test("#N/A is NULL, and a merged label is in each of its rows, with notes", async () => {
   const cells = [["k", "v"], ["x", formula("#N/A", "e")], [null, formula(0)]];
   const { rows, notes } = await read(sheet(cells, { merged: "A2:A3" }), { file });
-  assert.deepEqual(rows, [["x", null], [null, 0]]);
+  assert.deepEqual(rows, [["x", null], ["x", 0]]);
   assert.match(notes.join(), /first in B2.*A2:A3/);
+});
+
+Deno.test("merged cells keep a row in its group, and count no number twice", async () => {
+  const cells = [
+    ["zone", "budget", "as text", "spent"],
+    ["north", 100, "1,500.5", 1],
+    [null, null, null, 2],
+    [null, null, null, 3],
+    ["south", 50, "7", 4],
+    [null, null, null, 5],
+  ];
+  const merged = ["A2:A4", "B2:B4", "C2:C4"];
+  assert.deepEqual((await read(sheet(cells, { merged }), { file })).rows, [
+    ["north", 100, 1500.5, 1],
+    ["north", null, null, 2],
+    ["north", null, null, 3],
+    ["south", 50, 7, 4],
+    [null, null, null, 5],
+  ]);
 });
 
 Deno.test("text with a decimal comma never changes what a stored number means", async () => {

@@ -65,6 +65,7 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
     if (isDeclared) return;
     // Only a declared type may change a value.
     if (spelling.isCode || spelling.needsDeclaring) return "stray";
+    if (spelling.isCenturyOpen) return "century";
     if (family.types.indexOf(spelling.type) > family.types.indexOf(type)) return "too-wide";
     if (type === "float" && spelling.type !== type && isTooPrecise(spelling.plain)) {
       return "too-wide";

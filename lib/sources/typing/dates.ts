@@ -60,6 +60,8 @@ function readDay(text: string, order: string): Spelling | undefined {
   return {
     type: "date",
     plain: `${year}-${twoDigits(month)}-${twoDigits(day)}`,
+    // Excel writes 1955 as 55, which C's strptime reads as 2055.
+    isCenturyOpen: isShort && Number(written) >= 30 && Number(written) < 69,
     remark: isShort ? "with a two-digit year, read as 1969 to 2068" : undefined,
   };
 }
@@ -76,6 +78,7 @@ function atTime(day: Spelling, time: RegExpExecArray): Spelling | undefined {
   return {
     type: "timestamp",
     plain: digits ? `${whole}.${digits.padEnd(3, "0")}` : whole,
+    isCenturyOpen: day.isCenturyOpen,
     remark: offset === 0 ? day.remark : "converted to UTC",
   };
 }

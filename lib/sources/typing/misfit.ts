@@ -5,7 +5,13 @@ import { settingOf, type Source } from "../source.ts";
 import { MOST_DIGITS } from "./numbers.ts";
 import type { ColumnPlan } from "./plan.ts";
 
-export type Fault = "stray" | "other-convention" | "ambiguous" | "too-wide" | "currency";
+export type Fault =
+  | "stray"
+  | "other-convention"
+  | "ambiguous"
+  | "century"
+  | "too-wide"
+  | "currency";
 
 /** Where a row is. It has a file only in a source of several. */
 export interface Position {
@@ -82,6 +88,14 @@ function explain(fault: Fault, { source, plan }: ColumnContext) {
         code: "ambiguous-value",
         cause: `whose value depends on the ${what}, which the file does not settle`,
         hint: settle,
+      };
+    case "century":
+      return {
+        code: "ambiguous-value",
+        cause: "whose two-digit year could be in the 1900s or the 2000s",
+        hint: `Write the year in four digits. To read 30 to 68 as 2030 to 2068, ${
+          declare(`"${plan.type}"`)
+        }`,
       };
     case "currency":
       return {

@@ -12,6 +12,8 @@ export interface Spelling {
   isCode?: boolean;
   /** It has this meaning only in a column of declared type. */
   needsDeclaring?: boolean;
+  /** Its year has two digits, and programs disagree on its century. */
+  isCenturyOpen?: boolean;
   currency?: string;
   /** How it was read, where the user should know. */
   remark?: string;

@@ -1,5 +1,6 @@
 /** The XML parts of an .xlsx file, as streams of elements. */
 
+import { Buffer } from "node:buffer";
 import { unzipSync } from "fflate";
 import { SaxesParser } from "saxes";
 import type { Place } from "../../core/diagnostic.ts";
@@ -18,8 +19,12 @@ export interface Element {
 export class Archive {
   constructor(private readonly bytes: Uint8Array, private readonly place: Place) {}
 
-  /** Each element of one of these names, whole. None if there is no such part. */
-  *elements(part: string, names: readonly string[]): Generator<Element, void> {
+  /** Each element of one of these names, whole. None if there is no such part, or it lacks `ifItHolds`. */
+  *elements(
+    part: string,
+    names: readonly string[],
+    { ifItHolds = "" } = {},
+  ): Generator<Element, void> {
     const parser = new SaxesParser();
     const open: Element[] = [];
     const whole: Element[] = [];
@@ -59,7 +64,9 @@ export class Archive {
     });
 
     const bytes = this.#unpack(part);
-    if (!bytes) return;
+    if (!bytes || !Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(ifItHolds)) {
+      return;
+    }
     const decoder = new TextDecoder("utf-8", { fatal: true });
     for (let start = 0; start < bytes.length; start += BYTES_A_PIECE) {
       refusePast(LIMITS.xmlElement, held.bytes);

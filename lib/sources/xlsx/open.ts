@@ -9,7 +9,8 @@ import { withoutTotals } from "../csv/totals.ts";
 import { checkNames, headerNotes } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
 import { type TextRows, type TextTable, withShortRows } from "../text_table.ts";
-import { addressOf, type Row, type Sheet, Workbook } from "./workbook.ts";
+import { numbers } from "../typing/numbers.ts";
+import { addressOf, type Merge, type Row, type Sheet, Workbook } from "./workbook.ts";
 
 const ROWS_A_BATCH = 2048;
 
@@ -24,8 +25,8 @@ export async function openXlsx(source: Source): Promise<TextTable> {
 
 function readTable(workbook: Workbook, source: Source): TextTable {
   const { file, settings } = source;
-  const merged: string[] = [];
-  const rows = workbook.rows(chosenSheet(workbook, source), (range) => merged.push(range))
+  const sheet = chosenSheet(workbook, source);
+  const rows = workbook.rows(sheet)
     .filter(({ line }) => line > (settings.skip ?? 0));
   const nextBatch = () =>
     Array.from({ length: ROWS_A_BATCH }).flatMap(() => rows.next().value ?? []);
@@ -41,6 +42,9 @@ function readTable(workbook: Workbook, source: Source): TextTable {
   const line = header?.line ?? 1;
   checkNames(names, { source, place: { file, line } });
   const notes = headerNotes(names, { source, line, hasTitle: title > 0 });
+
+  const merges = workbook.merges(sheet).filter(({ bottom }) => bottom > (header?.line ?? 0));
+  const withLabels = labelFiller(merges);
 
   const unavailable: string[] = [];
   function cellsOf({ line, cells }: Row): string[] {
@@ -64,7 +68,10 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     let found = 0;
     try {
       for (let batch = first; batch.length > 0; batch = nextBatch()) {
-        const texts = { rows: batch.map(cellsOf), lines: batch.map(({ line }) => line) };
+        const texts = {
+          rows: batch.map(withLabels).map(cellsOf),
+          lines: batch.map(({ line }) => line),
+        };
         for (const row of texts.rows) for (const text of row) found += text.length;
         const place = { file, line: batch.at(-1)!.line };
         requireWithin(LIMITS.sheet, { of: "The sheet's text", found, isPartial: true, place });
@@ -78,8 +85,12 @@ function readTable(workbook: Workbook, source: Source): TextTable {
         `#N/A is read as NULL (${unavailable.length} in all, first in ${unavailable[0]}).`,
       );
     }
-    const inTable = merged.find((range) => Number(/\d+$/.exec(range)) > line);
-    if (inTable) notes.push(`Of merged cells, such as ${inTable}, all but the first are NULL.`);
+    if (merges[0]) {
+      notes.push(
+        `In merged cells, such as ${merges[0].range}, a label or date stands in each row, and a ` +
+          "number in the first alone.",
+      );
+    }
   }
   return {
     names,
@@ -88,6 +99,28 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     batches: withoutTotals(batches(), { source, notes }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
+}
+
+/**
+ * Takes the rows in order, and repeats a label in each row that its merged cell spans. A number is
+ * not repeated, since a sum would then count it several times.
+ */
+function labelFiller(merges: Merge[]): (row: Row) => Row {
+  const starting = Map.groupBy(merges, ({ top }) => top);
+  let open: (Merge & { label: Row["cells"][number] })[] = [];
+  return ({ line, cells }) => {
+    open = open.filter(({ bottom }) => bottom >= line);
+    for (const { column, label } of open) cells[column] ??= label;
+    for (const merge of starting.get(line) ?? []) {
+      const label = cells[merge.column];
+      if (label && !label.kind && !isQuantity(label.text)) open.push({ ...merge, label });
+    }
+    return { line, cells };
+  };
+}
+
+function isQuantity(text: string): boolean {
+  return numbers.conventions.some((mark) => numbers.read(text.trim(), mark)?.isCode === false);
 }
 
 /** The one that `sheet` names, or else the only one that shows anything. */

@@ -24,6 +24,14 @@ export interface Row {
   cells: (Cell | undefined)[];
 }
 
+/** Merged cells. Only the first, at `column` and `top`, holds their value. */
+export interface Merge {
+  range: string;
+  column: number;
+  top: number;
+  bottom: number;
+}
+
 export class Workbook {
   readonly sheets: Sheet[];
   readonly #archive: Archive;
@@ -62,14 +70,20 @@ export class Workbook {
     );
   }
 
-  /** The rows that hold something. `onMerge` hears of each merged range, after the last row. */
-  *rows({ part }: Sheet, onMerge?: (range: string) => void): Generator<Row, void> {
+  /** A file lists these after the last row, so only a sheet that has some is parsed for them. */
+  merges({ part }: Sheet): Merge[] {
+    const elements = this.#archive.elements(part, ["mergeCell"], { ifItHolds: "mergeCell" });
+    return Array.from(elements, ({ attributes: { ref = "" } }) => {
+      const [first = "", last = first] = ref.split(":");
+      const lineOf = (address: string) => Number(/\d+$/.exec(address));
+      return { range: ref, column: columnOf(first), top: lineOf(first), bottom: lineOf(last) };
+    });
+  }
+
+  /** The rows that hold something. */
+  *rows({ part }: Sheet): Generator<Row, void> {
     let line = 0;
-    for (const element of this.#archive.elements(part, ["row", "mergeCell"])) {
-      if (element.name === "mergeCell") {
-        onMerge?.(element.attributes.ref ?? "");
-        continue;
-      }
+    for (const element of this.#archive.elements(part, ["row"])) {
       line = Number(element.attributes.r ?? line + 1);
       const cells: Row["cells"] = [];
       let column = -1;
