@@ -1,25 +1,23 @@
 /** What a server's administrator must grant for a project to run. It connects to nothing. */
 
+import { findHidden, headersOf, serverTables } from "../build/hidden.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { grantsFor } from "../engines/registry.ts";
-import { withDownstream } from "../project/graph.ts";
-import type { ProjectOptions } from "../project/project.ts";
+import type { Project, ProjectOptions } from "../project/project.ts";
 import { soundProject } from "./sound_project.ts";
 
 /** Throws a `ProjectError` if the project is wrong, or its engine has no logins. */
 export async function grants(options: ProjectOptions): Promise<string> {
-  const { tables, hidden, settings, placeOf } = await soundProject(options);
-
-  const reach = hidden.map(({ table, column }) => (
-    { column: column.toLowerCase(), tables: withDownstream(tables, [table]) }
-  ));
+  const project = await soundProject(options);
+  const { tables, settings, placeOf } = project;
+  const hiddenIn = await hiddenColumnsOf(project);
   const access = tables.map((table) => ({
     name: table.name,
     table: "table" in table ? table.table : undefined,
     allowed: !(table.kind === "model" && table.config.materialized === "ephemeral") &&
       (settings.gateway.allow?.some((name) => sameName(name, table.name)) ?? true),
-    hidden: [...new Set(reach.filter((r) => r.tables.has(table.name)).map((r) => r.column))],
+    hidden: hiddenIn(table.name),
   }));
   const script = await grantsFor(settings.engine, access);
   if (script !== undefined) return script;
@@ -29,4 +27,23 @@ export async function grants(options: ProjectOptions): Promise<string> {
     place: placeOf("engine"),
     hint: "Grants are for an engine that is a server. Here the gateway needs no setting up.",
   }]);
+}
+
+/** A file's columns are in its header. Those of a table in the server are known once it was built. */
+async function hiddenColumnsOf(project: Project): Promise<(table: string) => string[]> {
+  if (project.hidden.length === 0) return () => [];
+  const built = new Map((await serverTables(project)).read());
+  const known = new Map(await headersOf(project.tables.filter((table) => "path" in table)));
+  for (const table of project.tables) {
+    const name = table.name.toLowerCase();
+    // The SQL of any other model may have changed since.
+    const last = built.get(name);
+    if (last && ("table" in table || last.history)) known.set(name, last);
+  }
+  const hidden = await findHidden(project, known);
+  return (table) => {
+    const seen = built.get(table.toLowerCase())?.columns.map(({ name }) => name.toLowerCase());
+    return [...new Set([...hidden.namesIn(table), ...seen ?? []])]
+      .filter((name) => name !== "*" && hidden.causeOf(table, name) !== undefined);
+  };
 }

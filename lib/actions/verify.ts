@@ -12,10 +12,12 @@ import type { Progress } from "../core/progress.ts";
 import type { Difference } from "../core/result.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
+import { withUpstream } from "../project/graph.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
+import { withGatewayOf } from "./query.ts";
 import { variablesUsed } from "./release_variables.ts";
-import { replaySession } from "./replay.ts";
+import { type Replay, replaySession } from "./replay.ts";
 
 interface VerifyOptions extends ProjectOptions, Progress {
   /** By default, the latest release. */
@@ -65,11 +67,37 @@ async function replayAgainst(
 ): Promise<Difference[]> {
   const vars = { ...receipt.overrides, ...options.vars };
   const replay = await replaySession(options.folder, { ...options, vars });
+  const unchanged = await unchangedTables(receipt, { ...options, replay });
   const { session, result } = replay;
   // A version 1 receipt has the session's value even for a variable that only a model uses.
   const used = receipt.version === 1 ? {} : variablesUsed(replay).vars;
   return [
     ...writtenDifferences(receipt, session.written),
-    ...replayDifferences(receipt, { result, vars: { ...session.scope.vars, ...used } }),
+    ...replayDifferences(receipt, { result, unchanged, vars: { ...session.scope.vars, ...used } }),
   ];
+}
+
+/**
+ * The digests of a version 1 receipt leave out only the columns that have a hidden one's name, so
+ * they may cover some that are hidden because of where they came from.
+ */
+async function unchangedTables(
+  { version, steps }: Receipt,
+  { replay: { project, result }, signal }: Progress & { replay: Replay },
+): Promise<Set<string>> {
+  const unchanged = new Set<string>();
+  const now = new Map(result.steps.flatMap(({ data }) => Object.entries(data)));
+  const differing = [...new Map(steps.flatMap(({ data }) => Object.entries(data)))]
+    .filter(([table, digest]) => (now.get(table) ?? digest) !== digest);
+  if (version !== 1 || project.hidden.length === 0 || differing.length === 0) return unchanged;
+  await withGatewayOf({ project, signal }, async (gateway) => {
+    for (const [table, digest] of differing) {
+      const upstream = withUpstream(project.tables, [table]);
+      const hidden = project.hidden.filter((one) => upstream.has(one.table)).map((one) =>
+        one.column
+      );
+      if (await gateway.hasDigest(table, { digest, hidden })) unchanged.add(table);
+    }
+  });
+  return unchanged;
 }

@@ -17,6 +17,8 @@ import { hashRows, isClose, unmatchedPart, unmatchedRow } from "./receipt_rows.t
 interface Replayed {
   result: SessionResult;
   vars: Variables;
+  /** Tables whose data is as it was released, although their digests now cover other columns. */
+  unchanged?: ReadonlySet<string>;
 }
 
 const RELEASE_AGAIN = "If the change is intended, release again under a new label.";
@@ -48,7 +50,10 @@ function withOnly(step: ReceiptStep, parts: StepRow[]): ReceiptStep {
   return { ...step, rows: parts, whole: hashRows(rows ?? [], { columns }) };
 }
 
-export function replayDifferences(receipt: Receipt, { result, vars }: Replayed): Difference[] {
+export function replayDifferences(
+  receipt: Receipt,
+  { result, vars, unchanged }: Replayed,
+): Difference[] {
   const pairs = result.steps.flatMap((now) => {
     const then = receipt.steps.find(({ step }) => step === now.step);
     return then ? [{ then, now: recordStep(now), place: now.place }] : [];
@@ -56,7 +61,7 @@ export function replayDifferences(receipt: Receipt, { result, vars }: Replayed):
   return [
     ...variableDifferences(receipt.vars, vars),
     ...planDifferences(receipt.steps, result.steps),
-    ...dataDifferences(pairs),
+    ...dataDifferences(pairs, unchanged),
     ...pairs.flatMap(({ then, now, place }) =>
       stepDifferences(then, { now, moved: movedFigures(receipt, { result, step: now.step }) }).map((
         difference,
@@ -119,10 +124,14 @@ function planDifferences(then: ReceiptStep[], now: StepResult[]): Difference[] {
   return was === is ? [] : [changed("plan", `The steps were ${was}, and are now ${is}`)];
 }
 
-function dataDifferences(pairs: { then: ReceiptStep; now: ReceiptStep }[]): Difference[] {
+function dataDifferences(
+  pairs: { then: ReceiptStep; now: ReceiptStep }[],
+  unchanged: Replayed["unchanged"],
+): Difference[] {
   const reads = pairs.flatMap(({ then, now }) =>
     Object.entries(now.data)
       .filter(([table, digest]) => Object.hasOwn(then.data, table) && then.data[table] !== digest)
+      .filter(([table]) => !unchanged?.has(table))
       .map(([table]) => ({ table, step: now.step }))
   );
   return Array.from(Map.groupBy(reads, ({ table }) => table), ([table, readers]) => ({

@@ -113,11 +113,12 @@ export async function buildSnapshot(
   for (const { name } of increments) unkept.set(name, "its tests have not run");
   if (trial && keepsIncrements && unkept.size > 0) warn(notKept([...unkept.keys()], trial));
 
+  const found = await builder.finish();
   const held = resources.move();
   return {
     engine,
     results,
-    tables: builder.builtTables(),
+    ...found,
     unkept,
     historyFile,
     async keepIncrements(objection) {

@@ -4,16 +4,23 @@ import { Failure } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
 import { type Engine, type History, SqlError, type TableInfo } from "../engines/engine.ts";
-import { withDownstream } from "../project/graph.ts";
+import { withDownstream, withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model, selectOf } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
-import { HiddenColumns, type Lineage } from "./hidden.ts";
+import {
+  findHidden,
+  headersOf,
+  type HiddenColumns,
+  knownTables,
+  requireListedColumns,
+  serverTables,
+} from "./hidden.ts";
 import { type HistoryPlan, predatesSql, requireLineage } from "./history.ts";
 import { buildIncremental } from "./increment.ts";
 import { type Keys, keysOf } from "./keys.ts";
-import { explainModelError, withoutValues } from "./model_error.ts";
-import type { BuiltTable } from "./snapshot.ts";
+import { explainModelError, hiddenHeadings, withoutValues } from "./model_error.ts";
+import type { BuiltTable, Snapshot } from "./snapshot.ts";
 import { linkTable, loadFile } from "./source.ts";
 import { SourceFiles } from "./source_files.ts";
 
@@ -23,6 +30,7 @@ const SPARED = "it keeps its rows through --full-refresh, as it has full_refresh
 interface Start extends Pick<Progress, "onEvent"> {
   project: Project;
   engine: Engine;
+  /** As far as is known before any table is built, and so perhaps too many. */
   hidden: HiddenColumns;
   keys: ReadonlyMap<string, Keys>;
   /** The published tables that are up to date. */
@@ -34,7 +42,7 @@ interface Start extends Pick<Progress, "onEvent"> {
 }
 
 export class Builder {
-  readonly #built = new Map<string, BuiltTable>();
+  readonly #built = new Map<string, Omit<BuiltTable, "hidden">>();
   readonly #start: Start;
 
   static async begin(
@@ -46,7 +54,7 @@ export class Builder {
     const { engine, published, plan } = given;
     const { carried } = plan;
     const files = await SourceFiles.survey(project, plan);
-    const hidden = new HiddenColumns(project);
+    const hidden = await findHidden(project, knownTables(carried.values()));
     const keys = keysOf(project, { hidden, files, carried });
     const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
       .filter((name) => plan.missing.has(name) || carried.get(name)?.key !== keys.get(name)?.key);
@@ -77,13 +85,49 @@ export class Builder {
     return this.#built.get(name.toLowerCase())?.history;
   }
 
-  /** In build order, whichever was finished first. */
-  builtTables(): Map<string, BuiltTable> {
-    const names = this.#start.project.tables.map(({ name }) => name.toLowerCase());
-    return new Map(names.flatMap((name) => {
-      const table = this.#built.get(name);
-      return table ? [[name, table]] : [];
-    }));
+  /** The tables in build order, whichever was finished first, and what is hidden in them. */
+  async finish(): Promise<Pick<Snapshot, "tables" | "hidden">> {
+    const { project } = this.#start;
+    const hidden = await findHidden(
+      project,
+      project.hidden.length > 0 ? await this.#survey() : new Map(),
+    );
+    const tables = project.tables.flatMap(({ name }) => this.#built.get(name.toLowerCase()) ?? [])
+      .map((table): [string, BuiltTable] => {
+        const names = table.columns.map(({ name }) => name);
+        return [
+          table.name.toLowerCase(),
+          { ...table, hidden: names.filter((name) => hidden.causeOf(table.name, name)) },
+        ];
+      });
+    return { tables: new Map(tables), hidden };
+  }
+
+  /** A listed column hides its sources even where this run builds neither. */
+  async #survey() {
+    const { project, engine } = this.#start;
+    const known = this.#known();
+    const needed = withUpstream(project.tables, project.hidden.map(({ table }) => table));
+    const unread = project.tables.filter((table) => "path" in table)
+      .filter(({ name }) => needed.has(name) && !known.has(name.toLowerCase()));
+    if (engine.link) {
+      const memo = await serverTables(project);
+      await memo.write([...new Map([...memo.read() ?? [], ...known])]);
+    }
+    return new Map([...known, ...await headersOf(unread)]);
+  }
+
+  #known() {
+    const { plan, kept } = this.#start;
+    return knownTables([...plan.carried.values(), ...kept.values(), ...this.#built.values()]);
+  }
+
+  /** It is stored even if nothing is hidden, as the rows will outlast both this SQL and the config. */
+  async #lineageOf(model: Model) {
+    const { project } = this.#start;
+    const { Lineage } = await import("./lineage.ts");
+    const only = withUpstream(project.tables, [model.name]);
+    return new Lineage(project, { known: this.#known(), only }).record(model);
   }
 
   async bringUpToDate(table: Table): Promise<TableResult> {
@@ -99,26 +143,17 @@ export class Builder {
     if (missing.length > 0) {
       return { name, kind, status: "skip", ...unbuilt, notes: [`needs ${missing.join(", ")}`] };
     }
-    const inputs = table.dependsOn.flatMap((input) => this.#built.get(input.toLowerCase()) ?? []);
-    const { project, hidden, plan } = this.#start;
+    const { project, plan } = this.#start;
     const previous = plan.carried.get(name);
     const isOutdated = kind === "model" && !!previous && predatesSql(previous, table);
-    // The SQL that made the earlier rows is gone, and may have handled anything.
-    const handles = (sql: string) =>
-      isOutdated
-        ? inputs.some(({ sensitive }) => sensitive.length > 0)
-        : hidden.handledBy(sql, inputs);
-    const handling = kind === "model" ? [table.sql, table.incrementSql ?? ""].filter(handles) : [];
     try {
       if (plan.missing.has(name)) throw new Failure(plan.missing.get(name)!);
       if (kind === "model" && previous) requireLineage(table, { project, previous });
       const kept = this.#start.kept.get(name);
-      const info = kept ?? await this.#make(table, { inputs, handling });
+      const info = kept ?? await this.#make(table);
+      requireListedColumns(project, info);
       const ephemeral = kind === "model" && table.config.materialized === "ephemeral";
-      this.#built.set(name.toLowerCase(), {
-        ...hidden.mark(info, { inputs, handling }),
-        ephemeral,
-      });
+      this.#built.set(name.toLowerCase(), { ...info, ephemeral });
       const { rows, columns } = info;
       const isSpared = plan.isFullRefresh && previous && info.history?.full_refresh === false;
       const notes = [...info.notes, ...isOutdated ? [OUTDATED] : [], ...isSpared ? [SPARED] : []];
@@ -130,30 +165,42 @@ export class Builder {
     }
   }
 
-  #make(table: Table, lineage: Lineage): Promise<TableInfo> {
+  #make(table: Table): Promise<TableInfo> {
     const { engine, keys, hidden, files, onEvent } = this.#start;
     const { key } = keys.get(table.name)!;
-    if (table.kind === "model") return this.#buildModel(table, lineage);
+    if (table.kind === "model") return this.#buildModel(table);
     if ("table" in table) return linkTable(table, { engine, key });
-    return loadFile(table, { engine, key, files, onEvent, hidden: hidden.namesakesIn(table.name) });
+    return loadFile(table, { engine, key, files, onEvent, hidden: hidden.namesIn(table.name) });
   }
 
-  async #buildModel(model: Model, { inputs, handling }: Lineage) {
-    const { engine, project, plan, published } = this.#start;
+  async #buildModel(model: Model) {
+    const { engine, project, hidden, plan, published } = this.#start;
     const keys = this.#start.keys.get(model.name)!;
     const previous = plan.carried.get(model.name);
     const isDeliberate = plan.givenUp.has(model.name) ||
       published.some(({ name }) => name === model.name);
+    const heading = hidden.headingsOf(model.name);
+    if (heading !== undefined) throw hiddenHeadings(model, heading);
     try {
       return model.config.materialized === "incremental"
-        ? await buildIncremental(model, { engine, project, keys, previous, isDeliberate })
+        ? await buildIncremental(model, {
+          engine,
+          project,
+          keys,
+          previous,
+          isDeliberate,
+          lineage: await this.#lineageOf(model),
+        })
         : await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
+      const inputs = model.dependsOn.flatMap((name) => this.#built.get(name.toLowerCase()) ?? []);
       const candidates = project.tables.filter(({ name }) => name !== model.name)
         .map(({ name }) => inputs.find((input) => input.name === name) ?? { name, columns: [] });
       const ran = previous ? { ...model, sql: model.incrementSql ?? model.sql } : model;
-      const told = handling.length > 0 ? await withoutValues(error, { model: ran, engine }) : error;
+      const told = hidden.isHandledBy(model.name)
+        ? await withoutValues(error, { model: ran, engine })
+        : error;
       throw new Failure(explainModelError(told, { model: ran, candidates }));
     }
   }

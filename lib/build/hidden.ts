@@ -1,90 +1,100 @@
-/** How far a hidden column reaches through the tables around it. */
+/**
+ * The hidden columns of a project, as far as its tables are known. A project that hides nothing
+ * never loads the code that follows them, which is in `hidden_reach.ts`.
+ */
 
-import { ProjectError } from "../core/diagnostic.ts";
+import { join } from "node:path";
+import { Failure, ProjectError } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { TableInfo } from "../engines/engine.ts";
-import { withDownstream, withUpstream } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
-import { aliasesIn, renamesByPosition } from "../sql/aliases.ts";
-import { namesIn } from "../sql/reads.ts";
-import { takesUnnamedColumns } from "../sql/unnamed.ts";
-import type { BuiltTable } from "./snapshot.ts";
+import type { SourceTable } from "../project/sources.ts";
+import type { KnownTable, KnownTables } from "./lineage.ts";
+import { Memo } from "./memo.ts";
 
-/** Lower-case column names, by table. */
-type ColumnsByTable = Map<string, string[]>;
-
-export interface Lineage {
-  /** The tables that it is built from. */
-  inputs: BuiltTable[];
-  /** Its SQL, if that handles a sensitive value. */
-  handling: string[];
+export interface HiddenColumns {
+  /** Undefined for an open column. */
+  causeOf(table: string, column: string): HiddenCause | undefined;
+  /**
+   * In lower case. If the table's columns are not known, it need not have each of them, and `*`
+   * stands for any other.
+   */
+  namesIn(table: string): string[];
+  /** Whether a column of a query's result would be hidden. */
+  couldReturn(sql: string): boolean;
+  /** Whether a model has a hidden column or computes with one, so that its error could quote it. */
+  isHandledBy(model: string): boolean;
+  /** The hidden column whose values become the names of a model's columns, if one does. */
+  headingsOf(model: string): string | undefined;
 }
 
-export class HiddenColumns {
-  readonly #project: Project;
-  readonly #hidden: ColumnsByTable = new Map();
-  readonly #namesakes: ColumnsByTable = new Map();
+export interface HiddenCause {
+  /** Where the column came from, in words. Empty for one that `gateway.hide` lists. */
+  why: string;
+  /** It has the name of a listed column of its table, or of one that it is built from. */
+  isListed?: boolean;
+}
 
-  constructor(project: Project) {
-    this.#project = project;
-    for (const { table, column } of project.hidden) {
-      const upstream = withUpstream(project.tables, [table]);
-      add(this.#hidden, { tables: withDownstream(project.tables, [table]), column });
-      add(this.#namesakes, { tables: withDownstream(project.tables, upstream), column });
+const NOTHING: HiddenColumns = {
+  causeOf: () => undefined,
+  namesIn: () => [],
+  couldReturn: () => false,
+  isHandledBy: () => false,
+  headingsOf: () => undefined,
+};
+
+/** The fewer tables are known, the more is hidden. */
+export async function findHidden(project: Project, known: KnownTables): Promise<HiddenColumns> {
+  if (project.hidden.length === 0) return NOTHING;
+  const { HiddenReach } = await import("./hidden_reach.ts");
+  return new HiddenReach(project, known);
+}
+
+export function knownTables(tables: Iterable<TableInfo>): Map<string, KnownTable> {
+  return new Map(
+    Array.from(
+      tables,
+      (
+        { name, columns, history },
+      ) => [name.toLowerCase(), { columns: columns.map(({ name }) => ({ name })), history }],
+    ),
+  );
+}
+
+/** The columns of each file that can be opened, without loading it. */
+export async function headersOf(sources: readonly SourceTable[]): Promise<KnownTables> {
+  const known = new Map<string, KnownTable>();
+  for (const source of sources) {
+    const { openSource } = await import("../sources/formats.ts");
+    try {
+      await using table = await openSource({ ...source, hidden: ["*"] }, { thorough: true });
+      known.set(source.name.toLowerCase(), { columns: table.names.map((name) => ({ name })) });
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
     }
   }
-
-  /** The names that may hold a hidden value in this table, known before it is built. */
-  namesakesIn(table: string): string[] {
-    return this.#namesakes.get(table) ?? [];
-  }
-
-  /** Whether a model's SQL handles a sensitive value by name, and so could put it anywhere. */
-  handledBy(sql: string, inputs: readonly BuiltTable[]): boolean {
-    const sensitive = inputs.flatMap((input) => input.sensitive);
-    if (sensitive.length === 0) return false;
-    const names = namesIn(sql);
-    return sensitive.some((name) => names.has(name.toLowerCase())) ||
-      takesUnnamedColumns(sql, inputs.filter((input) => input.sensitive.length > 0));
-  }
-
-  mark(info: TableInfo, { inputs, handling }: Lineage): BuiltTable {
-    this.#requireColumns(info);
-    const names = info.columns.map(({ name }) => name);
-    const among = (list: readonly string[]) => {
-      const set = new Set(list.map((name) => name.toLowerCase()));
-      return (name: string) => set.has(name.toLowerCase());
-    };
-    const isNamesake = among([
-      ...this.namesakesIn(info.name),
-      ...inputs.flatMap((t) => t.sensitive),
-    ]);
-    const isInherited = among(inputs.flatMap(({ columns }) => columns.map(({ name }) => name)));
-    const isAlias = among(handling.flatMap((sql) => [...aliasesIn(sql)]));
-    const keepsNames = !handling.some(renamesByPosition);
-    const isUntouched = (name: string) =>
-      handling.length === 0 || keepsNames && isInherited(name) && !isAlias(name);
-    return {
-      ...info,
-      hidden: names.filter(among(this.#hidden.get(info.name) ?? [])),
-      sensitive: names.filter((name) => isNamesake(name) || !isUntouched(name)),
-    };
-  }
-
-  /** A misspelt entry would leave the real column open, so it stops the run. */
-  #requireColumns({ name, columns }: TableInfo): void {
-    const problems = this.#project.hidden
-      .filter(({ table, column }) => table === name && !findNamed(columns, column))
-      .map(({ column, place }) => ({
-        code: "unknown-hidden-column",
-        message: `gateway.hide names "${name}.${column}", but ${name} has no such column`,
-        place,
-        hint: suggest(column, columns.map((real) => real.name)),
-      }));
-    if (problems.length > 0) throw new ProjectError(problems);
-  }
+  return known;
 }
 
-function add(map: ColumnsByTable, { tables, column }: { tables: Set<string>; column: string }) {
-  for (const table of tables) map.set(table, [...map.get(table) ?? [], column.toLowerCase()]);
+/** The tables of the last build in a server, for `tieout grants`, which connects to nothing. */
+export function serverTables({ folders }: Project): Promise<Memo<[string, KnownTable][]>> {
+  return Memo.open(join(folders.out, "columns.cache"));
+}
+
+/** A misspelt entry would leave the real column open, or hidden, so it stops the run. */
+export function requireListedColumns(
+  { hidden, revealed }: Project,
+  { name, columns }: TableInfo,
+): void {
+  const lists = [["hide", "hidden", hidden], ["reveal", "revealed", revealed]] as const;
+  const problems = lists.flatMap(([setting, state, entries]) =>
+    entries.filter(({ table, column }) => table === name && !findNamed(columns, column))
+      .map(({ column, place }) => ({
+        code: `unknown-${state}-column`,
+        message: `gateway.${setting} names "${name}.${column}", but ${name} has no such column`,
+        place,
+        hint: suggest(column, columns.map((real) => real.name)),
+      }))
+  );
+  if (problems.length > 0) throw new ProjectError(problems);
 }

@@ -23,6 +23,7 @@ interface Context {
   previous?: IncrementalTable;
   /** A build from scratch was asked for, or makes a plain table incremental. */
   isDeliberate: boolean;
+  lineage: History["lineage"];
 }
 
 /** Its notes say what this run did. Throws a `Failure` or a `SqlError`. */
@@ -97,7 +98,7 @@ class IncrementBuilder {
   }
 
   #store(sql: string): Promise<TableInfo> {
-    const { engine, project, keys, previous, isDeliberate } = this.#context;
+    const { engine, project, keys, previous, isDeliberate, lineage } = this.#context;
     const { name, config } = this.#model;
     const start = { at: new Date().toISOString(), deliberate: isDeliberate };
     const upstream = withUpstream(project.tables, [name]);
@@ -106,6 +107,7 @@ class IncrementBuilder {
       ...keys,
       definition: previous?.history.definition ?? definitionOf(this.#model),
       upstream: [...upstream.union(new Set(previous?.history.upstream))],
+      lineage,
       loads: nextLoads(keys.key, previous?.history),
       start: previous ? previous.history.start : start,
       full_refresh: config.full_refresh,

@@ -33,7 +33,7 @@ export function keysOf(
     const upstream = table.dependsOn.map((name) => keys.get(name)?.key);
     const own = contentOf(table, files) ?? crypto.randomUUID();
     // A source's notes quote its values, unless they are hidden.
-    const discretion = hidden.namesakesIn(table.name);
+    const discretion = "path" in table ? hidden.namesIn(table.name) : [];
     const inputs = hashJson([common, table.name, upstream, own, discretion]);
     const previous = carried.get(table.name);
     let key = inputs;

@@ -1,6 +1,6 @@
 /** An engine's complaint about a model, pointed at the line that the user wrote. */
 
-import { type Diagnostic, type Place, placeAt } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnostic.ts";
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
@@ -27,6 +27,17 @@ export async function withoutValues(
     if (!(unread instanceof SqlError)) throw unread;
     return unread.message === error.message ? error : new SqlError(unread.message);
   }
+}
+
+/** A column's name is shown wherever its table is, so none may be a hidden value. */
+export function hiddenHeadings({ name, file }: Model, column: string): Failure {
+  return new Failure({
+    code: "hidden-headings",
+    message: `Cannot build "${name}": its PIVOT would name columns after values from ${column}, ` +
+      "which is hidden",
+    place: { file, line: 1 },
+    hint: "Pivot on another column, or list the values to keep, as in ON kind IN ('a', 'b').",
+  });
 }
 
 export function explainModelError(

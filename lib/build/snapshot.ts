@@ -2,6 +2,7 @@
 
 import type { TableResult } from "../core/result.ts";
 import type { Engine, TableInfo } from "../engines/engine.ts";
+import type { HiddenColumns } from "./hidden.ts";
 
 export interface Snapshot {
   engine: Engine;
@@ -9,16 +10,12 @@ export interface Snapshot {
   results: TableResult[];
   /** The tables that are up to date, by lower-case name. No other can be read. */
   tables: ReadonlyMap<string, BuiltTable>;
+  hidden: HiddenColumns;
 }
 
 export interface BuiltTable extends TableInfo {
-  /** Columns that the gateway hides here: named in `gateway.hide`, or inherited by name. */
+  /** Columns that no query may read, and whose values no sample or message may show. */
   hidden: string[];
-  /**
-   * Columns whose values no sample or message may show: the hidden ones, their namesakes upstream,
-   * and any that could be a renamed copy of one.
-   */
-  sensitive: string[];
   /** Models and tests can read it, and the gateway cannot. */
   ephemeral?: boolean;
 }

@@ -41,9 +41,7 @@ export class VerdictCache {
     this.#snapshot = snapshot;
     this.#keptTables = new Set(snapshot.results.filter((t) => t.reused).map(({ name }) => name));
     this.#policy = hashJson(
-      [...snapshot.tables.values()].flatMap(({ name, sensitive }) =>
-        sensitive.map((c) => [name, c])
-      ),
+      [...snapshot.tables.values()].flatMap(({ name, hidden }) => hidden.map((c) => [name, c])),
     );
     const saved = memo.read();
     const ids = new Set(checks.map(({ id }) => id));

@@ -2,21 +2,18 @@
 
 import type { BuiltTable, Snapshot } from "../build/snapshot.ts";
 import { Failure } from "../core/diagnostic.ts";
-import { findNamed, sameName, suggest } from "../core/names.ts";
+import { findNamed, suggest } from "../core/names.ts";
 import type { Column, ResultSet } from "../core/value.ts";
 import { type Dialect, SqlError } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
 import { namesIn } from "../sql/reads.ts";
-import { readString } from "../sql/spelling.ts";
-import { codeOf } from "../sql/tokens.ts";
-import { takesUnnamedColumns } from "../sql/unnamed.ts";
 
 export type Level = "column" | "table" | "either";
 
 export interface SqlColumn extends Column {
   /** The name, quoted. */
   sql: string;
-  /** No message, hint or sample may show its values. */
+  /** It is hidden, so no message, hint or sample may show its values. */
   sensitive: boolean;
 }
 
@@ -79,16 +76,11 @@ export function scopeOf({ table: name, column, where }: Target, snapshot: Snapsh
   };
 }
 
+/** A query that only filters on a hidden column still picks out rows by its values. */
 function couldReveal(sql: string, snapshot: Snapshot): boolean {
-  const tables = sensitiveTablesNear(sql, snapshot);
-  if (tables.length === 0) return false;
   const names = namesIn(sql);
-  // SQLite takes a string for a name in places, as in t.'email'.
-  for (const { text } of codeOf(sql).filter(({ kind }) => kind === "string")) {
-    names.add(readString(text).toLowerCase());
-  }
-  return names.has("*") || sensitiveNear(sql, snapshot).some((name) => names.has(name)) ||
-    takesUnnamedColumns(sql, tables);
+  return sensitiveNear(sql, snapshot).some((name) => names.has(name)) ||
+    snapshot.hidden.couldReturn(sql);
 }
 
 /** A count from a one-row result. Anything else throws, since NaN would reach no threshold. */
@@ -102,17 +94,13 @@ export function countAt({ rows }: ResultSet, column: number): number {
   });
 }
 
-/** The sensitive columns, in lower case, of every table that the SQL mentions. */
-export function sensitiveNear(sql: string, snapshot: Snapshot): string[] {
-  return sensitiveTablesNear(sql, snapshot)
-    .flatMap((table) => table.sensitive.map((column) => column.toLowerCase()));
-}
-
-function sensitiveTablesNear(sql: string, { tables }: Snapshot): BuiltTable[] {
+/** The hidden columns, in lower case, of every table that the SQL mentions. */
+export function sensitiveNear(sql: string, { tables }: Snapshot): string[] {
   // Plain text is searched, since an engine may take a table's name from a string as well.
   const text = sql.toLowerCase();
   return [...tables.values()]
-    .filter(({ name, sensitive }) => sensitive.length > 0 && mentions(text, name.toLowerCase()));
+    .filter(({ name, hidden }) => hidden.length > 0 && mentions(text, name.toLowerCase()))
+    .flatMap(({ hidden }) => hidden.map((column) => column.toLowerCase()));
 }
 
 function mentions(text: string, name: string): boolean {
@@ -124,7 +112,7 @@ function sqlTable(built: BuiltTable, dialect: Dialect): SqlTable {
   const columns = built.columns.map((column) => ({
     ...column,
     sql: dialect.quote(column.name),
-    sensitive: built.sensitive.some((name) => sameName(name, column.name)),
+    sensitive: built.hidden.includes(column.name),
   }));
   const column = (name: string) => {
     const found = findNamed(columns, name);

@@ -38,8 +38,11 @@ export interface Engine extends AsyncDisposable {
   publish(): Promise<void>;
   /** Runs one SELECT of the project owner's, who may read any table. Throws a `SqlError`. */
   read(sql: string): Promise<ResultSet>;
-  /** Sets up reads that are unable to return anything outside `allowed`. */
-  guard(allowed: readonly AllowedTable[]): Promise<Guard>;
+  /**
+   * Sets up reads that are unable to return anything outside `allowed`. A server's login must be
+   * unable to read the hidden columns of the `others`, too.
+   */
+  guard(allowed: readonly AllowedTable[], others?: readonly AllowedTable[]): Promise<Guard>;
 }
 
 export interface EngineOptions extends Progress {
@@ -75,6 +78,8 @@ export interface History {
   definition: string;
   /** Every table that its rows may have come from. */
   upstream: string[];
+  /** What its columns, and those upstream, were made from in any of its builds. Older records have none. */
+  lineage?: RecordedColumn[];
   /** Its build from scratch, and whether the user asked for that. Older records have none. */
   start?: { at: string; deliberate: boolean };
   loads?: Loads;
@@ -89,6 +94,13 @@ export interface Loads {
   /** Oldest first. */
   latest: string[];
 }
+
+/** Names are in lower case. A source that is no value is a condition. */
+export type RecordedColumn = [
+  table: string,
+  column: string,
+  sources: [table: string, column: string, isValue: boolean][],
+];
 
 export interface ModelQuery extends Pick<TableInfo, "name" | "history"> {
   sql: string;
@@ -111,9 +123,10 @@ export interface Guard extends AsyncDisposable {
    * Text that stands for the rows of an allowed table, less its hidden columns. On one kind of
    * engine, equal rows give equal text in any order and on any machine, and a changed, added or
    * repeated row gives another. Engines need not agree with each other. Query limits do not apply,
-   * memory must not grow with the table, and the answer is kept while `key` and `hidden` stand.
+   * memory must not grow with the table, and the answer is kept while `key` and `hidden` stand,
+   * unless it `isSecret`.
    */
-  digest(table: AllowedTable): Promise<string>;
+  digest(table: AllowedTable, options?: { isSecret?: boolean }): Promise<string>;
 }
 
 export interface Description {
@@ -159,8 +172,8 @@ export type SqlErrorCause =
   /** `offset` is where in the statement a syntax error was noticed. */
   | { kind: "invalid"; offset?: number; hint?: string }
   | { kind: "unknown"; what: "table" | "column"; name: string }
-  /** `table` is set when the statement names one of its hidden columns. */
-  | { kind: "refused"; table?: string; hint?: string }
+  /** `table` and `column` are set when the statement names one of its hidden columns. */
+  | { kind: "refused"; table?: string; column?: string; hint?: string }
   | { kind: "timeout" };
 
 /** The engine would not or could not run a statement. */

@@ -10,7 +10,11 @@ export function refusal(reason: string): SqlError {
 }
 
 export function hiddenColumn(table: string, column: string): SqlError {
-  return new SqlError(`column ${table}.${column} is not allowed`, { kind: "refused", table });
+  return new SqlError(`column ${table}.${column} is not allowed`, {
+    kind: "refused",
+    table,
+    column,
+  });
 }
 
 /** Also for a table of the project that is out of reach: the gateway knows why it is. */

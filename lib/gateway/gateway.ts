@@ -42,7 +42,9 @@ export class Gateway implements AsyncDisposable {
     snapshot: Snapshot,
     { settings, signal }: { settings: Settings["gateway"]; signal?: AbortSignal },
   ): Promise<Gateway> {
-    const guard = await snapshot.engine.guard(allowedTables(snapshot, settings));
+    const allowed = allowedTables(snapshot, settings);
+    const others = [...snapshot.tables.values()].filter((table) => !allowed.includes(table));
+    const guard = await snapshot.engine.guard(allowed, others);
     return new Gateway(guard, { snapshot, settings, signal });
   }
 
@@ -95,10 +97,28 @@ export class Gateway implements AsyncDisposable {
     const digests = new Map<string, string>();
     for (const table of allowedTables(this.#snapshot, this.#settings)) {
       if (!names.includes(table.name)) continue;
-      const columns = allowedColumns(table).map(({ name }) => name);
-      digests.set(table.name, hashJson({ columns, rows: await this.#guard.digest(table) }));
+      digests.set(table.name, digestOf(table, await this.#guard.digest(table)));
     }
     return Object.fromEntries(digests);
+  }
+
+  /**
+   * Whether a table has this digest when only the columns with these names are hidden. That hash may
+   * cover hidden values, so it is neither returned nor kept.
+   */
+  async hasDigest(
+    name: string,
+    { digest, hidden }: { digest: string; hidden: readonly string[] },
+  ): Promise<boolean> {
+    const built = findNamed(allowedTables(this.#snapshot, this.#settings), name);
+    if (!built) return false;
+    const names = built.columns.map(({ name }) => name);
+    const table = {
+      ...built,
+      hidden: names.filter((name) => hidden.some((one) => sameName(one, name))),
+    };
+    const isSecret = table.hidden.join("\0") !== built.hidden.join("\0");
+    return digestOf(table, await this.#guard.digest(table, { isSecret })) === digest;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -121,11 +141,17 @@ export class Gateway implements AsyncDisposable {
     const visible = this.tables;
     if (cause.kind === "refused" && cause.table !== undefined) {
       const columns = findNamed(visible, cause.table)?.columns ?? [];
-      return {
-        status: "blocked",
-        reason,
-        hint: `Name the columns you need from: ${namesOf(columns)}.`,
-      };
+      const hint = `Name the columns you need from: ${namesOf(columns)}.`;
+      const { why, isListed } = this.#snapshot.hidden.causeOf(cause.table, cause.column ?? "") ??
+        {};
+      if (!why) return { status: "blocked", reason, hint };
+      if (isListed) {
+        return { status: "blocked", reason, hint: `${hint} This one is hidden, as ${why}.` };
+      }
+      const reveal =
+        `To allow this one, the project's owner can add "${cause.table}.${cause.column}" ` +
+        "to gateway.reveal.";
+      return { status: "blocked", reason: `${reason}: ${why}`, hint: `${hint} ${reveal}` };
     }
     const withheld = cause.kind === "unknown" && cause.what === "table" &&
       this.#whyWithheld(cause.name);
@@ -165,6 +191,10 @@ const STATUS = {
   unknown: "error",
   invalid: "error",
 } as const;
+
+function digestOf(table: AllowedTable, rows: string): string {
+  return hashJson({ columns: allowedColumns(table).map(({ name }) => name), rows });
+}
 
 function namesOf(items: readonly { name: string }[]): string {
   return items.map(({ name }) => name).join(", ") || "none";

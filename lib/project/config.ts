@@ -16,11 +16,13 @@ import { variables } from "./variables.ts";
 export const CONFIG_FILE = "tieout.config.ts";
 const DAY_SECONDS = 86_400;
 
-const hiddenColumn = z.string().regex(/.\../, 'Write it as "table.column".');
+const tableColumn = z.string().regex(/.\../, 'Write it as "table.column".');
 
 const gatewaySettings = z.strictObject({
   allow: z.array(z.string()).optional(),
-  hide: z.array(hiddenColumn).default([]),
+  hide: z.array(tableColumn).default([]),
+  /** Columns that stay open although they are made from a hidden one, or one is made from them. */
+  reveal: z.array(tableColumn).default([]),
   max_rows: z.int().positive().default(10_000),
   max_seconds: z.number().positive().max(DAY_SECONDS).default(30),
 }).refine(({ allow, hide }) => allow !== undefined || hide.length === 0, {

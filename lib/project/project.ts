@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Declared } from "../core/declared.ts";
 import { type Diagnostic, Failure, type Place, ProjectError } from "../core/diagnostic.ts";
-import { suggest } from "../core/names.ts";
+import { sameName, suggest } from "../core/names.ts";
 import type { Value } from "../core/value.ts";
 import { engineName } from "../engines/registry.ts";
 import { loadConfig, type LoadedConfig, type Settings } from "./config.ts";
@@ -43,7 +43,9 @@ export interface Project {
   /** In build order. */
   tables: Table[];
   stepFiles: NamedFile[];
-  hidden: HiddenColumn[];
+  /** The entries of `gateway.hide` and `gateway.reveal`. */
+  hidden: ListedColumn[];
+  revealed: ListedColumn[];
   /** A dbt project's tests, as checks files would declare them. */
   dbtChecks: Declared[];
   /** In a dbt project, dbt's id for each table, by its name. */
@@ -52,7 +54,7 @@ export interface Project {
   descriptions: ReadonlyMap<string, Description>;
 }
 
-interface HiddenColumn {
+interface ListedColumn {
   table: string;
   column: string;
   place: Place;
@@ -109,11 +111,22 @@ export async function loadProject(
   };
   Object.keys(settings.sources).forEach((name) => realName(name, "sources", name));
   settings.gateway.allow?.forEach((name, i) => realName(name, "gateway", "allow", i));
-  const hidden = settings.gateway.hide.map((entry, i) => {
-    const [table, column] = splitColumn(entry, names);
-    const path = ["gateway", "hide", i];
-    return { table: realName(table, ...path), column, place: placeOf(...path) };
-  });
+  const listed = (setting: "hide" | "reveal") =>
+    settings.gateway[setting].map((entry, i) => {
+      const [table, column] = splitColumn(entry, names);
+      const path = ["gateway", setting, i];
+      return { table: realName(table, ...path), column, place: placeOf(...path) };
+    });
+  const [hidden, revealed] = [listed("hide"), listed("reveal")];
+  for (const { table, column, place } of revealed) {
+    if (!hidden.some((one) => one.table === table && sameName(one.column, column))) continue;
+    problems.push({
+      code: "hidden-and-revealed",
+      message: `"${table}.${column}" is in both gateway.hide and gateway.reveal`,
+      place,
+      hint: "Remove it from one of them. Reveal is for a column that is hidden because of another.",
+    });
+  }
   return {
     folders,
     files,
@@ -125,6 +138,7 @@ export async function loadProject(
     tables,
     stepFiles: found.steps,
     hidden,
+    revealed,
     dbtChecks: dbt?.declareTests(scope, options) ?? [],
     dbtIds: dbt?.tableIds ?? new Map(),
     descriptions: dbt?.descriptions ?? new Map(),

@@ -33,8 +33,8 @@ type Findings = Pick<RunResult, "tables" | "sessions">;
 /** Records the run's figures. Undefined if none of them moved. */
 export async function trackMoves(run: Findings, project: Project): Promise<Moved | undefined> {
   const path = join(project.folders.out, FILE);
-  const { allow, hide } = project.settings.gateway;
-  const policy = hashJson([allow, hide]);
+  const { allow, hide, reveal } = project.settings.gateway;
+  const policy = hashJson(hide.length > 0 ? [allow, hide, reveal] : [allow, hide]);
   const blank: Saved = { policy, noticed_at: "", before: {}, since: {} };
   const saved = await readRecord(path);
   // What a claim found under another policy may be hidden now.

@@ -45,8 +45,12 @@ export interface Source {
   /** If `path` is a glob: the files that it matches, in the order in which they are read. */
   parts?: readonly Pick<Source, "path" | "file">[];
   settings: SourceSettings;
-  /** Columns, in lower case, whose values no message may quote. */
+  /** Columns, in lower case, whose values no message may quote. `*` stands for all. */
   hidden: readonly string[];
+}
+
+export function isHiddenIn({ hidden }: Pick<Source, "hidden">, column: string): boolean {
+  return hidden.includes(column.toLowerCase()) || hidden.includes("*");
 }
 
 /** Names one of a source's settings in a hint. */

@@ -50,6 +50,8 @@ export interface Analysis {
   /** The tables that it reads, by the names that the catalog gave. */
   tables: string[];
   columns: readonly Output[];
+  /** Every column that it computes with or compares, in any clause. A star alone does neither. */
+  used: Sources;
   /** The columns whose values become the names of its own, as in a PIVOT. */
   headings: Sources;
   /** Why nothing is known of it, if so. */
@@ -67,7 +69,13 @@ export function analyze(sql: string, catalog: Catalog): Analysis {
   } catch (error) {
     if (!(error instanceof UnreadableSql)) throw error;
     const unreadable = { message: error.message, offset: error.offset };
-    return { tables: [], columns: [runOf(UNKNOWN)], headings: NO_SOURCES, unreadable };
+    return {
+      tables: [],
+      columns: [runOf(UNKNOWN)],
+      used: UNKNOWN,
+      headings: NO_SOURCES,
+      unreadable,
+    };
   }
 }
 
@@ -85,6 +93,8 @@ interface Result {
   columns: readonly Output[];
   /** The outer query's columns that decide which rows it has, other than as keys. */
   conditions: Sources;
+  /** Of a SELECT: what its ORDER BY can name. */
+  scope?: Scope;
 }
 
 /** The CTEs of one WITH clause. */
@@ -108,6 +118,7 @@ interface OpenCte {
 class Resolver {
   readonly #catalog: Catalog;
   readonly #tables = new Set<string>();
+  readonly #used = new Set<Sources>();
   #headings = NO_SOURCES;
   #ctes?: Ctes;
   #steps = 0;
@@ -119,7 +130,12 @@ class Resolver {
 
   analyze(query: Query): Analysis {
     const { columns } = this.#query(query);
-    return { tables: [...this.#tables], columns, headings: this.#headings };
+    return {
+      tables: [...this.#tables],
+      columns,
+      used: union([...this.#used]),
+      headings: this.#headings,
+    };
   }
 
   /** Stars over stars, and recursion within recursion, can make far more work than there is text. */
@@ -142,16 +158,17 @@ class Resolver {
     return this.#nested(query, () => {
       const around = this.#ctes;
       if (query.ctes.length > 0) this.#define(query, outer);
-      let { columns, conditions } = this.#term(query.first, outer);
+      let { columns, conditions, scope } = this.#term(query.first, outer);
       onFirst?.(columns);
       for (const { operator, byName, term } of query.rest) {
         const right = this.#term(term, outer);
         conditions = union([conditions, right.conditions]);
         this.#spend(weightOf(columns), term);
+        this.#used.add(allSources(columns)).add(allSources(right.columns));
         if (operator === "except") continue;
         columns = (byName ? stackedByName : stackedByPosition)(columns, right.columns);
       }
-      this.#all(query.ordering, new Scope(outer));
+      this.#all(query.ordering, scope ?? new Scope(outer));
       this.#ctes = around;
       return { columns, conditions };
     });
@@ -240,11 +257,12 @@ class Resolver {
     if (select.from) this.#from(select.from, scope);
     for (const clause of [select.where, select.having, select.qualify]) this.#filter(clause, scope);
     scope.spreadEqualities((steps) => this.#spend(steps, select));
+    this.#used.add(scope.keySources);
     const columns = select.items.flatMap((item) => this.#item(item, scope));
     this.#all([...select.distinctOn, ...select.groupBy], scope);
     this.#spend(weightOf(columns), select);
     const { conditions } = scope;
-    return { columns, conditions };
+    return { columns, conditions, scope };
   }
 
   #from({ first, joins }: From, scope: Scope): void {
@@ -252,6 +270,7 @@ class Resolver {
       const { table, modifiers, on, using } = join;
       const right = new Scope(scope.lateral());
       if (table.kind === "group") this.#nested(table, () => this.#from(table.from, right));
+      this.#used.add(right.keySources);
       const own = table.kind === "group" ? right.columns() : this.#table(table, right);
       if (table.kind !== "group" || table.alias !== undefined) {
         const name = table.alias ??
@@ -406,6 +425,7 @@ class Resolver {
   #value(expression: Expression, scope: Scope): Sources {
     const sources = this.#nested(expression, () => this.#sourcesOf(expression, scope));
     this.#spend(sources.size, expression);
+    this.#used.add(sources);
     return sources;
   }
 

@@ -9,7 +9,7 @@ interface TableMention {
 }
 
 /** A table or a CTE where a query reads it. */
-export interface Mention {
+interface Mention {
   /** The last part of its name. */
   token: Token;
   /** Where the first part is. */
@@ -18,18 +18,12 @@ export interface Mention {
   /** It follows FROM or JOIN, unlike the table of `x in t`. */
   takesAlias: boolean;
   alias?: Token;
-  /** It stands in `(a join b)`, to which an alias may be given as a whole. */
-  isInJoinGroup: boolean;
 }
 
 interface Outline {
   mentions: Mention[];
   /** The name of each CTE, where it is defined. */
   definitions: Token[];
-  /** The alias of each subquery that follows FROM or JOIN. */
-  derived: Token[];
-  /** Some query in it has no select list, as in `table t` or a lone `from t`. */
-  hasImpliedStar: boolean;
 }
 
 /** One level of parentheses. */
@@ -42,11 +36,6 @@ interface Scope {
   /** The CTE whose body is about to open, or is open. */
   defining?: string;
   recursive: boolean;
-  /** A select list has begun since the last set operator. */
-  selects: boolean;
-  /** It stands where a table could. */
-  isTable: boolean;
-  isJoinGroup: boolean;
 }
 
 const AFTER_FROM = new Set(
@@ -54,7 +43,6 @@ const AFTER_FROM = new Set(
     .split(" "),
 );
 const BEFORE_QUERY = new Set(["select", "with", "values", "from"]);
-const SET_OPERATORS = new Set(["union", "intersect", "except"]);
 const NO_ALIAS = new Set([
   ...AFTER_FROM,
   ..."join inner left right full cross natural asof positional semi anti on using".split(" "),
@@ -84,7 +72,7 @@ export function namesIn(sql: string): Set<string> {
 
 export function outlineOf(sql: string): Outline {
   const tokens = codeOf(sql);
-  const outline: Outline = { mentions: [], definitions: [], derived: [], hasImpliedStar: false };
+  const outline: Outline = { mentions: [], definitions: [] };
   const outer: Scope[] = [];
   let scope = newScope({ isQuery: true });
   const visible = new Set<string>();
@@ -97,12 +85,8 @@ export function outlineOf(sql: string): Outline {
       outer.push(scope);
       scope = newScope({ isQuery: holdsTables || BEFORE_QUERY.has(after) });
       if (holdsTables) scope.clause = "from";
-      scope.isTable = holdsTables || before === "lateral";
-      scope.isJoinGroup = holdsTables && !BEFORE_QUERY.has(after);
     } else if (word === ")") {
       for (const name of outer.length > 0 ? scope.ctes : []) visible.delete(name);
-      const alias = scope.isTable && aliasAt(tokens, i + 1);
-      if (alias) outline.derived.push(alias);
       scope = outer.pop() ?? scope;
       if (scope.defining && after !== "as") define(scope.defining);
     } else if (before === ".") {
@@ -113,10 +97,8 @@ export function outlineOf(sql: string): Outline {
       scope.recursive = true;
     } else if (word === "from" && scope.isQuery && !endsComparison(tokens, i)) {
       scope.clause = "from";
-      outline.hasImpliedStar ||= !scope.selects;
     } else if (AFTER_FROM.has(word)) {
       scope.clause = "other";
-      if (word === "select" || SET_OPERATORS.has(word)) scope.selects = word === "select";
     } else if (scope.clause === "with" && ["with", "recursive", ","].includes(before)) {
       scope.defining = token.value;
       outline.definitions.push(token);
@@ -127,14 +109,12 @@ export function outlineOf(sql: string): Outline {
       if (!takesAlias && !isWhole && before !== "in") return;
       const last = lastPart(tokens, i);
       if (syntaxOf(tokens[last + 1]) === "(") return;
-      outline.hasImpliedStar ||= isWhole;
       outline.mentions.push({
         token: tokens[last] ?? token,
         offset: token.offset,
         isCte: last === i && visible.has(token.value),
         takesAlias,
         alias: takesAlias ? aliasAt(tokens, last + 1) : undefined,
-        isInJoinGroup: scope.isJoinGroup,
       });
     }
   });
@@ -142,8 +122,7 @@ export function outlineOf(sql: string): Outline {
 }
 
 function newScope({ isQuery }: Pick<Scope, "isQuery">): Scope {
-  const unset = { recursive: false, selects: false, isTable: false, isJoinGroup: false };
-  return { ctes: [], isQuery, clause: "other", ...unset };
+  return { ctes: [], isQuery, clause: "other", recursive: false };
 }
 
 /** The first word of a query such as `table t` or `pivot t on …`. */

@@ -49,6 +49,11 @@ export class Scope {
     return this.#relations.length + (this.outer?.tableCount ?? 0);
   }
 
+  /** All that its joins compare. */
+  get keySources(): Sources {
+    return union(this.#relations.flatMap(({ equals }) => [...equals.values()]));
+  }
+
   get width(): number {
     return this.#relations.reduce((sum, { columns }) => sum + columns.length, 0);
   }

@@ -33,6 +33,33 @@ Deno.test("each column of a query is traced to its sources", () => {
   assert.deepEqual(wrong, []);
 });
 
+Deno.test("a column can be taken unnamed by row, pattern, position or string", () => {
+  const unnamed = [
+    "select users from users",
+    "select to_json(r) from users as r",
+    "select [r] from users r",
+    "select [id, r] from users r",
+    "select j from (orders cross join users) j",
+    "select q from (select * from users) q",
+    "select b from (select * from users) as q (a, b)",
+    "with k as (select * from users) select to_json(k) from k",
+    "with k (a, b) as materialized (select * from users) select b from k",
+    "select 1, 2, 3 union from users",
+    "select * like '%ai%' from users",
+    "select coalesce(*columns(c -> c like 'e%')) from users",
+    "select x from query('select ema' || 'il as x from users')",
+  ];
+  const named = [
+    "select id from users",
+    "with k as (select * from users) select k.id, q.id from k, (select * from k) q",
+    "select t.id, count(*) as t from users t join (select id from users) u using (id)",
+    "select r.id from users r where extract(year from email) > 1",
+  ];
+  const couldHoldEmail = (sql) =>
+    analyze(sql, catalog).columns.flatMap(spelt).some((one) => /^(users\.email|\*\.\*)$/.test(one));
+  assert.deepEqual([...unnamed, ...named].filter(couldHoldEmail), unnamed);
+});
+
 Deno.test("a table is read wherever it stands, and a CTE is none", () => {
   const sql = `with leads as (select 1) select 1 from leads, users
     where exists (select 1 from orders) order by (select 1 from feed)`;

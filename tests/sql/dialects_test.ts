@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import { confine } from "../../lib/checks/fragment.ts";
 import { fillParams } from "../../lib/sql/params.ts";
-import { aliasesIn } from "../../lib/sql/aliases.ts";
 import { namesIn, tablesRead } from "../../lib/sql/reads.ts";
 import { renameCtes } from "../../lib/sql/rename.ts";
 import { writeLiteral } from "../../lib/sql/spelling.ts";
 import { statementsOf } from "../../lib/sql/statements.ts";
-import { takesUnnamedColumns } from "../../lib/sql/unnamed.ts";
 import { isVolatile } from "../../lib/sql/volatile.ts";
 
 const place = { file: "f", line: 1 };
@@ -46,45 +44,6 @@ Deno.test("a renamed CTE keeps its old name as an alias, and tables and columns 
     'with "tieout_cte_a" as (select a from a) select a.a from "tieout_cte_a" as a ' +
       'join "tieout_cte_a" b on 1 in "tieout_cte_a"',
   );
-});
-
-Deno.test("a column can be taken unnamed by row, pattern, position or string", () => {
-  const tables = [{ name: "t", columns: [{ name: "id" }, { name: "email" }] }];
-  const unnamed = [
-    "select t from t",
-    "select to_json(r) from t as r",
-    "select [r] from t r",
-    "select [id, r] from t r",
-    "select r.to_json from t r",
-    "select b from t r (a, b)",
-    "select j from (u cross join t) j",
-    "select q from (select * from t) q",
-    "select b from (select * from t) as q (a, b)",
-    "with k as (select * from t) select to_json(k) from k",
-    "with k (a, b) as materialized (select * from t) select b from k",
-    'select U&"\\0065mail" from t',
-    "select t.'email' from t",
-    "select columns('e.*') from t",
-    "select #2 from t",
-    "select 1 union from t",
-    "table t",
-    "select x from query('select ema' || 'il as x from t')",
-  ];
-  const named = [
-    "select id from t",
-    "with k as (select * from t) select k.id, q.id from k, (select * from k) q",
-    "select t.id, count(*) as t from t join (select id from t) u using (id)",
-    "select r.id from t r where extract(year from day) > 1",
-  ];
-  assert.deepEqual(
-    [...unnamed, ...named].filter((sql) => takesUnnamedColumns(sql, tables)),
-    unnamed,
-  );
-});
-
-Deno.test("an alias is told from a column that keeps its name", () => {
-  const sql = `select a, t.b, x as c, f(x) d, x "e", g: x, h::int as i, 'x' j from t order by k, l`;
-  assert.deepEqual([...aliasesIn(sql)].filter((name) => name !== "t"), [..."cdegij"]);
 });
 
 Deno.test("param() is refused wherever its value could leave its quotes", () => {

@@ -35,18 +35,20 @@ testWithShared(DATA, "every gold query is traced in full, and SQLite agrees", ()
     const path = shared(DATA, "databases", `${name}.sqlite`);
     using database = new DatabaseSync(path, { readOnly: true });
     for (const sql of asked.flatMap(({ gold_sql }) => gold_sql)) {
-      const { columns, tables, unreadable } = analyze(sql, catalogOf(database));
+      const { columns, tables, used, unreadable } = analyze(sql, catalogOf(database));
       const engine = prepared(sql, database);
       assert.equal(unreadable, undefined, sql);
       assert.equal(columns.length, engine.columns.length, sql);
       const read = new Set([...engine.reads].map((column) => column.split(".")[0]));
       assert.deepEqual(tables.filter((table) => !read.has(table)), [], sql);
+      const named = (sources) => [...sources.values()].map((one) => `${one.table}.${one.column}`);
+      const stray = named(used).filter((source) => source !== "*.*" && !engine.reads.has(source));
+      assert.deepEqual(stray, [], sql);
       for (const [i, { table, column }] of engine.columns.entries()) {
         const sources = [...columns[i].sources.values()];
-        const named = sources.map(({ table, column }) => `${table}.${column}`);
-        assert.deepEqual(named.filter((source) => !engine.reads.has(source)), [], sql);
+        assert.deepEqual(named(sources).filter((source) => !engine.reads.has(source)), [], sql);
         if (column === null) continue;
-        const origin = sources[named.indexOf(`${table}.${column}`.toLowerCase())];
+        const origin = sources[named(sources).indexOf(`${table}.${column}`.toLowerCase())];
         assert.equal(origin?.role, "value", sql);
         counts.plain++;
       }

@@ -1,5 +1,6 @@
 /** Makes a project of a folder of data files. */
 
+import { findHidden, headersOf, type HiddenColumns } from "../../build/hidden.ts";
 import { collecting, type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { sameName } from "../../core/names.ts";
 import { CONFIG_FILE } from "../../project/config.ts";
@@ -49,7 +50,11 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
     await scaffold.add(SAMPLE);
     found = await survey(options);
   }
-  const { tables, personal, problems } = await study(found);
+  const files = await headersOf(
+    found.project.hidden.length > 0 ? found.project.tables.filter((t) => "path" in t) : [],
+  );
+  const hidden = await findHidden(found.project, files);
+  const { tables, personal, problems } = await study(found, hidden);
   const { allow: allowed } = found.project.settings.gateway;
   const allow = tables.map(({ name }) => name)
     .filter((name) => allowed?.some((other) => sameName(name, other)) ?? true);
@@ -64,7 +69,7 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
   await scaffold.add({ ".gitignore": ignoreText(isOurs && !travelsWith(scaffold.root)) });
 
   const isHidden = ({ table, column }: PersonalColumn) =>
-    !hasConfig || hiddenIn(found.project, table).includes(column.toLowerCase());
+    !hasConfig || hidden.causeOf(table, column) !== undefined;
   return {
     written: scaffold.written,
     kept: scaffold.kept,
@@ -75,12 +80,12 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
   };
 }
 
-async function study({ project, sources }: Found) {
+async function study({ sources }: Found, already: HiddenColumns) {
   const tables: TableProfile[] = [];
   const personal: PersonalColumn[] = [];
   const problems: Diagnostic[] = [];
   for (const source of sources) {
-    const hidden = hiddenIn(project, source.name);
+    const hidden = already.namesIn(source.name);
     const known = problems.length;
     const guessed = await findPersonal({ ...source, hidden }, problems);
     personal.push(...guessed);
@@ -89,10 +94,6 @@ async function study({ project, sources }: Found) {
     await collecting(problems, async () => tables.push(await profileSource({ ...source, hidden })));
   }
   return { tables, personal, problems };
-}
-
-function hiddenIn({ hidden }: Project, name: string): string[] {
-  return hidden.filter(({ table }) => table === name).map(({ column }) => column.toLowerCase());
 }
 
 async function addChecks(

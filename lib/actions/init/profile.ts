@@ -2,7 +2,7 @@
 
 import { type Column, isNumeric, type Value } from "../../core/value.ts";
 import { readSource } from "../../sources/read.ts";
-import type { Source } from "../../sources/source.ts";
+import { isHiddenIn, type Source } from "../../sources/source.ts";
 import { wordsOf } from "./words.ts";
 
 export interface ColumnProfile extends Column {
@@ -30,7 +30,7 @@ export async function profileSource(source: Source): Promise<TableProfile> {
   const { result } = await readSource(source, async (table) => {
     const columns = table.columns.map((column): ColumnProfile => ({
       ...column,
-      hidden: source.hidden.includes(column.name.toLowerCase()),
+      hidden: isHiddenIn(source, column.name),
       nulls: 0,
       values: new Set(),
       hasMore: false,

@@ -40,10 +40,12 @@ export class Copies {
     return making;
   }
 
-  async digest(table: AllowedTable): Promise<string> {
+  async digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
+    const take = () => this.#snapshot.use((connection) => digestRows(connection, table));
+    if (isSecret) return await take();
     const path = join(this.#folder, `${stemOf(table)}.digest`);
     if (existsSync(path)) return await Deno.readTextFile(path);
-    const digest = await this.#snapshot.use((connection) => digestRows(connection, table));
+    const digest = await take();
     await saveFile(path, digest);
     return digest;
   }

@@ -64,8 +64,8 @@ export class DuckdbGuard implements Guard {
     return this.#ask({ sql, rows: limits.maxRows + 1 }, limits);
   }
 
-  digest(table: AllowedTable): Promise<string> {
-    return storing(this.#setup.folder, this.#copies.digest(table));
+  digest(table: AllowedTable, options?: { isSecret?: boolean }): Promise<string> {
+    return storing(this.#setup.folder, this.#copies.digest(table, options));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -108,14 +108,23 @@ export class PostgresEngine implements Engine {
     return toResultSet(result, { sql: written, tables });
   }
 
-  async guard(allowed: readonly AllowedTable[]): Promise<Guard> {
+  async guard(
+    allowed: readonly AllowedTable[],
+    others: readonly AllowedTable[] = [],
+  ): Promise<Guard> {
     const { gateway } = this.#settings;
     if (!gateway) throw noGatewayLogin();
     const { user } = gateway;
     const [owner, store] = [this.#owner, this.#store];
     await using resources = new AsyncDisposableStack();
     const reader = resources.use(new Connections(this.#settings, gateway));
-    const exposure = { user, allowed, schemas: [store.schema, store.work], live: this.#live };
+    const exposure = {
+      user,
+      allowed,
+      others,
+      schemas: [store.schema, store.work],
+      live: this.#live,
+    };
     await reader.use((connection) => requireWeakLogin(connection, exposure));
     await owner.use((connection) => connection.query(runGrants(allowed, { user, store })));
     resources.move();

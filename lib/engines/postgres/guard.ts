@@ -46,7 +46,7 @@ export class PostgresGuard implements Guard {
     return this.#run(sql, { ...limits, rows: limits.maxRows + 1 });
   }
 
-  async digest(table: AllowedTable): Promise<string> {
+  async digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
     const { owner, store } = this.#parts;
     const { name, key, hidden } = table;
     const topic = hashJson({ digest: name, key, hidden });
@@ -55,6 +55,7 @@ export class PostgresGuard implements Guard {
         const work = () => sendOne(connection, { sql: digestSql(table, store.path(name)) });
         return String((await transaction(connection, { mode: "read", work })).rows[0]?.[0]);
       });
+    if (isSecret) return await compute();
     const digest = this.#digests.get(topic) ?? await store.remember({ name, topic }, compute);
     this.#digests.set(topic, digest);
     return digest;

@@ -61,6 +61,8 @@ const HIDDEN_READS = `with recursive ${ROLES}, ${RELATIONS},
 interface Exposure {
   user: string;
   allowed: readonly AllowedTable[];
+  /** The tables that are not allowed. A hidden column may have another name there. */
+  others: readonly AllowedTable[];
   /** tieout's own. */
   schemas: string[];
   /** The table behind each live source, by the source's folded name. */
@@ -70,9 +72,9 @@ interface Exposure {
 /** Throws a `ProjectError` if the login can write, or can read a hidden column. */
 export async function requireWeakLogin(
   connection: Connection,
-  { user, allowed, schemas, live }: Exposure,
+  { user, allowed, others, schemas, live }: Exposure,
 ): Promise<void> {
-  const hiddenNames = allowed.flatMap(({ hidden }) => hidden.map(fold));
+  const hiddenNames = [...allowed, ...others].flatMap(({ hidden }) => hidden.map(fold));
   const open = allowed.flatMap((table) =>
     allowedColumns(table).map(({ name }) => `${fold(table.name)}.${fold(name)}`)
   );

@@ -84,7 +84,8 @@ export class SqliteGuard implements Guard {
     return await this.#ask({ sql, rows: limits.maxRows + 1 }, limits);
   }
 
-  digest(table: AllowedTable): Promise<string> {
+  digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
+    if (isSecret) return storing(this.#folder, () => digestRows(this.#snapshot, table));
     const copy = this.#copyOf(table);
     if (copy.digest !== undefined) return Promise.resolve(copy.digest);
     return storing(this.#folder, () => {

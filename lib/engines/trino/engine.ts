@@ -116,18 +116,21 @@ export class TrinoEngine implements Engine {
     return toResultSet(await this.#client.query(queryOf(sql), { schema }));
   }
 
-  async guard(allowed: readonly AllowedTable[]): Promise<Guard> {
+  async guard(
+    allowed: readonly AllowedTable[],
+    others: readonly AllowedTable[] = [],
+  ): Promise<Guard> {
     const { gateway, schema: home } = this.#settings;
     if (!gateway) throw noGatewayLogin();
     const client = new Client(this.#settings, gateway);
     const schema = await this.#store.schema();
-    const exposure = { allowed, home, schema, entries: [...this.#store.entries.values()] };
+    const exposure = { allowed, others, home, schema, entries: [...this.#store.entries.values()] };
     await this.#storing(() => requireHarmless(client, exposure));
-    const digest = (table: AllowedTable) =>
-      this.#memo.digest(table.name, {
-        of: hashJson({ key: table.key, hidden: table.hidden, at: this.#targetOf(table) }),
-        take: () => this.#storing(() => digestRows(this.#client, { table, schema })),
-      });
+    const digest = (table: AllowedTable, { isSecret = false } = {}) => {
+      const take = () => this.#storing(() => digestRows(this.#client, { table, schema }));
+      const of = hashJson({ key: table.key, hidden: table.hidden, at: this.#targetOf(table) });
+      return isSecret ? take() : this.#memo.digest(table.name, { of, take });
+    };
     return new TrinoGuard(client, { ...exposure, digest });
   }
 

@@ -11,6 +11,8 @@ import { qualified, stamped, STORED } from "./names.ts";
 
 export interface Exposure {
   allowed: readonly AllowedTable[];
+  /** The tables that are not allowed. A hidden column may have another name there. */
+  others: readonly AllowedTable[];
   entries: readonly Entry[];
   home: string;
   /** The snapshot's schema. */
@@ -72,14 +74,16 @@ function writeProbes({ entries, home, schema }: Exposure): Probe[] {
   return [...creates, ...changes];
 }
 
-function readProbes({ allowed, entries, schema }: Exposure): Probe[] {
+function readProbes({ allowed, others, entries, schema }: Exposure): Probe[] {
   const probe = (table: string[], column: string) => ({
     sql: `select ${quoteName(column)} from ${qualified(...table)}`,
     power: `read the hidden column ${column} of ${table.join(".")}`,
   });
-  const hidden = allowed.flatMap(({ hidden }) => hidden.map((name) => ({ name })));
+  const hidden = [...allowed, ...others].flatMap(({ hidden }) => hidden.map((name) => ({ name })));
   return [
-    ...allowed.flatMap(({ name, hidden }) => hidden.map((column) => probe([schema, name], column))),
+    ...[...allowed, ...others].flatMap(({ name, hidden }) =>
+      hidden.map((column) => probe([schema, name], column))
+    ),
     ...entries.flatMap(({ info, target }) =>
       info.columns.filter(({ name }) => findNamed(hidden, name))
         .map(({ name }) => probe(target, name))

@@ -1,7 +1,7 @@
 /** The errors for a cell that does not fit its column. */
 
 import { Failure } from "../../core/diagnostic.ts";
-import { settingOf, type Source } from "../source.ts";
+import { isHiddenIn, settingOf, type Source } from "../source.ts";
 import { MOST_DIGITS } from "./numbers.ts";
 import type { ColumnPlan } from "./plan.ts";
 
@@ -60,7 +60,7 @@ export function sourceChanged({ file }: Source): Misfit {
 
 /** A cell's text for a message, or undefined if its column is hidden. */
 export function quote(text: string, { source, plan }: ColumnContext): string | undefined {
-  if (source.hidden.includes(plan.name.toLowerCase())) return;
+  if (isHiddenIn(source, plan.name)) return;
   return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 

@@ -85,6 +85,23 @@ testPostgres(
   },
 );
 
+testPostgres(
+  "nor on one that can read the source of a hidden column, by any name",
+  async (test) => {
+    const { admin, reader, ask, folder } = test;
+    await riders(test, { allow: ["copied"], hide: ["copied.contact"] });
+    folder.write({ "models/copied.sql": "select id, lower(email) as contact from riders" });
+    assert.deepEqual((await ask("select id from copied")).rows, [[1]]);
+    assert.match(
+      await grants({ project: folder.dir }),
+      /every column but contact\) on \w+\.copied/,
+    );
+    await admin(`grant select (email) on people to ${reader}`);
+    const [problem] = await problemsOf(ask("select 1"));
+    assert.match(problem, /^unsafe-login: .* can read the hidden column public\.people\.email/);
+  },
+);
+
 testPostgres("what the login could read or do beyond the config stays blocked", async (test) => {
   const { admin, reader, folder } = test;
   await riders(test);

@@ -1,0 +1,311 @@
+/** What each column of a project is made from: in today's SQL, and in an incremental table's earlier rows. */
+
+import { realpathSync } from "node:fs";
+import { extname, parse } from "node:path";
+import { hashJson } from "../core/hash.ts";
+import type { History, RecordedColumn } from "../engines/engine.ts";
+import { withUpstream } from "../project/graph.ts";
+import type { Model } from "../project/model.ts";
+import type { Project } from "../project/project.ts";
+import type { LiveTable, SourceTable } from "../project/sources.ts";
+import type { Table } from "../project/tables.ts";
+import { type Analysis, analyze, type Catalog } from "../sql/analysis.ts";
+import {
+  allSources,
+  ANY,
+  type Column,
+  findColumn,
+  isPlaced,
+  type Output,
+  type Source,
+  sourceOf,
+  type Sources,
+  stackedByName,
+  union,
+  UNKNOWN,
+  weakened,
+} from "../sql/columns.ts";
+import { tablesRead } from "../sql/reads.ts";
+import { definitionOf } from "./history.ts";
+
+/** What has been found out about a table, by building it or by reading its header. */
+export interface KnownTable {
+  columns: readonly { name: string }[];
+  history?: History;
+}
+
+/** By name in lower case, as all names are here. */
+export type KnownTables = ReadonlyMap<string, KnownTable>;
+
+export type ColumnKey = Pick<Source, "table" | "column">;
+
+export interface Traced extends Pick<Analysis, "columns" | "used" | "headings" | "unreadable"> {
+  /** The tables that an unknown source could be in. */
+  readable: string[];
+}
+
+export class Lineage {
+  readonly #project: Project;
+  readonly #known: KnownTables;
+  readonly #tables: ReadonlyMap<string, Table>;
+  readonly #traced = new Map<string, Traced>();
+  readonly #recorded = new Map<string, Map<string, Map<string, Source[]>>>();
+
+  /** Traces the models among `only`, or else all of them. */
+  constructor(
+    project: Project,
+    { known, only }: { known: KnownTables; only?: ReadonlySet<string> },
+  ) {
+    this.#project = project;
+    this.#known = known;
+    this.#tables = new Map(project.tables.map((table) => [table.name.toLowerCase(), table]));
+    for (const [name, table] of this.#tables) {
+      if (table.kind !== "model" || only?.has(table.name) === false) continue;
+      this.#traced.set(name, this.#traceModel(table));
+    }
+  }
+
+  /** Undefined for a source. */
+  of(table: string): Traced | undefined {
+    return this.#traced.get(table);
+  }
+
+  /** Undefined if they are not known. */
+  columnsOf(table: string): string[] | undefined {
+    const known = this.#known.get(table)?.columns.map(({ name }) => name.toLowerCase());
+    const model = this.#tables.get(table);
+    // An incremental table keeps its columns in the order that they first had.
+    if (known || model?.kind !== "model" || model.incrementSql !== undefined) return known;
+    const columns = this.#traced.get(table)?.columns;
+    const names = columns?.filter(isPlaced).flatMap(({ name }) => name ?? []);
+    return names && new Set(names).size === columns?.length ? names : undefined;
+  }
+
+  /** Any query over the project's tables. */
+  trace(sql: string): Traced {
+    const { tables, ...analysis } = analyze(sql, this.#catalog);
+    const isUnknown = allSources(analysis.columns).values().some(({ table }) => table === ANY);
+    return { ...analysis, readable: isUnknown ? this.#mentionedIn(sql) : tables };
+  }
+
+  /** What today's SQL makes a column from, with every column that an unknown source could be. */
+  sourcesOf({ table, column }: ColumnKey): Source[] {
+    const traced = this.#traced.get(table);
+    if (!traced) return [];
+    const { columns } = traced;
+    const sources = column === ANY ? allSources(columns) : findColumn(columns, column)?.sources;
+    return sources ? spelledOut(sources, traced) : [];
+  }
+
+  /**
+   * Every column that an incremental table's rows have been made from, however far upstream. The
+   * search goes no further than one for which `stopsAt` is true.
+   */
+  earlierSourcesOf(start: ColumnKey, stopsAt: (source: Source) => boolean): Source[] {
+    const recorded = this.#recordOf(start.table);
+    const found = new Map<string, Source>();
+    const pending: ColumnKey[] = [start];
+    for (const { table, column } of pending) {
+      const columns = recorded.get(table) ?? new Map<string, Source[]>();
+      const sources = column === ANY
+        ? [...columns.keys()].filter((name) => name !== ANY)
+          .map((name): Source => ({ table, column: name, role: "value" }))
+          .concat(columns.get(ANY) ?? [])
+        : columns.get(column) ?? columns.get(ANY) ?? [];
+      for (const source of sources) {
+        const key = JSON.stringify([source.table, source.column]);
+        if (found.has(key) || stopsAt(source)) continue;
+        found.set(key, source);
+        pending.push(source);
+      }
+    }
+    return [...found.values()];
+  }
+
+  /** What to store with an incremental table: what its rows came from, and its next ones will. */
+  record(model: Model): RecordedColumn[] {
+    const all = new Map<string, ColumnKey & { sources: Sources }>();
+    const add = ({ table, column }: ColumnKey, sources: readonly Source[]) => {
+      const key = JSON.stringify([table, column]);
+      const sets = sources.filter(({ role }) => role !== "grouping")
+        .map(({ table, column, role }) => weakened(sourceOf(table, column), role));
+      all.set(key, { table, column, sources: union([all.get(key)?.sources ?? [], sets].flat()) });
+    };
+    for (const name of withUpstream(this.#project.tables, [model.name])) {
+      const table = name.toLowerCase();
+      const traced = this.#traced.get(table);
+      if (!traced) continue;
+      const named = traced.columns.flatMap((one) => one.kind === "column" && one.name || []);
+      for (const column of named) add({ table, column }, this.sourcesOf({ table, column }));
+      const others = traced.columns.filter((one) => one.kind === "run" || !one.name);
+      if (others.length > 0) add({ table, column: ANY }, spelledOut(allSources(others), traced));
+      for (const [earlier, columns] of this.#recordOf(table)) {
+        for (const [column, sources] of columns) add({ table: earlier, column }, sources);
+      }
+    }
+    return [...all.values()].map(({ table, column, sources }) => [
+      table,
+      column,
+      [...sources.values()].map(({ table, column, role }) => [table, column, role === "value"]),
+    ]);
+  }
+
+  /** The columns of other sources that hold the same cells, as both read one file or server table. */
+  copiesOf({ table, column }: ColumnKey): ColumnKey[] {
+    const own = this.#tables.get(table);
+    if (own?.kind !== "source") return [];
+    return [...this.#tables].flatMap(([name, other]) => {
+      if (other === own || other.kind !== "source" || !readsSame(own, other)) return [];
+      if (column === ANY || layoutOf(own) === layoutOf(other)) return [{ table: name, column }];
+      const [ours, theirs] = [this.columnsOf(table), this.columnsOf(name)];
+      if (!ours || ours.length !== theirs?.length) return [{ table: name, column: ANY }];
+      return theirs.filter((one, i) => one === column || ours[i] === column)
+        .map((column) => ({ table: name, column }));
+    });
+  }
+
+  readonly #catalog: Catalog = (path) => {
+    const last = path.at(-1)!;
+    const live = path.length > 1 &&
+      this.#tables.entries().find(([, table]) =>
+        "table" in table && isSamePath(pathOf(table.table), path)
+      );
+    if (live) return { name: live[0], columns: this.columnsOf(live[0]) };
+    if (!this.#tables.has(last)) return;
+    // With a schema, it may be another table of that name.
+    return { name: last, columns: path.length === 1 ? this.columnsOf(last) : undefined };
+  };
+
+  #traceModel({ name, sql, incrementSql, dependsOn }: Model): Traced {
+    const real = this.#known.get(name.toLowerCase())?.columns.map(({ name }) => name.toLowerCase());
+    const whole = this.trace(sql);
+    const increment = incrementSql === undefined ? undefined : this.trace(incrementSql);
+    const columns = increment ? stackedByName(whole.columns, increment.columns) : whole.columns;
+    const inputs = dependsOn.map((input) => input.toLowerCase());
+    return {
+      columns: real ? aligned(columns, { real, keepsOrder: !increment }) : columns,
+      used: union([whole.used, increment?.used ?? []].flat()),
+      headings: union([whole.headings, increment?.headings ?? []].flat()),
+      unreadable: whole.unreadable ?? increment?.unreadable,
+      readable: [...new Set([...inputs, ...whole.readable, ...increment?.readable ?? []])],
+    };
+  }
+
+  /** The tables that SQL names anywhere, a string included, by their own names or their files'. */
+  #mentionedIn(sql: string): string[] {
+    const text = sql.toLowerCase();
+    const read = new Set(tablesRead(sql).map(({ name }) => name));
+    const strings = text.includes("'") || text.includes("$") ? text : "";
+    const mentions = (word: string) =>
+      read.has(word) ||
+      strings.includes(word) && new RegExp(`(?<!\\w)${RegExp.escape(word)}(?!\\w)`).test(strings);
+    const hasGlob = /'[^']*[*?][^'\s]*'/.test(text) && /\b(from|join)\s+('|read_)/.test(text);
+    return [...this.#tables].filter(([name, table]) => {
+      if (mentions(name)) return true;
+      if (table.kind === "model") return false;
+      if ("table" in table) return mentions(pathOf(table.table).at(-1)!);
+      return hasGlob && extname(table.path) !== "" ||
+        (table.parts ?? [table]).some(({ path }) => mentions(parse(path).base.toLowerCase()));
+    }).map(([name]) => name);
+  }
+
+  /** By table and column. Empty unless the table is incremental and has rows. */
+  #recordOf(name: string): Map<string, Map<string, Source[]>> {
+    let record = this.#recorded.get(name);
+    if (record) return record;
+    this.#recorded.set(name, record = new Map());
+    const [history, model] = [this.#known.get(name)?.history, this.#tables.get(name)];
+    if (!history || model?.kind !== "model") return record;
+    for (const [table, column, sources] of history.lineage ?? this.#presumed(model, history)) {
+      if (!record.has(table)) record.set(table, new Map());
+      record.get(table)!.set(
+        column,
+        sources.map(([table, column, isValue]) => (
+          { table, column, role: isValue ? "value" : "condition" }
+        )),
+      );
+    }
+    // Its own columns are known by now, so each takes what was recorded for those that were not.
+    const own = record.get(name);
+    const others = own?.get(ANY);
+    if (!own || !others) return record;
+    own.delete(ANY);
+    for (const column of this.columnsOf(name)!) if (!own.has(column)) own.set(column, others);
+    return record;
+  }
+
+  /** For rows that were stored with no lineage: if their SQL is gone, it may have taken anything. */
+  #presumed(model: Model, { definition, upstream }: History): RecordedColumn[] {
+    const today = withUpstream(this.#project.tables, [model.name]);
+    if (definition === definitionOf(model) && upstream.every((name) => today.has(name))) return [];
+    const inputs = upstream.filter((name) => name !== model.name);
+    return [[
+      model.name.toLowerCase(),
+      ANY,
+      inputs.map((name) => [name.toLowerCase(), ANY, false]),
+    ]];
+  }
+}
+
+/** The sources, with each table that an unknown one could be in. */
+export function spelledOut(sources: Sources, { readable }: Traced): Source[] {
+  return [...sources.values()].flatMap((source) =>
+    source.table === ANY ? readable.map((table) => ({ ...source, table })) : source
+  );
+}
+
+/** The columns that a table turned out to have, each with the sources of those that it could be. */
+function aligned(
+  traced: readonly Output[],
+  { real, keepsOrder }: { real: readonly string[]; keepsOrder: boolean },
+): Column[] {
+  const isSameShape = keepsOrder && traced.length === real.length &&
+    traced.every((one, i) => isPlaced(one) && (one.name ?? real[i]) === real[i]);
+  return real.map((name, i) => ({
+    kind: "column",
+    name,
+    sources: (isSameShape ? traced[i] : findColumn(traced, name))?.sources ?? UNKNOWN,
+  }));
+}
+
+function readsSame(a: SourceTable | LiveTable, b: SourceTable | LiveTable): boolean {
+  if ("table" in a) return "table" in b && isSamePath(pathOf(a.table), pathOf(b.table));
+  if ("table" in b || filesOf(a).isDisjointFrom(filesOf(b))) return false;
+  return (["table", "sheet"] as const).every((key) => {
+    const [ours, theirs] = [a.settings[key], b.settings[key]];
+    return ours === undefined || theirs === undefined || isSamePath(pathOf(ours), pathOf(theirs));
+  });
+}
+
+const FILES = new WeakMap<SourceTable, Set<string>>();
+
+function filesOf(source: SourceTable): Set<string> {
+  if (!FILES.has(source)) {
+    FILES.set(source, new Set((source.parts ?? [source]).map(({ path }) => realPathOf(path))));
+  }
+  return FILES.get(source)!;
+}
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Two sources of one file have the same column names if this is the same. */
+function layoutOf(source: SourceTable | LiveTable): string {
+  if ("table" in source) return "";
+  const { columns, skip, delimiter, encoding } = source.settings;
+  return hashJson({ columns, skip, delimiter, encoding });
+}
+
+function pathOf(written: string): string[] {
+  return written.toLowerCase().replaceAll('"', "").split(".").map((part) => part.trim());
+}
+
+/** Either may leave out the catalog or the schema. */
+function isSamePath(a: readonly string[], b: readonly string[]): boolean {
+  return a.toReversed().every((part, i) => (b.at(-1 - i) ?? part) === part);
+}
