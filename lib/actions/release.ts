@@ -68,7 +68,14 @@ export async function release(
       hint: "Read it again.",
     }]);
   }
-  const { released, reasons } = result.release;
+  const { history = [] } = result;
+  const reasons = [
+    ...result.release.reasons,
+    ...history.flatMap(({ table, unkept }) =>
+      unkept ? `rows of ${table} are not kept, so no release can rest on them: ${unkept}` : []
+    ),
+  ];
+  const released = reasons.length === 0;
   if (!released) return { released, session: session.name, reasons };
 
   const excerpt = await excerptLog(logPath(project.folders.out, session.name), {
@@ -88,6 +95,7 @@ export async function release(
     digest: digestOf(result),
     ...variablesUsed(replay),
     ...recordSession(result, contents.rows),
+    history: history.map(({ table, mark, digest }) => ({ table, mark, digest })),
   });
   if (decisionsIn(home) !== decisions) {
     throw new ProjectError([{

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { newerFormat } from "../core/format_version.ts";
 import { hashJson } from "../core/hash.ts";
+import { loadMark } from "../core/history.ts";
 import { jsonText } from "../core/save.ts";
 import { COLUMN_TYPES } from "../core/value.ts";
 
@@ -63,6 +64,9 @@ const schema = z.object({
   overrides: values,
   vars: z.record(z.string(), z.json()),
   steps: z.array(step),
+  /** From version 2: the incremental tables that it rested on, and how far each had got. */
+  history: z.array(z.object({ table: z.string(), mark: loadMark, digest: hash.optional() }))
+    .optional(),
   claims: z.array(z.object({
     id: z.string(),
     kind: z.string(),

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
+import { loadMark as mark } from "../core/history.ts";
 import { jsonText, saveFile } from "../core/save.ts";
 import { DAMAGED_FILE } from "../engines/database_file.ts";
 import type { History, TableInfo } from "../engines/engine.ts";
@@ -19,7 +20,6 @@ import { goesOnFrom, hasHistory, markOf } from "./loads.ts";
 const FILE = "history.json";
 const VERSION = 1;
 
-const mark = z.object({ first: z.string(), count: z.int(), last: z.string() });
 /** What is not known is left out. */
 const sighting = z.object({
   table: z.string(),

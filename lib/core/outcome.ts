@@ -40,9 +40,9 @@ export const reasonFor = {
   recommendStep: ({ step, status }: StepResult) => `step ${step} ${status}`,
 };
 
-/** Those of a draft's reasons that are about its data: data tests and check steps that did not pass. */
+/** Those of a draft's reasons that are about its data: its tests, check steps and lost history. */
 export function reasonsAboutData({ release }: SessionResult): string[] {
-  return release?.reasons.filter((reason) => /^(?:test|check) /.test(reason)) ?? [];
+  return release?.reasons.filter((reason) => /^(?:test|check|history) /.test(reason)) ?? [];
 }
 
 export function outcomesOf(run: Omit<RunResult, "ok" | "version">): Outcome[] {

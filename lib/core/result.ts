@@ -5,6 +5,7 @@
 
 import type { TopLevelSpec } from "vega-lite";
 import type { Diagnostic, Place } from "./diagnostic.ts";
+import type { HistoryUse } from "./history.ts";
 import type { Column, Row, Value } from "./value.ts";
 
 export interface RunResult {
@@ -107,6 +108,8 @@ export interface SessionResult {
   blocks: BlockResult[];
   /** Null for a session with no draft. */
   release: Release | null;
+  /** The incremental tables that its draft rests on, if there are any. */
+  history?: HistoryUse[];
   /** A frozen session is not replayed: it has no steps or claims, and this decides its release. */
   frozen?: Frozen;
 }

@@ -1,13 +1,16 @@
 /** Replays sessions: their steps, then the verdicts on each draft, then its release. */
 
+import type { Build } from "../build/build.ts";
 import { judgeBlocks } from "../claims/blocks/judge_blocks.ts";
 import type { Quotable } from "../claims/compare.ts";
 import type { Draft, Evidence } from "../claims/judge.ts";
 import { judgeLive } from "../claims/live/judge_live.ts";
 import type { Frozen, SessionResult, StepResult } from "../core/result.ts";
 import type { Node } from "../project/graph.ts";
+import type { Table } from "../project/tables.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { figuresOf } from "./figures.ts";
+import { withHistory } from "./history.ts";
 import { KeptRows } from "./kept_rows.ts";
 import type { SessionSelection } from "./load.ts";
 import { quotableClaims } from "./quotes.ts";
@@ -17,7 +20,9 @@ import type { Session } from "./session.ts";
 
 interface Replay extends StepOptions {
   tests: readonly TestStanding[];
-  tables: readonly Node[];
+  tables: readonly Table[];
+  /** Without it, no draft is held for lost history. */
+  snapshot?: Build;
   /** No session is replayed after one for which this holds. */
   stopsAt?(result: SessionResult): boolean;
 }
@@ -29,11 +34,15 @@ export async function runSessions(
   const results = new Map<string, SessionResult>();
   const quotable = new Map<string, readonly Quotable[]>();
   const kept = new KeptRows();
+  const { snapshot } = replay;
   for (const session of sessions) {
     const { name, frozen } = session;
-    const result = frozen
+    const judged = frozen
       ? frozenResult(session, frozen)
       : await runSession(session, { ...replay, quotable, kept });
+    const result = snapshot
+      ? await withHistory(judged, { ...replay, snapshot, session, earlier: results })
+      : judged;
     results.set(name, result);
     quotable.set(name, quotableClaims(session, result));
     if (names.includes(name) && replay.stopsAt?.(result)) break;
@@ -66,8 +75,8 @@ async function runSession(
 export function judgeSession(
   session: Pick<Session, "name" | "draft" | "expected" | "unanswered">,
   { evidence, verdicts, ...tested }:
-    & Pick<Replay, "tests" | "tables">
-    & { evidence: Evidence; verdicts?: Verdicts },
+    & Pick<Replay, "tests">
+    & { tables: readonly Node[]; evidence: Evidence; verdicts?: Verdicts },
 ): SessionResult {
   const { name, draft, expected, unanswered } = session;
   const steps = [...evidence.steps];

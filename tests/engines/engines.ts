@@ -1,5 +1,6 @@
 /** One test, run on each real engine. `--filter duckdb:` picks one engine. */
 
+import { rmSync } from "node:fs";
 import { buildSnapshot } from "../../lib/build/build.ts";
 import { Gateway } from "../../lib/gateway/gateway.ts";
 import { loadProject } from "../../lib/project/project.ts";
@@ -37,6 +38,13 @@ export function forEachEngine(name, fn) {
 export async function grant(folder) {
   const { settings } = await loadProject({ project: folder.dir }, []);
   await FIXTURES.get(settings.engine.kind)?.grant?.(folder);
+}
+
+/** Leaves a project as on a new machine: no output folder, and nothing in its server. */
+export async function forget(folder) {
+  const { settings: { engine } } = await loadProject({ project: folder.dir }, []);
+  await FIXTURES.get(engine.kind)?.dropSnapshots(engine);
+  rmSync(folder.path(".tieout"), { recursive: true });
 }
 
 /** Builds a project, and hands its snapshot and settings to `use`. Every table must build. */

@@ -55,6 +55,7 @@ export async function judgeEdit(
   const expected = replayed.release?.expected;
   const result = is_saved ? replayed : unsaved(
     judgeSession({ name, draft, expected, unanswered }, { evidence, tests: run.checks, tables }),
+    replayed,
   );
   const steps = [...new Set([...evidence.steps, ...replay.spare])];
   const editable = saved.files.claims;
@@ -90,7 +91,8 @@ function evidenceFor(
   };
 }
 
-function unsaved({ release, ...result }: SessionResult): SessionResult {
-  const reasons = [...release?.reasons ?? [], NOT_SAVED];
+function unsaved({ release, ...result }: SessionResult, replayed: SessionResult): SessionResult {
+  const losses = replayed.history?.flatMap(({ lost }) => lost ?? []) ?? [];
+  const reasons = [...release?.reasons ?? [], ...losses, NOT_SAVED];
   return { ...result, release: { ...release, released: false, reasons } };
 }

@@ -1,6 +1,7 @@
 /** The schemas of `core/result.ts`. The compiler and the tests hold them to those types. */
 
 import { z } from "@hono/zod-openapi";
+import { loadMark } from "../../core/history.ts";
 import type * as Core from "../../core/result.ts";
 import { COLUMN_TYPES } from "../../core/value.ts";
 import { SIGNATURES } from "../../session/approvals.ts";
@@ -155,6 +156,13 @@ export const sessionResult = z.object({
   blocks: z.array(blockResult),
   release: z.object({ released: z.boolean(), reasons: texts, expected: texts.optional() })
     .nullable(),
+  history: z.array(z.object({
+    table: text,
+    mark: loadMark,
+    digest: text.optional(),
+    unkept: text.optional(),
+    lost: text.optional(),
+  })).optional(),
   frozen: z.object({ label: text.nullable(), differences: z.array(difference) }).optional(),
 }).meta({ id: "SessionResult" }) satisfies z.ZodType<Core.SessionResult>;
 

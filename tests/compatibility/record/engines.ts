@@ -39,7 +39,7 @@ export async function recordEngines(folder) {
       folder.write({ "tieout.config.ts": { ...CONFIG, engine: settings } });
       for (const rows of ["1,a\n2,b", "3,c"]) {
         folder.write({ "data/feed.csv": `id,name\n${rows}\n` });
-        await tieout("check");
+        await tieout("check", ...rows.startsWith("1,") ? ["--full-refresh"] : []);
       }
       await tieout("release", "types", "--label", name);
       if (name === "postgres") folder.write({ "postgres.sql": dump(settings) });

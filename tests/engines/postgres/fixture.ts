@@ -35,6 +35,10 @@ export async function fresh() {
   };
 }
 
+export function dropSnapshots({ database, schema }) {
+  return runIn(database, [`drop schema ${schema} cascade`]);
+}
+
 async function runIn(database, statements) {
   const client = new Client({ host, port, database, user: "postgres", password, ssl: false });
   await client.connect();

@@ -21,19 +21,23 @@ export async function fresh() {
   await applyRules(merged(allPowers(user), rules));
 
   async function dispose() {
-    const schemas = await administer(`show schemas like '${schema}%'`);
-    for (const [name] of schemas) {
-      const objects = await administer(
-        `select table_name, table_type from information_schema.tables where table_schema = '${name}'`,
-      );
-      for (const [table, type] of objects) {
-        await administer(`drop ${type === "VIEW" ? "view" : "table"} ${name}."${table}"`);
-      }
-      await administer(`drop schema ${name}`);
-    }
+    await dropSnapshots(settings);
     await editRules((rules) => without(rules, [user, gateway.user]));
   }
   return { settings, dispose };
+}
+
+export async function dropSnapshots({ schema }) {
+  const schemas = await administer(`show schemas like '${schema}%'`);
+  for (const [name] of schemas) {
+    const objects = await administer(
+      `select table_name, table_type from information_schema.tables where table_schema = '${name}'`,
+    );
+    for (const [table, type] of objects) {
+      await administer(`drop ${type === "VIEW" ? "view" : "table"} ${name}."${table}"`);
+    }
+    await administer(`drop schema ${name}`);
+  }
 }
 
 /** Does what an administrator does with the output of `tieout grants`. */

@@ -1,0 +1,130 @@
+/**
+ * Holds a draft whose earlier release rested on incremental rows that have gone. Nothing in an
+ * output folder can tell that it was deleted, so the evidence is the receipt, which is in git.
+ */
+
+import type { Receipt } from "../audit/receipt.ts";
+import { storedReleases } from "../audit/receipt_folder.ts";
+import type { Build } from "../build/build.ts";
+import { howToRefresh } from "../build/history.ts";
+import { goesOnFrom, markOf } from "../build/loads.ts";
+import type { HistoryUse } from "../core/history.ts";
+import type { SessionResult } from "../core/result.ts";
+import type { History } from "../engines/engine.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { withDownstream, withUpstream } from "../project/graph.ts";
+import { isIncrementalModel, type Model } from "../project/model.ts";
+import type { Table } from "../project/tables.ts";
+import type { Session } from "./session.ts";
+
+interface Context {
+  snapshot: Pick<Build, "tables" | "unkept" | "historyFile">;
+  gateway: Pick<Gateway, "digests">;
+  tables: readonly Table[];
+}
+
+/** One incremental table, as one session's draft rests on it. */
+interface Subject extends Context {
+  model: Model;
+  history: History;
+  result: SessionResult;
+  /** A session that it quotes rests on the table. */
+  isQuoted: boolean;
+}
+
+/**
+ * The result with its `history`, and held if any of that is lost. `earlier` has the results of the
+ * sessions that it quotes. A frozen one is answered from its receipt, and rests on no table.
+ */
+export async function withHistory(
+  result: SessionResult,
+  { session, earlier, ...context }: Context & {
+    session: Session;
+    earlier: ReadonlyMap<string, SessionResult>;
+  },
+): Promise<SessionResult> {
+  const { snapshot, gateway, tables } = context;
+  const { release, steps } = result;
+  if (!release) return result;
+  const quoted = (session.draft?.claims ?? [])
+    .flatMap((claim) => claim.kind === "quote" ? earlier.get(claim.session)?.history ?? [] : []);
+  const read = withUpstream(tables, steps.flatMap(({ reads }) => reads));
+  const models = tables.filter(isIncrementalModel)
+    .filter(({ name }) => read.has(name) || quoted.some(({ table }) => table === name));
+  if (models.length === 0) return result;
+
+  const receipts = storedReleases(session.folder).flatMap((r) => "receipt" in r ? r.receipt : []);
+  const uses: HistoryUse[] = [];
+  for (const model of models) {
+    const { name: table } = model;
+    const history = snapshot.tables.get(table.toLowerCase())?.history;
+    if (!history) continue;
+    const inQuotes = quoted.filter((use) => use.table === table);
+    const subject = { ...context, model, history, result, isQuoted: inQuotes.length > 0 };
+    const [digest] = Object.values(await gateway.digests([table]));
+    const unkept = snapshot.unkept.get(table);
+    const lost = await lossOf(subject, receipts) ?? inQuotes.find((use) => use.lost)?.lost;
+    const mark = markOf(history);
+    uses.push({
+      table,
+      mark,
+      ...digest && { digest },
+      ...unkept && { unkept },
+      ...lost && { lost },
+    });
+  }
+  const reasons = [...release.reasons, ...uses.flatMap(({ lost }) => lost ?? [])];
+  return { ...result, history: uses, release: { ...release, released: !reasons.length, reasons } };
+}
+
+/** The reason to hold the draft, judged by the latest of its releases that rested on the table. */
+async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | undefined> {
+  const { model, history, result, snapshot: { historyFile, unkept } } = subject;
+  const receipt = receipts.findLast((one) => restedOn(one, subject));
+  if (!receipt) return;
+  const released = receipt.history?.find(({ table }) => table === model.name);
+  // A receipt with no marks was written beside a table with no `start`, so any other is a new one.
+  if (released ? goesOnFrom(history, released.mark) : !history.start) return;
+  const { at = "", deliberate = false } = history.start ?? {};
+  if (deliberate && Date.parse(at) >= Date.parse(receipt.released_at)) return;
+
+  const match = { table: model.name, session: result.name, release: receipt.released_at };
+  if (historyFile.hasMatched(history, match)) return;
+  if (await isAsReleased(subject, receipt)) {
+    // The next increment will end the likeness, and nothing will have been lost.
+    if (!unkept.has(model.name)) await historyFile.addMatch({ ...match, mark: markOf(history) });
+    return;
+  }
+  return `history of ${model.name} is lost: release ${receipt.label} of ${result.name} rested on ` +
+    "rows that this snapshot does not go on from. Restore the snapshot or, to accept the loss, " +
+    howToRefresh(model);
+}
+
+function restedOn(receipt: Receipt, subject: Subject): boolean {
+  if (receipt.history) return receipt.history.some(({ table }) => table === subject.model.name);
+  return digestsIn(receipt, subject).size > 0 || subject.isQuoted && quotesIn(receipt).length > 0;
+}
+
+/** By the table's own digest or, if the receipt has none, by all that it shows of the table. */
+async function isAsReleased(subject: Subject, receipt: Receipt): Promise<boolean> {
+  const { model: { name }, gateway, result, isQuoted } = subject;
+  const read = digestsIn(receipt, subject);
+  const own = receipt.history?.find(({ table }) => table === name)?.digest ?? read.get(name);
+  const then = own === undefined ? read : new Map([[name, own]]);
+  const quotes = own === undefined && isQuoted ? quotesIn(receipt) : [];
+  const now = await gateway.digests([...then.keys()]);
+  return then.size + quotes.length > 0 &&
+    [...then].every(([table, digest]) => now[table] === digest) &&
+    quotes.every(({ id, actual }) => result.claims.some((c) => c.id === id && c.actual === actual));
+}
+
+/** Of the tables that the release's steps read, those that are or come from the incremental one. */
+function digestsIn({ steps }: Receipt, { model, tables }: Subject): Map<string, string> {
+  const derived = withDownstream(tables, [model.name]);
+  const read = steps.flatMap(({ data }) => Object.entries(data));
+  return new Map(read.filter(([table]) => derived.has(table)));
+}
+
+function quotesIn({ claims }: Receipt): Receipt["claims"] {
+  return claims.filter(({ kind }) => kind === "quote");
+}

@@ -1,0 +1,1 @@
+export default { engine: "sqlite", sessions: { auto_approve: ["query", "recommend"] } };

@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { recordDecision } from "../../../lib/actions/review_decision.ts";
+import { updateDrafts } from "../../../lib/actions/update.ts";
+import { verify } from "../../../lib/actions/verify.ts";
+import { project } from "../../support.ts";
+import { forEachEngine, forget } from "../engines.ts";
+import { feedOf, journal, noteOn, totalIn } from "./history_support.ts";
+
+const same = assert.deepEqual;
+const LOST = /(^|,)history of log is lost: release first of \w+ .*--full-refresh --select log`$/;
+
+const reasonsIn = ({ sessions }) =>
+  Object.fromEntries(sessions.map(({ name, release }) => [name, release.reasons.join()]));
+
+const quoting = (name, session) => ({
+  [`sessions/${name}/draft.md`]: "As we said, {{total}}.\n",
+  [`sessions/${name}/claims.json`]: [
+    { id: "total", kind: "quote", session, claim: "total", format: "0" },
+  ],
+});
+
+forEachEngine("a draft is held once the history behind its release is gone", async (engine) => {
+  const { config, step } = engine;
+  using folder = journal(config, {
+    ...noteOn("feed", "latest"),
+    ...noteOn("log", "source"),
+    ...quoting("digest", "note"),
+    ...quoting("summary", "source"),
+  });
+  const signature = { step: "recommend", decision: "approve", reviewer: "finance" };
+  for (const session of ["digest", "summary"]) {
+    await recordDecision(session, { ...folder.options, ...signature, wording_only: true });
+  }
+  await folder.check();
+  await folder.load("2,5");
+  for (const session of ["note", "latest", "summary"]) {
+    assert.ok((await folder.release("first", { session })).released);
+  }
+  assert.match(folder.read("sessions/note/releases/first/final.md"), /is 15\./);
+  await forget(folder);
+
+  await step("5 is not released in place of 15, however often it is tried", async () => {
+    for (const _attempt of [1, 2]) {
+      const { released, reasons } = await folder.release("second");
+      same([released, existsSync(folder.path("sessions/note/releases/second"))], [false, false]);
+      assert.match(reasons.join(), LOST);
+    }
+    const { differences } = await verify("note", folder.options);
+    assert.ok(differences.some(({ code }) => code === "changed-data"));
+  });
+
+  await step("through quotes too, after a further load, and for no other draft", async () => {
+    const result = await folder.load("3,1");
+    const { note, digest, summary, latest, source } = reasonsIn(result);
+    for (const reason of [note, digest, summary]) assert.match(reason, LOST);
+    same([result.ok, latest, source], [false, "", ""]);
+  });
+
+  await step("a refresh of another table, or in a trial, accepts nothing", async () => {
+    await folder.check({ fullRefresh: true, select: ["total"] });
+    folder.write({ "trial/feed.csv": feedOf("9,9") });
+    await folder.check({ fullRefresh: true, data: folder.path("trial") });
+    assert.match((await folder.release("second")).reasons.join(), LOST);
+  });
+
+  await step("--full-refresh accepts the loss, for good", async () => {
+    await folder.check({ fullRefresh: true, select: ["log"] });
+    assert.ok((await folder.load("4,2")).ok);
+    assert.ok((await folder.release("second")).released);
+    assert.match(folder.read("sessions/note/releases/second/final.md"), /is 3\./);
+  });
+});
+
+for (const [what, gateway] of [["table", {}], ["total", { allow: ["total"] }]]) {
+  forEachEngine(`a clone that rebuilds the released ${what} has lost nothing`, async (engine) => {
+    using folder = journal({ ...engine.config, gateway });
+    await folder.check();
+    await folder.load("1,10", "2,5");
+    assert.ok((await folder.release("first")).released);
+    await forget(folder);
+
+    same((await verify("note", folder.options)).differences, []);
+    assert.ok((await folder.check()).ok);
+    const next = await folder.load("3,1");
+    same([next.ok, totalIn(next)], [true, 16]);
+    assert.ok((await folder.release("second")).released);
+  });
+}
+
+forEachEngine("a release rests only on rows that are kept", async ({ config }) => {
+  using folder = journal({ ...config, vars: { month: "May" } }, {
+    ...noteOn("feed", "latest"),
+    "trial/feed.csv": feedOf("9,9"),
+  });
+  await folder.check();
+  const data = folder.path("trial");
+  const { reasons } = await folder.release("trial", { data });
+  assert.match(reasons.join(), /^rows of log are not kept.*a run with --data is a trial$/);
+  assert.ok((await folder.release("trial", { data, session: "latest" })).released);
+
+  folder.feed("2,5");
+  folder.write({ "models/broken.sql": "select gone from feed" });
+  assert.match((await folder.release("first")).reasons.join(), /"broken" could not be built$/);
+
+  rmSync(folder.path("models/broken.sql"));
+  assert.ok((await folder.release("first", { vars: { month: "June" } })).released);
+  same(await folder.kept(), ["1,10", "2,5"]);
+});
+
+Deno.test("a backup lifts the hold only if it has the released load", async () => {
+  using folder = journal({});
+  using backups = project();
+  const out = folder.path(".tieout");
+  const restore = (name) => {
+    folder.clean();
+    cpSync(backups.path(name), out, { recursive: true });
+  };
+  await folder.check();
+  cpSync(out, backups.path("before"), { recursive: true });
+  await folder.load("2,5");
+  await folder.release("first");
+  cpSync(out, backups.path("after"), { recursive: true });
+
+  restore("before");
+  // It soon has as many loads as the release had, and more.
+  for (const row of ["3,1", "4,1"]) assert.match(reasonsIn(await folder.load(row)).note, LOST);
+  restore("after");
+  const result = await folder.check();
+  same([result.ok, totalIn(result)], [true, 16]);
+});
+
+Deno.test("a table that becomes incremental after a release has lost nothing", async () => {
+  using folder = journal({});
+  const incremental = folder.read("models/log.sql");
+  folder.write({ "models/log.sql": "select * from feed" });
+  await folder.release("first");
+  folder.write({ "models/log.sql": incremental });
+  folder.clean();
+  assert.ok((await folder.load("2,5")).ok);
+});
+
+Deno.test("--update does not write the total of a lost history into a draft", async () => {
+  using folder = journal({}, {
+    "sessions/note/draft.md": "The total is 15.\n",
+    "sessions/note/claims.json": [{
+      id: "C",
+      text: "15",
+      kind: "value",
+      step: "S1",
+      expr: "amount",
+    }],
+  });
+  await folder.check();
+  await folder.load("2,5");
+  assert.ok((await folder.release("first")).released);
+  folder.clean();
+  const [{ heldBy }] = await updateDrafts(folder.options);
+  assert.match(heldBy.join(), LOST);
+  same(folder.read("sessions/note/draft.md"), "The total is 15.\n");
+});
