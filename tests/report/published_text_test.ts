@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { release } from "../../lib/actions/release.ts";
+import { renderHtml } from "../../lib/report/html/page.tsx";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
 import { run } from "../../lib/run.ts";
 import { salesProject } from "../session/sales_project.ts";
@@ -19,6 +20,7 @@ Deno.test("a published number has its digits in the order that was checked", asy
     const result = await run({ project: folder.dir, session: "a" });
     assert.ok(result.ok);
     assert.equal(finalMarkdown(result.sessions[0], {}), "Sales were 30.\n");
+    assert.doesNotMatch(await renderHtml(result), /\p{Bidi_Control}/u);
   }
 });
 

@@ -3,6 +3,7 @@
 import { type Child, jsx } from "hono/jsx";
 import type { Span } from "../../../prose/source.ts";
 import { definitionsOf, type Nodes, parse } from "../../../prose/tree.ts";
+import { inWrittenOrder } from "../../text.ts";
 import { type Figure as Marked, figuresOf, overlap, splitAtFigures } from "../draft.ts";
 import type { Scope } from "../scope.ts";
 import { Block } from "./block.tsx";
@@ -125,9 +126,10 @@ function marked(
   written: { value: string; syntax: "prose" | "code"; span: Span },
   { scope, source, figures }: Context,
 ): Child[] {
-  return splitAtFigures({ ...written, source }, figures).map(({ text, figure }) =>
-    scope && figure ? <Figure scope={scope} claim={figure.claim} text={text} /> : text
-  );
+  return splitAtFigures({ ...written, source }, figures).map(({ text: part, figure }) => {
+    const text = inWrittenOrder(part);
+    return scope && figure ? <Figure scope={scope} claim={figure.claim} text={text} /> : text;
+  });
 }
 
 function link(node: Extract<Nodes, { type: "link" | "linkReference" }>, context: Context): Child {
