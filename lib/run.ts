@@ -41,7 +41,13 @@ export function run(options: RunOptions = {}): Promise<RunResult> {
 
 /** `run`, for a command that may be one that keeps no increment. */
 export async function runProject(options: RunOptions & Keeping): Promise<RunResult> {
-  const prepared = await prepare(options);
+  return await runPrepared(await prepare(options), options);
+}
+
+export async function runPrepared(
+  prepared: Prepared,
+  options: RunOptions & Keeping,
+): Promise<RunResult> {
   for (const name of prepared.selection.unanswered) {
     const message = `The session "${name}" was not run: its question is declined or unfinished`;
     options.onEvent?.({ type: "warning", message });

@@ -45,7 +45,7 @@ interface Part {
 }
 
 /** For a replay whose draft passed. */
-export function contentsOf({ project, session, result, run }: Replay): Contents {
+export function contentsOf({ project, session, result, run }: Omit<Replay, "quoted">): Contents {
   const vars = scalarsOf(session.scope.vars);
   const pick = rowPicker(result.steps, vars);
   const { passages } = scanDraft(result.text ?? "");

@@ -6,7 +6,9 @@ import { saveFile } from "../core/save.ts";
 import { makeOutFolder, outFolder } from "../project/folders.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { PAGE, takeOverReports } from "../report/saved.ts";
-import { type RunOptions, runProject } from "../run.ts";
+import { prepare, type Prepared, type RunOptions, runPrepared } from "../run.ts";
+import { chosenSession } from "./open_session.ts";
+import { contentsOf } from "./release_contents.ts";
 
 /** Runs the project and saves its page. A run that is refused or killed leaves no older page. */
 export async function writeReport(
@@ -15,9 +17,18 @@ export async function writeReport(
   const folder = outFolder(options);
   using _page = await takeOverReports({ ...options, only: PAGE });
   const ranAt = new Date();
-  const result = await runProject(options);
+  const prepared = await prepare(options);
+  const result = await runPrepared(prepared, options);
+  const { run = result, excerpts } = options.session && forReaders(result, prepared) || {};
   const path = join(folder, PAGE);
   await makeOutFolder(folder);
-  await saveFile(path, await renderHtml(result, { ranAt }));
+  await saveFile(path, await renderHtml(run, { ranAt, excerpts }));
   return { path, result };
+}
+
+/** The page of one draft that passed goes to its readers, so it holds no more than a release. */
+function forReaders(run: RunResult, prepared: Prepared) {
+  const [result] = run.sessions;
+  if (!result?.release?.released) return;
+  return contentsOf({ project: prepared.project, session: chosenSession(prepared), result, run });
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { release } from "../../lib/actions/release.ts";
+import { writeReport } from "../../lib/actions/report.ts";
 import { renderHtml } from "../../lib/report/html/page.tsx";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
 import { run } from "../../lib/run.ts";
@@ -37,4 +38,29 @@ Deno.test("a release shows the SVG of a chart whose labels a PNG would lose", as
   const text = folder.read("sessions/a/releases/one/final.md");
   assert.deepEqual(text.match(/chart-\d\.\w+/g), ["chart-1.svg", "chart-2.png"]);
   assert.match(folder.read("sessions/a/releases/one/chart-1.svg"), />北京</);
+});
+
+Deno.test("the page of one session that passed has no uncited row and no test's sample", async () => {
+  const warns = { accepted_range: { min_value: 0, severity: "warn" } };
+  using folder = salesProject({
+    "data/sales.csv": "n,seller\n10,Quennell\n20,Xiomara\n",
+    "data/payroll.csv": "name,pay\nZabrowski,-5\n",
+    "checks/payroll.ts": { model: "payroll", columns: { pay: [warns] } },
+    "models/steps/total.sql": "select n, seller from sales",
+    "sessions/a/claims.json": [
+      { id: "C1", text: "30", kind: "value", step: "total", expr: "n", agg: "sum" },
+    ],
+  });
+  const namesOn = async (session) => {
+    const { path } = await writeReport({ project: folder.dir, session });
+    const page = Deno.readTextFileSync(path);
+    assert.match(page, /Sales were|Frozen as release/);
+    return ["Quennell", "Xiomara", "Zabrowski"].filter((name) => page.includes(name));
+  };
+  assert.deepEqual(await namesOn("a"), []);
+  assert.deepEqual(await namesOn(undefined), ["Quennell", "Xiomara", "Zabrowski"]);
+
+  await release("a", { project: folder.dir });
+  folder.write({ "checks/a.ts": { session: "a", frozen: true } });
+  assert.deepEqual(await namesOn("a"), []);
 });

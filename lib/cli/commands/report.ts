@@ -43,7 +43,9 @@ async function savePage(options: RunOptions): Promise<RunResult> {
   const { writeReport } = await import("../../actions/report.ts");
   const { path, result } = await withProgress((onEvent) => writeReport({ ...options, onEvent }));
   print(Deno.stdout, joinLines([oneLine(path)]));
-  if (!result.ok) print(Deno.stderr, "The run did not pass. The report says why.\n");
+  // The page of a draft that passed leaves out the tests that it does not rest on.
+  const where = options.session ? '"tieout check"' : "The report";
+  if (!result.ok) print(Deno.stderr, `The run did not pass. ${where} says why.\n`);
   return result;
 }
 

@@ -29,8 +29,8 @@ export function Session({ scope }: { scope: Scope }) {
       </h2>
       {scope.excerpts && (
         <p class="muted">
-          This release holds only the cells that the text cites or shows. Other rows and columns
-          were left out, as was what the data tests found.
+          This page holds only the cells that the text cites or shows. Other rows and columns were
+          left out, as was what the data tests found.
         </p>
       )}
       <ClaimTable scope={scope} />
