@@ -21,6 +21,7 @@ export const receiptApproval = z.object({
   note: z.string(),
   decided_at: z.string().optional(),
   bound: z.boolean(),
+  covers_figures: z.literal(true).optional(),
   signed_with: z.string().optional(),
 }).nullable();
 

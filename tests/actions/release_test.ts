@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { release } from "../../lib/actions/release.ts";
+import { pendingSteps } from "../../lib/actions/review.ts";
+import { recordDecision } from "../../lib/actions/review_decision.ts";
 import { verify } from "../../lib/actions/verify.ts";
 import { writeRelease } from "../../lib/audit/receipt_folder.ts";
 import { problemsOf, project, ROOT } from "../support.ts";
@@ -102,4 +104,21 @@ Deno.test("a released page names a test that warned, without its offending rows"
   await release("s", { project: folder.dir, label: "r1" });
   const page = folder.read(`${RELEASE}/report.html`);
   assert.ok(page.includes("spot check") && !page.includes("rowmark"));
+});
+
+Deno.test("a receipt says whether the draft's signature covers its figures", async () => {
+  using folder = releasable();
+  const options = { project: folder.dir };
+  const signed = async (label, wording_only) => {
+    const [{ fingerprint }] = (await pendingSteps("s", { ...options, all: true })).slice(-1);
+    const decision = { step: "S3", decision: "approve", reviewer: "finance", fingerprint };
+    await recordDecision("s", { ...options, ...decision, wording_only });
+    await release("s", { ...options, label });
+    const { steps } = JSON.parse(folder.read(`sessions/s/releases/${label}/receipt.json`));
+    return steps.at(-1).approval.covers_figures;
+  };
+  assert.deepEqual([await signed("words", true), await signed("figures", false)], [
+    undefined,
+    true,
+  ]);
 });

@@ -5,7 +5,9 @@ import { Rows } from "./rows.tsx";
 import { Sql } from "./sql.tsx";
 
 /** The step that a figure came from: who approved it, its result and its SQL. */
-export function CitedStep({ step, cited }: { step: StepResult; cited: ClaimResult["cells"] }) {
+export function CitedStep(
+  { step, cited, note }: { step: StepResult; cited: ClaimResult["cells"]; note?: string },
+) {
   const sql = step.sql ?? step.queries?.join(";\n");
   const sentence = explainStep(step);
   return (
@@ -14,6 +16,7 @@ export function CitedStep({ step, cited }: { step: StepResult; cited: ClaimResul
       <p class="muted">{approvalText(step)}.</p>
       {sentence && <p>{sentence}</p>}
       {step.rows && <Rows label={`Result of ${step.step}`} rows={step.rows} cited={cited} />}
+      {note && <p class="muted">{note}</p>}
       {sql && <Sql text={sql} />}
     </section>
   );

@@ -17,13 +17,8 @@ export function Source({ scope, of, step }: Props) {
     return <CitedStep step={step} cited={cited} />;
   }
   const { rows, cited } = excerpt;
-  const note = leftOut(excerpt, step);
-  return (
-    <>
-      <CitedStep step={{ ...step, rows: rows.length > 0 ? rows : null }} cited={cited} />
-      {note && <p class="muted">{note}</p>}
-    </>
-  );
+  const shown = { ...step, rows: rows.length > 0 ? rows : null };
+  return <CitedStep step={shown} cited={cited} note={leftOut(excerpt, step)} />;
 }
 
 function leftOut({ rows, rowCount }: Excerpt, { columns }: StepResult): string {
