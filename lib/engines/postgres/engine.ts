@@ -22,6 +22,7 @@ import { loadFile } from "./load.ts";
 import { requireWeakLogin } from "./login.ts";
 import { buildModel } from "./model.ts";
 import { fold, foldNames, quote } from "./names.ts";
+import { sampleStoredTables } from "./samples.ts";
 import type { PostgresSettings } from "./settings.ts";
 import { Store } from "./store.ts";
 import { toResultSet } from "./values.ts";
@@ -97,7 +98,7 @@ export class PostgresEngine implements Engine {
   }
 
   async read(written: string): Promise<ResultSet> {
-    const sql = foldNames(subquery(written));
+    const sql = sampleStoredTables(foldNames(subquery(written)), this.#store);
     const result = await this.#owner.use((connection) => {
       const work = () => sendOne(connection, { prefix: "select * from ", sql, suffix: " as q" });
       return transaction(connection, { mode: "read", work });
