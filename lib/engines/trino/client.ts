@@ -10,6 +10,7 @@ import { SqlError } from "../engine.ts";
 import { leaveWill } from "../process/will.ts";
 import type { ResultSize } from "../result_size.ts";
 import { isServerFault, type QueryError, toSqlError } from "./errors.ts";
+import { requireUnfiltered } from "./row_filters.ts";
 import type { Login } from "./settings.ts";
 
 /** A result as Trino sends it, except that an integer past 2^53 is a string. */
@@ -38,6 +39,8 @@ export interface QueryOptions {
   signal?: AbortSignal;
   /** Written before the SQL, and left out when a fault in it is located. */
   prefix?: string;
+  /** Refuses the answer if a row filter or a column mask went into it. */
+  unfiltered?: boolean;
 }
 
 type Request = RequestInit & Pick<QueryOptions, "size">;
@@ -100,22 +103,33 @@ export class Client {
         for (const row of page.data?.slice(0, mostRows - fetched.rows.length) ?? []) {
           fetched.rows.push(row);
         }
-        if (!page.nextUri || fetched.rows.length >= mostRows) return fetched;
+        if (!page.nextUri || fetched.rows.length >= mostRows) break;
         page = await this.#page(page.nextUri, { headers, signal, size });
       }
     } finally {
       if (page.nextUri) await this.#cancel(page.nextUri);
     }
+    if (options.unfiltered) {
+      const request = { headers: this.#headers, signal };
+      requireUnfiltered(await this.#ask(`/v1/query/${encodeURIComponent(page.id)}`, request));
+    }
+    return fetched;
   }
 
   async #page(uri: string, request: Request): Promise<Page> {
+    const { status, body } = await this.#ask(uri, request);
+    if (status === 200) return parsePage(body) ?? this.#fail("its answer is not Trino's");
+    if (status === 401 || status === 403) throw this.#refusedLogin();
+    this.#fail(`it answered HTTP ${status}`);
+  }
+
+  /** Asks again while the server is busy. */
+  async #ask(uri: string, request: Request): Promise<{ status: number; body: string }> {
     for (let retries = 0;; retries++) {
       const { status, body } = await this.#send(uri, request);
-      if (status === 200) return parsePage(body) ?? this.#fail("its answer is not Trino's");
-      if (status === 401 || status === 403) throw this.#refusedLogin();
       // A POST that is sent again could run twice, unless it was turned away unread.
       const mayRepeat = request.method === "POST" ? status === 503 : BUSY.has(status);
-      if (!mayRepeat || retries === BUSY_RETRIES) this.#fail(`it answered HTTP ${status}`);
+      if (!mayRepeat || retries === BUSY_RETRIES) return { status, body };
       await sleep(50 * 2 ** retries);
     }
   }

@@ -79,7 +79,7 @@ export class TrinoEngine implements Engine {
     const target = partsOf(table, this.#settings.catalog);
     if (!target) throw new SqlError(`"${table}" is neither catalog.schema.table nor schema.table`);
     const sql = `select * from ${qualified(...target)}`;
-    const columns = (await columnsOf(this.#client, { sql })).map(toColumn);
+    const columns = (await columnsOf(this.#client, { sql, unfiltered: true })).map(toColumn);
     const scans = await scansOf(this.#client, { sql });
     const { rows } = await this.#client.query(`select count(*) from ${qualified(...target)}`);
     const info = { name, key, columns, rows: Number(rows[0]?.[0]), notes: [] };
@@ -89,7 +89,7 @@ export class TrinoEngine implements Engine {
   async build(model: ModelQuery, key: string): Promise<TableInfo> {
     const sql = queryOf(model.sql);
     const schema = await this.#store.schema();
-    const described = await columnsOf(this.#client, { sql, schema });
+    const described = await columnsOf(this.#client, { sql, schema, unfiltered: true });
     requireDistinctNames(described);
 
     // Trino stores no column that lacks a name, or that has only a bare NULL to give it a type.
@@ -113,7 +113,7 @@ export class TrinoEngine implements Engine {
 
   async read(sql: string): Promise<ResultSet> {
     const schema = await this.#store.schema();
-    return toResultSet(await this.#client.query(queryOf(sql), { schema }));
+    return toResultSet(await this.#client.query(queryOf(sql), { schema, unfiltered: true }));
   }
 
   async guard(

@@ -52,7 +52,12 @@ export class TrinoGuard implements Guard {
     const fetched = await this.#within(
       limits,
       (at) =>
-        this.#client.query(sql, { ...at, mostRows: limits.maxRows + 1, size: new ResultSize() }),
+        this.#client.query(sql, {
+          ...at,
+          mostRows: limits.maxRows + 1,
+          size: new ResultSize(),
+          unfiltered: true,
+        }),
     );
     return { ...toResultSet(fetched), reads };
   }
