@@ -122,8 +122,8 @@ function isPartial({ scope = {}, not_run }: RunResult): boolean {
 }
 
 /** It read something whose changes no file tells of. */
-function isLive({ sessions }: RunResult, { tables }: Project): boolean {
-  return tables.some(canChangeByItself) ||
+function isLive({ checks, sessions }: RunResult, { tables }: Project): boolean {
+  return tables.some(canChangeByItself) || checks.some(({ live }) => live) ||
     sessions.some(({ steps }) => steps.some(({ sql }) => sql !== null && isVolatile(sql)));
 }
 

@@ -65,11 +65,21 @@ export async function runChecks(
     async work({ check, reused, ...trial }) {
       const { id, uniqueId, table, also_reads, severity, place } = check;
       const verdict = await trial.finish(scans.get(table) ?? new Map());
-      if (!reused && isSteady(trial, check)) cache.keep(check, verdict);
+      const live = !reused && !isSteady(trial, check);
+      if (!reused && !live) cache.keep(check, verdict);
       const { status, ...found } = verdict;
       const ids = { id, ...uniqueId && { unique_id: uniqueId } };
       const tables = { table, ...also_reads && { also_reads } };
-      const result = { ...ids, ...tables, status, severity, ...found, place, reused };
+      const result = {
+        ...ids,
+        ...tables,
+        status,
+        severity,
+        ...found,
+        place,
+        reused,
+        ...live && { live },
+      };
       onEvent?.({ type: "check", check: result });
       return result;
     },

@@ -89,6 +89,8 @@ export interface CheckResult {
   stored?: { file: string; rows: number; truncated: boolean };
   /** Its inputs were unchanged, so this is an earlier run's verdict. */
   reused: boolean;
+  /** It read the clock or more than the project's tables, so its verdict may change by itself. */
+  live?: boolean;
 }
 
 export interface SessionResult {

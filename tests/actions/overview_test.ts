@@ -51,6 +51,19 @@ Deno.test("a run that read the clock is not taken to be current", async () => {
   for (
     const files of [
       { "models/paid.sql": `select region, amount from sales ${where}` },
+      {
+        "checks/new.ts": {
+          model: "sales",
+          tests: [{ name: "n", sql: `select 1 ${where} and 1 = 0` }],
+        },
+      },
+      {
+        "data/loads.csv": "at\n2020-01-01\n",
+        "checks/loads.ts": {
+          model: "loads",
+          columns: { at: [{ freshness: { error_after: { count: 90000, period: "day" } } }] },
+        },
+      },
       { "sessions/note/plan.json": planOf(`select sum(amount) as total from paid ${where}`) },
     ]
   ) {

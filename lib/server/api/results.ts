@@ -59,6 +59,7 @@ const checkResult = z.object({
   sample: z.array(row).optional(),
   stored: z.object({ file: text, rows: z.int(), truncated: z.boolean() }).optional(),
   reused: z.boolean(),
+  live: z.boolean().optional(),
 }).meta({ id: "CheckResult" }) satisfies z.ZodType<Core.CheckResult>;
 
 export const movedFigure = z.object({ name: text, was: texts, now: texts });
