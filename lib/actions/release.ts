@@ -22,7 +22,10 @@ import type { ProjectOptions } from "../project/project.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { finalMarkdown } from "../report/markdown/draft.ts";
 import { drawPng } from "../report/png.ts";
+import { isUnbound } from "../session/approvals.ts";
+import { decide, reviewCommand } from "../session/decision.ts";
 import { locateSession } from "../session/load.ts";
+import type { Session } from "../session/session.ts";
 import { defaultLabel, digestOf } from "./draft/releases.ts";
 import { type Contents, contentsOf } from "./release_contents.ts";
 import { variablesUsed } from "./release_variables.ts";
@@ -37,7 +40,7 @@ interface ReleaseOptions extends ProjectOptions, Progress {
 
 type ReleaseOutcome =
   | { released: true; session: string; label: string; folder: string; files: string[] }
-  | { released: false; session: string; reasons: string[] };
+  | { released: false; session: string; reasons: string[]; hint?: string };
 
 /**
  * Replays the session, frozen or not. A held draft is an outcome, and writes no release. Throws a
@@ -69,14 +72,16 @@ export async function release(
     }]);
   }
   const { history = [] } = result;
+  const unbound = unboundApprovals([session, ...replay.quoted]);
   const reasons = [
     ...result.release.reasons,
+    ...result.release.released ? unbound.reasons : [],
     ...history.flatMap(({ table, unkept }) =>
       unkept ? `rows of ${table} are not kept, so no release can rest on them: ${unkept}` : []
     ),
   ];
   const released = reasons.length === 0;
-  if (!released) return { released, session: session.name, reasons };
+  if (!released) return { released, session: session.name, reasons, ...unbound.advice };
 
   const excerpt = await excerptLog(logPath(project.folders.out, session.name), {
     steps: result.steps,
@@ -112,6 +117,24 @@ export async function release(
     folder: project.files.name(folder),
     files: [...files.keys()],
   };
+}
+
+/** An approval with no fingerprint lets a step run, but does not say which version may be published. */
+function unboundApprovals(sessions: Session[]) {
+  const found = sessions.flatMap((session) =>
+    session.steps.filter((step) => {
+      const decision = decide(step, session);
+      return "approval" in decision && isUnbound(decision.approval);
+    }).map(({ step }) => ({ step, session }))
+  );
+  const reasons = found.map(({ step, session }) =>
+    `step ${step}${
+      session === sessions[0] ? "" : ` of ${session.name}`
+    }: its approval has no fingerprint`
+  );
+  const commands = new Set(found.map(({ session }) => `"${reviewCommand(session)}"`));
+  const hint = `Approve again with ${[...commands].join(" and ")}, which writes fingerprints.`;
+  return { reasons, advice: found.length > 0 && { hint } };
 }
 
 function decisionsIn(sessionFolder: string): string {

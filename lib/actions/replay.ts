@@ -16,7 +16,8 @@ export interface Replay {
   run: RunResult;
 }
 
-interface ReplayOptions extends ProjectOptions, Progress, Viewing, Keeping {
+interface ReplayOptions
+  extends ProjectOptions, Progress, Viewing, Keeping, Pick<Session, "hasReceipt"> {
   /** A session with no plan runs every approved saved query, and not only those that it cites. */
   everySavedQuery?: boolean;
 }
@@ -24,6 +25,7 @@ interface ReplayOptions extends ProjectOptions, Progress, Viewing, Keeping {
 /** Replays it even if frozen. Throws a `ProjectError` if the project is wrong or lacks it. */
 export async function replaySession(nameOrFolder: string, options: ReplayOptions): Promise<Replay> {
   const prepared = await prepare({ ...options, session: nameOrFolder, thaw: true });
+  for (const session of prepared.sessions.sessions) session.hasReceipt = options.hasReceipt;
   const run = await execute(prepared, options);
   const session = chosenSession(prepared);
   const quoted = prepared.sessions.sessions.filter((other) => other !== session);

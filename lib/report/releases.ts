@@ -19,14 +19,15 @@ export function renderReleased(
 }
 
 export function renderHeld(
-  { session, reasons }: { session: string; reasons: string[] },
+  { session, reasons, hint }: { session: string; reasons: string[]; hint?: string },
   view: View,
 ): string {
   const why = counted(reasons.length, "reason");
   return joinLines([
     painter(view)("red", oneLine(`Not released: ${session} is held for ${why}`)),
     ...indent(reasons.map((reason) => `- ${oneLine(reason)}`)),
-    oneLine(`See each in full with "tieout check --session ${session}".`),
+    ...hint ? [oneLine(hint)] : [],
+    oneLine(`See its results in full with "tieout check --session ${session}".`),
   ]);
 }
 

@@ -41,7 +41,8 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   }
   const hint = `Decide on ${step.step} with "${reviewCommand(session)}".`;
   if (!isCovered(step, session)) return { halt: "no approval record", hint };
-  if (step.kind === "recommend" && session.draft && needsSignature(session.draft)) {
+  const { draft, hasReceipt } = session;
+  if (step.kind === "recommend" && draft && !hasReceipt && needsSignature(draft)) {
     return {
       halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
       hint,
@@ -117,7 +118,7 @@ function changeSince(record: ApprovalRecord, subject: Subject): Halt | undefined
       hint: `See what changed with "${review}". Its fingerprint is now ${step.fingerprint}.`,
     };
   }
-  if (firstFingerprint && firstFingerprint !== step.fingerprint) {
+  if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.hasReceipt) {
     return {
       halt: "the step has changed since its record, which has no fingerprint, first ran",
       hint: `Decide again with "${review}".`,

@@ -39,6 +39,11 @@ export interface Session {
   unanswered: boolean;
   /** Hashes of what its authors wrote, which a receipt binds. */
   written: Receipt["written"];
+  /**
+   * It is replayed to be compared with a receipt. That binds each step and decision, so a decision is
+   * not asked for again that the release, by the rules of its day, did without.
+   */
+  hasReceipt?: boolean;
   /** If so, it has no steps or draft: the queries and variables that they name may be long gone. */
   frozen?: FrozenSession;
 }

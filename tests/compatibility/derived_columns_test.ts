@@ -1,15 +1,12 @@
 /** 0.1.0 left derived columns open. `record/derived_columns.ts` has the project that it stored. */
 
 import assert from "node:assert/strict";
-import { unzipSync } from "fflate";
 import { describeData } from "../../lib/actions/schema.ts";
 import { verify } from "../../lib/actions/verify.ts";
 import { run } from "../../lib/run.ts";
-import { project } from "../support.ts";
-import { filesUnder } from "./support.ts";
+import { filesUnder, restoreArchive } from "./support.ts";
 
-const restore = () =>
-  project(unzipSync(Deno.readFileSync(new URL("derived_columns.zip", import.meta.url))));
+const restore = () => restoreArchive("derived_columns");
 
 async function openInLog({ dir }) {
   const { tables } = await describeData({ project: dir });

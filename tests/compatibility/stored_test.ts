@@ -77,14 +77,13 @@ for (const version of RELEASES) {
 
     const pending = async (session) =>
       (await pendingSteps(session, shop.options)).filter((s) => s.pending).map((s) => s.step);
-    for (const [session, step] of [["held", "S7"], ["stale", "S2"]]) {
-      same(await pending(session), [step]);
-      await recordDecision(session, {
-        ...shop.options,
-        step,
-        decision: "approve",
-        reviewer: "next",
-      });
+    // S1 of `held` was approved by hand, with no fingerprint.
+    for (const [session, steps] of [["held", ["S1", "S7"]], ["stale", ["S2"]]]) {
+      same(await pending(session), steps);
+      for (const step of steps) {
+        const decision = { step, decision: "approve", reviewer: "next" };
+        await recordDecision(session, { ...shop.options, ...decision });
+      }
       same(await pending(session), []);
     }
     const before = shop.read("sessions/note/approvals.csv");

@@ -24,7 +24,7 @@ const wanted = z.strictObject({
 
 const outcome = z.union([
   z.object({ released: z.literal(true), session: text, label: text, folder: text, files: texts }),
-  z.object({ released: z.literal(false), session: text, reasons: texts }),
+  z.object({ released: z.literal(false), session: text, reasons: texts, hint: text.optional() }),
 ]);
 
 const PLAIN = "text/plain; charset=utf-8";

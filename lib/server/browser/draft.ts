@@ -36,10 +36,12 @@ async function save(version = editor.version): Promise<void> {
 }
 
 async function release(body: object): Promise<void> {
-  const { reasons } = await call<{ reasons?: string[] }>(`${route}/releases`, { body });
+  const { reasons, hint = "Fix that, and release it again." } = await call<
+    { reasons?: string[]; hint?: string }
+  >(`${route}/releases`, { body });
   if (!reasons) return;
   const message = `Nothing was released: ${reasons.join("; ")}`;
-  throw new Refused([{ code: "held", message, hint: "Mend that, and release it again." }]);
+  throw new Refused([{ code: "held", message, hint }]);
 }
 
 function showState(): void {

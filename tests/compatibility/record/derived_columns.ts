@@ -1,13 +1,7 @@
-/**
- * Records a project in which 0.1.0 left derived columns open, as one archive:
- * `deno run -A tests/compatibility/record/derived_columns.ts CHECKOUT_OF_0.1.0`
- */
+/** Records a project in which 0.1.0 left derived columns open. */
 
-import assert from "node:assert/strict";
-import { join } from "node:path";
-import { zipSync } from "fflate";
 import { project } from "../../support.ts";
-import { filesUnder } from "../support.ts";
+import { runReleased, saveArchive } from "./archive.ts";
 
 const session = (name, sql) => ({
   [`sessions/${name}/plan.json`]: [
@@ -32,14 +26,6 @@ using folder = project({
   ...session("contacts", "select count(distinct contact) as n from sales"),
 });
 for (const name of ["regions", "contacts"]) {
-  const args = ["run", "-A", join(Deno.args[0], "main.ts"), "release", name, "--label", "first"];
-  const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: folder.dir }).spawn()
-    .status;
-  assert.ok(success);
+  await runReleased(folder, "release", name, "--label", "first");
 }
-const files = filesUnder(folder.dir).filter((name) => !/\.cache$|allowed|lock$/.test(name))
-  .map((name) => [name, Deno.readFileSync(folder.path(name))]);
-Deno.writeFileSync(
-  join(import.meta.dirname, "..", "derived_columns.zip"),
-  zipSync(Object.fromEntries(files)),
-);
+saveArchive(folder, "derived_columns");
