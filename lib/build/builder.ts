@@ -179,8 +179,10 @@ export class Builder {
     const previous = plan.carried.get(model.name);
     const isDeliberate = plan.givenUp.has(model.name) ||
       published.some(({ name }) => name === model.name);
-    const heading = hidden.headingsOf(model.name);
-    if (heading !== undefined) throw hiddenHeadings(model, heading);
+    // With the columns of its inputs known, a doubt may be cleared.
+    const heading = hidden.headingsOf(model.name) &&
+      (await findHidden(project, await this.#survey())).headingsOf(model.name);
+    if (heading) throw hiddenHeadings(model, heading);
     try {
       return model.config.materialized === "incremental"
         ? await buildIncremental(model, {

@@ -23,6 +23,8 @@ export class HiddenReach implements HiddenColumns {
   readonly #project: Project;
   readonly #lineage: Lineage;
   readonly #causes = new Map<string, Causes>();
+  /** The tables whose columns are not known, where a listed column may be made from any of them. */
+  readonly #wholly = new Map<string, Cause>();
   readonly #revealed: ReadonlySet<string>;
 
   constructor(project: Project, known: KnownTables) {
@@ -30,7 +32,13 @@ export class HiddenReach implements HiddenColumns {
     this.#lineage = new Lineage(project, { known });
     this.#revealed = new Set(project.revealed.map((one) => keyOf(lowered(one))));
     this.#markUpstream();
-    this.#markDownstream();
+    // An increment may read its own table, and a function one that is built later.
+    const count = () => project.tables.flatMap(({ name }) => this.namesIn(name)).length;
+    let before;
+    do {
+      before = count();
+      this.#markDownstream();
+    } while (count() > before);
   }
 
   causeOf(table: string, column: string): HiddenCause | undefined {
@@ -78,15 +86,12 @@ export class HiddenReach implements HiddenColumns {
       if (columns?.includes(column) ?? true) {
         this.#causesIn(table).set(column, { listed, from, why });
       }
+      if (column === ANY) this.#wholly.set(table, { listed, from, why });
       const isValue = ({ role }: Source) => role === "value";
       const sources = this.#lineage.sourcesOf(key).filter(isValue);
       const doubt = this.#doubtAbout(key);
-      add(
-        sources,
-        `the hidden column ${listed} ${
-          doubt ? `may be made from it, ${doubt}` : "is made from it"
-        }`,
-      );
+      const verb = doubt ? `may be made from it, ${doubt}` : "is made from it";
+      add(sources, `the hidden column ${listed} ${verb}`);
       const earlier = this.#lineage.earlierSourcesOf(key, (source) => !isValue(source));
       add(earlier, `earlier rows of the hidden column ${listed} were made from it`);
       add(
@@ -120,26 +125,22 @@ export class HiddenReach implements HiddenColumns {
         const cause = this.#causeOf({ table, column }) ?? { listed, from: listed, why };
         this.#causesIn(table).set(column, { ...cause, isListed: true });
       }
-      // An increment may read the table's own columns.
-      if (traced.readable.includes(table)) { while (this.#markModel(table, traced)); }
     }
   }
 
-  /** Whether any more of its columns turned out to be hidden. */
-  #markModel(table: string, traced: Traced): boolean {
+  #markModel(table: string, traced: Traced): void {
     const causes = this.#causesIn(table);
-    const before = this.namesIn(table).length;
     const candidates = traced.columns.flatMap((one) =>
       one.kind === "column" ? one.name ?? [] : [...this.#causesIn(one.table ?? ANY).keys()]
     );
     const others = traced.columns.filter((one) => one.kind === "run" || one.name === undefined);
-    const rest = causes.get(ANY);
+    const whole = this.#wholly.get(table);
     for (const column of new Set(candidates)) {
       const key = { table, column };
       if (column === ANY || this.#revealed.has(keyOf(key))) continue;
       const sources = findColumn(traced.columns, column)?.sources;
       if (!sources || causes.get(column)) continue;
-      causes.set(column, rest ?? this.#madeFrom(sources, traced, key) ?? this.#madeEarlier(key));
+      causes.set(column, whole ?? this.#madeFrom(sources, traced, key) ?? this.#madeEarlier(key));
     }
     for (const one of others) {
       const passed = one.kind === "run" && this.#causesIn(one.table ?? ANY).get(ANY);
@@ -147,7 +148,6 @@ export class HiddenReach implements HiddenColumns {
         (passed && derived(passed, "it is made from"));
       if (cause) causes.set(ANY, cause);
     }
-    return this.namesIn(table).length > before;
   }
 
   #madeFrom(sources: Sources, traced: Traced, own?: ColumnKey): Cause | undefined {

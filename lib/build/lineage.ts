@@ -1,7 +1,6 @@
 /** What each column of a project is made from: in today's SQL, and in an incremental table's earlier rows. */
 
 import { realpathSync } from "node:fs";
-import { extname, parse } from "node:path";
 import { hashJson } from "../core/hash.ts";
 import type { History, RecordedColumn } from "../engines/engine.ts";
 import { withUpstream } from "../project/graph.ts";
@@ -25,7 +24,7 @@ import {
   UNKNOWN,
   weakened,
 } from "../sql/columns.ts";
-import { tablesRead } from "../sql/reads.ts";
+import { namesIn } from "../sql/reads.ts";
 import { definitionOf } from "./history.ts";
 
 /** What has been found out about a table, by building it or by reading its header. */
@@ -84,7 +83,9 @@ export class Lineage {
   /** Any query over the project's tables. */
   trace(sql: string): Traced {
     const { tables, ...analysis } = analyze(sql, this.#catalog);
-    const isUnknown = allSources(analysis.columns).values().some(({ table }) => table === ANY);
+    const isUnknown = union([allSources(analysis.columns), analysis.used]).values().some((
+      { table },
+    ) => table === ANY);
     return { ...analysis, readable: isUnknown ? this.#mentionedIn(sql) : tables };
   }
 
@@ -191,22 +192,18 @@ export class Lineage {
     };
   }
 
-  /** The tables that SQL names anywhere, a string included, by their own names or their files'. */
+  /** The tables that SQL names anywhere, even in a string, by their own names or the server's. */
   #mentionedIn(sql: string): string[] {
     const text = sql.toLowerCase();
-    const read = new Set(tablesRead(sql).map(({ name }) => name));
-    const strings = text.includes("'") || text.includes("$") ? text : "";
+    const names = namesIn(sql);
     const mentions = (word: string) =>
-      read.has(word) ||
-      strings.includes(word) && new RegExp(`(?<!\\w)${RegExp.escape(word)}(?!\\w)`).test(strings);
-    const hasGlob = /'[^']*[*?][^'\s]*'/.test(text) && /\b(from|join)\s+('|read_)/.test(text);
-    return [...this.#tables].filter(([name, table]) => {
-      if (mentions(name)) return true;
-      if (table.kind === "model") return false;
-      if ("table" in table) return mentions(pathOf(table.table).at(-1)!);
-      return hasGlob && extname(table.path) !== "" ||
-        (table.parts ?? [table]).some(({ path }) => mentions(parse(path).base.toLowerCase()));
-    }).map(([name]) => name);
+      names.has(word) ||
+      text.includes(word) && new RegExp(`(?<!\\w)${RegExp.escape(word)}(?!\\w)`).test(text);
+    return [...this.#tables]
+      .filter(([name, table]) =>
+        mentions(name) || "table" in table && mentions(pathOf(table.table).at(-1)!)
+      )
+      .map(([name]) => name);
   }
 
   /** By table and column. Empty unless the table is incremental and has rows. */

@@ -8,6 +8,7 @@
 import { LIMITS } from "../core/limits.ts";
 import {
   allSources,
+  asSubquery,
   type Column,
   findColumn,
   isPlaced,
@@ -198,7 +199,7 @@ class Resolver {
       const result = this.#query(query, level.scope, (first) => {
         if (query.rest.length > 0) open.columns = columns ?? renamed(first, names);
       });
-      columns = renamed(result.columns, names);
+      columns = renamed(asSubquery(result.columns), names);
       [before, now] = [now, rolesOf(columns)];
     }
     level.open.delete(name);
@@ -299,7 +300,7 @@ class Resolver {
     if (table.kind === "derived") {
       const { columns, conditions } = this.#query(table.query, scope.outer);
       scope.conditions = conditions;
-      return columns.map((column) => withSources(column, conditions));
+      return asSubquery(columns).map((column) => withSources(column, conditions));
     }
     return this.#named(table.path, this.#ctes) ?? [runOf(UNKNOWN)];
   }
@@ -319,7 +320,8 @@ class Resolver {
       });
     const kept = groupBy?.flatMap((expression) => this.#item({ expression }, scope)) ??
       withoutColumns(scope.columns(), mentioned);
-    return [made, ...kept];
+    // Engines differ on where the new columns stand.
+    return [runOf(NO_SOURCES), ...kept, made];
   }
 
   /** A filter gives no column its values, but `a = b` leaves the same values in both. */
@@ -493,6 +495,7 @@ class Resolver {
     const countsRows = name === "count" && first?.kind === "star" && args.length === 1;
     const countsColumn = /^(count|approx_(count_)?distinct)$/.test(name) &&
       first?.kind === "column";
+    const namesake = /^(current_|localtime)/.test(name) ? scope.find([name]) : undefined;
     const given = countsRows ? NO_SOURCES : this.#all(args, scope);
     const values = union([
       countsColumn ? weakened(given, "grouping") : given,
@@ -501,6 +504,8 @@ class Resolver {
         ? scope.find(receiver.path)?.sources ?? NO_SOURCES
         : this.#all([receiver], scope),
       call.isWithinGroup ? this.#all(orderBy, scope) : NO_SOURCES,
+      // `current_date` means a column, if one has that name.
+      args.length === 0 && namesake?.isCertain ? namesake.sources : NO_SOURCES,
       READERS.test(name) ? UNKNOWN : NO_SOURCES,
     ]);
     const windows = scope.windowsOf(call.over);
@@ -540,6 +545,7 @@ function loneColumnOf(expression: Expression): string[] | undefined {
 /** The name that every engine gives an item with no alias. */
 function nameOf(expression: Expression, scope: Scope): string | undefined {
   if (expression.kind === "column") return expression.path.at(-1);
+  if (expression.kind === "member") return expression.name;
   if (expression.kind === "brackets" && scope.find(expression.name.path)?.isCertain) {
     return expression.name.path[0];
   }

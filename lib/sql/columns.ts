@@ -145,13 +145,22 @@ export function findColumn(outputs: readonly Output[], name: string): Match | un
     stem = stem.slice(0, cut.index);
     if (hasRepeats) found.push(allSources(named.get(stem) ?? []));
   }
-  // A run may hold a column of the same name, which comes first.
   for (const run of runs.filter(({ except }) => !except.includes(name))) {
     if (run.table !== undefined) found.push(sourceOf(run.table, name));
     if (!isCertain) found.push(run.sources);
   }
   if (!isCertain && named.has(undefined)) found.push(allSources(named.get(undefined)!));
   return found.length > 0 ? { sources: union(found), isCertain } : undefined;
+}
+
+/** The columns of a subquery, which may repeat a name. On some engines the first then has it. */
+export function asSubquery(outputs: readonly Output[]): readonly Output[] {
+  let earlier = NO_SOURCES;
+  return outputs.map((one) => {
+    if (one.kind === "column") return earlier.size > 0 ? withSources(one, earlier) : one;
+    earlier = union([earlier, one.sources]);
+    return one;
+  });
 }
 
 export function withoutColumns(outputs: readonly Output[], names: readonly string[]): Output[] {

@@ -229,12 +229,6 @@ class QueryParser extends ExpressionParser {
         query: this.nested(() => this.query()),
       };
     }
-    if (this.peek()?.kind === "string") {
-      // DuckDB reads the file of that name.
-      const plain = { orderBy: [], isDistinct: false, isWithinGroup: false };
-      const args = [{ kind: "literal" as const, offset, type: "string", text: this.next().text }];
-      return { kind: "function", call: { kind: "call", offset, name: "read", args, ...plain } };
-    }
     if (CLAUSE_WORDS.has(this.word()) || this.word() === "only") throw this.unexpected();
     const path = this.path();
     if (this.word() !== "(") return { kind: "named", path };

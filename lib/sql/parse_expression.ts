@@ -210,7 +210,10 @@ export abstract class ExpressionParser extends Cursor {
     const word = this.word();
     if (!token || CLAUSE_WORDS.has(word)) throw this.unexpected();
     if (token.kind === "number") return this.#literal("number");
-    if (token.kind === "string") return this.#literal("string");
+    // SQLite takes a string for a table's name in 't'.email.
+    if (token.kind === "string") {
+      return this.word(1) === "." ? this.#named() : this.#literal("string");
+    }
     if (isBracketed(token) && this.word(1) !== ".") return this.#nameOrList(token);
     if (token.kind === "quoted") return this.#named();
     if (token.kind === "word") return this.#keyword() ?? this.#named();

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { grants } from "../../lib/actions/grants.ts";
+import { init } from "../../lib/actions/init/init.ts";
 import { query } from "../../lib/actions/query.ts";
 import { describeData } from "../../lib/actions/schema.ts";
 import { run } from "../../lib/run.ts";
@@ -102,6 +103,15 @@ Deno.test("SQL that cannot be traced hides all that it selects, and the refusal 
   );
 });
 
+Deno.test("a table that is passed to a function counts as read", async () => {
+  const test = { name: "all", sql: "select * from query_table(people)" };
+  const checks = { "checks/c.ts": { model: "people", tests: [test] } };
+  using folder = projectOf({}, { engine: "duckdb", hide: ["people.email"] }, checks);
+  const result = await run({ project: folder.dir });
+  assert.equal(result.checks[0].failures, 2);
+  assert.doesNotMatch(JSON.stringify(result), /secret/);
+});
+
 Deno.test("a pivot that would name its columns after hidden values is not built", async () => {
   const models = { m: "select * from (pivot people on email using count(*) group by zone)" };
   using folder = projectOf(models, { engine: "duckdb", hide: ["people.email"] });
@@ -178,4 +188,20 @@ Deno.test("a model's error is left out only if the model computes with a hidden 
   assert.match(messages.plain, /North/);
   for (const name of ["filtered", "sorted", "joined"]) assert.match(messages[name], /left out/);
   assert.doesNotMatch(JSON.stringify(result), /secret/);
+});
+
+Deno.test("init proposes no test that lists the values of a hidden column's source", async () => {
+  const rows = Array.from({ length: 200 }, (_, i) => `${i},${i % 2 ? "asthma" : "gout"}\n`);
+  const checksOf = async (hide) => {
+    const files = { "data/people.csv": `id,kind\n${rows.join("")}` };
+    using folder = projectOf(
+      { m: "select id, upper(kind) as ailment from people" },
+      { hide },
+      files,
+    );
+    await init({ project: folder.dir });
+    return folder.read("checks/people.ts");
+  };
+  assert.match(await checksOf([]), /asthma/);
+  assert.doesNotMatch(await checksOf(["m.ailment"]), /asthma/);
 });

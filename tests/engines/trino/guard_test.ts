@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { grants } from "../../../lib/actions/grants.ts";
 import { query } from "../../../lib/actions/query.ts";
 import { Client } from "../../../lib/engines/trino/client.ts";
 import { TrinoEngine } from "../../../lib/engines/trino/engine.ts";
@@ -46,6 +47,35 @@ trinoTest("live tables are read in place, under the printed rules alone", async 
   for (const sql of ["select comment from nations", "table regions", "drop view sizes"]) {
     await assert.rejects(reader.query(sql, { schema }), /Access Denied/);
   }
+});
+
+trinoTest("rules printed after a run cover what a live table's star hides", async (test) => {
+  const { settings, folder, configure } = test;
+  configure({
+    sources: { regions: { table: "tpch.tiny.region" } },
+    gateway: { allow: ["twice"], hide: ["twice.remark"] },
+  });
+  folder.write({
+    "models/twice.sql": "select *, upper(remark) as loud from regions as r (n, place, remark)",
+  });
+  await grant(folder);
+  await run({ project: folder.dir });
+  await withGateway(folder, async (gateway) => {
+    assert.deepEqual((await gateway.read("select place from twice where n = 2")).rows, [["ASIA"]]);
+    assert.match(
+      (await gateway.read("select loud from twice")).reason,
+      /made from regions.comment/,
+    );
+  });
+
+  // The source is not allowed, and has the hidden column under another name.
+  const { user } = settings.gateway;
+  const rules = JSON.parse(await grants({ project: folder.dir }));
+  rules.catalogs.unshift({ user, catalog: "tpch", allow: "read-only" });
+  rules.tables.unshift({ user, catalog: "tpch", privileges: ["SELECT"] });
+  await applyRules(rules);
+  const [problem] = await problemsOf(query("select 1", { project: folder.dir }));
+  assert.match(problem, /can read the hidden column comment of tpch.tiny.region/);
 });
 
 trinoTest("a live table is read anew on each run", async ({ settings, folder, configure }) => {
