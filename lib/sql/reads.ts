@@ -1,5 +1,6 @@
 /** What a query reads, judged from its text. This orders the build; it is never a guard. */
 
+import { readString } from "./spelling.ts";
 import { codeAndListsOf, codeOf, isName, syntaxAround, syntaxOf, type Token } from "./tokens.ts";
 
 interface TableMention {
@@ -51,8 +52,31 @@ const NO_ALIAS = new Set([
 
 /** The tables that a query names, in order. Its CTEs and table functions are none. */
 export function tablesRead(sql: string): TableMention[] {
-  return outlineOf(sql).mentions.filter(({ isCte }) => !isCte)
+  const named = outlineOf(sql).mentions.filter(({ isCte }) => !isCte)
     .map(({ token, offset }) => ({ name: token.value, offset }));
+  return [...named, ...tablesInStrings(sql)];
+}
+
+/** Functions whose first argument is a query, or else the name of a table, in a string. */
+const READER = /\b(query|query_to_xml\w*|ts_stat)\b|\b(query_table|table_to_xml\w*)\b/i;
+
+/** As in `query_table('orders')`, `query_table(['a', 'b'])` and `query('select * from orders')`. */
+function tablesInStrings(sql: string): TableMention[] {
+  if (!READER.test(sql)) return [];
+  const tokens = codeAndListsOf(sql);
+  return tokens.flatMap((token, i) => {
+    const [name, takesQuery] = READER.exec(token.value) ?? [];
+    if (!isName(token) || name !== token.value || syntaxOf(tokens[i + 1]) !== "(") return [];
+    const strings: Token[] = [];
+    for (let next = i + 2; next < tokens.length; next++) {
+      if (tokens[next]!.kind === "string") strings.push(tokens[next]!);
+      else if (!["[", ","].includes(syntaxOf(tokens[next]))) break;
+    }
+    return strings.flatMap(({ text, offset }) =>
+      tablesRead(takesQuery ? readString(text) : `select * from ${readString(text)}`)
+        .map(({ name }) => ({ name, offset }))
+    );
+  });
 }
 
 /** The names that a query gives its CTEs, in lower case. */

@@ -3,7 +3,8 @@ import { readdirSync } from "node:fs";
 import { release } from "../../lib/actions/release.ts";
 import { recordDecision } from "../../lib/actions/review_decision.ts";
 import { verify } from "../../lib/actions/verify.ts";
-import { appendToLog, chainFaults } from "../../lib/audit/log.ts";
+import { seal } from "../../lib/audit/entry.ts";
+import { chainFaults } from "../../lib/audit/log.ts";
 import { run } from "../../lib/run.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
 import { project } from "../support.ts";
@@ -171,12 +172,14 @@ Deno.test("of another run's entry, a release has only the link", async () => {
   const log = folder.path(".tieout/audit/s.jsonl");
   let other;
   const onEvent = ({ type }) => {
-    if (type === "step") other ??= appendToLog(log, { run: "other", body });
+    if (type !== "step" || other) return;
+    other = seal(body, { run: "other", after: JSON.parse(Deno.readTextFileSync(log)) });
+    Deno.writeTextFileSync(log, `${JSON.stringify(other)}\n`, { append: true });
   };
   await release("s", { project: folder.dir, label: "r1", onEvent });
   const text = folder.read(`${RELEASE}/audit.jsonl`);
   const entries = text.trim().split("\n").map((line) => JSON.parse(line));
-  assert.equal(entries[1].hash, (await other).entry.hash);
+  assert.equal(entries[1].hash, other.hash);
   assert.equal(entries[2].previous, entries[1].hash);
   assert.doesNotMatch(text, /Zabrowski/);
   assert.deepEqual(chainFaults(entries, { excerpt: true }).map(({ seq }) => seq), [2]);

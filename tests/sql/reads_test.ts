@@ -21,6 +21,9 @@ const READS = [
   ["select * from json_each(b), a, lateral (select 1 from c)", "a,c"],
   ["select * from a union select * from b except select * from c", "a,b,c"],
   ["select * from a join b on a.x in (c, d) and f(e, g) group by h, i", "a,b"],
+  ["select * from query_table('A'), query_table(['b', 'main.c'], true), d", "d,a,b,c"],
+  ["select query, 'query(''from b'')' from query('from a where x = ''from c''')", "a"],
+  ["select query_to_xml('select 1 from a', true, true, '')", "a"],
 ];
 
 for (const [sql, expected] of READS) {
