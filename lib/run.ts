@@ -69,8 +69,6 @@ export interface Viewing {
 export interface Keeping {
   /** Set by `check` and `release`. Any other command sees the next increment, and discards it. */
   keepsIncrements?: boolean;
-  /** The caller compares the data with one release's, so what later ones rested on is no matter. */
-  verifying?: boolean;
 }
 
 /** `run`, less what it keeps for the next run to compare with. */
@@ -116,7 +114,7 @@ export async function execute(
   const statuses = new Map(tested.map(({ id, status }) => [id, status]));
   const replayed = await runSessions(sessions, {
     gateway,
-    snapshot: options.verifying ? undefined : snapshot,
+    built: { project, snapshot },
     logStep: (options.viewing ? newsLogger : stepLogger)(project.folders, { signal, onEvent }),
     tests: checks.map((check) => ({
       ...check,

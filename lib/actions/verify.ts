@@ -12,9 +12,9 @@ import type { Progress } from "../core/progress.ts";
 import type { Difference } from "../core/result.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { withUpstream } from "../project/graph.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
+import { hasVersion1Digest } from "../session/released_digest.ts";
 import { withGatewayOf } from "./query.ts";
 import { variablesUsed } from "./release_variables.ts";
 import { type Replay, replaySession } from "./replay.ts";
@@ -77,10 +77,7 @@ async function replayAgainst(
   ];
 }
 
-/**
- * The digests of a version 1 receipt leave out only the columns that have a hidden one's name, so
- * they may cover some that are hidden because of where they came from.
- */
+/** The tables whose digests differ only because a version 1 receipt's cover other columns. */
 async function unchangedTables(
   { version, steps }: Receipt,
   { replay: { project, result }, signal }: Progress & { replay: Replay },
@@ -92,11 +89,7 @@ async function unchangedTables(
   if (version !== 1 || project.hidden.length === 0 || differing.length === 0) return unchanged;
   await withGatewayOf({ project, signal }, async (gateway) => {
     for (const [table, digest] of differing) {
-      const upstream = withUpstream(project.tables, [table]);
-      const hidden = project.hidden.filter((one) => upstream.has(one.table)).map((one) =>
-        one.column
-      );
-      if (await gateway.hasDigest(table, { digest, hidden })) unchanged.add(table);
+      if (await hasVersion1Digest(table, { digest, gateway, project })) unchanged.add(table);
     }
   });
   return unchanged;

@@ -140,7 +140,7 @@ async function traces(project: Project, published: readonly TableInfo[]): Promis
     const seen = elsewhere.find((other) => other.table === table);
     if (seen || wasPlain(table)) return seen ?? [];
     const rows = counts?.[JSON.stringify([table])];
-    if (typeof rows === "number") return rows > 0 ? { table, rows } : [];
+    if (typeof rows === "number") return rows > 0 ? { table } : [];
     return isDamaged ? { table } : [];
   });
 }

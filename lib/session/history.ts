@@ -14,13 +14,14 @@ import type { History } from "../engines/engine.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model } from "../project/model.ts";
-import type { Table } from "../project/tables.ts";
+import type { Project } from "../project/project.ts";
+import { hasVersion1Digest } from "./released_digest.ts";
 import type { Session } from "./session.ts";
 
 interface Context {
   snapshot: Pick<Build, "tables" | "unkept" | "historyFile">;
-  gateway: Pick<Gateway, "digests">;
-  tables: readonly Table[];
+  gateway: Gateway;
+  project: Project;
 }
 
 /** One incremental table, as one session's draft rests on it. */
@@ -43,9 +44,10 @@ export async function withHistory(
     earlier: ReadonlyMap<string, SessionResult>;
   },
 ): Promise<SessionResult> {
-  const { snapshot, gateway, tables } = context;
+  const { snapshot, gateway, project: { tables } } = context;
   const { release, steps } = result;
-  if (!release) return result;
+  // `verify` compares the data with one release's, whatever later ones have rested on.
+  if (!release || session.hasReceipt) return result;
   const quoted = (session.draft?.claims ?? [])
     .flatMap((claim) => claim.kind === "quote" ? earlier.get(claim.session)?.history ?? [] : []);
   const read = withUpstream(tables, steps.flatMap(({ reads }) => reads));
@@ -107,20 +109,24 @@ function restedOn(receipt: Receipt, subject: Subject): boolean {
 
 /** By the table's own digest or, if the receipt has none, by all that it shows of the table. */
 async function isAsReleased(subject: Subject, receipt: Receipt): Promise<boolean> {
-  const { model: { name }, gateway, result, isQuoted } = subject;
+  const { model: { name }, gateway, project, result, isQuoted } = subject;
   const read = digestsIn(receipt, subject);
   const own = receipt.history?.find(({ table }) => table === name)?.digest ?? read.get(name);
   const then = own === undefined ? read : new Map([[name, own]]);
   const quotes = own === undefined && isQuoted ? quotesIn(receipt) : [];
   const now = await gateway.digests([...then.keys()]);
+  for (const [table, digest] of then) {
+    const isSame = now[table] === digest ||
+      receipt.version === 1 && await hasVersion1Digest(table, { digest, gateway, project });
+    if (!isSame) return false;
+  }
   return then.size + quotes.length > 0 &&
-    [...then].every(([table, digest]) => now[table] === digest) &&
     quotes.every(({ id, actual }) => result.claims.some((c) => c.id === id && c.actual === actual));
 }
 
 /** Of the tables that the release's steps read, those that are or come from the incremental one. */
-function digestsIn({ steps }: Receipt, { model, tables }: Subject): Map<string, string> {
-  const derived = withDownstream(tables, [model.name]);
+function digestsIn({ steps }: Receipt, { model, project }: Subject): Map<string, string> {
+  const derived = withDownstream(project.tables, [model.name]);
   const read = steps.flatMap(({ data }) => Object.entries(data));
   return new Map(read.filter(([table]) => derived.has(table)));
 }

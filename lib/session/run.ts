@@ -7,7 +7,7 @@ import type { Draft, Evidence } from "../claims/judge.ts";
 import { judgeLive } from "../claims/live/judge_live.ts";
 import type { Frozen, SessionResult, StepResult } from "../core/result.ts";
 import type { Node } from "../project/graph.ts";
-import type { Table } from "../project/tables.ts";
+import type { Project } from "../project/project.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { figuresOf } from "./figures.ts";
 import { withHistory } from "./history.ts";
@@ -20,9 +20,9 @@ import type { Session } from "./session.ts";
 
 interface Replay extends StepOptions {
   tests: readonly TestStanding[];
-  tables: readonly Table[];
+  tables: readonly Node[];
   /** Without it, no draft is held for lost history. */
-  snapshot?: Build;
+  built?: { project: Project; snapshot: Build };
   /** No session is replayed after one for which this holds. */
   stopsAt?(result: SessionResult): boolean;
 }
@@ -34,14 +34,14 @@ export async function runSessions(
   const results = new Map<string, SessionResult>();
   const quotable = new Map<string, readonly Quotable[]>();
   const kept = new KeptRows();
-  const { snapshot } = replay;
+  const { built, gateway } = replay;
   for (const session of sessions) {
     const { name, frozen } = session;
     const judged = frozen
       ? frozenResult(session, frozen)
       : await runSession(session, { ...replay, quotable, kept });
-    const result = snapshot
-      ? await withHistory(judged, { ...replay, snapshot, session, earlier: results })
+    const result = built
+      ? await withHistory(judged, { ...built, gateway, session, earlier: results })
       : judged;
     results.set(name, result);
     quotable.set(name, quotableClaims(session, result));
@@ -75,8 +75,8 @@ async function runSession(
 export function judgeSession(
   session: Pick<Session, "name" | "draft" | "expected" | "unanswered">,
   { evidence, verdicts, ...tested }:
-    & Pick<Replay, "tests">
-    & { tables: readonly Node[]; evidence: Evidence; verdicts?: Verdicts },
+    & Pick<Replay, "tests" | "tables">
+    & { evidence: Evidence; verdicts?: Verdicts },
 ): SessionResult {
   const { name, draft, expected, unanswered } = session;
   const steps = [...evidence.steps];

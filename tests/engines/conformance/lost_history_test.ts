@@ -38,6 +38,13 @@ forEachEngine("a draft is held once the history behind its release is gone", asy
     assert.ok((await folder.release("first", { session })).released);
   }
   assert.match(folder.read("sessions/note/releases/first/final.md"), /is 15\./);
+
+  await step("without its output folder, only a server still has the rows", async () => {
+    folder.clean();
+    const { sessions } = await folder.check({ session: "note" });
+    const found = [totalIn({ sessions }), sessions[0].release.released];
+    same(found, typeof config.engine === "string" ? [5, false] : [15, true]);
+  });
   await forget(folder);
 
   await step("5 is not released in place of 15, however often it is tried", async () => {
@@ -85,6 +92,11 @@ for (const [what, gateway] of [["table", {}], ["total", { allow: ["total"] }]]) 
     const next = await folder.load("3,1");
     same([next.ok, totalIn(next)], [true, 16]);
     assert.ok((await folder.release("second")).released);
+
+    await forget(folder);
+    folder.write({ "then/feed.csv": feedOf("1,10", "2,5") });
+    const then = { ...folder.options, label: "first", data: folder.path("then") };
+    same((await verify("note", then)).differences, []);
   });
 }
 
