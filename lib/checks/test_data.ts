@@ -62,8 +62,9 @@ export async function testData(
 }
 
 /**
- * Why increments must not be kept, if a test speaks against them: one of the tables that they come
- * from or go into. A bad row that was kept would stay after its source had been put right.
+ * Why increments must not be kept, if a test of their inputs has failed: once the next load replaced
+ * that input, its bad rows would stay with no test to show them. A test of the incremental table
+ * itself goes on failing for as long as they stay, and is no reason to give up a load.
  */
 export function objectionTo(
   increments: readonly string[],
@@ -73,13 +74,14 @@ export function objectionTo(
   },
 ): string | undefined {
   if (increments.length === 0) return;
-  const related = withUpstream(tables, increments).union(withDownstream(tables, increments));
+  const [inputs, outputs] = [withUpstream(tables, increments), withDownstream(tables, increments)];
   const results = new Map(tested.map((result) => [result.id, result]));
   for (const { id, table, also_reads = [], severity } of checks) {
-    if (![table, ...also_reads].some((name) => related.has(name))) continue;
+    const reads = new Set([table, ...also_reads]);
+    if (reads.isDisjointFrom(inputs) || !reads.isDisjointFrom(outputs)) continue;
     const result = results.get(id);
     const reason = reasonFor.test({ id, status: result?.status ?? "skip" });
-    const objects = result ? isFailure(result) : severity === "error";
+    const objects = (result?.severity ?? severity) === "error" && (!result || isFailure(result));
     if (objects && !pinned.has(reason)) return reason;
   }
 }

@@ -84,7 +84,11 @@ Deno.test("an excluded test holds the draft that rests on it, and no other does"
   assert.equal(held.ok, false);
 
   p.write({ "models/marts/top.sql": "select nothing from orders" });
-  const { ok, tables } = await run({ project: p.dir, exclude: ["top"] });
+  const withoutTop = () => run({ project: p.dir, exclude: ["top"] });
+  // The test of `top` reads `zones` too, which the draft rests on.
+  assert.deepEqual((await withoutTop()).sessions[0].release.reasons, [`test ${KNOWN} did not run`]);
+  p.write({ "checks/top.ts": { model: "top", columns: { id: ["unique"] } } });
+  const { ok, tables } = await withoutTop();
   assert.deepEqual([ok, tables.map(({ name }) => name)], [true, ["raw", "zones", "stg", "orders"]]);
   const unbuilt = await run({ project: p.dir, exclude: ["orders+"] });
   assert.equal(unbuilt.sessions[0].release.released, false);

@@ -88,7 +88,7 @@ forEachEngine("--var is a trial if it changes what an incremental model takes", 
   same(totalIn(await folder.check({ vars: { shift: 3 } })), 60);
 });
 
-forEachEngine("a load that fails its tests is not kept", async ({ config, step }) => {
+forEachEngine("a load whose source fails its tests is not kept", async ({ config, step }) => {
   const positive = (model, more) => ({
     model,
     tests: [{ expression_is_true: { name: "positive", expression: "amount > 0", ...more } }],
@@ -96,15 +96,13 @@ forEachEngine("a load that fails its tests is not kept", async ({ config, step }
   using folder = journal(config, { "data/other.csv": feedOf("1,-1") });
   await folder.check();
 
-  for (const model of ["feed", "log", "total"]) {
-    await step(`a test of ${model}`, async () => {
-      folder.write({ "checks/signs.ts": positive(model) });
-      const result = await folder.load("7,-500");
-      same([result.ok, result.checks[0].status], [false, "fail"]);
-      assert.match(tableIn(result, "log").notes.join(), /not kept: test .*positive failed/);
-      same(await folder.kept(), ["1,10"]);
-    });
-  }
+  await step("a test of the source", async () => {
+    folder.write({ "checks/signs.ts": positive("feed") });
+    const result = await folder.load("7,-500");
+    same([result.ok, result.checks[0].status], [false, "fail"]);
+    assert.match(tableIn(result, "log").notes.join(), /not kept: test .*positive failed/);
+    same(await folder.kept(), ["1,10"]);
+  });
 
   await step("nor one whose tests --fail-fast never reached", async () => {
     folder.write({ "checks/signs.ts": [positive("other"), positive("feed")] });
@@ -118,6 +116,13 @@ forEachEngine("a load that fails its tests is not kept", async ({ config, step }
     });
     await folder.load("2,-1");
     same(await folder.kept(), ["1,10", "2,-1"]);
+  });
+
+  await step("nor does a test of the table itself, or of one built from it", async () => {
+    folder.write({ "checks/signs.ts": [positive("log"), positive("total")] });
+    const { checks } = await folder.load("3,-500");
+    same(checks.map(({ status }) => status), ["fail", "fail"]);
+    same(await folder.kept(), ["1,10", "2,-1", "3,-500"]);
   });
 });
 
