@@ -19,6 +19,8 @@ export const sourceSettings = z.strictObject({
   trim: z.boolean().optional(),
   /** A cell that holds this word, in any letter case, is NULL in every column. */
   null_word: z.string().min(1).optional(),
+  /** Whether empty text, such as `""` in a CSV file, is kept or is NULL. */
+  empty_text: z.enum(["keep", "null"]).optional(),
   delimiter: z.string().refine((text) => ONE_CHARACTER.test(text), {
     message: "must be one character, and no quote or line break",
     params: { hint: 'Write a tab as "\\t".' },

@@ -8,6 +8,17 @@ export interface OpenOptions {
   thorough?: boolean;
 }
 
+/**
+ * The cell for a value that the source states to be empty text, since the cell `""` is NULL. It is
+ * made of zero-width spaces that `trim` removes, so it is blank to every rule on layout and types.
+ */
+export const EMPTY_TEXT = "\uFEFF\uFEFF\uFEFF";
+
+/** The cell for a value of a source that tells empty text from NULL. */
+export function cellOf(text: string | null): string {
+  return text === "" ? EMPTY_TEXT : text ?? "";
+}
+
 export interface TextRows {
   rows: string[][];
   /** The line of the file that each row starts on. */

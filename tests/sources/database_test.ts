@@ -121,7 +121,7 @@ Deno.test("what SQLite lets into a column is typed by its values, and never chan
   );
   const { tables: [a, b, c, ...others] } = await run({ project: folder.dir });
   assert.deepEqual(a.columns.map(({ type }) => type), ["integer", "text", "text"]);
-  assert.match(a.notes.join(), /"note" has empty text, read as NULL.*"n" has 1 value marked as/);
+  assert.match(a.notes.join(), /^Column "n" has 1 value marked as/);
   assert.match(showProblem(b.problem), /^data\/a.db:2 .*twelve/);
   assert.deepEqual([c.columns, others], [[{ name: "n", type: "integer" }], []]);
 });

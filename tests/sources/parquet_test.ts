@@ -22,7 +22,7 @@ const VALUES = [
   ["0.5::float", "float", 0.5, true],
   ["'nan'::double", "float", null, false],
   ["' 007'", "text", " 007", true],
-  ["''", "text", null, true],
+  ["''", "text", "", true],
   ["'00000000-0000-0000-0000-0000000000ff'::uuid", "text", "00000000-0000-0000-0000-0000000000ff", true],
   ["true", "boolean", true, true],
   ["date '1969-12-31'", "date", "1969-12-31", true],

@@ -23,7 +23,7 @@ const READINGS = [
   ["true beside another word is text", ["true", "false", "maybe"], "text", ["true", "false", "maybe"]],
   ["a declared boolean takes short forms", ["t", "F", "Yes", "no", "1", "0"], "boolean", [true, false, true, false, true, false], as("boolean")],
   ["NA and null are words among words", ["NA", "null", "FR"], "text", ["NA", "null", "FR"]],
-  ["an empty column is text", ["", ""], "text", [null, null]],
+  ["an empty column is text", ["", ""], "text", ["", ""]],
   ["text keeps its padding", [" a", "b "], "text", [" a", "b "]],
   ["trim removes padding", [" a", " "], "text", ["a", null], { trim: true }],
   ["dates are read in many spellings", ["2024-02-29", "2026/3/4", "4 Mar 2026", "March 4, 2026", "04-Mar-26"], "date", ["2024-02-29", ...Array(4).fill("2026-03-04")]],

@@ -37,7 +37,7 @@ Deno.test("a sheet with a title, a margin and gaps gives the table of the clean 
   );
   const clean = await read(
     "id,day,at,fee,ok,zip,clock\n1,2026-03-04,2026-03-04 10:30:00,1.234,true,00501,30:00:00\n" +
-      '2,1900-01-05,2026-03-05 00:00:00,0.14,false,"A\nB",\n',
+      '2,1900-01-05,2026-03-05 00:00:00,0.14,false,"A\nB",""\n',
   );
   assert.deepEqual([types, rows], [clean.types, clean.rows]);
   assert.deepEqual(notes, ["The header is on line 3; the title above it is left out."]);

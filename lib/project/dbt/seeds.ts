@@ -39,6 +39,11 @@ export function seedSource({ path, file, settings, entry }: DbtNode, reading: Re
     }, reading);
     return [];
   });
-  const layout = { ...PLAIN_CSV, delimiter: settings.delimiter ?? ",", null_word: "null" };
+  const layout = {
+    ...PLAIN_CSV,
+    delimiter: settings.delimiter ?? ",",
+    null_word: "null",
+    empty_text: "null",
+  };
   return { value: { path, types: Object.fromEntries(types), ...layout }, placeOf: () => place };
 }

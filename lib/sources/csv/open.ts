@@ -36,7 +36,10 @@ async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
     headless: settings.columns !== undefined,
     hint: `Set ${settingOf(source, "delimiter")} to the right one.`,
   });
-  const splitter = new Splitter(layout.dialect, { file, line: layout.skip + 1 });
+  const splitter = new Splitter({ ...layout.dialect, hasEmptyText: true }, {
+    file,
+    line: layout.skip + 1,
+  });
   const first = splitter.push(dropLines(head, layout.skip));
   if (!more) append(first, splitter.end());
 

@@ -4,7 +4,7 @@
 import Papa from "papaparse";
 import { Failure, type Place } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
-import type { TextRows } from "../text_table.ts";
+import { EMPTY_TEXT, type TextRows } from "../text_table.ts";
 
 const ROW = {
   ...LIMITS.row,
@@ -15,6 +15,8 @@ export interface Dialect {
   delimiter: string;
   /** Spaces after a delimiter belong to it, as in `1, "a, b"`. */
   isSpaced?: boolean;
+  /** The field `""` is given as `EMPTY_TEXT`. */
+  hasEmptyText?: boolean;
 }
 
 /** Splits a file that arrives in pieces, holding only the row that is not yet whole. */
@@ -101,7 +103,7 @@ export function breaksIn(text: string): number {
 }
 
 function parse(raw: string, { more, ...dialect }: Dialect & { more: boolean }) {
-  const text = normalise(raw, dialect);
+  const text = normalise(raw, { ...dialect, more });
   const parser = new Papa.Parser({ delimiter: dialect.delimiter, newline: "\n" });
   const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, more);
   return { text, rows: data, errors, end: meta.cursor };
@@ -111,13 +113,19 @@ function parse(raw: string, { more, ...dialect }: Dialect & { more: boolean }) {
  * Makes every row end in LF, as a file may mix the three kinds, and drops the spaces of a spaced
  * delimiter. What stands in quotes is a value, and stays.
  */
-function normalise(text: string, { delimiter, isSpaced }: Dialect): string {
-  if (!isSpaced && !text.includes("\r")) return text;
+function normalise(
+  text: string,
+  { delimiter, isSpaced, hasEmptyText, more }: Dialect & { more: boolean },
+): string {
+  if (!isSpaced && !text.includes("\r") && !(hasEmptyText && text.includes('""'))) return text;
   if (!isSpaced && !text.includes('"')) return text.replace(/\r\n?/g, "\n");
   const gap = `${RegExp.escape(delimiter)}${isSpaced ? " *" : ""}`;
   const quoted = `"(?<=(?:^|[\\r\\n]|${gap})")[^"]*(?:""[^"]*)*"?`;
   const parts = new RegExp(`${quoted}|\\r\\n?${isSpaced ? `|${gap}` : ""}`, "g");
-  return text.replace(parts, (part) => {
+  return text.replace(parts, (part, at: number) => {
+    // At the end of a piece, `""` may be the start of `"""a"""`.
+    const isWhole = !more || at + part.length < text.length;
+    if (hasEmptyText && part === '""' && isWhole) return `"${EMPTY_TEXT}"`;
     if (part[0] === '"') return part;
     return part[0] === "\r" ? "\n" : delimiter;
   });

@@ -5,7 +5,7 @@ import { Failure, messageOf } from "../../core/diagnostic.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { checkNames } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
-import { type TextRows, type TextTable, withShortRows } from "../text_table.ts";
+import { cellOf, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
 import { databaseKind } from "./files.ts";
 import { type Contents, type DatabaseReader, labelOf, type StoredTable } from "./reader.ts";
 
@@ -27,14 +27,13 @@ export function openDatabaseTable(source: Source): Promise<TextTable> {
     const contents = await reader.read(chosen(await reader.tables(), source));
     const names = contents.columns.map(({ name }) => name);
     checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
-    const notes: string[] = [];
     const held = resources.move();
     return {
       names,
       types: contents.columns.map(({ type }) => type),
-      batches: batchesOf(contents, { source, notes }),
+      batches: batchesOf(contents, source),
       usualDecimal: ".",
-      notes,
+      notes: [],
       [Symbol.asyncDispose]: () => Promise.resolve(held.dispose()),
     };
   });
@@ -71,18 +70,13 @@ function chosen(tables: StoredTable[], source: Source): StoredTable {
 }
 
 async function* batchesOf(
-  { columns, rows: expected, batches }: Contents,
-  { source, notes }: { source: Source; notes: string[] },
+  { rows: expected, batches }: Contents,
+  source: Source,
 ): AsyncGenerator<TextRows> {
-  const emptied = new Set<number>();
-  const asCell = (text: string | null, column: number) => {
-    if (text === "") emptied.add(column);
-    return text ?? "";
-  };
   let count = 0;
   try {
     for await (const batch of batches) {
-      const rows = batch.map((row) => row.map(asCell));
+      const rows = batch.map((row) => row.map(cellOf));
       yield withShortRows({ rows, lines: rows.map(() => ++count) }, source);
       // SQLite never waits, which would starve other work and the progress line.
       await setImmediate();
@@ -91,9 +85,6 @@ async function* batchesOf(
     if (count !== expected) throw new Error(`only ${count} of ${expected} rows came`);
   } catch (error) {
     throw error instanceof Failure ? error : unreadable(source, error);
-  }
-  for (const { name } of columns.filter((_, i) => emptied.has(i))) {
-    notes.push(`Column "${name}" has empty text, read as NULL.`);
   }
 }
 

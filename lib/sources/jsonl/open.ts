@@ -7,7 +7,7 @@ import { isBlank } from "../csv/split.ts";
 import { decode } from "../decode.ts";
 import { checkNames } from "../header.ts";
 import type { Source } from "../source.ts";
-import type { OpenOptions, TextRows, TextTable } from "../text_table.ts";
+import { EMPTY_TEXT, type OpenOptions, type TextRows, type TextTable } from "../text_table.ts";
 import { sourceChanged } from "../typing/misfit.ts";
 import { membersOf, textOf } from "./members.ts";
 
@@ -53,7 +53,10 @@ export function cellsOf(
     if (!keys.has(key) || (keys.get(key) && !isStringOrNull(json))) throw sourceChanged(source);
   }
   const place = { file: source.file, line };
-  return [...keys.keys()].map((key) => textOf(members.get(key) ?? "null", place));
+  return [...keys.keys()].map((key) => {
+    const json = members.get(key) ?? "null";
+    return json === '""' ? EMPTY_TEXT : textOf(json, place);
+  });
 }
 
 async function findKeys(source: Source, { thorough }: OpenOptions): Promise<Keys> {

@@ -12,7 +12,7 @@ import { Failure, messageOf } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { checkNames } from "../header.ts";
 import type { Source } from "../source.ts";
-import { type TextRows, type TextTable, withShortRows } from "../text_table.ts";
+import { cellOf, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
 import { type Field, fieldOf, PARSERS, undecoded } from "./fields.ts";
 
 const ROWS_A_BATCH = 2048;
@@ -78,7 +78,7 @@ function textsOf(
   for (const { columnData, rowStart, rowEnd } of pieces) {
     for (let row = Math.max(start, rowStart); row < Math.min(end, rowEnd); row++) {
       const value: unknown = columnData[row - rowStart];
-      texts.push(value === null || value === undefined ? "" : write(value));
+      texts.push(value === null || value === undefined ? "" : cellOf(write(value)));
     }
   }
   return texts;

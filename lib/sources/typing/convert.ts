@@ -2,6 +2,7 @@
 
 import type { Value } from "../../core/value.ts";
 import { settingOf } from "../source.ts";
+import { EMPTY_TEXT } from "../text_table.ts";
 import {
   type Cell,
   type ColumnContext,
@@ -37,8 +38,10 @@ function textConverter(column: ColumnContext): Converter {
   const padded = `with padding, kept unless ${settingOf(source, "trim")} is true`;
   const quoted = `Column "${plan.name}" is text, as its values are in quotes. To read them as ` +
     `numbers or booleans, declare it in ${settingOf(source, "types")}.`;
+  const empty = source.settings.empty_text === "null" ? null : "";
   return {
     convert(text, at) {
+      if (text === EMPTY_TEXT) return empty;
       profile?.add(text);
       const trimmed = text.trim();
       if (trim === undefined && trimmed.length < text.length) remarks.add(padded, { text, ...at });

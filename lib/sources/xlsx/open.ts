@@ -8,7 +8,7 @@ import { isBlank } from "../csv/split.ts";
 import { withoutTotals } from "../csv/totals.ts";
 import { checkNames, headerNotes } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
-import { type TextRows, type TextTable, withShortRows } from "../text_table.ts";
+import { EMPTY_TEXT, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
 import { numbers } from "../typing/numbers.ts";
 import { addressOf, type Merge, type Row, type Sheet, Workbook } from "./workbook.ts";
 
@@ -47,8 +47,10 @@ function readTable(workbook: Workbook, source: Source): TextTable {
   const withLabels = labelFiller(merges);
 
   const unavailable: string[] = [];
-  function cellsOf({ line, cells }: Row): string[] {
-    const texts = names.map(() => "");
+  function cellsOf({ line, cells, emptyStrings }: Row): string[] {
+    const texts: string[] = names.map((_, i) =>
+      emptyStrings?.includes(margin + i) ? EMPTY_TEXT : ""
+    );
     cells.forEach((cell, column) => {
       const { text, kind } = cell!;
       const fault = (code: keyof typeof FAULTS) => cellFault(code, { source, column, line, text });
@@ -108,14 +110,15 @@ function readTable(workbook: Workbook, source: Source): TextTable {
 function labelFiller(merges: Merge[]): (row: Row) => Row {
   const starting = Map.groupBy(merges, ({ top }) => top);
   let open: (Merge & { label: Row["cells"][number] })[] = [];
-  return ({ line, cells }) => {
+  return (row) => {
+    const { line, cells } = row;
     open = open.filter(({ bottom }) => bottom >= line);
     for (const { column, label } of open) cells[column] ??= label;
     for (const merge of starting.get(line) ?? []) {
       const label = cells[merge.column];
       if (label && !label.kind && !isQuantity(label.text)) open.push({ ...merge, label });
     }
-    return { line, cells };
+    return row;
   };
 }
 

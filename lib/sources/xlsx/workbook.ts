@@ -22,6 +22,8 @@ export interface Row {
   line: number;
   /** By column, with holes where a cell is empty. */
   cells: (Cell | undefined)[];
+  /** The columns, among those holes, that hold a string of no characters. */
+  emptyStrings?: number[];
 }
 
 /** Merged cells. Only the first, at `column` and `top`, holds their value. */
@@ -86,13 +88,17 @@ export class Workbook {
     for (const element of this.#archive.elements(part, ["row"])) {
       line = Number(element.attributes.r ?? line + 1);
       const cells: Row["cells"] = [];
+      const emptyStrings: number[] = [];
       let column = -1;
       for (const child of element.children) {
         column = child.attributes.r ? columnOf(child.attributes.r) : column + 1;
         const cell = this.#cellOf(child);
         if (cell.text !== "" || cell.kind) cells[column] = cell;
+        else if (holdsString(child)) emptyStrings.push(column);
       }
-      if (cells.some((cell) => cell?.kind || cell?.text.trim())) yield { line, cells };
+      if (cells.some((cell) => cell?.kind || cell?.text.trim())) {
+        yield { line, cells, emptyStrings };
+      }
     }
   }
 
@@ -139,6 +145,12 @@ function columnOf(address: string): number {
   const letters = /^[A-Z]{1,3}(?=\d)/.exec(address)?.[0];
   if (!letters) throw new Error("a cell has no valid address");
   return [...letters].reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+}
+
+function holdsString(cell: Element): boolean {
+  const { t: type } = cell.attributes;
+  if (type === "inlineStr") return childOf(cell, "is") !== undefined;
+  return (type === "s" || type === "str") && childOf(cell, "v") !== undefined;
 }
 
 /** Joins the runs of rich text, and leaves out phonetic guides. */

@@ -43,7 +43,7 @@ export async function csvGrammar(source: Source, guess: Guess): Promise<Grammar>
     reader: (columns) =>
       `read_csv(${pathLiteral(source)}, columns = ${columns}, header = ${hasHeader},
         delim = ${writeLiteral(delimiter)}, quote = '"', escape = '"', auto_detect = false,
-        hive_partitioning = false)`,
+        allow_quoted_nulls = false, hive_partitioning = false)`,
   };
 }
 

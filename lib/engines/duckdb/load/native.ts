@@ -16,7 +16,7 @@ export async function loadNatively(
   source: Source,
 ): Promise<Loaded | undefined> {
   if (source.parts || ["database", "workbook"].includes(formatOf(source))) return;
-  if (source.settings.null_word !== undefined) return;
+  if (source.settings.null_word !== undefined || source.settings.empty_text === "null") return;
   try {
     const guess = await planFromFirstRows(source);
     const load = formatOf(source) === "Parquet" ? loadParquet : loadText;

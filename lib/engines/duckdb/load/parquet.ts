@@ -23,7 +23,7 @@ const CASTS: Record<ColumnType, { from: RegExp; value: string; holds?: string }[
   ],
   // Adding zero takes the sign off a negative zero.
   float: [{ from: /^(FLOAT|DOUBLE)$/, value: "$::double + 0", holds: "isfinite($)" }],
-  text: [{ from: /^(VARCHAR|UUID)$/, value: "nullif($::varchar, '')" }],
+  text: [{ from: /^(VARCHAR|UUID)$/, value: "$::varchar" }],
   boolean: [{ from: /^BOOLEAN$/, value: "$" }],
   date: [{ from: /^DATE$/, value: "$", holds: "$ between '0001-01-01' and '9999-12-31'" }],
   timestamp: [

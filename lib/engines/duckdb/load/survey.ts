@@ -7,6 +7,7 @@
 import { LIMITS } from "../../../core/limits.ts";
 import { decode } from "../../../sources/decode.ts";
 import type { Source } from "../../../sources/source.ts";
+import { EMPTY_TEXT } from "../../../sources/text_table.ts";
 import { converterFor } from "../../../sources/typing/convert.ts";
 import type { ColumnPlan } from "../../../sources/typing/plan.ts";
 import { isMissingMark } from "../../../sources/typing/spelling.ts";
@@ -60,7 +61,8 @@ export async function survey(
 
   function convert(text: string, column: number): void {
     const value = converters[column]!.convert(text, { line });
-    if (text === "" || castsTo(text, { type: plans[column]!.type, value })) return;
+    if (text === "" || text === EMPTY_TEXT) return;
+    if (castsTo(text, { type: plans[column]!.type, value })) return;
     if (value !== null || !isMissingMark(text)) throw new Irregular();
     marks[column]!.add(text);
   }

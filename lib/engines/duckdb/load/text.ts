@@ -31,6 +31,10 @@ export async function loadText(
 
   const reading = create();
   const { rows, notes, marks } = await survey(source, { plans, grammar }).finally(() => reading);
+  // DuckDB takes `""` for no number or date, and a survey does not stop to count such fields.
+  if (formatOf(source) === "CSV" && await reading === undefined) {
+    plans.forEach(({ type }, index) => type === "text" || marks[index]!.add(""));
+  }
   const hasMarks = marks.some(({ size }) => size > 0);
   if (await (hasMarks ? create(marks) : reading) !== rows) throw new Irregular();
   return { rows, notes: [...guess.notes, ...notes] };
@@ -44,7 +48,7 @@ function selectFrom(
   const columns = plans.map(({ name, type }, index) => {
     const column = quoteName(name);
     const nulls = ["", ...marks?.[index] ?? []].map(writeLiteral);
-    const isText = type === "text" || nulls.length > 1;
+    const isText = nulls.length > 1;
     const cell = isText ? `if(${column} in (${nulls}), null, ${column})::${STORAGE[type]}` : column;
     return {
       read: `${writeLiteral(name)}: '${STORAGE[isText ? "text" : type]}'`,
