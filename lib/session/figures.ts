@@ -8,6 +8,7 @@ import { isSound } from "../core/outcome.ts";
 import type { BlockResult, MovedFigure, SessionResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
 import { blocksIn } from "../prose/blocks.ts";
+import { sortsByOthers } from "../sql/order.ts";
 
 /** Signatures hold a hash of these, so a change in how they are written voids every one. */
 export interface Figure {
@@ -46,11 +47,24 @@ export function figuresOf({ text }: Draft, { claims, blocks, steps, vars }: Fill
       const { kind, step } = block;
       const number = blocks.filter((other) => other.kind === kind).indexOf(block) + 1;
       const [header, ...rows] = cellsShown(block, steps).map((cells) => cells.join(" | "));
-      // A query with no ORDER BY may give the same rows in another order.
-      const values = header === undefined ? [] : [header, ...rows.map(withSteadyDigits).sort()];
+      const steady = rows.map(withSteadyDigits);
+      const body = isRanking(block, steps)
+        ? steady.map((row, i) => `${i + 1}. ${row}`)
+        : steady.sort();
+      const values = header === undefined ? [] : [header, ...body];
       return { name: `${kind} ${number} (${step})`, values };
     }),
   ];
+}
+
+/**
+ * Whether the order of the rows tells a reader something that their cells do not. Any other order
+ * follows from the cells, or is the engine's choice and may differ from run to run.
+ */
+function isRanking({ step: id, columns: shown }: BlockResult, steps: readonly StepResult[]) {
+  const step = steps.find(({ step }) => step === id);
+  if (!step?.sql || !shown) return false;
+  return sortsByOthers(step.sql, { columns: step.columns.map(({ name }) => name), shown });
 }
 
 export function missingAmong(figures: readonly Figure[]): string[] {

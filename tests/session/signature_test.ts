@@ -158,3 +158,26 @@ Deno.test("a reviewer's own SQL halts if a variable changes what it says", async
     (await run({ project: folder.dir, vars })).sessions[0].steps[0].status;
   assert.deepEqual([await statusWith({}), await statusWith({ least: 50000 })], ["done", "halted"]);
 });
+
+for (const engine of ["sqlite", "duckdb"]) {
+  Deno.test(`${engine}: a signature covers the order of a ranking`, async () => {
+    using folder = note(`Best first:\n${fence("table", "columns: [region]")}`, { engine });
+    folder.write({ "models/steps/regions.sql": "select * from sales order by amount desc" });
+    await sign(folder);
+    load(folder, SALES.replace("45700", "45800"));
+    assert.equal((await lastStep(folder)).status, "done");
+
+    load(folder, SALES.replace("45700", "99000"));
+    assert.deepEqual((await lastStep(folder)).moved, [
+      { name: "table 1 (regions)", was: ["1. North", "2. South"], now: ["1. South", "2. North"] },
+    ]);
+  });
+}
+
+Deno.test("a scripted approval names the fingerprint that review showed", async () => {
+  using folder = note(undefined, { engine: "sqlite" });
+  const [{ fingerprint }] = await pendingSteps("s", { project: folder.dir });
+  const flags = ["--step", "recommend", "--decision", "approve", "--reviewer", "finance"];
+  const { stdout } = await folder.tieout("review", "s", ...flags);
+  assert.equal(stdout, `Recorded: approve recommend, fingerprint ${fingerprint}\n`);
+});

@@ -55,7 +55,9 @@ export const review: Subcommand<Flags> = {
     const record = await withProgress((onEvent) =>
       recordDecision(session, { ...input, wording_only: flags.wordingOnly, onEvent })
     );
-    say(`Recorded: ${decision} ${record.step}, fingerprint ${record.fingerprint}`);
+    // As review showed it: for a draft, with its figures.
+    const signed = decision === "approve" && record.rendered_fingerprint || record.fingerprint;
+    say(`Recorded: ${decision} ${record.step}, fingerprint ${signed}`);
     return EXIT.passed;
   },
 };
