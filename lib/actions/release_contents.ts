@@ -9,6 +9,7 @@ import type { Name } from "../claims/expression.ts";
 import { columnOf, type PickRows, rowPicker } from "../claims/rows.ts";
 import { publishedFormula } from "../claims/trace.ts";
 import { isRecord } from "../core/declared.ts";
+import { readsAnyOf } from "../core/outcome.ts";
 import type {
   BlockResult,
   CheckResult,
@@ -76,7 +77,7 @@ export function contentsOf({ project, session, result, run }: Omit<Replay, "quot
       ok: run.ok,
       tables: run.tables.filter(({ name }) => restsOn.has(name))
         .map(({ problem: _, ...table }) => ({ ...table, notes: [] })),
-      checks: run.checks.filter((test) => testsAnyOf(test, restsOn)).map(publishedTest),
+      checks: run.checks.filter((test) => readsAnyOf(test, restsOn)).map(publishedTest),
       sessions: [{ ...result, claims, set_aside, steps: result.steps.map(publishedStep) }],
     },
     excerpts: new Map(Array.from(parts, ([of, own]) => {
@@ -86,10 +87,6 @@ export function contentsOf({ project, session, result, run }: Omit<Replay, "quot
     })),
     rows: rowsKept([...parts.values()].flat()),
   };
-}
-
-export function testsAnyOf({ table, also_reads = [] }: CheckResult, tables: Set<string>): boolean {
-  return [table, ...also_reads].some((name) => tables.has(name));
 }
 
 /** A test's message, hint, SQL and sample can all quote rows that nobody approved for readers. */

@@ -5,10 +5,10 @@ import { selectionsOf } from "../claims/claim.ts";
 import { placeholdersIn } from "../claims/live/placeholders.ts";
 import { isRecord } from "../core/declared.ts";
 import { type Place, showPlace } from "../core/diagnostic.ts";
+import { readsAnyOf } from "../core/outcome.ts";
 import { withUpstream } from "../project/graph.ts";
 import type { Session } from "../session/session.ts";
 import { tablesRead } from "../sql/reads.ts";
-import { testsAnyOf } from "./release_contents.ts";
 import type { Replay } from "./replay.ts";
 
 /**
@@ -52,7 +52,7 @@ function namesInSession({ steps, approvals, draft }: Session, { project }: Repla
 
 function namesInData(reads: string[], { project, run }: Replay): string[] {
   const restsOn = withUpstream(project.tables, reads);
-  const tests = run.checks.filter((test) => testsAnyOf(test, restsOn));
+  const tests = run.checks.filter((test) => readsAnyOf(test, restsOn));
   // A reconciliation passes only if the table on its other side is built the same way again.
   const compared = tests.flatMap(({ table, also_reads = [] }) => [table, ...also_reads]);
   const needed = withUpstream(project.tables, [...restsOn, ...compared]);

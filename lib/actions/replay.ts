@@ -17,7 +17,7 @@ export interface Replay {
 }
 
 interface ReplayOptions
-  extends ProjectOptions, Progress, Viewing, Keeping, Pick<Session, "hasReceipt"> {
+  extends ProjectOptions, Progress, Viewing, Keeping, Pick<Session, "verifying"> {
   /** A session with no plan runs every approved saved query, and not only those that it cites. */
   everySavedQuery?: boolean;
 }
@@ -25,7 +25,7 @@ interface ReplayOptions
 /** Replays it even if frozen. Throws a `ProjectError` if the project is wrong or lacks it. */
 export async function replaySession(nameOrFolder: string, options: ReplayOptions): Promise<Replay> {
   const prepared = await prepare({ ...options, session: nameOrFolder, thaw: true });
-  for (const session of prepared.sessions.sessions) session.hasReceipt = options.hasReceipt;
+  for (const session of prepared.sessions.sessions) session.verifying = options.verifying;
   const run = await execute(prepared, options);
   const session = chosenSession(prepared);
   const quoted = prepared.sessions.sessions.filter((other) => other !== session);

@@ -15,7 +15,7 @@ export function hasHistory(table: TableInfo): table is IncrementalTable {
 }
 
 /** A table that was stored with no list counts from its last load. */
-export function loadsOf({ loads, key }: Pick<History, "loads" | "key">): Loads {
+function loadsOf({ loads, key }: Pick<History, "loads" | "key">): Loads {
   return loads ?? { first: idOf(key), count: 1, latest: [idOf(key)] };
 }
 

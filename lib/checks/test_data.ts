@@ -1,7 +1,7 @@
 /** The testing stage of a run: which checks run, how strictly, and what is kept of their rows. */
 
 import type { Snapshot } from "../build/snapshot.ts";
-import { isFailure, reasonFor } from "../core/outcome.ts";
+import { isFailure, readsAnyOf, reasonFor } from "../core/outcome.ts";
 import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
 import { untilFailure } from "../core/until_failure.ts";
@@ -76,9 +76,8 @@ export function objectionTo(
   if (increments.length === 0) return;
   const [inputs, outputs] = [withUpstream(tables, increments), withDownstream(tables, increments)];
   const results = new Map(tested.map((result) => [result.id, result]));
-  for (const { id, table, also_reads = [], severity } of checks) {
-    const reads = new Set([table, ...also_reads]);
-    if (reads.isDisjointFrom(inputs) || !reads.isDisjointFrom(outputs)) continue;
+  for (const { id, severity, ...test } of checks) {
+    if (!readsAnyOf(test, inputs) || readsAnyOf(test, outputs)) continue;
     const result = results.get(id);
     const reason = reasonFor.test({ id, status: result?.status ?? "skip" });
     const objects = (result?.severity ?? severity) === "error" && (!result || isFailure(result));

@@ -40,6 +40,14 @@ export const reasonFor = {
   recommendStep: ({ step, status }: StepResult) => `step ${step} ${status}`,
 };
 
+/** Whether a test reads any of these tables, wherever it is declared. */
+export function readsAnyOf(
+  { table, also_reads = [] }: Pick<CheckResult, "table" | "also_reads">,
+  tables: ReadonlySet<string>,
+): boolean {
+  return [table, ...also_reads].some((name) => tables.has(name));
+}
+
 /** Those of a draft's reasons that are about its data: its tests, check steps and lost history. */
 export function reasonsAboutData({ release }: SessionResult): string[] {
   return release?.reasons.filter((reason) => /^(?:test|check|history) /.test(reason)) ?? [];

@@ -41,8 +41,8 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   }
   const hint = `Decide on ${step.step} with "${reviewCommand(session)}".`;
   if (!isCovered(step, session)) return { halt: "no approval record", hint };
-  const { draft, hasReceipt } = session;
-  if (step.kind === "recommend" && draft && !hasReceipt && needsSignature(draft)) {
+  const { draft, verifying } = session;
+  if (step.kind === "recommend" && draft && !verifying && needsSignature(draft)) {
     return {
       halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
       hint,
@@ -118,7 +118,7 @@ function changeSince(record: ApprovalRecord, subject: Subject): Halt | undefined
       hint: `See what changed with "${review}". Its fingerprint is now ${step.fingerprint}.`,
     };
   }
-  if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.hasReceipt) {
+  if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.verifying) {
     return {
       halt: "the step has changed since its record, which has no fingerprint, first ran",
       hint: `Decide again with "${review}".`,
@@ -141,7 +141,8 @@ function changeSince(record: ApprovalRecord, subject: Subject): Halt | undefined
     const signed = keptProposal(session.folder, rendered);
     return {
       halt: FIGURES_MOVED,
-      hint: `Read and sign them with "${review}". For a recurring note, add --wording-only.`,
+      hint: `Read and sign them with "${review}", and any --var or --data of this run. ` +
+        "For a recurring note, add --wording-only.",
       ...signed && "figures" in signed && { moved: movedFigures(signed.figures ?? [], figures) },
     };
   }

@@ -1,6 +1,6 @@
 /**
- * Holds a draft whose earlier release rested on incremental rows that have gone. Nothing in an
- * output folder can tell that it was deleted, so the evidence is the receipt, which is in git.
+ * Holds a draft if an earlier release rested on incremental rows that have gone. Nothing in an
+ * output folder can tell that it was deleted, so the evidence is the receipts, which are in git.
  */
 
 import type { Receipt } from "../audit/receipt.ts";
@@ -15,6 +15,7 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
+import { sessionFolders } from "../project/session_files.ts";
 import { hasVersion1Digest } from "./released_digest.ts";
 import type { Session } from "./session.ts";
 
@@ -33,6 +34,9 @@ interface Subject extends Context {
   isQuoted: boolean;
 }
 
+/** Each run reads the project's receipts at most once. Oldest first. */
+const RECEIPTS = new WeakMap<Context["snapshot"], Receipt[]>();
+
 /**
  * The result with its `history`, and held if any of that is lost. `earlier` has the results of the
  * sessions that it quotes. A frozen one is answered from its receipt, and rests on no table.
@@ -47,7 +51,7 @@ export async function withHistory(
   const { snapshot, gateway, project: { tables } } = context;
   const { release, steps } = result;
   // `verify` compares the data with one release's, whatever later ones have rested on.
-  if (!release || session.hasReceipt) return result;
+  if (!release || session.verifying) return result;
   const quoted = (session.draft?.claims ?? [])
     .flatMap((claim) => claim.kind === "quote" ? earlier.get(claim.session)?.history ?? [] : []);
   const read = withUpstream(tables, steps.flatMap(({ reads }) => reads));
@@ -55,7 +59,10 @@ export async function withHistory(
     .filter(({ name }) => read.has(name) || quoted.some(({ table }) => table === name));
   if (models.length === 0) return result;
 
-  const receipts = storedReleases(session.folder).flatMap((r) => "receipt" in r ? r.receipt : []);
+  if (!RECEIPTS.has(snapshot)) {
+    RECEIPTS.set(snapshot, receiptsIn(sessionFolders(context.project.files).values()));
+  }
+  const own = receiptsIn([session.folder]);
   const uses: HistoryUse[] = [];
   for (const model of models) {
     const { name: table } = model;
@@ -65,7 +72,8 @@ export async function withHistory(
     const subject = { ...context, model, history, result, isQuoted: inQuotes.length > 0 };
     const [digest] = Object.values(await gateway.digests([table]));
     const unkept = snapshot.unkept.get(table);
-    const lost = await lossOf(subject, receipts) ?? inQuotes.find((use) => use.lost)?.lost;
+    const lost = await lossOf(subject, own) ?? inQuotes.find((use) => use.lost)?.lost ??
+      await lossOf({ ...subject, isQuoted: false }, RECEIPTS.get(snapshot)!);
     const mark = markOf(history);
     uses.push({
       table,
@@ -79,9 +87,14 @@ export async function withHistory(
   return { ...result, history: uses, release: { ...release, released: !reasons.length, reasons } };
 }
 
-/** The reason to hold the draft, judged by the latest of its releases that rested on the table. */
+function receiptsIn(folders: Iterable<string>): Receipt[] {
+  return [...folders].flatMap(storedReleases).flatMap((r) => "receipt" in r ? r.receipt : [])
+    .sort((a, b) => Date.parse(a.released_at) - Date.parse(b.released_at));
+}
+
+/** The reason to hold the draft, judged by the latest of these releases that rested on the table. */
 async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | undefined> {
-  const { model, history, result, snapshot: { historyFile, unkept } } = subject;
+  const { model, history, snapshot: { historyFile, unkept } } = subject;
   const receipt = receipts.findLast((one) => restedOn(one, subject));
   if (!receipt) return;
   const released = receipt.history?.find(({ table }) => table === model.name);
@@ -90,14 +103,15 @@ async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | u
   const { at = "", deliberate = false } = history.start ?? {};
   if (deliberate && Date.parse(at) >= Date.parse(receipt.released_at)) return;
 
-  const match = { table: model.name, session: result.name, release: receipt.released_at };
+  const match = { table: model.name, session: receipt.session, release: receipt.released_at };
   if (historyFile.hasMatched(history, match)) return;
   if (await isAsReleased(subject, receipt)) {
     // The next increment will end the likeness, and nothing will have been lost.
     if (!unkept.has(model.name)) await historyFile.addMatch({ ...match, mark: markOf(history) });
     return;
   }
-  return `history of ${model.name} is lost: release ${receipt.label} of ${result.name} rested on ` +
+  const { label, session } = receipt;
+  return `history of ${model.name} is lost: release ${label} of ${session} rested on ` +
     "rows that this snapshot does not go on from. Restore the snapshot or, to accept the loss, " +
     howToRefresh(model);
 }

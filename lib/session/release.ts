@@ -1,6 +1,6 @@
 /** The decision to release a draft or hold it. */
 
-import { isSound, reasonFor } from "../core/outcome.ts";
+import { isSound, readsAnyOf, reasonFor } from "../core/outcome.ts";
 import type { CheckResult, Release, SessionResult } from "../core/result.ts";
 import { type Node, withUpstream } from "../project/graph.ts";
 
@@ -14,9 +14,9 @@ export function decideRelease(
   { tests, tables }: { tests: readonly TestStanding[]; tables: readonly Node[] },
 ): Release {
   const restsOn = withUpstream(tables, steps.flatMap(({ reads }) => reads));
-  const holds = ({ table, also_reads = [], severity, status }: TestStanding) =>
+  const holds = ({ severity, status, ...test }: TestStanding) =>
     severity === "error" && status !== "pass" && status !== "warn" &&
-    [table, ...also_reads].some((name) => restsOn.has(name));
+    readsAnyOf(test, restsOn);
   const reasons = [
     ...steps.filter(({ kind, passed }) => kind === "check" && !passed).map(reasonFor.checkStep),
     ...claims.filter((claim) => !isSound(claim)).map(reasonFor.claim),

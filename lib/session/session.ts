@@ -40,10 +40,10 @@ export interface Session {
   /** Hashes of what its authors wrote, which a receipt binds. */
   written: Receipt["written"];
   /**
-   * It is replayed to be compared with a receipt. That binds each step and decision, so a decision is
-   * not asked for again that the release, by the rules of its day, did without.
+   * Set by `verify`, which compares each step and decision with a receipt. It then asks for no
+   * signature or history that the release did not need when it was made.
    */
-  hasReceipt?: boolean;
+  verifying?: boolean;
   /** If so, it has no steps or draft: the queries and variables that they name may be long gone. */
   frozen?: FrozenSession;
 }

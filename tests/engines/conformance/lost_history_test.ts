@@ -57,11 +57,11 @@ forEachEngine("a draft is held once the history behind its release is gone", asy
     assert.ok(differences.some(({ code }) => code === "changed-data"));
   });
 
-  await step("through quotes too, after a further load, and for no other draft", async () => {
+  await step("through quotes too, after a further load, and for no other table", async () => {
     const result = await folder.load("3,1");
     const { note, digest, summary, latest, source } = reasonsIn(result);
-    for (const reason of [note, digest, summary]) assert.match(reason, LOST);
-    same([result.ok, latest, source], [false, "", ""]);
+    for (const reason of [note, digest, summary, source]) assert.match(reason, LOST);
+    same([result.ok, latest], [false, ""]);
   });
 
   await step("a refresh of another table, or in a trial, accepts nothing", async () => {
@@ -170,4 +170,49 @@ Deno.test("--update does not write the total of a lost history into a draft", as
   const [{ heldBy }] = await updateDrafts(folder.options);
   assert.match(heldBy.join(), LOST);
   same(folder.read("sessions/note/draft.md"), "The total is 15.\n");
+});
+
+forEachEngine(
+  "a new draft is held for history that another's release rested on",
+  async (engine) => {
+    using folder = journal(engine.config);
+    await folder.check();
+    await folder.load("2,5");
+    assert.ok((await folder.release("first")).released);
+    folder.write({
+      "checks/note.ts": { session: "note", frozen: true },
+      ...noteOn("log", "next"),
+      ...noteOn("feed", "latest"),
+    });
+    assert.ok((await folder.check()).ok);
+    await forget(folder);
+
+    const { note, next, latest } = reasonsIn(await folder.check());
+    assert.match(next, /^history of log is lost: release first of note /);
+    same([note, latest], ["", ""]);
+    same((await folder.release("first", { session: "next" })).released, false);
+    await folder.check({ fullRefresh: true, select: ["log"] });
+    assert.ok((await folder.release("first", { session: "next" })).released);
+  },
+);
+
+Deno.test("a clone that rebuilds another's released table holds no new draft", async () => {
+  using folder = journal({});
+  await folder.release("first");
+  folder.write(noteOn("log", "next"));
+  folder.clean();
+  assert.ok((await folder.check({ session: "next" })).ok);
+  assert.ok((await folder.load("2,5")).ok);
+});
+
+Deno.test("a backup that lacks a later release of another session holds the draft", async () => {
+  using folder = journal({}, noteOn("log", "next"));
+  using backup = project();
+  await folder.release("first");
+  cpSync(folder.path(".tieout"), backup.path("out"), { recursive: true });
+  folder.feed("2,5");
+  await folder.release("first", { session: "next" });
+  folder.clean();
+  cpSync(backup.path("out"), folder.path(".tieout"), { recursive: true });
+  assert.match(reasonsIn(await folder.load("3,1")).note, /is lost: release first of next /);
 });
