@@ -18,7 +18,14 @@ export type ColumnType = typeof COLUMN_TYPES[number];
  */
 export type Value = null | boolean | number | string;
 
-export interface Column {
+/** What a column's numbers measure, where that is known. */
+export interface Measured {
+  unit?: "%";
+  /** What a value is multiplied by to be in that unit, if not 1: it is 100 where 12% is 0.12. */
+  scale?: number;
+}
+
+export interface Column extends Measured {
   name: string;
   type: ColumnType;
 }

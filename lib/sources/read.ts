@@ -6,7 +6,7 @@ import type { Source } from "./source.ts";
 import type { OpenOptions, TextRows, TextTable } from "./text_table.ts";
 import { type Converter, converterFor } from "./typing/convert.ts";
 import { Misfit, sourceChanged } from "./typing/misfit.ts";
-import { type ColumnPlan, planColumns } from "./typing/plan.ts";
+import { type ColumnPlan, planColumns, plannedColumn } from "./typing/plan.ts";
 
 export interface Guess extends Omit<TextTable, "batches" | typeof Symbol.asyncDispose> {
   plans: ColumnPlan[];
@@ -42,7 +42,7 @@ export async function planFromFirstRows(source: Source): Promise<Guess> {
 
 async function planFromEveryRow(source: Source): Promise<ColumnPlan[]> {
   await using table = await openTable(source, { thorough: true });
-  return await planColumns(table.batches, { ...table, settings: source.settings });
+  return await planColumns(table.batches, { ...table, settings: source.settings, isWhole: true });
 }
 
 async function load<T>(
@@ -63,7 +63,7 @@ async function load<T>(
     if (!converters.every((converter) => converter.isBorneOut())) throw sourceChanged(source);
   }
 
-  const columns = plans.map(({ name, type }) => ({ name, type }));
+  const columns = plans.map(plannedColumn);
   const result = await options.consume({ columns, batches: batches() });
   return { result, notes: [...table.notes, ...converters.flatMap((column) => column.notes())] };
 }

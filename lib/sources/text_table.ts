@@ -52,6 +52,8 @@ export interface TextTable extends AsyncDisposable {
   types?: ColumnType[];
   /** The columns that the file marks as strings: those are text or dates, whatever they hold. */
   strings?: ReadonlySet<string>;
+  /** The columns whose numbers the file shows as percentages: 0.12 as 12%. */
+  fractions?: ReadonlySet<string>;
   /** What separates the fields, if the table starts on line 1 and each field is a column. */
   plainDelimiter?: string;
   /** What the reader should know. Complete once `batches` has ended. */

@@ -15,7 +15,7 @@ testWithShared("csv-spectrum", "every csv-spectrum file gives its published rows
     const types = Object.fromEntries(Object.keys(expected[0]).map((column) => [column, "text"]));
     const path = shared("csv-spectrum", "csvs", name.replace(/json$/, "csv"));
     const { rows } = await readPath(path, { types });
-    assert.deepEqual(rows, expected.map((row) => Object.values(row).map((v) => v || null)), name);
+    assert.deepEqual(rows, expected.map((row) => Object.values(row)), name);
   }
 });
 

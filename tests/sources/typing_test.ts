@@ -49,7 +49,7 @@ const REFUSALS = [
   ["a day that no calendar has", column(["2026-02-28", "2026-02-29", "2026-03-01"]), "stray-value", 3, "types"],
   ["a decimal of 18 digits", column(["1.5", "0.123456789012345678"]), "too-many-digits", 3, "types"],
   ["an integer past 2^53 among decimals", column(["1.5", "9007199254740993"]), "too-many-digits", 3, "types"],
-  ["a float out of range", column(["1e3", "1e999"]), "too-many-digits", 3, "types"],
+  ["a float out of range", column(["1e+3", "1e999"]), "too-many-digits", 3, "types"],
   ["a fraction in a declared integer", column(["1", "1.5"]), "value-does-not-fit", 3, "types", as("integer")],
   ["a time in a declared date", column(["2026-03-04 10:00"]), "value-does-not-fit", 2, "types", as("date")],
   ["a second currency", column(["$5", "€5"]), "mixed-currencies", 3, "types"],

@@ -10,6 +10,7 @@ import {
   misfit,
   type Position,
   quote,
+  sourceChanged,
 } from "./misfit.ts";
 import { isTooPrecise } from "./numbers.ts";
 import type { Reading } from "./plan.ts";
@@ -54,9 +55,16 @@ function textConverter(column: ColumnContext): Converter {
 
 function typedConverter(reading: Reading, column: ColumnContext): Converter {
   const { family, convention, isSettled } = reading;
-  const { type, isDeclared } = column.plan;
+  const { type, isDeclared, clash } = column.plan;
+  const doubtful = column.plan.doubtful === undefined
+    ? undefined
+    : new RegExp(String.raw`^\D*${column.plan.doubtful}`);
+  // A workbook's percentages have no sign: their format says what they are.
+  const unit = column.plan.scale ? undefined : column.plan.unit;
   const rival = family.conventions.find((other) => other !== convention) ?? convention;
-  const shortcut = family.shortcut?.(type, isSettled ? convention : undefined);
+  const shortcut = unit || clash
+    ? undefined
+    : family.shortcut?.(type, isSettled ? convention : undefined);
   const remarks = new Remarks(column);
   let currency: string | undefined;
 
@@ -65,7 +73,11 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
     if (other && other.plain !== spelling.plain) return "ambiguous";
     currency ??= spelling.currency;
     if (spelling.currency && spelling.currency !== currency) return "currency";
+    // Zero is the same with a percent sign and without.
+    const lacksUnit = unit && !spelling.unit && Number(spelling.plain) !== 0;
+    if (lacksUnit || spelling.unit && !unit) return "unit";
     if (isDeclared) return;
+    if (spelling.plain === clash?.plain) return "lookalike";
     // Only a declared type may change a value.
     if (spelling.isCode || spelling.needsDeclaring) return "stray";
     if (spelling.isCenturyOpen) return "century";
@@ -94,7 +106,10 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
   }
 
   return {
-    convert: (text, at) => shortcut?.(text) ?? convertSlowly({ text, ...at }),
+    convert(text, at) {
+      if (doubtful?.test(text)) throw sourceChanged(column.source);
+      return shortcut?.(text) ?? convertSlowly({ text, ...at });
+    },
     isBorneOut: () => true,
     notes: () => remarks.notes(),
   };

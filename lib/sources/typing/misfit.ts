@@ -11,7 +11,9 @@ export type Fault =
   | "ambiguous"
   | "century"
   | "too-wide"
-  | "currency";
+  | "currency"
+  | "unit"
+  | "lookalike";
 
 /** Where a row is. It has a file only in a source of several. */
 export interface Position {
@@ -103,6 +105,24 @@ function explain(fault: Fault, { source, plan }: ColumnContext) {
         cause: "in another currency than the values above it",
         hint: `Give the currency a column of its own, or ${declare('"text"')}`,
       };
+    case "unit":
+      return {
+        code: "mixed-units",
+        cause: plan.scale
+          ? "as text, though its other percentages are stored as fractions"
+          : "with no % sign, though other values have one, and 0.12 could mean 12% or 0.12%",
+        hint: `Write every percentage the same way, or ${declare('"text"')}`,
+      };
+    case "lookalike": {
+      const other = plan.clash?.other && quote(plan.clash.other, { source, plan });
+      return {
+        code: "ambiguous-value",
+        cause: `which could be a number, or a version or code${
+          other ? ` other than ${other}` : ""
+        }`,
+        hint: `To keep each spelling or to read numbers, ${declare(`"text" or "${plan.type}"`)}`,
+      };
+    }
     case "too-wide":
       if (plan.isDeclared && plan.type !== "decimal") {
         return {

@@ -1,4 +1,4 @@
-/** Numbers as programs and spreadsheets write them: `-1234.5`, `1.234,5`, `($1,234.50)`, `1e-3`. */
+/** Numbers as programs and spreadsheets write them: `-1234.5`, `1.234,5`, `($1,234.50)`, `1e-3`, `9%`. */
 
 import type { ColumnType, Value } from "../../core/value.ts";
 import type { Family, Spelling } from "./spelling.ts";
@@ -24,6 +24,7 @@ const PLAIN_INTEGER = /^-?(?:0|[1-9]\d*)$/;
 const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const LONGEST_NUMBER = 400;
 const CURRENCY = /^([-+(]?)(\p{Sc})\s?|\s?(\p{Sc})(?=\)?$)/u;
+const PERCENT = /\s?[%％](?=\)?$)/;
 const WITH_POINT = numeral({ mark: "\\.", group: "," });
 const WITH_COMMA = numeral({ mark: ",", group: "\\." });
 
@@ -37,8 +38,9 @@ function numeral({ mark, group }: { mark: string; group: string }): RegExp {
 
 function read(text: string, mark: string): Spelling | undefined {
   if (text.length > LONGEST_NUMBER) return;
-  const signed = text.replace("−", "-");
-  const money = CURRENCY.exec(signed);
+  const unit = PERCENT.test(text) ? "%" : undefined;
+  const signed = (unit ? text.replace(PERCENT, "") : text).replace("−", "-");
+  const money = unit ? null : CURRENCY.exec(signed);
   const bare = (money ? signed.replace(CURRENCY, "$1") : signed)
     .replace(/^\((.*)\)$/, "-$1")
     .replace(/^(.*)-$/, "-$1");
@@ -48,13 +50,17 @@ function read(text: string, mark: string): Spelling | undefined {
   const [, sign, grouped = "", fraction, exponent = ""] = match;
   const whole = grouped.replace(/\D/g, "") || "0";
   const plain = `${sign === "-" ? "-" : ""}${whole}${fraction ? `.${fraction}` : ""}${exponent}`;
-  const wholeOrNot = fraction ? "decimal" : "integer";
+  // A percentage is often divided by 100, which would cut a whole number down to nothing.
+  const wholeOrNot = fraction || unit ? "decimal" : "integer";
   const type = exponent ? "float" : wholeOrNot;
   const isFormatted = bare !== signed || /\D/.test(grouped);
   return {
     type,
     plain,
-    isCode: sign === "+" || /^0\d/.test(whole) || (type === "integer" && !fits64Bits(plain)),
+    isCode: !unit &&
+      (sign === "+" || /^0\d/.test(whole) || (type === "integer" && !fits64Bits(plain))),
+    unit,
+    isFormatted,
     currency: money?.[2] ?? money?.[3],
     remark: isFormatted ? "read without formatting" : roundingRemark(type, plain),
   };

@@ -5,6 +5,7 @@ import type { Column, ColumnType } from "../../core/value.ts";
 import type { SourceSettings } from "../source.ts";
 import type { TextRows, TextTable } from "../text_table.ts";
 import { dates } from "./dates.ts";
+import type { Clash } from "./lookalikes.ts";
 import { numbers } from "./numbers.ts";
 import { Profile } from "./profile.ts";
 import type { Family } from "./spelling.ts";
@@ -19,6 +20,10 @@ export interface ColumnPlan extends Column {
   isStated: boolean;
   /** Absent for text. */
   reading?: Reading;
+  /** In a plan from the first rows: a pattern of the numbers for which that is not enough. */
+  doubtful?: string;
+  /** In a plan from every row: a number that may be a label. */
+  clash?: Clash;
 }
 
 export interface Reading {
@@ -28,22 +33,26 @@ export interface Reading {
   isSettled: boolean;
 }
 
-interface PlanOptions
-  extends Pick<TextTable, "names" | "usualDecimal" | "statedDecimal" | "types" | "strings"> {
+interface PlanOptions extends
+  Pick<
+    TextTable,
+    "names" | "usualDecimal" | "statedDecimal" | "types" | "strings" | "fractions"
+  > {
   settings: SourceSettings;
+  /** These are all the rows that there are. */
+  isWhole?: boolean;
 }
 
 /** The plan that fits these rows best. A cell that does not fit it is found when it is read. */
 export async function planColumns(
   batches: AsyncIterable<TextRows> | Iterable<TextRows>,
-  { names, settings, usualDecimal, statedDecimal, types, strings }: PlanOptions,
+  { names, settings, usualDecimal, statedDecimal, types, strings, fractions, isWhole }: PlanOptions,
 ): Promise<ColumnPlan[]> {
   const conventions = { ...settings, decimal: settings.decimal ?? statedDecimal };
-  const columns = names.map((name, index) => ({
-    name,
-    declared: declaredType(name, settings) ?? types?.[index],
-    profile: new Profile(),
-  }));
+  const columns = names.map((name, index) => {
+    const declared = declaredType(name, settings) ?? types?.[index];
+    return { name, declared, profile: new Profile(declared ? undefined : name) };
+  });
   for await (const { rows } of batches) {
     columns.forEach(({ declared, profile }, index) => {
       if (declared !== "text") { for (const row of rows) profile.add(row[index]!); }
@@ -81,8 +90,22 @@ export async function planColumns(
     const family = profile.familyGiven(declared);
     if (!family) return { ...column, type: "text" };
     const reading = readingOf(family, profile);
-    return { ...column, reading, type: declared ?? profile.widestType(family, reading.convention) };
+    const { convention } = reading;
+    const { unit, lookalikes } = profile.findings(family, convention);
+    const isFraction = family === numbers && fractions?.has(name);
+    return {
+      ...column,
+      reading,
+      type: declared ?? profile.widestType(family, convention),
+      ...isFraction ? { unit: "%", scale: 100 } : unit && { unit },
+      ...isWhole ? { clash: lookalikes?.clash() } : { doubtful: lookalikes?.doubtful(convention) },
+    };
   });
+}
+
+/** The part of a plan that outlasts the reading. */
+export function plannedColumn({ name, type, unit, scale }: ColumnPlan): Column {
+  return { name, type, ...unit && { unit }, ...scale && { scale } };
 }
 
 function declaredType(column: string, { types }: SourceSettings): ColumnType | undefined {

@@ -2,12 +2,16 @@
 
 import type { ColumnType } from "../../core/value.ts";
 import { booleans, FAMILIES, familyOf, mayBeTyped } from "./families.ts";
+import { Lookalikes } from "./lookalikes.ts";
+import { numbers } from "./numbers.ts";
 import { type Family, isMissingMark } from "./spelling.ts";
 
 /** The cells that one family can read under one convention. */
 interface Tally {
   cells: number;
   types: Set<ColumnType>;
+  unit?: "%";
+  lookalikes?: Lookalikes;
 }
 
 interface Evidence {
@@ -27,6 +31,14 @@ export class Profile {
     codes: 0,
     tallies: new Map(family.conventions.map((name) => [name, { cells: 0, types: new Set() }])),
   }));
+
+  /** Given the name of a column whose type is to be inferred, it looks for labels among numbers. */
+  constructor(inferred?: string) {
+    if (inferred === undefined) return;
+    for (const mark of numbers.conventions) {
+      this.#tally(numbers, mark).lookalikes = new Lookalikes(inferred);
+    }
+  }
 
   add(cell: string): void {
     const text = cell.trim();
@@ -63,6 +75,11 @@ export class Profile {
     return family.types.findLast((type) => types.has(type)) ?? family.types[0]!;
   }
 
+  /** What the cells show besides their type. */
+  findings(family: Family, convention: string): Pick<Tally, "unit" | "lookalikes"> {
+    return this.#tally(family, convention);
+  }
+
   /** The family of a declared type, or else the one inferred. */
   familyGiven(declared: ColumnType | undefined): Family | undefined {
     return declared ? familyOf(declared) : this.inferredFamily();
@@ -86,6 +103,8 @@ function weigh(text: string, evidence: Evidence): void {
     if (!spelling || spelling.needsDeclaring) continue;
     tally.cells++;
     tally.types.add(spelling.type);
+    tally.unit ??= spelling.unit;
+    tally.lookalikes?.add(spelling);
     isRead = true;
     isCode ||= spelling.isCode === true;
   }

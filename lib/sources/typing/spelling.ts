@@ -15,6 +15,9 @@ export interface Spelling {
   /** Its year has two digits, and programs disagree on its century. */
   isCenturyOpen?: boolean;
   currency?: string;
+  unit?: "%";
+  /** It has a currency, groups of digits or an accountant's minus. */
+  isFormatted?: boolean;
   /** How it was read, where the user should know. */
   remark?: string;
 }

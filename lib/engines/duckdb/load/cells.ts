@@ -14,6 +14,11 @@ const MOMENT = new RegExp(String.raw`^\d{4}-\d\d-\d\d(?:${TIME})?$`);
  * no converter need see them. A cell ends before any of `stops`, the inside of a character class.
  */
 export function plainCell(plan: ColumnPlan, stops: string): string {
+  const fitting = fittingCell(plan, stops);
+  return plan.doubtful === undefined ? fitting : `(?!-?${plan.doubtful})${fitting}`;
+}
+
+function fittingCell(plan: ColumnPlan, stops: string): string {
   switch (plan.type) {
     case "integer":
       return String.raw`(?:-?[1-9]\d{0,17}|0)`;
