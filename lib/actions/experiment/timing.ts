@@ -2,7 +2,7 @@
 
 import { Failure } from "../../core/diagnostic.ts";
 import { findNamed, sameName, suggest } from "../../core/names.ts";
-import { type Column, isNumeric } from "../../core/value.ts";
+import { type Column, isNumeric, type Value } from "../../core/value.ts";
 import type { Reader } from "../query.ts";
 import { listEvents, plainName, readRows } from "./events.ts";
 import { leftOutSql, type Measure } from "./plan.ts";
@@ -53,7 +53,7 @@ export async function findTiming(
   const time = names.time === false
     ? undefined
     : names.time === undefined
-    ? usualTime(spare.filter((column) => !exposedAt.includes(column)), table)
+    ? await findTime(gateway, { table, columns: spare.filter((one) => !exposedAt.includes(one)) })
     : named(names.time);
   if (!time) {
     if (names.exposure === undefined && names.exposedAt === undefined) return;
@@ -81,7 +81,10 @@ export async function findTiming(
   return { time, exposure: { kind: "column", column } };
 }
 
-function usualTime(columns: Column[], table: string): Column | undefined {
+async function findTime(
+  gateway: Reader,
+  { table, columns }: { table: string; columns: Column[] },
+): Promise<Column | undefined> {
   const isUsual = ({ name }: Column) => USUAL.time.includes(plainName(name));
   const timeLike = columns.filter(({ name }) =>
     /(^|[\s_-])(at|date|day|time|timestamp|ts)$/i.test(name)
@@ -91,17 +94,47 @@ function usualTime(columns: Column[], table: string): Column | undefined {
     column.type === "date" || column.type === "timestamp" || isUsual(column) ||
     column.type === "text" && timeLike.includes(column)
   );
-  if (likely.length === 1) return likely[0];
   const [usual, another] = likely.filter(isUsual);
-  if (usual?.type === "timestamp" && !another) return usual;
+  if (usual && !another && (usual.type === "timestamp" || likely.length === 1)) return usual;
+  const others = columns.filter((column) => !likely.includes(column));
+  const possible = await holdingTimes(gateway, { table, columns: others });
+  if (likely.length === 1 && possible.length === 0) return likely[0];
   // A number under such a name may be a time, or a duration such as load_time.
-  const candidates = likely.length > 0 ? likely : timeLike.filter(({ type }) => isNumeric(type));
+  const named = likely.length > 0 ? likely : timeLike.filter(({ type }) => isNumeric(type));
+  const candidates = [...new Set([...named, ...possible])];
   if (candidates.length === 0) return;
   throw unclear(`It is not clear which column of "${table}" holds the time of an event`, {
     hint: `Name it with --time, or pass --no-time to count every event. ${
       suggest("", candidates.map(({ name }) => name))
     }`,
   });
+}
+
+/** The columns, whatever their names, whose least or greatest value looks like a time. */
+async function holdingTimes(
+  gateway: Reader,
+  { table, columns }: { table: string; columns: Column[] },
+): Promise<Column[]> {
+  const { quote } = gateway.dialect;
+  const asked = columns.filter(({ type }) => type === "text" || isNumeric(type));
+  if (asked.length === 0) return [];
+  const ends = asked.map(({ name }, i) =>
+    `min(${quote(name)}) as least_${i}, max(${quote(name)}) as greatest_${i}`
+  );
+  const [row = {}] = await readRows(gateway, { sql: `select ${ends} from ${quote(table)}` });
+  return asked.filter((_, i) => [row[`least_${i}`], row[`greatest_${i}`]].some(looksLikeTime));
+}
+
+/** A Unix time from 2001 to 2039, in seconds or finer; or a date, in digits or with a month's name. */
+const TIME_SPELLINGS = [
+  /^(1\d|2[01])\d{8}(\d{3}){0,3}(\.\d+)?$/,
+  /^20\d\d(0[1-9]|1[0-2])[0-3]\d(T?\d{6}Z?)?$/,
+  /^(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/])\d\d?\3\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4})(?![\d./-])/,
+  /^(\w+,? )?(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d/i,
+];
+
+function looksLikeTime(value: Value | undefined): boolean {
+  return TIME_SPELLINGS.some((spelling) => spelling.test(String(value)));
 }
 
 function requireColumn(name: string, { table, spare }: { table: string; spare: Column[] }): Column {

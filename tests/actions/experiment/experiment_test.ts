@@ -208,6 +208,35 @@ Deno.test("a time or an exposure that is not clear is asked for", async () => {
   assert.deepEqual(await converted({ table: "usual" }), [0, 1]);
 });
 
+for (const engine of ["sqlite", "duckdb"]) {
+  Deno.test(`${engine}: a time under an unusual name is asked about, not passed over`, async () => {
+    const table = (header, cells) =>
+      `user_id,variant,event,${header}\n` +
+      ["1,control,view", "1,control,purchase", "2,new,view", "2,new,purchase"]
+        .map((row, i) => `${row},${cells[i % 2]}\n`).join("");
+    const times = {
+      seconds: [1772445600, 1772532000],
+      millis: [1772445600123, 1772532000123],
+      digits: [20260302, 20260303],
+      slashes: ["3/2/2026 at noon", "3/3/2026 at nine"],
+      words: ["Mon Mar 2 10:00 2026", "Tue Mar 3 9:00 2026"],
+    };
+    using folder = project({
+      "tieout.config.ts": { engine },
+      ...Object.fromEntries(
+        Object.entries(times).map(([name, cells]) => [`data/${name}.csv`, table("created", cells)]),
+      ),
+      "data/beside.csv": table("created,signup", times.seconds.map((at) => `${at},2026-01-05`)),
+      "data/none.csv": table("amount,version,page", ["1999.5,1.2.10,may", "20,10.4.12,/a/1"]),
+    });
+    for (const table of [...Object.keys(times), "beside"]) {
+      assert.match(await refusal(experiment(folder, { table })), /^unclear-time: .*created/);
+    }
+    const counts = rowsOf(await experiment(folder, { table: "none" }), "counts");
+    assert.deepEqual(counts.map(({ conversions }) => conversions), [1, 1]);
+  });
+}
+
 Deno.test("a session of 0.1.0 over a table with no times runs on its own approvals", async () => {
   using shop = await restore("0.1.0", "shop");
   const approvals = shop.read("sessions/trial/approvals.csv");
