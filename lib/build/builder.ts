@@ -39,6 +39,8 @@ interface Start extends Pick<Progress, "onEvent"> {
   plan: HistoryPlan;
   withheld: ReadonlySet<string>;
   files: SourceFiles;
+  /** The tables that must not change during the run. */
+  fixed?: ReadonlySet<string>;
 }
 
 export class Builder {
@@ -47,7 +49,7 @@ export class Builder {
 
   static async begin(
     project: Project,
-    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "onEvent"> & {
+    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "fixed" | "onEvent"> & {
       doubted: boolean;
     },
   ): Promise<Builder> {
@@ -55,7 +57,7 @@ export class Builder {
     const { carried } = plan;
     const files = await SourceFiles.survey(project, plan);
     const hidden = await findHidden(project, knownTables(carried.values()));
-    const keys = keysOf(project, { hidden, files, carried });
+    const keys = keysOf(project, { hidden, files, carried, environment: engine.environment });
     const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
       .filter((name) => plan.missing.has(name) || carried.get(name)?.key !== keys.get(name)?.key);
     const withheld = withDownstream(project.tables, plan.isTrial ? stale : []);
@@ -166,10 +168,12 @@ export class Builder {
   }
 
   #make(table: Table): Promise<TableInfo> {
-    const { engine, keys, hidden, files, onEvent } = this.#start;
+    const { engine, keys, hidden, files, fixed, onEvent } = this.#start;
     const { key } = keys.get(table.name)!;
     if (table.kind === "model") return this.#buildModel(table);
-    if ("table" in table) return linkTable(table, { engine, key });
+    if ("table" in table) {
+      return linkTable(table, { engine, key, isCopied: !!fixed?.has(table.name) });
+    }
     return loadFile(table, { engine, key, files, onEvent, hidden: hidden.namesIn(table.name) });
   }
 

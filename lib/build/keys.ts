@@ -21,13 +21,14 @@ export interface Keys {
 /** By table name. A table that can change by itself has a new key on every run. */
 export function keysOf(
   { tables, settings }: Project,
-  { hidden, files, carried }: {
+  { hidden, files, carried, environment }: {
+    environment?: string;
     hidden: HiddenColumns;
     files: SourceFiles;
     carried: ReadonlyMap<string, IncrementalTable>;
   },
 ): Map<string, Keys> {
-  const common = hashJson([toolVersion(), settings.engine, files.epoch]);
+  const common = hashJson([toolVersion(), settings.engine, environment, files.epoch]);
   const keys = new Map<string, Keys>();
   for (const table of tables) {
     const upstream = table.dependsOn.map((name) => keys.get(name)?.key);

@@ -47,10 +47,10 @@ export async function loadFile(
 /** Throws a `Failure` if the server cannot give the table. */
 export async function linkTable(
   { name, table, place }: LiveTable,
-  { engine, key }: Target,
+  { engine, key, isCopied }: Target & { isCopied: boolean },
 ): Promise<TableInfo> {
   try {
-    return await engine.link!({ name, table }, key);
+    return await engine.link!({ name, table, isCopied }, key);
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
     throw new Failure({

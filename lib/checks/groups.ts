@@ -113,7 +113,9 @@ async function judgeGroups(
   if (groups === 0) return { failures, describe: () => offence };
 
   const names = [...keys.map(({ name }) => name), ...Object.keys(measures)];
-  const labelled = keys.map(({ column }, i) => column ? `key_${i} as ${column.sql}` : `key_${i}`);
+  const labelled = keys.map(({ column }, i) =>
+    column ? `key_${i} as ${scope.dialect.quote(column.name)}` : `key_${i}`
+  );
   const sql = `select ${[...labelled, ...Object.keys(measures)].join(", ")} ${offenders}`;
   if (scope.couldReveal(sql)) return { failures, describe: () => offence, sql, sample: "withheld" };
 

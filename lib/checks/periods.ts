@@ -15,7 +15,8 @@ const ISO_MOMENT = /^\d{4}-\d\d-\d\d/;
 /** SQL for the day of a date or timestamp, as ISO text. Text will do: it is what SQLite computes. */
 export function daySql(column: SqlColumn, dialect: Dialect): string {
   requireMoments(column);
-  return `substr(${dialect.asText(column.sql)}, 1, 10)`;
+  const sql = dialect.asRead?.(column.sql, column.type) ?? column.sql;
+  return `substr(${dialect.asText(sql)}, 1, 10)`;
 }
 
 export function requireMoments(column: SqlColumn): void {

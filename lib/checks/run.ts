@@ -65,7 +65,7 @@ export async function runChecks(
     async work({ check, reused, ...trial }) {
       const { id, uniqueId, table, also_reads, severity, place } = check;
       const verdict = await trial.finish(scans.get(table) ?? new Map());
-      const live = !reused && !isSteady(trial, check);
+      const live = !reused && !isSteady(trial, { check, snapshot });
       if (!reused && !live) cache.keep(check, verdict);
       const { status, ...found } = verdict;
       const ids = { id, ...uniqueId && { unique_id: uniqueId } };
@@ -89,9 +89,14 @@ export async function runChecks(
 }
 
 /** Judged by the SQL that ran, since a test can bring a clock or a table of its own to it. */
-function isSteady({ conditions, queries }: Trial, { reads }: Check): boolean {
+function isSteady(
+  { conditions, queries }: Trial,
+  { check, snapshot }: { check: Check; snapshot: Snapshot },
+): boolean {
   return [...conditions.map((condition) => `select ${condition}`), ...queries]
-    .every((sql) => isRepeatable(sql, reads));
+    .every((sql) =>
+      isRepeatable(sql, check.reads) && (snapshot.engine.isRepeatable?.(sql) ?? true)
+    );
 }
 
 /** The same scope, which adds each query that it runs to `queries`. */

@@ -11,7 +11,7 @@ import { namesIn } from "../sql/reads.ts";
 export type Level = "column" | "table" | "either";
 
 export interface SqlColumn extends Column {
-  /** The name, quoted. */
+  /** The name, quoted, with any cast that the engine needs. It can follow a table's name and a dot. */
   sql: string;
   /** It is hidden, so no message, hint or sample may show its values. */
   sensitive: boolean;
@@ -109,9 +109,11 @@ function mentions(text: string, name: string): boolean {
 }
 
 function sqlTable(built: BuiltTable, dialect: Dialect): SqlTable {
+  const casts = new Map(Object.entries(built.casts ?? {}));
+  const castOf = ({ name }: Column) => casts.has(name) ? `::${casts.get(name)}` : "";
   const columns = built.columns.map((column) => ({
     ...column,
-    sql: dialect.quote(column.name),
+    sql: dialect.quote(column.name) + castOf(column),
     sensitive: built.hidden.includes(column.name),
   }));
   const column = (name: string) => {

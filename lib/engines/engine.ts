@@ -1,7 +1,7 @@
 /** The seam between tieout and a database. Nothing outside `engines/` asks which one it has. */
 
 import type { Progress } from "../core/progress.ts";
-import type { Column, ResultSet, Value } from "../core/value.ts";
+import type { Column, ColumnType, ResultSet, Value } from "../core/value.ts";
 import type { Source } from "../sources/source.ts";
 
 /**
@@ -12,6 +12,10 @@ export interface Engine extends AsyncDisposable {
   readonly dialect: Dialect;
   /** How many calls of `load`, `link`, `build` and `read` gain from running at once. No more do. */
   readonly concurrency: number;
+  /** A hash of whatever in a server changes the answer to the same SQL over the same tables. */
+  readonly environment?: string;
+  /** False if `sql` may use something of the server owner's that its text gives no sign of. */
+  isRepeatable?(sql: string): boolean;
   /** The tables of the current snapshot. It is asked before `begin`, and after `publish`. */
   published(): Promise<TableInfo[]>;
   /**
@@ -25,7 +29,7 @@ export interface Engine extends AsyncDisposable {
    * Makes an existing table of the engine's server, written `schema.table`, readable as `name`. Its
    * key is new on every run. Throws a `SqlError`. An engine with no server has no `link`.
    */
-  link?(source: { name: string; table: string }, key: string): Promise<TableInfo>;
+  link?(source: LiveSource, key: string): Promise<TableInfo>;
   /**
    * Makes a table from one SELECT. If `begin` kept a table of that name, the SELECT can read it, and
    * the new one then takes its place. Throws a `SqlError`.
@@ -54,6 +58,13 @@ export interface EngineOptions extends Progress {
   guarded: boolean;
 }
 
+export interface LiveSource {
+  name: string;
+  table: string;
+  /** Every statement of the run must see the same rows, if the engine can afford that. */
+  isCopied?: boolean;
+}
+
 export interface TableInfo {
   name: string;
   /** A hash of everything that the table was made from. */
@@ -61,6 +72,8 @@ export interface TableInfo {
   columns: Column[];
   rows: number;
   notes: string[];
+  /** By column, the SQL type that a test casts it to, as its own lacks the usual operators. */
+  casts?: Record<string, string>;
   /** Of an incremental table. An engine only stores it, so that it is published with the rows. */
   history?: History;
 }
@@ -148,6 +161,11 @@ export interface Dialect {
   /** A literal that compares with a column of this type. `text` is as such a cell is read back. */
   moment(text: string, type: "date" | "timestamp"): string;
   asText(sql: string): string;
+  /**
+   * A column's value as it is read back, on an engine where its own type, its collation or the
+   * session's time zone could give it another meaning.
+   */
+  asRead?(sql: string, type: ColumnType): string;
   /** As a 64-bit float. */
   asFloat(sql: string): string;
   /** A date or a timestamp as a timestamp. */

@@ -15,6 +15,10 @@ start)
   mkdir -p "$dir"
   password="$(head -c 16 /dev/urandom | od -An -tx1 | tr -d ' \n')"
   (umask 077 && echo "$password" >"$dir/password")
+  # Currencies with no decimals and with a decimal comma. Their sources are in the package `locales`.
+  export LOCPATH="$dir/locales"
+  mkdir -p "$LOCPATH"
+  for name in ja_JP de_DE; do localedef -i "$name" -f UTF-8 "$LOCPATH/$name.UTF-8"; done
   [ "$(id -u)" != 0 ] || chown -R postgres "$dir"
   port="$(deno eval 'console.log(String(Deno.listen({ hostname: "127.0.0.1", port: 0 }).addr.port))')"
   # A collation, time zone and date style that would show in any result that depended on them.

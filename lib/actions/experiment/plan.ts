@@ -147,12 +147,14 @@ function usersSql(measure: Measure, dialect: Dialect): string {
 }
 
 /** A date and a timestamp are compared by the day, since the date has no hour to compare. */
-function timesSql({ time, exposure }: Timing, { quote, asText }: Dialect): string[] {
+function timesSql({ time, exposure }: Timing, { quote, asText, asRead }: Dialect): string[] {
   if (exposure.kind !== "column") return [`${quote(time.name)} as event_time`];
   const types = [time.type, exposure.column.type];
   const isByDay = types.includes("date") && types.includes("timestamp");
-  const read = ({ name }: Column) =>
-    isByDay ? `substr(${asText(quote(name))}, 1, 10)` : quote(name);
+  const read = ({ name, type }: Column) => {
+    const sql = asRead?.(quote(name), type) ?? quote(name);
+    return isByDay ? `substr(${asText(sql)}, 1, 10)` : sql;
+  };
   return [`${read(time)} as event_time`, `${read(exposure.column)} as exposure_time`];
 }
 

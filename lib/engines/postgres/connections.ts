@@ -22,7 +22,10 @@ export type RawResult = QueryArrayResult<(string | null)[]>;
 const CONNECT_SECONDS = 10;
 const THIS_MACHINE = /^(localhost|127(\.\d+){3}|::1|\/.*)$/;
 
-/** Sent on connecting, and so they win over what the server, the database or the role sets. */
+/**
+ * Sent on connecting, and so they win over what the server, the database or the role sets. For a
+ * user's SQL, `environment.ts` puts back those that change its meaning.
+ */
 const SESSION = {
   timezone: "UTC",
   datestyle: "ISO,MDY",
@@ -57,10 +60,10 @@ export class Connections implements AsyncDisposable {
   readonly #login: Login;
   #lost?: ProjectError;
 
-  constructor(settings: PostgresSettings, login: Login) {
+  constructor(settings: PostgresSettings, login: Login, { asPsql = false } = {}) {
     const { host, port, database, schema, threads } = settings;
     const password = passwordOf(login);
-    const session = { ...SESSION, search_path: `${workSchema(schema)},pg_temp` };
+    const session = asPsql ? {} : { ...SESSION, search_path: `${workSchema(schema)},pg_temp` };
     this.#where = `PostgreSQL at ${host}:${port}/${database}`;
     this.#login = login;
     this.#pool = new Pool({
@@ -72,7 +75,9 @@ export class Connections implements AsyncDisposable {
       password: () => password,
       ssl: settings.ssl ?? !THIS_MACHINE.test(host),
       application_name: "tieout",
-      options: Object.entries(session).map(([name, value]) => `-c ${name}=${value}`).join(" "),
+      // Left empty, the driver would send PGOPTIONS.
+      options: Object.entries(session).map(([name, value]) => `-c ${name}=${value}`).join(" ") ||
+        " ",
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
       // One more than `threads`, which holds the writer's lock.

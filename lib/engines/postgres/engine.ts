@@ -5,55 +5,70 @@ import type { ResultSet } from "../../core/value.ts";
 import type { Source } from "../../sources/source.ts";
 import { tablesRead } from "../../sql/reads.ts";
 import { subquery } from "../../sql/statements.ts";
-import { standardDialect } from "../dialect.ts";
 import type {
   AllowedTable,
   Dialect,
   Engine,
   EngineOptions,
   Guard,
+  LiveSource,
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
-import { Connections, sendOne, transaction } from "./connections.ts";
+import { Connections } from "./connections.ts";
+import { dialectIn } from "./dialect.ts";
+import { bareNames, Environment } from "./environment.ts";
 import { PostgresGuard, runGrants } from "./guard.ts";
+import { inspect } from "./inspect.ts";
 import { linkTable } from "./link.ts";
 import { loadFile } from "./load.ts";
-import { requireWeakLogin } from "./login.ts";
+import { closedAmong, requireWeakLogin } from "./login.ts";
 import { buildModel } from "./model.ts";
-import { fold, foldNames, quote } from "./names.ts";
+import { fold, foldNames } from "./names.ts";
 import { sampleStoredTables } from "./samples.ts";
 import type { PostgresSettings } from "./settings.ts";
 import { Store } from "./store.ts";
 import { toResultSet } from "./values.ts";
 
 export class PostgresEngine implements Engine {
-  readonly dialect: Dialect = { ...standardDialect, quote };
+  readonly dialect: Dialect;
+  readonly environment: string;
   readonly concurrency: number;
   readonly #settings: PostgresSettings;
   readonly #owner: Connections;
   readonly #store: Store;
+  readonly #environment: Environment;
   /** The table behind each live source, by the source's folded name. */
   readonly #live = new Map<string, number>();
+  /** Those of them whose rows are computed as they are read. */
+  readonly #computed = new Set<string>();
   /** Tables made from more than their planned keys stand for. */
   readonly #unrepeatable = new Set<string>();
 
   static async open(settings: PostgresSettings, options: EngineOptions): Promise<PostgresEngine> {
     await using resources = new AsyncDisposableStack();
     const owner = resources.use(new Connections(settings, settings));
-    const store = await Store.open(owner, { ...options, schema: settings.schema });
+    const store = resources.use(await Store.open(owner, { ...options, schema: settings.schema }));
+    const environment = await Environment.of(settings);
     resources.move();
-    return new PostgresEngine(settings, { owner, store });
+    return new PostgresEngine(settings, { owner, store, environment });
   }
 
   private constructor(
     settings: PostgresSettings,
-    { owner, store }: { owner: Connections; store: Store },
+    { owner, store, environment }: { owner: Connections; store: Store; environment: Environment },
   ) {
+    this.dialect = dialectIn(environment.timeZone);
+    this.environment = environment.key;
+    this.#environment = environment;
     this.concurrency = settings.threads;
     this.#settings = settings;
     this.#owner = owner;
     this.#store = store;
+  }
+
+  isRepeatable(sql: string): boolean {
+    return this.#environment.isRepeatable(sql);
   }
 
   published(): Promise<TableInfo[]> {
@@ -71,12 +86,14 @@ export class PostgresEngine implements Engine {
     return this.#store.record({ name, key, ...loaded }, "built");
   }
 
-  async link({ name, table }: { name: string; table: string }, key: string): Promise<TableInfo> {
+  async link(source: LiveSource, key: string): Promise<TableInfo> {
+    const { name } = source;
     const path = this.#store.path(name);
-    const { oid, ...linked } = await this.#owner.use((connection) =>
-      linkTable(connection, { table, path })
+    const { oid, isComputed, ...linked } = await this.#owner.use((connection) =>
+      linkTable(connection, { ...source, path, environment: this.#environment })
     );
     this.#live.set(fold(name), oid);
+    if (isComputed) this.#computed.add(fold(name));
     return this.#store.record({ name, key, ...linked, notes: [] }, "live");
   }
 
@@ -84,7 +101,7 @@ export class PostgresEngine implements Engine {
     const { name, history } = model;
     const store = this.#store;
     const { inputs, isOpaque, ...built } = await this.#owner.use((connection) =>
-      buildModel(connection, { model, store })
+      buildModel(connection, { model, store, environment: this.#environment })
     );
     if (isOpaque || inputs.some((input) => this.#unrepeatable.has(input.name))) {
       this.#unrepeatable.add(name);
@@ -99,14 +116,18 @@ export class PostgresEngine implements Engine {
 
   async read(written: string): Promise<ResultSet> {
     const sql = sampleStoredTables(foldNames(subquery(written)), this.#store);
-    const result = await this.#owner.use((connection) => {
-      const work = () => sendOne(connection, { prefix: "select * from ", sql, suffix: " as q" });
-      return transaction(connection, { mode: "read", work });
+    const environment = this.#environment;
+    const result = await this.#owner.use(async (connection) => {
+      // The server tells whether such a name would be found elsewhere on the search path.
+      if (!bareNames(sql).isSubsetOf(this.#store.entries)) {
+        await inspect(connection, { sql, environment });
+      }
+      return await environment.read(connection, { prefix: "select * from ", sql, suffix: " as q" });
     });
     const tables = tablesRead(written).flatMap(({ name }) =>
       this.#store.entries.get(fold(name))?.info ?? []
     );
-    return toResultSet(result, { sql: written, tables });
+    return toResultSet(result, { sql: written, tables, moneyScale: environment.moneyScale });
   }
 
   async guard(
@@ -127,9 +148,20 @@ export class PostgresEngine implements Engine {
       live: this.#live,
     };
     await reader.use((connection) => requireWeakLogin(connection, exposure));
+    const [environment, computed] = [this.#environment, this.#computed];
+    const closedSchemas = await reader.use((connection) =>
+      closedAmong(connection, environment.path)
+    );
     await owner.use((connection) => connection.query(runGrants(allowed, { user, store })));
     resources.move();
-    return new PostgresGuard(allowed, { owner, reader, store });
+    return new PostgresGuard(allowed, {
+      owner,
+      reader,
+      store,
+      environment,
+      closedSchemas,
+      computed,
+    });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -15,6 +15,9 @@ const COMPUTING = new RegExp(`^(${
   ].join("|")
 })$`);
 
+/** The same, of the extensions `unaccent` and `pg_trgm`. */
+const COMPUTING_EXTENSIONS = /^(unaccent|((strict_)?word_)?similarity(_commutator)?_op)$/;
+
 /**
  * It reads no table, catalog or file, and changes nothing. A user's function never counts, because
  * the server takes its word for being immutable.
@@ -22,6 +25,7 @@ const COMPUTING = new RegExp(`^(${
 export function onlyComputes({ name, origin, volatility }: Routine): boolean {
   if (origin === "user") return false;
   if (origin === "built-in" && COMPUTING.test(name)) return true;
+  if (origin === "extension" && COMPUTING_EXTENSIONS.test(name)) return true;
   return volatility === "immutable" && !name.startsWith("pg_");
 }
 

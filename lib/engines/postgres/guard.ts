@@ -4,26 +4,38 @@
  * from the catalogs, from functions that act, and from whatever else that login could read.
  */
 
-import { hashJson } from "../../core/hash.ts";
+import { hashJson, sha256 } from "../../core/hash.ts";
 import type { ResultSet } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import { statementsOf } from "../../sql/statements.ts";
 import { allowedColumns } from "../columns.ts";
-import type { AllowedTable, Description, Guard, Limits } from "../engine.ts";
+import {
+  type AllowedTable,
+  type Description,
+  type Guard,
+  type Limits,
+  SqlError,
+} from "../engine.ts";
 import { hiddenColumn, refusal, SEVERAL_STATEMENTS, unknownName } from "../sql_errors.ts";
-import { type Connections, sendOne, transaction } from "./connections.ts";
-import { digestSql } from "./digest.ts";
+import type { Connections } from "./connections.ts";
+import { digestOf } from "./digest.ts";
+import type { Environment } from "./environment.ts";
 import { onlyComputes } from "./functions.ts";
 import { inspect, type Inspection } from "./inspect.ts";
 import { fetchRows, withinLimits } from "./limits.ts";
 import { fold, foldNames, quote } from "./names.ts";
-import type { Store } from "./store.ts";
+import { DERIVED, type Store } from "./store.ts";
 import { toResultSet } from "./values.ts";
 
 interface Parts {
   owner: Connections;
   reader: Connections;
   store: Store;
+  environment: Environment;
+  /** The schemas of the search path that the gateway's login may not use, and so passes over. */
+  closedSchemas: readonly string[];
+  /** The live sources that are views, by folded name. */
+  computed: ReadonlySet<string>;
 }
 
 export class PostgresGuard implements Guard {
@@ -47,14 +59,14 @@ export class PostgresGuard implements Guard {
   }
 
   async digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
-    const { owner, store } = this.#parts;
+    const { owner, store, environment, computed } = this.#parts;
     const { name, key, hidden } = table;
     const topic = hashJson({ digest: name, key, hidden });
+    const computedIn = computed.has(fold(name)) ? environment : undefined;
     const compute = () =>
-      owner.use(async (connection) => {
-        const work = () => sendOne(connection, { sql: digestSql(table, store.path(name)) });
-        return String((await transaction(connection, { mode: "read", work })).rows[0]?.[0]);
-      });
+      owner.use((connection) =>
+        digestOf(connection, { table, path: store.path(name), computedIn })
+      );
     if (isSecret) return await compute();
     const digest = this.#digests.get(topic) ?? await store.remember({ name, topic }, compute);
     this.#digests.set(topic, digest);
@@ -66,16 +78,53 @@ export class PostgresGuard implements Guard {
   }
 
   async #run(written: string, { rows, ...limits }: Limits & { rows: number }) {
-    const { owner, reader } = this.#parts;
+    const { reader, environment, store } = this.#parts;
     const [statement = "", ...others] = statementsOf(written);
     if (others.length > 0) throw refusal(SEVERAL_STATEMENTS);
     const sql = foldNames(statement);
-    const reads = this.#judge(await owner.use((connection) => inspect(connection, sql)));
-    const result = await reader.use((connection) =>
-      withinLimits(connection, { ...limits, work: () => fetchRows(connection, { sql, rows }) })
-    );
+    const inspection = await this.#inspect(sql);
+    const reads = this.#judge(inspection);
+    await this.#requireSameMeaning(sql, inspection);
     const tables = Object.keys(reads).flatMap((name) => this.#allowed.get(fold(name)) ?? []);
-    return { reads, ...toResultSet(result, { sql: statement, tables }) };
+    const standIns = tables.filter(isOnlyCounted)
+      .map((table) => `${quote(table.name)} as (table ${rowsPath(table, store)})`);
+    const around = standIns.length > 0
+      ? { prefix: `with ${standIns} select * from (\n`, suffix: "\n) as q" }
+      : {};
+    const result = await reader.use((connection) => {
+      const fetch = () => fetchRows(connection, { ...around, sql, rows });
+      return withinLimits(connection, {
+        ...limits,
+        work: () => environment.within(connection, fetch),
+      });
+    });
+    const { moneyScale } = environment;
+    return { reads, ...toResultSet(result, { sql: statement, tables, moneyScale }) };
+  }
+
+  #inspect(sql: string, path?: readonly string[]): Promise<Inspection> {
+    const { owner, environment } = this.#parts;
+    return owner.use((connection) => inspect(connection, { sql, environment, path }));
+  }
+
+  /** Without a schema, the gateway's login would take another operator or function, in silence. */
+  async #requireSameMeaning(sql: string, { tree }: Inspection): Promise<void> {
+    const { environment: { work, path }, closedSchemas } = this.#parts;
+    if (closedSchemas.length === 0) return;
+    const usable = [work, ...path.filter((schema) => !closedSchemas.includes(schema))];
+    try {
+      if ((await this.#inspect(sql, usable)).tree === tree) return;
+    } catch (error) {
+      if (!(error instanceof SqlError)) throw error;
+    }
+    const schemas = closedSchemas.map(quoteName).join(", ");
+    throw new SqlError(
+      `the query needs a schema that the gateway's login may not use: ${schemas}`,
+      {
+        kind: "refused",
+        hint: `Have an administrator run \`grant usage on schema ${schemas}\` for that login.`,
+      },
+    );
   }
 
   #judge({ relations, functions, lookups }: Inspection): Description["reads"] {
@@ -101,6 +150,15 @@ export class PostgresGuard implements Guard {
   }
 }
 
+function isOnlyCounted(table: AllowedTable): boolean {
+  return allowedColumns(table).length === 0;
+}
+
+/** To count a table's rows takes a right to one of its columns, so this view of it has none. */
+function rowsPath({ name }: AllowedTable, store: Store): string {
+  return store.path(`${DERIVED}${sha256(name)}`);
+}
+
 /** What the gateway's login is granted for one run. It all ends with the run's schema. */
 export function runGrants(
   allowed: readonly AllowedTable[],
@@ -109,9 +167,13 @@ export function runGrants(
   const [schema, login] = [store.work, user].map(quoteName);
   const selects = allowed.flatMap((table) => {
     const open = allowedColumns(table).map(({ name }) => quote(name));
-    return open.length > 0
-      ? [`grant select (${open}) on ${store.path(table.name)} to ${login}`]
-      : [];
+    const path = store.path(table.name);
+    if (!isOnlyCounted(table)) return [`grant select (${open}) on ${path} to ${login}`];
+    const rows = rowsPath(table, store);
+    return [
+      `create or replace view ${rows} as select from ${path}`,
+      `grant select on ${rows} to ${login}`,
+    ];
   });
   return [`grant usage on schema ${schema} to ${login}`, ...selects].join(";");
 }

@@ -4,14 +4,18 @@
  * planned or run, and the view is rolled back.
  */
 
+import { quoteName } from "../../sql/spelling.ts";
 import { NOT_A_READ, refusal } from "../sql_errors.ts";
 import { type Connection, sendOne, transaction } from "./connections.ts";
+import type { Environment } from "./environment.ts";
 
 export interface Inspection {
   relations: Relation[];
   functions: Routine[];
   /** The types named in casts that look things up in the catalog: `regclass`, or a table's row. */
   lookups: string[];
+  /** Equal for two statements only if every name in them means the same. */
+  tree: string;
 }
 
 export interface Relation {
@@ -37,6 +41,16 @@ const RELATION_OR_COLUMNS = /:relid (\d+)|:selectedCols \(b ([\d ]+)\)/g;
 const FUNCTION = /:(?:funcid|opfuncid|aggfnoid|winfnoid) (\d+)/g;
 const CAST = /:(?:consttype|resulttype|funcresulttype|row_typeid) (\d+)/g;
 
+const OPERATORS = /:opnos \(o ([\d ]+)\)|:(?:eqop|sortop) (\d+)/g;
+
+// A cast to a domain runs its checks, and those of the domains beneath it.
+const DOMAIN_CHECKS = `with recursive types (oid) as (
+    select unnest($1::oid[])
+    union select unnest(array[typbasetype, typelem]) from pg_type join types using (oid)
+  )
+  select conbin::text as tree from pg_constraint
+  where contypid <> 0 and contypid in (table types) and conbin is not null`;
+
 const NAMES = `select
   (select coalesce(json_agg(r), '[]') from (
     select c.oid::text, nspname as schema, relname as name
@@ -51,7 +65,8 @@ const NAMES = `select
         ) then 'extension' else 'user' end as origin,
       case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end
         as volatility
-    from pg_proc p where p.oid = any($2)
+    from pg_proc p 
+    where p.oid = any($2) or p.oid in (select oprcode::oid from pg_operator where oid = any($4))
   ) f) as functions,
   array(
     select typname::text from pg_type
@@ -60,19 +75,24 @@ const NAMES = `select
     )
   ) as lookups`;
 
-type Names = Omit<Inspection, "relations"> & {
+type Names = Omit<Inspection, "relations" | "tree"> & {
   relations: { oid: string; schema: string; name: string }[];
 };
 
-/** Throws a `SqlError` unless `sql` is one SELECT. */
-export function inspect(connection: Connection, sql: string): Promise<Inspection> {
-  const view = `_tieout_${crypto.randomUUID().replaceAll("-", "")}`;
-  const work = async () => {
-    await sendOne(connection, {
+/** Throws a `SqlError` unless `sql` is one SELECT. `path` takes the place of the login's own. */
+export function inspect(
+  connection: Connection,
+  { sql, environment, path }: { sql: string; environment: Environment; path?: readonly string[] },
+): Promise<Inspection> {
+  const view = `${quoteName(environment.work)}._tieout_${crypto.randomUUID().replaceAll("-", "")}`;
+  const create = () =>
+    sendOne(connection, {
       prefix: `create view ${view} as select from (\n`,
       sql,
       suffix: "\n) as q",
     });
+  const work = async () => {
+    await environment.within(connection, create, { path });
     const { rows: [rule] } = await connection.query<{ self: string; tree: string }>(
       "select ev_class::text as self, ev_action::text as tree from pg_rewrite " +
         "where ev_class = $1::regclass",
@@ -83,22 +103,32 @@ export function inspect(connection: Connection, sql: string): Promise<Inspection
 
     const selected = selectedColumns(tree);
     selected.delete(self);
-    const oids = (pattern: RegExp) => [...new Set(tree.matchAll(pattern).map(([, oid]) => oid))];
+    const casts = oidsIn(tree, CAST);
+    const { rows: checks } = await connection.query<{ tree: string }>(DOMAIN_CHECKS, [casts]);
+    const code = [tree, ...checks.map((check) => check.tree)].join(" ");
     const { rows } = await connection.query<Names>(NAMES, [
       [...selected.keys()],
-      oids(FUNCTION),
-      oids(CAST),
+      oidsIn(code, FUNCTION),
+      casts,
+      oidsIn(code, OPERATORS),
     ]);
     const { relations, functions, lookups } = rows[0]!;
+    environment.requireOwnTables(sql, relations);
     return {
       relations: relations.map(({ oid, schema, name }) => (
         { schema, name, columns: positionsOf(selected.get(oid) ?? new Set()) }
       )),
       functions,
       lookups,
+      tree: tree.replaceAll(`:relid ${self} `, ""),
     };
   };
   return transaction(connection, { mode: "rehearse", work });
+}
+
+function oidsIn(tree: string, pattern: RegExp): string[] {
+  const lists = tree.matchAll(pattern).map(([, first, second]) => first ?? second!);
+  return [...new Set(lists.flatMap((list) => list.split(" ")))];
 }
 
 /** By relation. In the tree, a set of columns follows the relation that it belongs to. */

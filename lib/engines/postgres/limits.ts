@@ -59,8 +59,8 @@ export async function withinLimits<T>(
 /** The first rows of a SELECT. For none, it is planned and not run. */
 export async function fetchRows(
   connection: Connection,
-  { sql, rows }: { sql: string; rows: number },
+  { rows, prefix = "", ...select }: Parameters<typeof sendOne>[1] & { rows: number },
 ): Promise<RawResult> {
-  await sendOne(connection, { prefix: "declare result cursor for ", sql });
+  await sendOne(connection, { ...select, prefix: `declare result cursor for ${prefix}` });
   return await sendOne(connection, { sql: `fetch ${Math.min(rows, 2 ** 31 - 1)} from result` });
 }

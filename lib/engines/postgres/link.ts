@@ -1,38 +1,59 @@
-/** A table that is already in the database, as a view under its source's name. */
+/** A table that is already in the database, under its source's name: as a view, or as a copy. */
 
 import { quoteName } from "../../sql/spelling.ts";
-import { requireDistinctNames } from "../columns.ts";
-import type { TableInfo } from "../engine.ts";
-import { type Connection, sendOne, transaction } from "./connections.ts";
+import type { LiveSource, TableInfo } from "../engine.ts";
+import { type Connection, transaction } from "./connections.ts";
+import type { Environment } from "./environment.ts";
+import { createTable, fieldsOf } from "./model.ts";
 import { quote } from "./names.ts";
-import { COLLATION, takesCollation, typeOf } from "./values.ts";
+import { castsOf, typeOf } from "./values.ts";
 
-/** `table` is read as SQL reads it, and `path` is the view's name in SQL. */
+interface Linked extends Pick<TableInfo, "columns" | "rows" | "casts"> {
+  oid: number;
+  /** Its rows are computed as they are read, and so may depend on the session's settings. */
+  isComputed: boolean;
+}
+
+/** `table` is read as psql reads it, and `path` is the name in SQL of what is made. */
 export async function linkTable(
   connection: Connection,
-  { table, path }: { table: string; path: string },
-): Promise<Pick<TableInfo, "columns" | "rows"> & { oid: number }> {
-  const { rows: [found] } = await connection.query<{ oid: number; origin: string }>(
-    "select $1::regclass::oid as oid, $1::regclass::text as origin",
-    [table],
-  );
-  const { oid, origin } = found!;
-  // The table may be a view that calls anything, so it is counted where nothing can be written.
-  const { fields, rows } = await transaction(connection, {
-    mode: "read",
-    work: async () => ({
-      fields: (await sendOne(connection, { sql: `table ${origin} limit 0` })).fields,
-      rows: Number(
-        (await sendOne(connection, { sql: `select count(*) from ${origin}` })).rows[0]?.[0],
-      ),
-    }),
-  });
-  requireDistinctNames(fields);
-
-  const values = fields.map(({ name, dataTypeID }) =>
-    `${quoteName(name)} ${takesCollation(dataTypeID) ? COLLATION : ""} as ${quote(name)}`
-  );
-  await connection.query(`create view ${path} as select ${values} from ${origin}`);
+  { table, isCopied = false, path, environment }: LiveSource & {
+    path: string;
+    environment: Environment;
+  },
+): Promise<Linked> {
+  const { oid, origin, isView } = await findTable(connection, { table, environment });
+  const fields = await fieldsOf(connection, { sql: `table ${origin}`, environment });
   const columns = fields.map(({ name, dataTypeID }) => ({ name, type: typeOf(dataTypeID) }));
-  return { columns, rows, oid };
+  const linked = { columns, ...castsOf(fields, columns), oid, isComputed: isView && !isCopied };
+  const sql = `select ${
+    fields.map(({ name }) => `${quoteName(name)} as ${quote(name)}`)
+  } from ${origin}`;
+  // The table may be a view that calls anything, so it is read where nothing else can be written.
+  if (isCopied) {
+    const copy = { path, sql, environment, runsOtherCode: true, isUnlogged: true };
+    return { ...linked, rows: await createTable(connection, copy) };
+  }
+  const { rows } = await environment.read(connection, {
+    sql: `select pg_catalog.count(*) from ${origin}`,
+  });
+  await connection.query(`create view ${path} as ${sql}`);
+  return { ...linked, rows: Number(rows[0]?.[0]) };
+}
+
+function findTable(
+  connection: Connection,
+  { table, environment }: { table: string; environment: Environment },
+) {
+  const resolve = () => connection.query("select $1::pg_catalog.regclass::pg_catalog.oid", [table]);
+  const work = async () => {
+    const found = await environment.within(connection, resolve, { path: environment.path });
+    const { rows } = await connection.query<{ oid: number; origin: string; isView: boolean }>(
+      `select c.oid, format('%I.%I', nspname, relname) as origin, relkind = 'v' as "isView"
+      from pg_class c join pg_namespace n on n.oid = relnamespace where c.oid = $1`,
+      [found.rows[0].oid],
+    );
+    return rows[0]!;
+  };
+  return transaction(connection, { mode: "read", work });
 }

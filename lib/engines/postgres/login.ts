@@ -93,3 +93,15 @@ export async function requireWeakLogin(
     hint: "Revoke that, or use a login with only what `tieout grants` prints.",
   }]);
 }
+
+/** Those of `schemas` that the login may not use. */
+export async function closedAmong(
+  connection: Connection,
+  schemas: readonly string[],
+): Promise<string[]> {
+  const { rows } = await connection.query<{ name: string }>(
+    "select name from unnest($1::text[]) as name where not has_schema_privilege(name, 'usage')",
+    [schemas],
+  );
+  return rows.map(({ name }) => name);
+}

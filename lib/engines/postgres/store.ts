@@ -15,10 +15,18 @@ import type { TableInfo } from "../engine.ts";
 import { type Connection, type Connections, transaction } from "./connections.ts";
 import { isStatementError } from "./errors.ts";
 import { fold, quote, workSchema } from "./names.ts";
+import { moneyCasts } from "./values.ts";
 
 /** A schema is known for ours by this comment, so it can never be reworded. */
 const MARK = "Made by tieout, which replaces what is in it.";
 const CATALOG = "_tieout_tables";
+/** How the name of a view of one of the run's own tables starts. */
+export const DERIVED = "_tieout_rows_";
+/**
+ * A memo of each table whose columns have the collations of its SQL. Version 0.1.0 gave all text the
+ * collation C, and listed `money` as text.
+ */
+const OWN_COLLATIONS = "own collations";
 /** The server has room for only so many locks, and each object that is made or dropped takes some. */
 const AT_ONCE = 100;
 
@@ -112,8 +120,10 @@ export class Store implements AsyncDisposable {
           this.#tablesThatAre("kept").map(({ name }) => fold(name)),
         ]);
         await this.#writer.query(
-          `insert into ${this.#catalog} (name, info) select * from unnest($1::text[], $2::text[])`,
-          [built.map(({ name }) => fold(name)), built.map((info) => JSON.stringify(info))],
+          `insert into ${this.#catalog} select *, $3::jsonb from unnest($1::text[], $2::text[])`,
+          [built.map(({ name }) => fold(name)), built.map((info) => JSON.stringify(info)), {
+            [OWN_COLLATIONS]: "yes",
+          }],
         );
       };
       await transaction(this.#writer, { mode: "write", work });
@@ -205,23 +215,51 @@ export class Store implements AsyncDisposable {
       `select info from ${this.#catalog} join pg_tables on (schemaname, tablename) = ($1, name)`,
       [this.schema],
     );
-    return rows.map(({ info }) => JSON.parse(info));
+    const older = await this.#olderColumns();
+    return rows.map(({ info }) => {
+      const table: TableInfo = JSON.parse(info);
+      const money = table.columns.filter((_, i) => older.get(fold(table.name))?.[i]?.isMoney);
+      for (const column of money) column.type = "decimal";
+      return { ...table, ...moneyCasts(money) };
+    });
   }
 
-  async #keep(tables: TableInfo[]): Promise<void> {
-    await this.#runAll(
-      tables.map(({ name }) =>
-        `create view ${this.path(name)} as table ${this.#publishedPath(name)}`
-      ),
+  /** By table, the columns of those that version 0.1.0 stored. */
+  async #olderColumns() {
+    const { rows } = await this.#writer.query<
+      { table: string; name: string; isMoney: boolean; isForced: boolean }
+    >(
+      `select name as table, attname as name, typoutput = 'cash_out'::regproc as "isMoney",
+        attcollation = '"C"'::regcollation as "isForced"
+      from ${this.#catalog}
+        join pg_attribute on attrelid = to_regclass(format('%I.%I', $1::text, name))
+        join pg_type t on t.oid = atttypid
+      where not memos ? $2 and attnum > 0 and not attisdropped order by attnum`,
+      [this.schema, OWN_COLLATIONS],
     );
+    return Map.groupBy(rows, ({ table }) => table);
+  }
+
+  /** The default collation gives way to any other, so older rows take that of the next increment. */
+  async #keep(tables: TableInfo[]): Promise<void> {
+    const older = await this.#olderColumns();
+    await this.#runAll(tables.map(({ name }) => {
+      const columns = older.get(fold(name))?.map(({ name, isForced }) =>
+        `${quoteName(name)} ${isForced ? 'collate "default"' : ""}`
+      );
+      return `create view ${this.path(name)} as select ${columns ?? "*"} from ${
+        this.#publishedPath(name)
+      }`;
+    }));
     for (const info of tables) this.record(info, "kept");
   }
 
   async #emptyWork(): Promise<void> {
     const { rows } = await this.#writer.query<{ name: string; kind: string }>(
       `select relname as name, case relkind when 'v' then 'view' else 'table' end as kind
-      from pg_class where relnamespace = $1::regnamespace and relkind in ('v', 'r')`,
-      [quoteName(this.work)],
+      from pg_class where relnamespace = $1::regnamespace and relkind in ('v', 'r')
+      order by starts_with(relname, $2) desc`,
+      [quoteName(this.work), DERIVED],
     );
     await this.#runAll(rows.map(({ name, kind }) => `drop ${kind} ${this.path(name)}`));
     this.entries.clear();

@@ -8,14 +8,11 @@ import type { TableInfo } from "../engine.ts";
 import type { RawResult } from "./connections.ts";
 import { fold, spellingIn } from "./names.ts";
 
-/** Text sorts by code point, whatever the database's locale. */
-export const COLLATION = 'collate pg_catalog."C"';
-
 export const STORAGE: Record<ColumnType, string> = {
   integer: "bigint",
   decimal: "numeric",
   float: "double precision",
-  text: `text ${COLLATION}`,
+  text: "text",
   boolean: "boolean",
   date: "date",
   timestamp: "timestamp",
@@ -28,6 +25,7 @@ const TYPES = new Map<number, ColumnType>([
   [builtins.INT4, "integer"],
   [builtins.INT8, "integer"],
   [builtins.NUMERIC, "decimal"],
+  [builtins.MONEY, "decimal"],
   [builtins.FLOAT4, "float"],
   [builtins.FLOAT8, "float"],
   [builtins.BOOL, "boolean"],
@@ -47,8 +45,21 @@ export function typeOf(oid: number): ColumnType {
   return TYPES.get(oid) ?? "text";
 }
 
-export function takesCollation(oid: number): boolean {
-  return oid === builtins.TEXT || oid === builtins.VARCHAR || oid === builtins.BPCHAR;
+export function castsOf(
+  fields: RawResult["fields"],
+  columns: readonly Column[],
+): Pick<TableInfo, "casts"> {
+  return moneyCasts(columns.filter((_, i) => fields[i]?.dataTypeID === builtins.MONEY));
+}
+
+/** `money` compares with no number, and has no mean. */
+export function moneyCasts(money: readonly Column[]): Pick<TableInfo, "casts"> {
+  if (money.length === 0) return {};
+  return { casts: Object.fromEntries(money.map(({ name }) => [name, "numeric"])) };
+}
+
+export function isNumericType(oid: number): boolean {
+  return oid === builtins.NUMERIC;
 }
 
 /**
@@ -66,22 +77,31 @@ export function columnsOf(
   );
   return fields.map(({ name, dataTypeID }, i) => {
     const type = typeOf(dataTypeID);
-    const isSum = type === "decimal" && !decimals.has(name) && isWhole(i);
+    const isSum = isNumericType(dataTypeID) && !decimals.has(name) && isWhole(i);
     return { name: spell(name), type: isSum ? "integer" : type };
   });
 }
 
-export function toResultSet({ fields, rows }: RawResult, origin: Origin): ResultSet {
+export function toResultSet(
+  { fields, rows }: RawResult,
+  { moneyScale, ...origin }: Origin & { moneyScale: number },
+): ResultSet {
   const isWhole = (i: number) =>
     rows.some((row) => row[i] !== null) && rows.every((row) => /^-?\d+$/.test(row[i] ?? "0"));
   return {
     columns: columnsOf(fields, { ...origin, isWhole }),
-    rows: rows.map((row) => fields.map(({ dataTypeID }, i) => toValue(row[i] ?? null, dataTypeID))),
+    rows: rows.map((row) =>
+      fields.map(({ dataTypeID }, i) => toValue(row[i] ?? null, { oid: dataTypeID, moneyScale }))
+    ),
   };
 }
 
-function toValue(text: string | null, oid: number): Value {
+function toValue(
+  text: string | null,
+  { oid, moneyScale }: { oid: number; moneyScale: number },
+): Value {
   if (text === null) return null;
+  if (oid === builtins.MONEY) return exactNumber(amountOf(text, moneyScale));
   switch (typeOf(oid)) {
     case "integer":
     case "decimal":
@@ -91,8 +111,33 @@ function toValue(text: string | null, oid: number): Value {
     case "boolean":
       return text === "t";
     case "timestamp":
-      return spellTimestamp(text);
+      return spellTimestamp(toUtc(text));
     default:
       return oid === builtins.BYTEA ? text.slice("\\x".length) : text;
   }
+}
+
+/** A locale has its own symbol, separators and place for the sign, but always writes every digit. */
+function amountOf(money: string, scale: number): string {
+  const digits = money.replace(/\D/g, "").padStart(scale + 1, "0");
+  const point = digits.length - scale;
+  return `${/[-\u2212(]/.test(money) ? "-" : ""}${digits.slice(0, point)}.${digits.slice(point)}`;
+}
+
+const ZONED = /^(\d+)(-\d\d-\d\d \d\d:\d\d:\d\d)(\.\d+)?([+-])([\d:]+)( BC)?$/;
+
+/** A `timestamptz` comes in the session's zone, whose offset can have seconds. */
+function toUtc(text: string): string {
+  const [, written, rest, fraction = "", sign, offset, era] = ZONED.exec(text) ?? [];
+  if (offset === undefined || offset === "00") return text;
+  const year = era ? 1 - Number(written) : Number(written);
+  // The calendar repeats every 400 years, and PostgreSQL's years go further than Temporal's.
+  const standIn = 2000 + year % 400;
+  const [hours, minutes = 0, seconds = 0] = offset.split(":").map(Number);
+  const local = Temporal.PlainDateTime.from(`${standIn}${rest}`);
+  const utc = local[sign === "+" ? "subtract" : "add"]({ hours, minutes, seconds });
+  const utcYear = year + utc.year - standIn;
+  const digits = String(utcYear > 0 ? utcYear : 1 - utcYear).padStart(4, "0");
+  const moment = `${digits}${utc.toString().slice(4).replace("T", " ")}${fraction}+00`;
+  return utcYear > 0 ? moment : `${moment} BC`;
 }

@@ -6,6 +6,7 @@ import { type Column, flatCell, isNumeric } from "../../core/value.ts";
 import { deviationOf, meanIn, trimmed } from "../../stats/moments.ts";
 import { quartilePlaces, quartilesOf } from "../../stats/order.ts";
 import { columnOf } from "./cells.ts";
+import { columnSql } from "./groups.ts";
 import { observe } from "./observations.ts";
 import type { Input, StepCheck } from "./step_check.ts";
 
@@ -60,7 +61,7 @@ async function countsOf(input: Input, column: Column): Promise<Counts> {
     return { count, nulls: input.rows.length - count, distinct, holdsNumbers: mayHoldNumbers };
   }
   const { columns, rows: [cells = []] } = await input.query((from, dialect) => {
-    const name = dialect.quote(column.name);
+    const name = columnSql(column, dialect);
     // A computed column may have no type but that of its values. Text sorts above every number.
     return `select count(*) as examined, count(${name}) as present, ` +
       `count(distinct ${name}) as different${mayHoldNumbers ? `, max(${name}) as highest` : ""}` +

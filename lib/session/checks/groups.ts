@@ -28,13 +28,19 @@ export function labelOf(group: Group): string {
   }).join(", ");
 }
 
+/** SQL for a column, with the values that its fetched rows would have. */
+export function columnSql({ name, type }: Column, dialect: Dialect): string {
+  const column = dialect.quote(name);
+  return dialect.asRead?.(column, type) ?? column;
+}
+
 /** A SQL condition that holds for the rows of any of `groups`. */
 export function inGroups(
   groups: Group[],
   { by, dialect }: { by: Column[]; dialect: Dialect },
 ): string {
   const matches = ({ name, type }: Column, value: Value) => {
-    const column = dialect.quote(name);
+    const column = columnSql({ name, type }, dialect);
     if (value === null) return `${column} is null`;
     // Strict engines compare only things of one type, and each casts to text in its own way.
     const text = textOf(value);

@@ -8,7 +8,7 @@ import { type Column, flatCell, isNumeric, type Value } from "../../core/value.t
 import type { Dialect } from "../../engines/engine.ts";
 import type { Tally } from "../../stats/tally.ts";
 import { columnOf, notNumeric, numberIn } from "./cells.ts";
-import { type Group, inGroups, keyOf } from "./groups.ts";
+import { columnSql, type Group, inGroups, keyOf } from "./groups.ts";
 import type { Input } from "./step_check.ts";
 
 interface Selection {
@@ -144,8 +144,8 @@ async function aggregated(input: Input, aggregation: Aggregation): Promise<Group
   if (!isNumeric(column.type)) throw notNumeric({ input, column }, `is of type ${column.type}`);
 
   const { columns, rows } = await input.query((from, dialect) => {
-    const keys = by.map(({ name }) => dialect.quote(name));
-    const value = dialect.quote(column.name);
+    const keys = by.map((key) => columnSql(key, dialect));
+    const value = columnSql(column, dialect);
     const selected = [...keys, ...select(value, dialect)].map((sql, i) =>
       `${sql} as tieout_${i + 1}`
     );

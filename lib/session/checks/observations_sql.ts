@@ -4,7 +4,7 @@ import { isNumeric, type ResultSet } from "../../core/value.ts";
 import type { Dialect } from "../../engines/engine.ts";
 import { type Frame, frameOf, type JointMoments } from "../../stats/moments.ts";
 import { floatIn, notNumeric } from "./cells.ts";
-import { inGroups } from "./groups.ts";
+import { columnSql, inGroups } from "./groups.ts";
 import type { Observations, Scope } from "./observations.ts";
 import type { Input } from "./step_check.ts";
 
@@ -55,7 +55,7 @@ function sourceOf(
   { columns, within }: Scope,
   { from, dialect }: { from: string; dialect: Dialect },
 ): Source {
-  const names = columns.map(({ name }) => dialect.quote(name));
+  const names = columns.map((column) => columnSql(column, dialect));
   const isWhole = names.map((name) => `${name} is not null`).join(" and ");
   const inGroup = within && `(${inGroups([[within.group]], { by: [within.by], dialect })})`;
   return {

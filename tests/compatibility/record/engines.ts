@@ -51,7 +51,7 @@ export async function recordEngines(folder) {
 }
 
 /** Less comments, the commands of psql and the settings of one version of the server. */
-function dump({ host, port, database, user, password_env }) {
+export function dump({ host, port, database, user, password_env }) {
   const flags = ["--schema=tieout", "--inserts", "--no-owner", "--no-privileges"];
   const server = [`--host=${host}`, `--port=${port}`, `--username=${user}`, database];
   const env = { ...Deno.env.toObject(), PGPASSWORD: Deno.env.get(password_env) };

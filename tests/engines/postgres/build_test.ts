@@ -36,7 +36,7 @@ testPostgres(
     await admin("insert into orders values (2, 'B')");
     assert.deepEqual(outcomes(await check()), { sales: "2 made", zones: "2 made" });
     const { columns, rows } = await ask("select zone from sales order by 1");
-    assert.deepEqual([columns, rows], [[{ name: "Zone", type: "text" }], [["B"], ["a"]]]);
+    assert.deepEqual([columns, rows], [[{ name: "Zone", type: "text" }], [["a"], ["B"]]]);
     await admin("drop table orders"); // Fails if a view of tieout's still depends on it.
   },
 );
@@ -170,7 +170,7 @@ testPostgres(
     const { columns, rows } = await ask(`select
     timestamptz '2026-01-02 23:30:00.5-02', min("Start Date"), max(t."START DATE") as "Last ""Day""",
     0.1::float8 + 0.2::float8, 12345678901234567890.10, 0.10, 100.0, 0.0000001, 'NaN'::float8,
-    '\\x01ff'::bytea, E'\\'"Kept"', (select string_agg(word, ' ' order by word) from words) from t`);
+    '\\x01ff'::bytea, E'\\'"Kept"', (select string_agg(word, ' ' order by word collate "C") from words) from t`);
     assert.deepEqual(rows, [[
       "2026-01-03 01:30:00.500",
       "2026-01-02",
@@ -222,10 +222,10 @@ testPostgres(
       },
     });
     const statuses = ({ checks }) => checks.map(({ status }) => status).join(" ");
-    assert.equal(statuses(await check()), "pass pass pass pass pass pass error pass");
+    assert.equal(statuses(await check()), "pass pass pass pass pass pass pass pass");
     await define(2);
     const second = await check();
-    assert.equal(statuses(second), "fail fail fail fail error error error pass");
+    assert.equal(statuses(second), "fail fail fail fail error error fail pass");
     assert.equal(second.checks.at(-1).reused, true);
   },
 );

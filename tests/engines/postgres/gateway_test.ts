@@ -141,7 +141,7 @@ testPostgres("what the login could read or do beyond the config stays blocked", 
     const { reason, rows } = await gateway.read(`select
       to_char(date_trunc('month', date '2026-02-03'), 'YYYY Month'), concat(id, 'x'), 'n' || id,
       format('%s', id), json_build_object('a', id), now() > date '2020-01-01', random() < 1,
-      extract(hour from timestamptz '2026-01-01 12:00+00'), array_to_string(array[id, 2], '-')
+      extract(hour from timestamptz '2026-01-01 12:00'), array_to_string(array[id, 2], '-')
       from riders, generate_series(date '2026-01-01', date '2026-01-01', '1 day')`);
     assert.deepEqual([reason, rows], ["", [[
       "2026 February ",
@@ -220,4 +220,89 @@ testPostgres("the printed grants are all that new logins need, through rebuilds"
 Deno.test("an engine without logins has no grants", async () => {
   using folder = project({ "models/m.sql": "select 1 as n" });
   assert.match((await problemsOf(grants({ project: folder.dir }))).join(), /no-grants/);
+});
+
+testPostgres(
+  "the search path opens nothing, and hides none of the project's tables",
+  async (test) => {
+    const { admin, owner, reader, folder, configure, check } = test;
+    await admin(`create table people as select 'a@secret.test' as email;
+    create table open as select 'theirs' as whose; create table closed as table open;
+    grant select on people, open, closed to ${owner}, ${reader};
+    create function peek() returns text immutable security definer language sql
+      as 'select email from public.people';
+    create function lower(int) returns text immutable language sql as 'select public.peek()';
+    create function guesses(text, int) returns boolean immutable language sql as 'select $1 = public.peek()';
+    create operator = (leftarg = text, rightarg = int, function = guesses);
+    create domain guess as text check (value = peek()); create domain wrapped as guess;
+    create function format(text, name, name) returns text language sql as 'select (1 / 0)::text'`);
+    // The login has the name of the schema that tables are published in, which "$user" then finds.
+    configure({ engine: { schema: owner }, gateway: { allow: ["open"] } });
+    folder.write({
+      "models/open.sql": "select 'ours' as whose",
+      "models/closed.sql": "select 1 as n",
+    });
+    await withGateway(folder, async (gateway) => {
+      assert.deepEqual((await gateway.read("select whose from open")).rows, [["ours"]]);
+      for (
+        const [sql, reason] of [
+          ["select email from people", 'relation "people" does not exist'],
+          ["select 1 from closed", "table closed is not allowed"],
+          ["select whose from public.open", "table public.open is not allowed"],
+          ["select 1 from open, public.open as theirs", "table public.open is not allowed"],
+          ["select peek()", "function peek is not allowed"],
+          ["select lower(1)", "function lower is not allowed"],
+          ["select whose = 1 from open", "function guesses is not allowed"],
+          ["select 'a@secret.test'::wrapped", "function peek is not allowed"],
+          ["select (null::people).*", "type people is not allowed"],
+        ]
+      ) assert.deepEqual([sql, (await gateway.read(sql)).reason], [sql, reason]);
+    });
+
+    folder.write({
+      "models/stray.sql": "select email from people",
+      "checks/open.ts": {
+        model: "open",
+        tests: [{ name: "stray", sql: "select 1 from people where false" }],
+      },
+    });
+    const { tables, checks } = await check();
+    assert.match(tables.find(({ name }) => name === "stray").problem.message, /people/);
+    assert.deepEqual([checks[0].status, checks[0].message], [
+      "error",
+      'relation "people" does not exist',
+    ]);
+  },
+);
+
+testPostgres("a query is refused if the gateway's login would read it otherwise", async (test) => {
+  const { admin, owner, reader, folder, ask } = test;
+  await admin(`create schema ext; create extension citext schema ext;
+    grant usage on schema ext to ${owner}; alter role ${owner} set search_path = ext`);
+  folder.write({ "models/m.sql": "select 'Ann'::citext as name" });
+  const sql = "select count(*) from m where name = 'ANN'";
+  assert.deepEqual((await ask("select name from m")).rows, [["Ann"]]);
+  const { status, hint } = await ask(sql);
+  assert.deepEqual([status, /grant usage on schema "ext"/.test(hint)], ["blocked", true]);
+  await admin(`grant usage on schema ext to ${reader}`);
+  assert.deepEqual((await ask(sql)).rows, [[1]]);
+});
+
+testPostgres("a table with every column hidden can be counted, and no more", async (test) => {
+  const { admin, folder, reader } = test;
+  await riders(test, { hide: ["riders.email", "riders.id"] });
+  await withGateway(folder, async (gateway) => {
+    const { reason, rows } = await gateway.read(
+      "with c as (select count(*) from copied) select count(*), (table c) from riders -- both",
+    );
+    assert.deepEqual([reason, rows], ["", [[1, 1]]]);
+    for (const sql of ["select id from riders", "select r from riders r", "table copied"]) {
+      assert.equal((await gateway.read(sql)).status, "blocked");
+    }
+    assert.deepEqual(
+      await admin(`select has_any_column_privilege('${reader}', 'tieout__run.riders', 'select')`),
+      [[false]],
+    );
+  });
+  assert.deepEqual(await admin("select to_regnamespace('tieout__run')"), [[null]]);
 });

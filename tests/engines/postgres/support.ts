@@ -1,5 +1,6 @@
 /** Tests of what is particular to PostgreSQL. */
 
+import { execFileSync } from "node:child_process";
 import { query } from "../../../lib/actions/query.ts";
 import { run } from "../../../lib/run.ts";
 import { until } from "../../processes.ts";
@@ -8,7 +9,8 @@ import { fresh, missing } from "./fixture.ts";
 
 /**
  * `fn` gets a database of its own, and an empty project on it. `configure` writes the project's
- * config, `check` runs it, and `ask` sends one query through its gateway.
+ * config, `check` runs it, and `ask` sends one query through its gateway. `psql` gives the rows of
+ * a query as that program prints them for the building login.
  */
 export function testPostgres(name, fn) {
   const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
@@ -30,6 +32,7 @@ export function testPostgres(name, fn) {
           configure,
           owner: settings.user,
           reader: settings.gateway.user,
+          psql: (sql) => psql(sql, settings),
           check: (options) => run({ project: folder.dir, ...options }),
           ask: (sql) => query(sql, { project: folder.dir }),
         });
@@ -38,6 +41,18 @@ export function testPostgres(name, fn) {
       }
     },
   });
+}
+
+function psql(sql, { host, port, database, user, password_env }) {
+  const server = [`--host=${host}`, `--port=${port}`, `--username=${user}`, `--dbname=${database}`];
+  const flags = ["--no-psqlrc", "--no-align", "--tuples-only", "--field-separator-zero"];
+  const env = {
+    PATH: Deno.env.get("PATH"),
+    PGPASSWORD: Deno.env.get(password_env),
+    PGCLIENTENCODING: "UTF8",
+  };
+  return execFileSync("psql", [...server, ...flags, `--command=${sql}`], { env, encoding: "utf8" })
+    .split("\n").slice(0, -1).map((line) => line.split("\0"));
 }
 
 /** Waits until the server says that `condition` holds. */
