@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { Failure } from "../core/diagnostic.ts";
 import type { Span } from "../engines/engine.ts";
+import { inUtc } from "./comparison.ts";
 import { bound } from "./options.ts";
 import type { Scope } from "./scope.ts";
 
@@ -38,7 +39,7 @@ export function readClock(
 ): Temporal.PlainDateTime {
   if (now === undefined) return scope.now();
   try {
-    return Temporal.PlainDateTime.from(String(now));
+    return Temporal.PlainDateTime.from(inUtc(String(now)));
   } catch {
     throw new Failure({
       code: "invalid-check",

@@ -12,10 +12,25 @@ export const TYPE_MISMATCH = "type-mismatch";
 
 const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(?:(:\d\d)(?:\.(\d+))?)?)?$/;
+const ZONED = /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d(?::?\d\d)?)$/;
 
 /** Whether a string spells a number or a moment. As SQL, 2026-10-01 would be a subtraction. */
 export function isPlainValue(text: string): boolean {
-  return NUMBER.test(text) || MOMENT.test(text);
+  return NUMBER.test(text) || MOMENT.test(text) || ZONED.test(text);
+}
+
+/** A timestamp that ends in `Z` or an offset, as the same moment in UTC. Any other text as it is. */
+export function inUtc(text: string): string {
+  if (!ZONED.test(text)) return text;
+  return ifOnCalendar(() => Temporal.Instant.from(text).toString().slice(0, -1)) ?? "";
+}
+
+function ifOnCalendar<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
 }
 
 /** `value` as SQL of the column's own type. Throws a `Failure` if it is of another. */
@@ -28,8 +43,12 @@ export function literalFor(
   if (isNumeric(type) && NUMBER.test(text)) return text;
   if (type === "boolean" && typeof value === "boolean") return dialect.literal(value);
   if (type === "text" && typeof value === "string") return dialect.literal(value);
-  const [, date, time, seconds = ":00", fraction = ""] = MOMENT.exec(text) ?? [];
-  if (type === "date" && date && !time) return dialect.moment(date, type);
+  const moment = inUtc(text);
+  // Where dates are text, the engine would compare with 30 February and not object.
+  const [, date, time, seconds = ":00", fraction = ""] =
+    ifOnCalendar(() => Temporal.PlainDateTime.from(moment)) && MOMENT.exec(moment) || [];
+  const isMidnight = !/[1-9]/.test(`${time ?? ""}${seconds}${fraction}`);
+  if (type === "date" && date && isMidnight) return dialect.moment(date, type);
   if (type === "timestamp" && date) {
     // Where timestamps are text, only one spelling of a fraction is equal to the stored one.
     const digits = fraction.replace(/0+$/, "");

@@ -3,11 +3,13 @@ import { isNumeric, showValue } from "../../core/value.ts";
 import { counted } from "../../core/wording.ts";
 import { isNotNan, mayHoldNan, mismatch } from "../comparison.ts";
 import { measure } from "../definition.ts";
-import { columnName } from "../options.ts";
+import { bound, columnName } from "../options.ts";
 import { refuseRange } from "../range.ts";
 import { sampleOf } from "../sample.ts";
 import type { Scope } from "../scope.ts";
 import { refuseShares, refuseThresholds } from "../threshold.ts";
+import { isMoment } from "../terms.ts";
+import { boundSql } from "./accepted_range.ts";
 
 const aggregate = z.enum(["sum", "avg", "min", "max", "count", "count_distinct"]);
 
@@ -20,8 +22,8 @@ export const aggregateInRange = measure({
   listsOffenders: true,
   args: {
     aggregate,
-    min_value: z.number().optional(),
-    max_value: z.number().optional(),
+    min_value: bound.optional(),
+    max_value: bound.optional(),
     group_by: z.array(columnName).default([]),
   },
   refuse: (args) =>
@@ -31,16 +33,24 @@ export const aggregateInRange = measure({
     const { column, from, table, dialect } = scope;
     const groups = group_by.map((name) => table.column(name).sql);
     const name = `${aggregate}_value`;
+    const value = aggregateSql(aggregate, scope);
     const isRounded = aggregate === "avg" || aggregate === "sum" && column.type !== "integer";
-    const slack = (limit: number) => isRounded ? Math.abs(limit) * NOISE : 0;
+    const type = aggregate.startsWith("count") ? "integer" : column.type;
+    const limitSql = (limit: number | string, side: 1 | -1) => {
+      const number = Number(limit);
+      const widened = isRounded && !Number.isNaN(number)
+        ? number + side * Math.abs(number) * NOISE
+        : limit;
+      return boundSql(widened, { ...scope, column: { ...column, type } });
+    };
     const holds = [
-      ...min === undefined ? [] : [`${name} >= ${dialect.literal(min - slack(min))}`],
-      ...max === undefined ? [] : [`${name} <= ${dialect.literal(max + slack(max))}`],
-      ...max === undefined && mayHoldNan(column) ? [isNotNan(name)] : [],
+      ...min === undefined ? [] : [`${name} >= ${limitSql(min, -1)}`],
+      ...max === undefined ? [] : [`${name} <= ${limitSql(max, 1)}`],
+      ...typeof max !== "number" && mayHoldNan(column) ? [isNotNan(name)] : [],
     ].join(" and ");
     const sql = [
       `select ${[...groups, name].join(", ")} from (`,
-      `  select ${[...groups, `${aggregateSql(aggregate, scope)} as ${name}`].join(", ")},`,
+      `  select ${[...groups, `${value} as ${name}`].join(", ")},`,
       `    ${dialect.countIf(`${column.sql} is null`)} as null_rows`,
       `  from ${from}${groups.length > 0 ? ` group by ${groups.join(", ")}` : ""}`,
       `) as aggregated where not coalesce(${holds}, ${allow_null ? "1 = 1" : "1 = 0"})` +
@@ -58,10 +68,10 @@ export const aggregateInRange = measure({
     const limits = [["at least", min], ["at most", max]].filter(([, limit]) => limit !== undefined);
     const range = column.sensitive ? "in range" : limits.map((one) => one.join(" ")).join(" and ");
     const expected = range + (allow_null === false ? " with no NULL" : "");
-    const value = sample === "withheld" ? "" : `${showValue(sample[0]?.[name] ?? null)}, `;
+    const shown = sample === "withheld" ? "" : `${showValue(sample[0]?.[name] ?? null)}, `;
     const found = groups.length > 0
       ? `not ${expected} in ${counted(failures, "group")}`
-      : `${value}not ${expected}`;
+      : `${shown}not ${expected}`;
     const describe = () => `The ${aggregate} of ${column.name} is ${found}`;
     return { failures, skipped, describe, sql, sample };
   },
@@ -70,7 +80,8 @@ export const aggregateInRange = measure({
 function aggregateSql(kind: z.output<typeof aggregate>, { column, dialect }: Scope<"column">) {
   if (kind === "count") return `count(${column.sql})`;
   if (kind === "count_distinct") return `count(distinct ${column.sql})`;
-  if (!isNumeric(column.type)) throw mismatch(column, "a number");
+  const isOrdered = (kind === "min" || kind === "max") && isMoment(column.type);
+  if (!isNumeric(column.type) && !isOrdered) throw mismatch(column, "a number");
   // Trino would round the mean of decimals to their own scale.
   return `${kind}(${kind === "avg" ? dialect.asFloat(column.sql) : column.sql})`;
 }

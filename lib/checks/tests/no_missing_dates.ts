@@ -1,6 +1,7 @@
 import { Failure } from "../../core/diagnostic.ts";
 import { sameName } from "../../core/names.ts";
 import { counted, listed } from "../../core/wording.ts";
+import { inUtc } from "../comparison.ts";
 import { measure } from "../definition.ts";
 import { knownNotes } from "../known.ts";
 import { bound, type KnownKey } from "../options.ts";
@@ -27,7 +28,7 @@ export const noMissingDates = measure({
     const [strays, skipped] = allow_null === false ? [nulls, 0] : [0, nulls];
 
     const numberOf = (date: KnownKey[string] | undefined, key: string) =>
-      periodNumber(writtenMoment(date, key), period);
+      periodNumber(writtenMoment(inUtc(String(date)), key), period);
     const start = from === undefined ? undefined : numberOf(from, "from");
     const end = to === undefined ? undefined : numberOf(to, "to");
     if (start !== undefined && end !== undefined && start > end) {

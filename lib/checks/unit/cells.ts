@@ -2,7 +2,7 @@
 
 import { Decimal } from "../../core/decimal.ts";
 import { type ColumnType, isNumeric, type Value } from "../../core/value.ts";
-import { isPlainValue } from "../comparison.ts";
+import { inUtc, isPlainValue } from "../comparison.ts";
 
 const TRUTHS = new Map([["true", true], ["false", false], ["1", true], ["0", false]]);
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?$/i;
@@ -26,7 +26,7 @@ export function readAs(cell: NonNullable<Value>, type: ColumnType): string | boo
 function readMoment(text: string, type: ColumnType): string | undefined {
   if (!isPlainValue(text) || NUMBER.test(text)) return;
   try {
-    const moment = Temporal.PlainDateTime.from(text).toString();
+    const moment = Temporal.PlainDateTime.from(inUtc(text)).toString();
     if (type === "timestamp") return moment;
     return moment.endsWith("T00:00:00") ? moment.slice(0, 10) : undefined;
   } catch (error) {

@@ -7,6 +7,9 @@ import { originsOf, shapeOf, typeOf } from "./types.ts";
 
 type RawRow = SQLOutputValue[];
 
+/** Bytes that no table holds, in hexadecimal. */
+const END = crypto.getRandomValues(new Uint8Array(16)).toHex();
+
 export function allRows(statement: StatementSync): RawRow[] {
   return exactly(statement).all() as unknown as RawRow[];
 }
@@ -16,10 +19,12 @@ export function allRows(statement: StatementSync): RawRow[] {
  * midway, so a marker follows the last row, and a result that lacks it is an error.
  */
 export function* streamRows(database: DatabaseSync, select: string): Generator<RawRow> {
-  const blanks = database.prepare(select).columns().map(() => "null");
-  const marked = database.prepare(`select *, 0 from (${select}) union all select ${blanks}, 1`);
+  // It takes no column of its own, as the result may have as many as SQLite allows.
+  const marker = `x'${END}'`;
+  const last = database.prepare(select).columns().map((_, i) => i === 0 ? marker : "null");
+  const marked = database.prepare(`select * from (${select}) union all select ${last}`);
   for (const row of exactly(marked).iterate() as Iterable<unknown> as Iterable<RawRow>) {
-    if (row.pop() === 1n) return;
+    if (row[0] instanceof Uint8Array && row[0].toHex() === END) return;
     yield row;
   }
   marked.all(); // Fails at the same row, and this time says why.
