@@ -16,7 +16,7 @@ import {
   requireListedColumns,
   serverTables,
 } from "./hidden.ts";
-import { type HistoryPlan, predatesSql, requireLineage } from "./history.ts";
+import { type HistoryPlan, predatesSql } from "./history.ts";
 import { buildIncremental } from "./increment.ts";
 import { type Keys, keysOf } from "./keys.ts";
 import { explainModelError, hiddenHeadings, withoutValues } from "./model_error.ts";
@@ -150,7 +150,6 @@ export class Builder {
     const isOutdated = kind === "model" && !!previous && predatesSql(previous, table);
     try {
       if (plan.missing.has(name)) throw new Failure(plan.missing.get(name)!);
-      if (kind === "model" && previous) requireLineage(table, { project, previous });
       const kept = this.#start.kept.get(name);
       const info = kept ?? await this.#make(table);
       requireListedColumns(project, info);
@@ -181,8 +180,8 @@ export class Builder {
     const { engine, project, hidden, plan, published } = this.#start;
     const keys = this.#start.keys.get(model.name)!;
     const previous = plan.carried.get(model.name);
-    const isDeliberate = plan.givenUp.has(model.name) ||
-      published.some(({ name }) => name === model.name);
+    const wasPlain = published.some(({ name }) => name === model.name);
+    const cause = plan.givenUp.has(model.name) ? "refresh" : wasPlain ? "conversion" : "first";
     // With the columns of its inputs known, a doubt may be cleared.
     const heading = hidden.headingsOf(model.name) &&
       (await findHidden(project, await this.#survey())).headingsOf(model.name);
@@ -194,7 +193,7 @@ export class Builder {
           project,
           keys,
           previous,
-          isDeliberate,
+          cause,
           lineage: await this.#lineageOf(model),
         })
         : await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);

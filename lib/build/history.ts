@@ -3,10 +3,8 @@
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { hashJson } from "../core/hash.ts";
-import { sameName } from "../core/names.ts";
 import type { TableInfo } from "../engines/engine.ts";
 import { storeName } from "../engines/registry.ts";
-import { withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
@@ -158,28 +156,6 @@ export function isUpToDate({ key, history }: IncrementalTable, inputs: string): 
 /** Whether the table holds rows that were made before the model's SQL last changed. */
 export function predatesSql({ history }: IncrementalTable, model: Model): boolean {
   return history.definition !== definitionOf(model);
-}
-
-/**
- * A column is hidden in the tables that are built from its own. Throws a `Failure` if the rows came
- * from such a table and the model no longer does, which would lay them open.
- */
-export function requireLineage(
-  model: Model,
-  { project, previous }: { project: Project; previous: IncrementalTable },
-): void {
-  const upstream = withUpstream(project.tables, [model.name]);
-  const isHiddenHere = (name: string) =>
-    project.hidden.some(({ table, column }) => upstream.has(table) && sameName(column, name));
-  const lost = project.hidden.find(({ table, column }) =>
-    previous.history.upstream.includes(table) && !upstream.has(table) && !isHiddenHere(column)
-  );
-  if (!lost) return;
-  throw cannotExtend(model, {
-    cause: `it has rows from ${lost.table}, whose column ${lost.column} is hidden, ` +
-      "and no longer reads that table",
-    remedy: `Add the line -- depends_on: {{ ref('${lost.table}') }}`,
-  });
 }
 
 /** Comments and layout are no part of it. */

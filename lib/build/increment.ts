@@ -21,8 +21,8 @@ interface Context {
   keys: Pick<History, "key" | "inputs">;
   /** Undefined for a build from scratch. */
   previous?: IncrementalTable;
-  /** A build from scratch was asked for, or makes a plain table incremental. */
-  isDeliberate: boolean;
+  /** Why it is built from scratch, if it is. */
+  cause: NonNullable<History["start"]>["cause"];
   lineage: History["lineage"];
 }
 
@@ -98,9 +98,9 @@ class IncrementBuilder {
   }
 
   #store(sql: string): Promise<TableInfo> {
-    const { engine, project, keys, previous, isDeliberate, lineage } = this.#context;
+    const { engine, project, keys, previous, cause, lineage } = this.#context;
     const { name, config } = this.#model;
-    const start = { at: new Date().toISOString(), deliberate: isDeliberate };
+    const start = { at: new Date().toISOString(), cause };
     const upstream = withUpstream(project.tables, [name]);
     const history: History = {
       version: HISTORY_VERSION,

@@ -93,8 +93,11 @@ export interface History {
   upstream: string[];
   /** What its columns, and those upstream, were made from in any of its builds. Older records have none. */
   lineage?: RecordedColumn[];
-  /** Its build from scratch, and whether the user asked for that. Older records have none. */
-  start?: { at: string; deliberate: boolean };
+  /**
+   * Its build from scratch: for `--full-refresh`, in place of a plain table, or because the snapshot
+   * had no such table. Older records have none.
+   */
+  start?: { at: string; cause: "refresh" | "conversion" | "first" };
   loads?: Loads;
   /** The model's setting, which protects the rows even after the model has gone. */
   full_refresh?: boolean;

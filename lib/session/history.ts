@@ -100,8 +100,10 @@ async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | u
   const released = receipt.history?.find(({ table }) => table === model.name);
   // A receipt with no marks was written beside a table with no `start`, so any other is a new one.
   if (released ? goesOnFrom(history, released.mark) : !history.start) return;
-  const { at = "", deliberate = false } = history.start ?? {};
-  if (deliberate && Date.parse(at) >= Date.parse(receipt.released_at)) return;
+  const { at = "", cause } = history.start ?? {};
+  // A mark shows that the table was incremental already, so the plain one was an outdated copy.
+  const isAccepted = cause === "refresh" || cause === "conversion" && !released;
+  if (isAccepted && Date.parse(at) >= Date.parse(receipt.released_at)) return;
 
   const match = { table: model.name, session: receipt.session, release: receipt.released_at };
   if (historyFile.hasMatched(history, match)) return;

@@ -6,6 +6,7 @@
 import assert from "node:assert/strict";
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { query } from "../../lib/actions/query.ts";
 import { release } from "../../lib/actions/release.ts";
 import { verify } from "../../lib/actions/verify.ts";
 import { run } from "../../lib/run.ts";
@@ -60,6 +61,19 @@ Deno.test("a clone that rebuilds what a stored release had is not held", async (
   rmSync(folder.path(".tieout"), { recursive: true });
   same(await folder.load("1,10\n2,5"), [[15, false], [15, false]]);
   same(await folder.load("3,1"), [[16, false], [16, false]]);
+});
+
+Deno.test("stored rows stay hidden once their model reads another table", async () => {
+  using folder = stored();
+  const model = folder.read("models/log.sql");
+  folder.write({
+    "tieout.config.ts": { engine: "sqlite", gateway: { allow: ["log"], hide: ["feed.amount"] } },
+    "data/other.csv": "id,amount\n3,1\n",
+    "models/log.sql": model.replace("feed", "other"),
+  });
+  const { status, reason } = await query("select amount from log", folder.options);
+  same(status, "blocked");
+  assert.match(reason, /earlier runs may be made from the hidden column feed\.amount/);
 });
 
 Deno.test("another engine stops at stored rows, and loses none", async () => {

@@ -152,6 +152,19 @@ Deno.test("a table that becomes incremental after a release has lost nothing", a
   assert.ok((await folder.load("2,5")).ok);
 });
 
+Deno.test("an output folder from before the table was incremental accepts no loss", async () => {
+  using folder = journal({});
+  const incremental = folder.read("models/log.sql");
+  const colleague = { out: folder.path("elsewhere") };
+  folder.write({ "models/log.sql": "select * from feed" });
+  await folder.check(colleague);
+  folder.write({ "models/log.sql": incremental });
+  await folder.check();
+  folder.feed("2,5");
+  assert.ok((await folder.release("first")).released);
+  assert.match(reasonsIn(await folder.check(colleague)).note, LOST);
+});
+
 Deno.test("--update does not write the total of a lost history into a draft", async () => {
   using folder = journal({}, {
     "sessions/note/draft.md": "The total is 15.\n",

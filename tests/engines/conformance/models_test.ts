@@ -150,11 +150,12 @@ forEachEngine("an incremental model with no key", async ({ config, step }) => {
     assert.equal(await ask("select email from log"), "column log.email is not allowed");
   });
 
-  await step("refuses another type, and a change that would lay hidden rows open", async () => {
+  await step("refuses another type, and keeps earlier rows hidden on another input", async () => {
     folder.write({ "data/feed.csv": "code,email,n\n7,c,1\n" });
     assert.match((await build()).log.problem.message, /code changed from text to integer/);
     folder.write({ "data/other.csv": "code,email,n\n009,d,1\n", "models/log.sql": model("other") });
-    assert.match((await build()).log.problem.message, /rows from feed, whose column email is hid/);
-    assert.equal(await ask("select email from log"), "table log was not built");
+    assert.equal((await build()).log.rows, 4);
+    assert.match(await ask("select email from log"), /earlier runs .* hidden column feed\.email/);
+    assert.deepEqual(await ask("select max(code) from log"), [["009"]]);
   });
 });
