@@ -2,6 +2,7 @@
 
 import { buildSnapshot } from "../build/build.ts";
 import type { Snapshot } from "../build/snapshot.ts";
+import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import { type Answer, Gateway } from "../gateway/gateway.ts";
 import type { Project, ProjectOptions } from "../project/project.ts";
@@ -11,8 +12,11 @@ import { soundProject } from "./sound_project.ts";
 export type Reader = Pick<Gateway, "dialect" | "tables" | "describe" | "read">;
 
 /** Throws a `ProjectError` if the project is wrong. */
-export function query(sql: string, options: ProjectOptions & Progress): Promise<Answer> {
-  return withGateway(options, (gateway) => gateway.read(sql));
+export function query(
+  sql: string,
+  options: ProjectOptions & Progress,
+): Promise<Answer & { problem?: Diagnostic }> {
+  return withGateway(options, async (gateway) => gateway.withCause(await gateway.read(sql)));
 }
 
 type Use<T> = (gateway: Gateway, from: { project: Project; snapshot: Snapshot }) => T | Promise<T>;

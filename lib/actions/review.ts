@@ -124,7 +124,7 @@ export async function previewThrough(
   { template, params, place }: StepSql,
 ): Promise<Preview> {
   const sql = fillParams(template, { params, place, literal: gateway.dialect.literal });
-  const { rows: _, ...answer } = await gateway.describe(sql);
+  const { rows: _, ...answer } = gateway.withCause(await gateway.describe(sql));
   return { ...answer, params };
 }
 

@@ -1,6 +1,7 @@
 /** The one door through which steps, people and agents read the snapshot. */
 
 import type { Snapshot } from "../build/snapshot.ts";
+import { type Diagnostic, showPlace } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import { excess, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
@@ -16,6 +17,7 @@ import {
 } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
 import { refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
+import type { TableResult } from "../core/result.ts";
 import type { Settings } from "../project/config.ts";
 import { tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
@@ -27,9 +29,11 @@ export interface Answer extends ResultSet {
   hint: string;
   /** The columns that the query reads, by table. */
   reads: Description["reads"];
+  /** The table that failed to build, if the query needs it. */
+  unbuilt?: string;
 }
 
-type Explanation = Pick<Answer, "status" | "reason" | "hint">;
+type Explanation = Pick<Answer, "status" | "reason" | "hint" | "unbuilt">;
 
 export class Gateway implements AsyncDisposable {
   readonly dialect: Dialect;
@@ -90,6 +94,15 @@ export class Gateway implements AsyncDisposable {
       sql,
       async () => ({ ...await this.#guard.describe(sql, this.#limits), rows: [] }),
     );
+  }
+
+  /**
+   * For a person, who could as well run `check`: if the query needs a table that failed to build,
+   * the answer with that table's problem, whether or not queries may read the table.
+   */
+  withCause(answer: Answer): Answer & { problem?: Diagnostic } {
+    const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
+    return problem ? { ...answer, hint: inWords(problem), problem } : answer;
   }
 
   /** By name, a hash of all that a query could learn from each of these allowed tables. */
@@ -169,15 +182,21 @@ export class Gateway implements AsyncDisposable {
   #whyWithheld(written: string): Explanation | undefined {
     const table = findNamed(this.#snapshot.results, written);
     if (!table) return;
-    const { name, problem, notes } = table;
+    const { name } = table;
     if (!isAllowed(name, this.#settings)) {
       const hint = `The allowed tables are: ${namesOf(this.tables)}.`;
       return { status: "blocked", reason: `table ${name} is not allowed`, hint };
     }
     const built = this.#snapshot.tables.get(name.toLowerCase());
     if (!built) {
-      const hint = problem?.message ?? `It ${notes.join("; ")}.`;
-      return { status: "error", reason: `table ${name} was not built`, hint };
+      const { name: unbuilt, problem, notes } = firstFailure(table, this.#snapshot.results);
+      // A problem may quote its table's values.
+      const hint = !problem
+        ? `It ${notes.join("; ")}.`
+        : isAllowed(unbuilt, this.#settings)
+        ? inWords(problem)
+        : `It needs ${unbuilt}, which failed. Run tieout check to see why.`;
+      return { status: "error", reason: `table ${name} was not built`, hint, unbuilt };
     }
     if (!built.ephemeral) return;
     const hint = "Only models and tests can read it. Materialize it as a table or a view.";
@@ -191,6 +210,17 @@ const STATUS = {
   unknown: "error",
   invalid: "error",
 } as const;
+
+/** The table whose failure kept this one from being built, which may be itself. */
+function firstFailure(table: TableResult, results: readonly TableResult[]): TableResult {
+  const input = table.problem ? undefined : table.depends_on
+    .map((name) => findNamed(results, name)).find((input) => input?.rows === null);
+  return input ? firstFailure(input, results) : table;
+}
+
+function inWords({ place, message, hint }: Diagnostic): string {
+  return `${place ? `${showPlace(place)}: ` : ""}${message}. ${hint}`;
+}
 
 function digestOf(table: AllowedTable, rows: string): string {
   return hashJson({ columns: allowedColumns(table).map(({ name }) => name), rows });

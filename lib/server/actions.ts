@@ -32,7 +32,8 @@ export default {
     recordDecision(folder, { ...decision, ...options }),
 
   schema: (_: object, reading: Reading) => describeThrough(reading.gateway, reading),
-  query: ({ sql }: { sql: string }, { gateway }: Reading) => gateway.read(sql),
+  query: async ({ sql }: { sql: string }, { gateway }: Reading) =>
+    gateway.withCause(await gateway.read(sql)),
   describe: (args: { sql: string; columns?: string[] }, { gateway }: Reading) =>
     describeResult(gateway, args),
   wholeResult: ({ sql }: { sql: string }, { gateway }: Reading) => wholeResult(gateway, sql),

@@ -30,7 +30,8 @@ export const query: Subcommand<Flags> = {
     const answer = await withProgress((onEvent) => query(sql, { ...options, onEvent }));
     print(Deno.stdout, await render(answer, flags.format));
     if (answer.status === "ok") return EXIT.passed;
-    const problem = { code: `query-${answer.status}`, message: answer.reason, hint: answer.hint };
+    const problem = answer.problem ??
+      { code: `query-${answer.status}`, message: answer.reason, hint: answer.hint };
     print(Deno.stderr, renderProblems([problem], viewOf(flags, Deno.stderr)));
     return EXIT.failed;
   },

@@ -1,4 +1,5 @@
 import { SIDE } from "../../../checks/unit/test.ts";
+import { showPlace } from "../../../core/diagnostic.ts";
 import { isFailure } from "../../../core/outcome.ts";
 import type { CheckResult, RunResult, TableResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
@@ -56,7 +57,13 @@ function tableNote({ name, status, problem, notes }: TableResult) {
         <Badge label={status === "pass" ? { text: "Note", tone: "plain" } : STATUSES[status]} />
         {` ${name}`}
       </h3>
-      {[problem?.message, problem?.hint, ...notes].map((text) => text && <p>{text}</p>)}
+      {problem && <p>{problem.message}</p>}
+      {problem?.place && (
+        <p>
+          <code>{showPlace(problem.place)}</code>
+        </p>
+      )}
+      {[problem?.hint, ...notes].map((text) => text && <p>{text}</p>)}
     </section>
   );
 }
