@@ -27,6 +27,24 @@ export const LIMITS = {
     unit: "columns",
     hint: "Split it into several files.",
   },
+  subtotals: {
+    code: "too-many-subtotals",
+    most: 2_000_000,
+    unit: "cells",
+    hint: 'Export it without them, or set totals to "keep" and leave them out in a model.',
+  },
+  jsonArray: {
+    code: "array-too-large",
+    most: 200_000_000,
+    unit: "characters",
+    hint: "Write it as JSON Lines, as `jq -c '.[]'` does, in a .jsonl file.",
+  },
+  unpacked: {
+    code: "unpacks-too-large",
+    most: 10_000_000_000,
+    unit: "bytes",
+    hint: "Unpack it first.",
+  },
   sheet: {
     code: "sheet-too-large",
     most: 500_000_000,

@@ -1,11 +1,11 @@
 /** A project's sources: what its data folder holds, and what its config points to. */
 
 import { existsSync, globSync, realpathSync } from "node:fs";
-import { basename, extname, isAbsolute, join, parse, resolve } from "node:path";
+import { basename, extname, isAbsolute, join, resolve } from "node:path";
 import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { databaseKind, hasDatabaseName } from "../sources/database/files.ts";
 import { labelOf } from "../sources/database/reader.ts";
-import { formatOf, hasSourceExtension } from "../sources/formats.ts";
+import { formatOf, hasSourceExtension, stemOf } from "../sources/formats.ts";
 import { type Source, sourceSettings } from "../sources/source.ts";
 import { requireReadable } from "../sources/unreadable.ts";
 import type { LoadedConfig } from "./config.ts";
@@ -66,7 +66,7 @@ export async function findSources(search: Search): Promise<(SourceTable | LiveTa
 export async function offers(
   { path, file }: { path: string; file: string },
 ): Promise<{ name: string; table?: string }[]> {
-  if (hasSourceExtension(path)) return [{ name: parse(path).name }];
+  if (hasSourceExtension(path)) return [{ name: stemOf(path) }];
   requireReadable(file, { isNamed: false });
   // Many kinds of file end in .db, such as Windows' Thumbs.db.
   if (!hasDatabaseName(path) || extname(path) === ".db" && !databaseKind(path)) return [];

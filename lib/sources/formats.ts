@@ -1,42 +1,60 @@
 /** The file formats that a source can have. */
 
-import { extname } from "node:path";
+import { extname, parse } from "node:path";
 import { Failure } from "../core/diagnostic.ts";
 import { openCsv } from "./csv/open.ts";
+import { isGzipped } from "./decode.ts";
 import { openJsonLines } from "./jsonl/open.ts";
 import { openParts } from "./parts.ts";
 import { settingOf, type Source, type SourceSettings } from "./source.ts";
 import type { OpenOptions, TextTable } from "./text_table.ts";
+import { withoutTotals } from "./totals/rows.ts";
 
-type Format = "CSV" | "JSON Lines" | "Parquet" | "workbook" | "database";
+type Format = "CSV" | "JSON Lines" | "JSON" | "Parquet" | "workbook" | "database";
 
 const BY_EXTENSION: Record<string, Format> = {
   ".csv": "CSV",
   ".tsv": "CSV",
   ".jsonl": "JSON Lines",
   ".ndjson": "JSON Lines",
+  ".json": "JSON",
   ".parquet": "Parquet",
   ".xlsx": "workbook",
   ".xlsm": "workbook",
 };
 
-const CSV_SETTINGS = ["delimiter", "skip", "totals", "columns", "decimal"] as const;
+const CSV_SETTINGS = ["delimiter", "skip", "header_rows", "columns", "decimal"] as const;
 const FOREIGN_SETTINGS: Record<Format, readonly (keyof SourceSettings)[]> = {
   "CSV": ["sheet"],
   "JSON Lines": [...CSV_SETTINGS, "sheet"],
+  "JSON": [...CSV_SETTINGS, "sheet"],
   "Parquet": [...CSV_SETTINGS, "encoding", "sheet"],
   "workbook": ["delimiter", "encoding"],
-  "database": [...CSV_SETTINGS, "encoding", "sheet"],
+  "database": [...CSV_SETTINGS, "totals", "encoding", "sheet"],
 };
 
+/** The formats that are text, and so may be gzipped. */
+const TEXT_FORMATS: readonly (Format | undefined)[] = ["CSV", "JSON Lines", "JSON"];
+
 export function hasSourceExtension(path: string): boolean {
-  return extname(path).toLowerCase() in BY_EXTENSION;
+  return formatByExtension(path) !== undefined;
+}
+
+/** A file's name without its extension, or extensions as in `.csv.gz`. */
+export function stemOf(path: string): string {
+  return parse(isGzipped(path) ? parse(path).name : path).name;
+}
+
+function formatByExtension(path: string): Format | undefined {
+  if (!isGzipped(path)) return BY_EXTENSION[extname(path).toLowerCase()];
+  const inner = BY_EXTENSION[extname(parse(path).name).toLowerCase()];
+  return TEXT_FORMATS.includes(inner) ? inner : undefined;
 }
 
 /** A file with an unknown extension is taken for delimited text. */
 export function formatOf({ path, settings }: Pick<Source, "path" | "settings">): Format {
   if (settings.table !== undefined) return "database";
-  return BY_EXTENSION[extname(path).toLowerCase()] ?? "CSV";
+  return formatByExtension(path) ?? "CSV";
 }
 
 /** Opens a source at its first row. Throws a `Failure` for a bad file. */
@@ -56,11 +74,19 @@ export async function openSource(source: Source, options: OpenOptions = {}): Pro
       hint: "Remove the setting.",
     });
   }
-  switch (format) {
+  const open = () => openFile(source, options);
+  if (format === "database") return await open();
+  return withoutTotals(await open(), { source, reopen: open });
+}
+
+async function openFile(source: Source, options: OpenOptions): Promise<TextTable> {
+  switch (formatOf(source)) {
     case "CSV":
       return await openCsv(source);
     case "JSON Lines":
       return await openJsonLines(source, options);
+    case "JSON":
+      return await openJsonLines(source, { ...options, isArray: true });
     case "Parquet":
       return await (await import("./parquet/open.ts")).openParquet(source);
     case "workbook":

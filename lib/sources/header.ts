@@ -3,8 +3,88 @@
 import { Failure, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { repeatedName, sameName, suggest } from "../core/names.ts";
+import { listed } from "../core/wording.ts";
+import { isBlank } from "./csv/split.ts";
 import { settingOf, type Source } from "./source.ts";
 import { looksTyped } from "./typing/families.ts";
+import { isMissingMark } from "./typing/spelling.ts";
+
+/**
+ * Each column's cells in the rows of a header, joined. Above the last row, a cell also heads the
+ * empty ones to its right, as a merged cell does.
+ */
+export function joinHeader(rows: readonly (readonly string[])[]): string[] {
+  const last = rows.at(-1)!;
+  const width = Math.max(...rows.map((row) => row.length));
+  return Array.from({ length: width }, (_, column) => {
+    const spans = !isBlank(last[column] ?? "");
+    const cellOf = (row: readonly string[]) =>
+      spans ? row.slice(0, column + 1).findLast((cell) => !isBlank(cell)) : row[column];
+    const cells = rows.map((row) => cellOf(row)?.trim() ?? "").filter(Boolean);
+    return cells.filter((cell, i) => cell !== cells[i - 1]).join(" ");
+  });
+}
+
+/** Throws a `Failure` if the first of the rows seems to be more of the header. */
+export function requireOneHeaderRow(
+  names: readonly string[],
+  { rows: [first, ...below], source, line }: { rows: string[][]; source: Source; line: number },
+): void {
+  const { header_rows, columns } = source.settings;
+  if (!first || header_rows !== undefined || columns) return;
+  const typed = [...first.keys()].filter((i) => looksTyped(first[i]!));
+  const isHeading = (i: number) => {
+    const values = below.map((row) => row[i] ?? "").filter(looksTyped);
+    return values.length > 0 && values.filter(isYear).length < values.length / 2;
+  };
+  const areYears = typed.length > 0 && typed.every((i) => isYear(first[i]!) && isHeading(i));
+  // One amount may well look like a year, so more must show that the row is no data.
+  const isUnlike = names.includes("") || repeatedName(names) !== undefined ||
+    first.some((cell, i) => isBlank(cell) ? i === 0 : sameName(cell.trim(), names[i] ?? ""));
+  const years = typed.map((i) => Number(first[i]));
+  const areNear = years.length > 1 && Math.max(...years) - Math.min(...years) <= years.length;
+  const isNamedYear = /^(?:fiscal )?(?:year|period|fy)s?:?$/i.test(first[0]!.trim());
+  const areNames = typed.length === 0 &&
+    first.filter((cell, i) =>
+        !isBlank(cell) && !isMissingMark(cell.trim()) && isHeading(i) &&
+        below.every((row) => looksTyped(row[i] ?? "") || isBlank(row[i] ?? ""))
+      ).length > (isUnlike ? 0 : 1);
+  if (!areNames && !(areYears && (isUnlike || areNear || isNamedYear))) return;
+  throw new Failure({
+    code: "second-header",
+    message: `This row holds ${areYears ? "years" : "words"} above columns of other values, so ` +
+      "it seems to be a second row of the header",
+    place: { file: source.file, line },
+    hint:
+      `Set ${settingOf(source, "header_rows")} to 2 to join both rows into the names, or to 1 ` +
+      `if it is data. If it is the whole header, count the lines above it in ${
+        settingOf(source, "skip")
+      }.`,
+  });
+}
+
+function isYear(cell: string): boolean {
+  return /^(?:19[5-9]|20[0-5])\d$/.test(cell.trim());
+}
+
+/**
+ * Numbers each name that an earlier column has: `amount`, `amount_2`. A hidden column's name stays
+ * repeated, which `checkNames` refuses, since under another name it would not be hidden.
+ */
+export function distinctNames(names: readonly string[], { hidden, settings }: Source): string[] {
+  const mayBeData = !mayQuote(names, { hidden: hidden.filter((name) => name !== "*") });
+  if (settings.columns || mayBeData) return [...names];
+  const taken = new Set(names.map((name) => name.toLowerCase()));
+  const seen = new Set<string>();
+  return names.map((name) => {
+    const lower = name.toLowerCase();
+    if (name === "" || hidden.includes(lower) || seen.size < seen.add(lower).size) return name;
+    let number = 2;
+    while (taken.has(`${lower}_${number}`)) number++;
+    taken.add(`${lower}_${number}`);
+    return `${name}_${number}`;
+  });
+}
 
 /** Throws a `Failure` unless the names are distinct, and include each column of declared type. */
 export function checkNames(
@@ -19,8 +99,6 @@ export function checkNames(
   const ifTitled = hasHeader
     ? `If lines stand above the header, count them in ${settingOf(source, "skip")}.`
     : "";
-  // A header that lacks a hidden column may be a row of data, and hold that column's value.
-  const mayQuote = source.hidden.every((hidden) => names.some((name) => sameName(name, hidden)));
 
   requireWithin(LIMITS.columns, { of: "The file", found: names.length, place });
   // Later names may well be years or dates, as in a pivot table.
@@ -40,7 +118,7 @@ export function checkNames(
   }
   const repeated = repeatedName(names);
   if (repeated !== undefined) {
-    const which = mayQuote ? `are named "${repeated}"` : "have the same name";
+    const which = mayQuote(names, source) ? `are named "${repeated}"` : "have the same name";
     throw fail("repeated-column", {
       message: `Two columns ${which}`,
       hint: `Rename one: letter case makes no difference. ${ifHeadless}`,
@@ -51,18 +129,35 @@ export function checkNames(
   if (unknown !== undefined) {
     throw fail("unknown-column", {
       message: `${settingOf(source, "types")} names "${unknown}", but the file has no such column`,
-      hint: mayQuote ? suggest(unknown, names) : `Check the header. ${ifHeadless}`,
+      hint: mayQuote(names, source) ? suggest(unknown, names) : `Check the header. ${ifHeadless}`,
     });
   }
+}
+
+/** A header that lacks a hidden column may be a row of data, and hold that column's value. */
+function mayQuote(names: readonly string[], { hidden }: Pick<Source, "hidden">): boolean {
+  return hidden.every((column) => names.some((name) => sameName(name, column)));
 }
 
 /** What the reader should know about the row that was taken for the header. */
 export function headerNotes(
   names: string[],
-  { source, line, hasTitle }: { source: Source; line: number; hasTitle: boolean },
+  { source, line, hasTitle, written }: {
+    source: Source;
+    line: number;
+    hasTitle: boolean;
+    written: string[];
+  },
 ): string[] {
   const notes = [];
   if (hasTitle) notes.push(`The header is on line ${line}; the title above it is left out.`);
+  const renamed = [...names.keys()].filter((i) => names[i] !== written[i]);
+  if (renamed.length > 0) {
+    const which = renamed.map((i) =>
+      `column ${i + 1}${mayQuote(names, source) ? ` is "${names[i]}"` : " is numbered"}`
+    );
+    notes.push(`The header repeats a name, so ${listed(which, { most: 5 })}.`);
+  }
   if (!source.settings.columns && names.some(looksTyped)) {
     notes.push(
       `Line ${line} is read as the header, though it holds a number or a date. If it is data, ` +

@@ -30,6 +30,8 @@ export const sourceSettings = z.strictObject({
     params: { hint: 'Use a name such as "windows-1252", "utf-16le" or "shift_jis".' },
   }).optional(),
   skip: z.int().min(0).optional(),
+  /** How many rows the header has. Their cells are joined into each column's name. */
+  header_rows: z.int().min(1).max(10).optional(),
   totals: z.enum(["drop", "keep"]).optional(),
   empty_rows: z.enum(["drop", "keep"]).optional(),
   columns: z.array(z.string().trim().min(1)).min(1).optional(),

@@ -1,5 +1,6 @@
 /** What a file format hands over: named columns of text. */
 
+import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import type { ColumnType } from "../core/value.ts";
 
@@ -40,6 +41,9 @@ export function withShortRows(batch: TextRows, { file }: { file: string }): Text
   return batch;
 }
 
+/** The file ends in lines of one field: an error, unless they stand under totals that are dropped. */
+export class Footnote extends Failure {}
+
 export interface TextTable extends AsyncDisposable {
   names: string[];
   /** Every row has one cell for each name. Can be read once. */
@@ -56,6 +60,8 @@ export interface TextTable extends AsyncDisposable {
   fractions?: ReadonlySet<string>;
   /** What separates the fields, if the table starts on line 1 and each field is a column. */
   plainDelimiter?: string;
+  /** The lines that the file itself marks as totals. Complete once `batches` has ended. */
+  statedTotals?: ReadonlySet<number>;
   /** What the reader should know. Complete once `batches` has ended. */
   notes: string[];
 }

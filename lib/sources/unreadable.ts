@@ -2,10 +2,11 @@
 
 import { basename } from "node:path";
 import { Failure } from "../core/diagnostic.ts";
+import { hasSourceExtension } from "./formats.ts";
 
 const CURES: [RegExp, string][] = [
   [/\.(xls|xlsb|ods|fods|numbers)$/i, "Save it as .xlsx or CSV"],
-  [/\.(json|geojson)$/i, "Write it as JSON Lines, one object a line, in a .jsonl file"],
+  [/\.geojson$/i, "Write it as JSON Lines, one object a line, in a .jsonl file"],
   [/\.(gz|tgz|bz2|xz|zst|zip|7z|rar|tar)$/i, "Unpack it"],
   [
     /\.(xml|avro|orc|arrow|feather|dbf|mdb|accdb|sav|dta|sas7bdat|rds|rdata|pkl|h5)$/i,
@@ -17,6 +18,7 @@ const PROSE = /^(readme|licen[cs]e|notice|copying|changelog)\b/i;
 
 /** Throws a `Failure` for such a file. Of one that the config names, any text is delimited text. */
 export function requireReadable(file: string, { isNamed }: { isNamed: boolean }): void {
+  if (hasSourceExtension(file)) return;
   const isUnsure = !isNamed && MAY_BE_DELIMITED.test(file) && !PROSE.test(basename(file));
   const cure = isUnsure
     ? "If it is delimited text, rename it to .csv or point sources.NAME.path to it"

@@ -61,7 +61,7 @@ Deno.test("lines may end in CR, and numbers in quotes get a note", async () => {
 
 Deno.test("the hint for a line that is no object names the cause", async () => {
   const causes = {
-    '[{"a":1}]': /JSON array/,
+    '[{"a":1}]': /JSON array.*\.json/,
     "```json": /code fence/,
     "// exported": /comment/,
     '{"a": -Infinity}': /null for NaN/,
@@ -71,4 +71,33 @@ Deno.test("the hint for a line that is no object names the cause", async () => {
   for (const [line, cause] of Object.entries(causes)) {
     assert.match((await problemOf(line, { file })).hint, cause);
   }
+});
+
+Deno.test("a JSON array gives the table that its objects give as lines", async () => {
+  const objects = [
+    '{"id": 9007199254740993, "s": "a],\\"{"}',
+    '{"id": 2, "tags": [[1.50], {"a": 1}]}',
+  ];
+  for (const gap of [",", " ,\r\n  "]) {
+    const { rows } = await read(` [${objects.join(gap)}]\n`, { file: "t.json" });
+    assert.deepEqual(rows, [["9007199254740993", 'a],"{', null], [2, null, '[[1.50],{"a":1}]']]);
+  }
+});
+
+Deno.test("a JSON file that is no whole array of objects is an error that names the line", async () => {
+  for (
+    const [content, line] of [
+      ['{"rows": [{"a": 1}]}', 1],
+      ['[\n{"a": 1},\n7\n]', 3],
+      ['[\n{"a": 1},\n]', 3],
+      ['[\n{"a": 1}\n{"a": 2}]', 2],
+      ['[\n{"a": 1},\n{"a": 2}', 3],
+      ['[{"a": 1}]\n[{"a": 2}]', 1],
+      ['[{"a": 1}}', 1],
+    ]
+  ) {
+    const { code, place } = await problemOf(content, { file: "t.json" });
+    assert.deepEqual([code, place.line], ["invalid-json", line], content);
+  }
+  assert.equal((await problemOf("[ ]", { file: "t.json" })).code, "empty-source");
 });

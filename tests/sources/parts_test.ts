@@ -76,7 +76,14 @@ Deno.test("a glob must match files, all of one format", async () => {
 });
 
 Deno.test("data in a format that cannot be read is never passed over", async () => {
-  const refused = ["a.xls", "b.json", "c.ODS", "credit_notes.txt", "d.csv.gz", "trips/1.csv.gz"];
+  const refused = [
+    "a.xls",
+    "b.geojson",
+    "c.ODS",
+    "credit_notes.txt",
+    "d.xlsx.gz",
+    "trips/1.tar.gz",
+  ];
   const passed = [".e.xls", "Readme.txt", "about.md"];
   using folder = trips({});
   folder.write(Object.fromEntries([...refused, ...passed].map((name) => [`data/${name}`, "x"])));

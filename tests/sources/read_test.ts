@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
+import { LIMITS } from "../../lib/core/limits.ts";
 import { Splitter } from "../../lib/sources/csv/split.ts";
 import { readRecords } from "../../lib/sources/records.ts";
 import { problemOf, read } from "./support.ts";
@@ -31,7 +33,19 @@ const SAVED = [
   ["lines to skip", `Exported,today\n${CLEAN}`, { skip: 1 }],
   ["no header", CLEAN.slice(14), { columns: ["id", "name", "price"] }],
   ["Windows-1252", bytes(CLEAN, "latin1"), { encoding: "windows-1252" }],
-  ["UTF-16", bytes(`\uFEFF${CLEAN}`, "utf16le"), { encoding: "utf-16le" }],
+  ["UTF-16", bytes(CLEAN, "utf16le"), { encoding: "utf-16le" }],
+  ["UTF-16 and its mark", bytes(`\uFEFF${CLEAN}`, "utf16le")],
+  [
+    "big-endian UTF-16 and its mark",
+    new Uint8Array(Buffer.from(`\uFEFF${CLEAN}`, "utf16le").swap16()),
+  ],
+  ["gzip around it", new Uint8Array(gzipSync(CLEAN)), { file: "t.csv.gz" }],
+  ["a comment with a stray quote", `# said,"hi\n#plain\n\n${CLEAN}`],
+  ["a comment as wide as the table", `# a,b,c\n${CLEAN}`],
+  [
+    "more comments than a first read holds",
+    `${"# A remark, at some length\n".repeat(4000)}${CLEAN}`,
+  ],
 ];
 
 for (const [name, content, settings] of SAVED) {
@@ -58,7 +72,11 @@ const BAD = [
     "too-many-columns",
     1,
   ],
-  ["a repeated name", "\nid,ID\n1,2", "repeated-column", 2],
+  ["a second header row of years", "zone,plan,fact\n,2025,2026\nNorth,12,14", "second-header", 2],
+  ["a row of units", "zone,plan,fact\n,kg,kg\nNorth,12,14", "second-header", 2],
+  ["a line that is a comment or the header", "# of docks,town\nfew,Ely", "ambiguous-header", 1],
+  ["a lone field between rows", "a,b\n1,2\nnote\n3,4", "ragged-row", 3],
+  ["a lone field at the end", "a,b\n1,2\nnote\n", "ragged-row", 3],
   ["an empty name", "a,,c\n1,2,3", "unnamed-column", 1],
   ["a value under no name", "a,b,\n1,2,\n3,4,5", "unnamed-column", 3],
   ["a first row of data", "1,Mill\n2,Quay", "missing-header", 1],
@@ -74,6 +92,65 @@ for (const [name, content, code, line] of BAD) {
     assert.deepEqual([problem.code, problem.place], [code, { file: "t.csv", line }]);
   });
 }
+
+Deno.test("a comment is left out above a table of any length", async () => {
+  for (const length of [1, 2, 99, 100, 101, 7000]) {
+    for (const row of ["Old Mill,Ely", "Old Mill,7"]) {
+      const { types, rows } = await read(
+        `# Sites, by town\nsite,town\n${`${row}\n`.repeat(length)}`,
+      );
+      assert.deepEqual([Object.keys(types), rows.length], [["site", "town"], length]);
+    }
+  }
+});
+
+Deno.test("a header or a row that starts with # is no comment", async () => {
+  for (const first of ["#", "#id", "# of docks"]) {
+    const { types, rows } = await read(`${first},town\n4,Ely\n9,Wells\n`);
+    assert.deepEqual([Object.keys(types), rows.length], [[first, "town"], 2]);
+  }
+  assert.equal((await read("#hex,name\n#f00,red\n#0f0,green\n")).rows.length, 2);
+  assert.equal((await read("# Colours\n#hex,name\n#f00,red\nnone,clear\n")).rows.length, 2);
+  assert.equal((await read("# Colours\n#hex,name\n#f00,red\n#0f0,green\n")).rows.length, 2);
+});
+
+Deno.test("header_rows joins a header of several rows, or says that the second is data", async () => {
+  const content = "Docks\n\n,Sales,,Costs\nzone,2025,2026,2026\nNorth,12,14,9\n";
+  const { types, rows } = await read(content, { header_rows: 2 });
+  assert.deepEqual(Object.keys(types), ["zone", "Sales 2025", "Sales 2026", "Costs 2026"]);
+  assert.deepEqual(rows, [["North", 12, 14, 9]]);
+  const near = "zone,plan,fact\nNorth,2001,2000\nSouth,310,295\n";
+  assert.match((await problemOf(near)).hint, /sources\.t\.header_rows/);
+  assert.equal((await read(near, { header_rows: 1 })).rows.length, 2);
+  for (const data of ["zone,n\nNorth,2020\nSouth,35", "who,from,to\nA,2019,2020\nB,2001,2007"]) {
+    assert.equal((await read(data)).rows.length, 2);
+  }
+});
+
+Deno.test("a repeated name is numbered, unless it is a hidden column's", async () => {
+  const content = "n,N,n_2,n\n1,5,7,9\n";
+  const { types, rows, notes } = await read(content);
+  assert.deepEqual([Object.keys(types), rows], [["n", "N_3", "n_2", "n_4"], [[1, 5, 7, 9]]]);
+  assert.deepEqual(notes, ['The header repeats a name, so column 2 is "N_3", column 4 is "n_4".']);
+  assert.equal((await problemOf(content, { hidden: ["n"] })).code, "repeated-column");
+});
+
+Deno.test("Excel's accounting zero is 0, and a dash alone is NULL", async () => {
+  const dollars = await read('k,v\na," $1,200.50 "\nb, $-   \nc," $   (7.00)"\nd, $ -   \ne,-\n');
+  assert.deepEqual(dollars.rows.map(([, v]) => v), [1200.5, 0, -7, 0, null]);
+  assert.deepEqual((await read("k;v\na; 5,50 € \nb; -   € \n")).rows, [["a", 5.5], ["b", 0]]);
+});
+
+Deno.test("a gzip file that is cut short, is none or unpacks too large is an error", async () => {
+  const [file, packed] = ["t.csv.gz", new Uint8Array(gzipSync(CLEAN))];
+  for (const content of [packed.slice(0, -12), CLEAN]) {
+    assert.equal((await problemOf(content, { file })).code, "unreadable-source");
+  }
+  const { most } = LIMITS.unpacked;
+  using _ = { [Symbol.dispose]: () => LIMITS.unpacked.most = most };
+  LIMITS.unpacked.most = CLEAN.length - 1;
+  assert.equal((await problemOf(packed, { file })).code, "unpacks-too-large");
+});
 
 Deno.test("a header alone gives text columns and no rows", async () => {
   const { types, rows } = await read("a,b\n");

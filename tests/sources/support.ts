@@ -9,7 +9,7 @@ import { project } from "../support.ts";
 import { loadInDuckdb } from "./duckdb.ts";
 
 export function sourceAt(path, { hidden = [], ...settings } = {}) {
-  const file = `t${extname(path)}`;
+  const file = `t${/\.\w+\.gz$/.exec(path)?.[0] ?? extname(path)}`;
   return { name: "t", path, file, hidden, settings: sourceSettings.parse(settings) };
 }
 

@@ -2,20 +2,41 @@
 
 import { strToU8, zipSync } from "fflate";
 
-const FORMATS = { date: 14, time: 20, moment: 22, money: 164, zip: 165, german: 166 };
-const CODES = { 164: "#,##0.00 &quot;days&quot;;[Red]-0", 165: "00000", 166: "[$-407]dd.mm.yy;@" };
+const FORMATS = {
+  date: 14,
+  time: 20,
+  moment: 22,
+  money: 164,
+  zip: 165,
+  german: 166,
+  zip9: 167,
+  hours: 46,
+  phone: 168,
+  spaced: 169,
+  kilos: 170,
+};
+const CODES = {
+  164: "#,##0.00 &quot;days&quot;;[Red]-0",
+  165: "00000",
+  166: "[$-407]dd.mm.yy;@",
+  167: "00000\\-0000",
+  168: "[&lt;=9999999]###-####;(###) ###-####",
+  169: "#\\ ##0",
+  170: "00 &quot;kg&quot;",
+};
 
 /** A stored number under one of `FORMATS`. */
 export function shown(format, number) {
   return { attributes: `s="${Object.keys(FORMATS).indexOf(format) + 1}"`, xml: `<v>${number}</v>` };
 }
 
-export function formula(result, type = "n") {
-  return { attributes: `t="${type}"`, xml: `<f>A1</f><v>${result}</v>` };
+export function formula(result, type = "n", text = "A1") {
+  return { attributes: `t="${type}"`, xml: `<f>${text}</f><v>${result}</v>` };
 }
 
-/** Sheets are rows by name; one named "Hidden" is hidden. `extra` is XML for the workbook. */
-export function workbook(sheets, { extra = "", merged } = {}) {
+/** Sheets are rows by name; one named "Hidden" is hidden. `extra` is XML for the workbook.
+ * `repack` changes the parts, by path, before they are zipped. */
+export function workbook(sheets, { extra = "", merged, repack = (parts) => parts } = {}) {
   const strings = [];
   function cellOf(value) {
     if (typeof value === "object") return value;
@@ -61,9 +82,8 @@ export function workbook(sheets, { extra = "", merged } = {}) {
       `<styleSheet><numFmts>${codes}</numFmts><cellXfs>${styles}</cellXfs></styleSheet>`,
     "strings.xml": `<sst>${each(strings, (text) => `<si><t>${text}</t></si>`)}</sst>`,
   };
-  return zipSync(
-    Object.fromEntries(Object.entries(parts).map(([name, xml]) => [`xl/${name}`, strToU8(xml)])),
-  );
+  const packed = repack(Object.entries(parts).map(([name, xml]) => [`xl/${name}`, xml]));
+  return zipSync(Object.fromEntries(packed.map(([path, xml]) => [path, strToU8(xml)])));
 }
 
 function each(list, write) {

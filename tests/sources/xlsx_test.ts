@@ -19,7 +19,7 @@ Deno.test("a sheet with a title, a margin and gaps gives the table of the clean 
         shown("money", 1.234),
         true,
         shown("zip", 501),
-        shown("time", 1.25),
+        shown("hours", 1.25),
       ],
       [],
       [
@@ -67,7 +67,10 @@ Deno.test("a cell that holds no data is an error naming it, never a NULL or a ze
     [["x", formula("")], "Cell B3 holds a formula that was never calculated"],
     [["x", formula(0)], "Cell B3 holds a formula that was never calculated", { extra }],
     [["x", 2, 3], "Cell C3 has a value, but its column has no name"],
-    [["Total", formula(1)], "The last row looks like totals, which as data would be counted twice"],
+    [
+      ["Total", formula(1)],
+      "This row is labelled as a total, and as data it would be counted twice",
+    ],
   ];
   for (const [row, expected, options] of cases) {
     const { message, place } = await problemOf(sheet([["k", "v"], ["w", 1], row], options), {
@@ -120,4 +123,107 @@ Deno.test("a file that is no workbook, or an empty one, is refused", async () =>
     assert.equal((await problemOf(content, { file })).code, "unreadable-source");
   }
   assert.equal((await problemOf(sheet([]), { file })).code, "empty-source");
+});
+
+Deno.test("codes and times of day are read as the sheet shows them, and quantities as stored", async () => {
+  const cells = [["zip9", 5011234], ["phone", 2125550123], ["time", 46085.4375], [
+    "spaced",
+    5011234,
+  ], ["kilos", 5]];
+  const content = sheet([cells.map(([name]) => name), cells.map((cell) => shown(...cell))]);
+  assert.deepEqual((await read(content, { file })).rows, [[
+    "00501-1234",
+    "(212) 555-0123",
+    "10:30:00",
+    5011234,
+    5,
+  ]]);
+});
+
+Deno.test("a workbook's parts may have any path, letter case or slash", async () => {
+  const root = (target) => [
+    "_rels/.rels",
+    `<Relationships><Relationship Id="r" Type="x/officeDocument" Target="${target}"/></Relationships>`,
+  ];
+  const renamed = (parts, rename) => parts.map(([path, xml]) => [rename(path), xml]);
+  for (
+    const repack of [
+      (parts) => renamed(parts, (path) => path.toUpperCase()),
+      (parts) =>
+        renamed([root("xl\\workbook.xml"), ...parts], (path) => path.replaceAll("/", "\\")),
+      (parts) => [
+        root("/my%20book/main.xml"),
+        ...renamed(parts, (path) => path.replace("xl", "my book").replace("workbook", "main")),
+      ],
+    ]
+  ) {
+    assert.deepEqual((await read(sheet([["k", "v"], ["a", 7]], { repack }), { file })).rows, [[
+      "a",
+      7,
+    ]]);
+  }
+});
+
+Deno.test("a sheet of notes is passed over, and a second table is not", async () => {
+  const Data = [["k", "v"], ["a", 7]];
+  const prose = [["These figures come from the ledger, as of March."]];
+  for (
+    const other of [{ "Read me": [["Owner", "Finance"]] }, { Notes: [["Draft"]] }, {
+      Hinweise: prose,
+    }]
+  ) {
+    const { rows, notes } = await read(workbook({ ...other, Data }), { file });
+    assert.deepEqual(rows, [["a", 7]]);
+    assert.deepEqual(notes, [
+      `The sheet "Data" is read, and the notes in "${Object.keys(other)}" are not.`,
+    ]);
+  }
+  assert.equal(
+    (await problemOf(workbook({ Notes: Data, Data }), { file })).code,
+    "ambiguous-sheet",
+  );
+});
+
+Deno.test("a row that the workbook itself sums is a total, whatever its label and figures", async () => {
+  const table = (last, options) => sheet([["k", "v"], ["a", 1], ["b", 2], ["c", last]], options);
+  const repack = (parts) => [
+    ...parts,
+    [
+      "xl/_rels/s0.xml.rels",
+      '<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>',
+    ],
+    ["xl/t.xml", '<table ref="A1:B4" totalsRowCount="1"/>'],
+  ];
+  for (
+    const content of [
+      table(formula(3, "n", "SUM(B2:B3)")),
+      table(formula("", "n", "SUM(B$2:B3)")),
+      table(formula(2, "n", "ROUND(SUBTOTAL(109,B2:B3),0)")),
+      table(1.5, { repack }),
+    ]
+  ) {
+    const { code, place } = await problemOf(content, { file });
+    assert.deepEqual([code, place.line], ["totals-row", 4]);
+    assert.deepEqual((await read(content, { file, totals: "drop" })).rows, [["a", 1], ["b", 2]]);
+  }
+  for (const text of ["SUM(C4:F4)", "6-SUM(B2:B3)", "SUM(Other!B2:B3)"]) {
+    assert.equal((await read(table(formula(3, "n", text)), { file })).rows.length, 3, text);
+  }
+});
+
+Deno.test("a sheet's header may have two rows, or a name twice", async () => {
+  const content = sheet([[null, "zone", "Sales"], [null, null, 2025, 2026], [
+    null,
+    "North",
+    12,
+    14,
+  ]]);
+  assert.equal((await problemOf(content, { file })).code, "second-header");
+  const namesOf = async (...args) => Object.keys((await read(...args)).types);
+  assert.deepEqual(await namesOf(content, { file, header_rows: 2 }), [
+    "zone",
+    "Sales 2025",
+    "Sales 2026",
+  ]);
+  assert.deepEqual(await namesOf(sheet([["n", "n"], [1, 2]]), { file }), ["n", "n_2"]);
 });

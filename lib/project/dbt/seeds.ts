@@ -16,7 +16,7 @@ const TYPES: [RegExp, ColumnType][] = [
 ];
 
 /** dbt guesses at no layout: the first line is the header, and every other is a row. */
-export const PLAIN_CSV = { skip: 0, totals: "keep", empty_rows: "keep" };
+export const PLAIN_CSV = { skip: 0, header_rows: 1, totals: "keep", empty_rows: "keep" };
 
 /** Undefined for a SQL type that tieout has no counterpart of. */
 export function columnTypeOf(sql: string): ColumnType | undefined {

@@ -2,6 +2,7 @@
 
 import { Failure, type Place } from "../../core/diagnostic.ts";
 import { looksTyped } from "../typing/families.ts";
+import { commentLines } from "./comments.ts";
 import { breaksIn, type Dialect, isBlank, isEmptyRow, previewRows } from "./split.ts";
 
 interface Layout {
@@ -10,6 +11,8 @@ interface Layout {
   skip: number;
   /** Those lines include a title that nobody declared. */
   hasTitle: boolean;
+  /** The first of the rows could as well be a comment. */
+  mayBeComment?: boolean;
   /** The first rows that are not empty, header included. */
   preview: string[][];
 }
@@ -23,6 +26,8 @@ interface LayoutOptions {
   delimiter?: string;
   skip?: number;
   headless?: boolean;
+  /** The header has several rows, of which the first may have one cell. */
+  isStacked?: boolean;
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -37,11 +42,19 @@ export function findLayout(head: string, options: LayoutOptions): Layout {
   const mayHaveTitle = options.skip === undefined && !options.headless;
 
   function layoutWith(dialect: Dialect): Layout {
-    const rows = previewRows(text, { ...dialect, more: options.more });
-    const title = mayHaveTitle ? titleRows(rows) : 0;
+    const reading = { ...dialect, more: options.more };
+    const { count: comments = 0, isUnsure } = mayHaveTitle ? commentLines(text, reading) : {};
+    const rows = previewRows(dropLines(text, comments), reading);
+    const title = mayHaveTitle ? titleRows(rows, options) : 0;
     const above = rows.slice(0, title).flat().reduce((n, field) => n + breaksIn(field), title);
     const preview = rows.slice(title).filter((row) => !isEmptyRow(row)).slice(0, PREVIEW_ROWS);
-    return { dialect, skip: skip + above, hasTitle: title > 0, preview };
+    return {
+      dialect,
+      skip: skip + comments + above,
+      hasTitle: comments + title > 0,
+      mayBeComment: isUnsure,
+      preview,
+    };
   }
 
   const declared = options.delimiter ?? announced;
@@ -114,10 +127,10 @@ function splitsBelowFirstRow({ preview }: Layout): boolean {
  * How many rows are a title: lone cells above a row of names. A one-column header above ragged rows
  * looks much the same, so an empty row, a `#` or values below the names must show the difference.
  */
-export function titleRows(rows: string[][]): number {
-  const isComment = (row: string[]) => /^#\s/.test(row[0]!) && row.length !== rows.at(-1)!.length;
-  const start = rows.findIndex((row) => !isComment(row) && filledCells(row) > 1);
+export function titleRows(rows: string[][], { isStacked }: { isStacked?: boolean }): number {
+  const start = rows.findIndex((row) => filledCells(row) > 1);
   const above = rows.slice(0, Math.max(start, 0));
+  if (isStacked) return above.every(isEmptyRow) ? 0 : above.findLastIndex(isEmptyRow) + 1;
   if (above.every(isEmptyRow) || rows[start]!.some(looksTyped)) return 0;
 
   const below = rows.slice(start + 1, start + PREVIEW_ROWS).filter((row) => !isEmptyRow(row));

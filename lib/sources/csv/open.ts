@@ -1,15 +1,22 @@
 /** A CSV or TSV file as a stream of rows of text. */
 
-import { Failure } from "../../core/diagnostic.ts";
+import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decode } from "../decode.ts";
-import { checkNames, headerNotes } from "../header.ts";
+import {
+  checkNames,
+  distinctNames,
+  headerNotes,
+  joinHeader,
+  requireOneHeaderRow,
+} from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
-import type { TextRows, TextTable } from "../text_table.ts";
+import { Footnote, type TextRows, type TextTable } from "../text_table.ts";
+import { looksTyped } from "../typing/families.ts";
+import { markedLength } from "./comments.ts";
 import { dropLines, findLayout } from "./layout.ts";
-import { cellsOf, type Shape, shapeOf } from "./shape.ts";
+import { cellsOf, raggedRow, type Shape, shapeOf } from "./shape.ts";
 import { breaksIn, isEmptyRow, Splitter } from "./split.ts";
-import { withoutTotals } from "./totals.ts";
 
 const HEAD_LINES = 100;
 
@@ -27,6 +34,7 @@ export async function openCsv(source: Source): Promise<TextTable> {
 
 async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
   const { file, settings } = source;
+  const headerRows = settings.header_rows ?? 1;
   const { head, more } = await readHead(pieces, HEAD_LINES + (settings.skip ?? 0));
   const layout = findLayout(head, {
     file,
@@ -34,8 +42,10 @@ async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
     delimiter: settings.delimiter,
     skip: settings.skip,
     headless: settings.columns !== undefined,
+    isStacked: headerRows > 1,
     hint: `Set ${settingOf(source, "delimiter")} to the right one.`,
   });
+  if (layout.mayBeComment) throw commentOrHeader(source, layout.skip + 1);
   const splitter = new Splitter({ ...layout.dialect, hasEmptyText: true }, {
     file,
     line: layout.skip + 1,
@@ -46,10 +56,18 @@ async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
   const { header, line } = settings.columns
     ? { header: settings.columns, line: layout.skip + 1 }
     : takeHeader(first, source);
-  const shape = shapeOf(header, layout.preview.slice(settings.columns ? 0 : 1));
-  const names = header.slice(0, shape.columns).map((name) => name.trim());
+  const shape = shapeOf(header, layout.preview.slice(settings.columns ? 0 : headerRows));
+  const written = header.slice(0, shape.columns).map((name) => name.trim());
+  const start = first.rows.findIndex((row) => !isEmptyRow(row));
+  const rows = first.rows.slice(start, start + HEAD_LINES).filter((row) =>
+    row.length === shape.fields
+  );
+  if (rows[0] === first.rows[start]) {
+    requireOneHeaderRow(written, { rows, source, line: first.lines[start]! });
+  }
+  const names = distinctNames(written, source);
   checkNames(names, { source, place: { file, line } });
-  const notes = headerNotes(names, { source, line, hasTitle: layout.hasTitle });
+  const notes = headerNotes(names, { source, line, hasTitle: layout.hasTitle, written });
 
   async function* split(): AsyncGenerator<TextRows> {
     yield first;
@@ -59,8 +77,9 @@ async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
   }
   // Semicolons are what a spreadsheet writes where the comma is the decimal mark, but not only there.
   const usualDecimal = layout.dialect.delimiter === ";" ? undefined : "." as const;
-  const batches = withoutTotals(dataRows(split(), { source, shape, notes }), { source, notes });
-  const isPlain = line === 1 && !layout.dialect.isSpaced && shape.fields === shape.columns;
+  const batches = dataRows(split(), { source, shape, notes });
+  const isPlain = line === 1 && headerRows === 1 && !layout.dialect.isSpaced &&
+    shape.fields === shape.columns;
   const plainDelimiter = isPlain ? layout.dialect.delimiter : undefined;
   return { names, notes, usualDecimal, plainDelimiter, batches };
 }
@@ -72,7 +91,7 @@ async function readHead(pieces: AsyncIterator<string, void>, lines: number) {
     const piece = await pieces.next();
     if (piece.done) return { head, more: false };
     head += piece.value;
-    seen += breaksIn(piece.value);
+    seen = breaksIn(head.slice(markedLength(head)));
   }
   return { head, more: true };
 }
@@ -96,7 +115,22 @@ function takeHeader({ rows, lines }: TextRows, source: Source) {
         : "Give it a header row of column names, or remove it.",
     });
   }
-  return { header: rows.splice(0, index + 1)[index]!, line: lines.splice(0, index + 1)[index]! };
+  const end = index + (source.settings.header_rows ?? 1);
+  return {
+    header: joinHeader(rows.splice(0, end).slice(index)),
+    line: lines.splice(0, end)[index]!,
+  };
+}
+
+function commentOrHeader(source: Source, line: number): Failure {
+  return new Failure({
+    code: "ambiguous-header",
+    message: "This line starts with #, and could be a comment or the header",
+    place: { file: source.file, line },
+    hint: `Set ${settingOf(source, "skip")} to ${line} if it is a comment, or to ${
+      line - 1
+    } if it is the header.`,
+  });
 }
 
 /**
@@ -114,6 +148,8 @@ async function* dataRows(
   const hasSpareFields = shape.fields > shape.columns;
   const { empty_rows: choice } = source.settings;
   let firstDropped: number | undefined;
+  /** The first of the latest rows, if each is a lone field. */
+  let footnote: Diagnostic | undefined;
   for await (const batch of batches) {
     const rows: string[][] = [];
     const lines: number[] = [];
@@ -123,15 +159,21 @@ async function* dataRows(
         if (row.length !== shape.fields || choice === "drop") return;
         if (choice === undefined) return void (firstDropped ??= line);
       }
+      if (row.length === 1 && shape.fields > 1 && !looksTyped(row[0]!)) {
+        return void (footnote ??= raggedRow(row, { shape, file: source.file, line, advice }));
+      }
+      if (footnote) throw new Failure(footnote);
       const fits = row.length === shape.fields && !hasSpareFields;
       rows.push(fits ? row : cellsOf(row, { shape, file: source.file, line, advice }));
       lines.push(line);
     });
     if (rows.length > 0) yield { rows, lines };
   }
-  if (firstDropped === undefined) return;
-  notes.push(
-    `rows of empty fields were left out, the first on line ${firstDropped}; ` +
-      `to read them as NULLs, set ${settingOf(source, "empty_rows")} to "keep"`,
-  );
+  if (firstDropped !== undefined) {
+    notes.push(
+      `rows of empty fields were left out, the first on line ${firstDropped}; ` +
+        `to read them as NULLs, set ${settingOf(source, "empty_rows")} to "keep"`,
+    );
+  }
+  if (footnote) throw new Footnote(footnote);
 }

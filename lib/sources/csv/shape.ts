@@ -1,6 +1,6 @@
 /** Holds every row to the width of the header. */
 
-import { Failure } from "../../core/diagnostic.ts";
+import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import { isBlank, isEmptyRow } from "./split.ts";
 
 export interface Shape {
@@ -31,21 +31,9 @@ interface RowContext {
 }
 
 /** A row's cells, one for each column. Throws a `Failure`, which quotes none, if it is ragged. */
-export function cellsOf(row: string[], { shape, file, line, advice = "" }: RowContext): string[] {
-  if (row.length !== shape.fields) {
-    const found = row.length === 1 ? "1 field" : `${row.length} fields`;
-    const cure = row.length > shape.fields
-      ? "Put quotes around a value that holds the delimiter."
-      : "Give the row a field for each column, empty if need be.";
-    throw new Failure({
-      code: "ragged-row",
-      message: `This row has ${found}, where ${shape.fields} ${
-        shape.fields === 1 ? "is" : "are"
-      } expected`,
-      place: { file, line },
-      hint: `${cure} ${advice}`.trim(),
-    });
-  }
+export function cellsOf(row: string[], context: RowContext): string[] {
+  const { shape, file, line, advice = "" } = context;
+  if (row.length !== shape.fields) throw new Failure(raggedRow(row, context));
   const stray = row.findIndex((field, index) => index >= shape.columns && !isBlank(field));
   if (stray >= 0) {
     throw new Failure({
@@ -56,4 +44,22 @@ export function cellsOf(row: string[], { shape, file, line, advice = "" }: RowCo
     });
   }
   return row.slice(0, shape.columns);
+}
+
+export function raggedRow(
+  row: string[],
+  { shape, file, line, advice = "" }: RowContext,
+): Diagnostic {
+  const found = row.length === 1 ? "1 field" : `${row.length} fields`;
+  const cure = row.length > shape.fields
+    ? "Put quotes around a value that holds the delimiter."
+    : "Give the row a field for each column, empty if need be.";
+  return {
+    code: "ragged-row",
+    message: `This row has ${found}, where ${shape.fields} ${
+      shape.fields === 1 ? "is" : "are"
+    } expected`,
+    place: { file, line },
+    hint: `${cure} ${advice}`.trim(),
+  };
 }

@@ -2,28 +2,37 @@
 
 import { Failure, type Place } from "../../core/diagnostic.ts";
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
+export const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 /** The usual reasons why a line is no object, as they show outside its strings. */
 const CURES: [RegExp, string][] = [
-  [/^\[/, "The file seems to be one JSON array: `jq -c '.[]'` turns that into an object a line."],
+  [/^\[/, "If the file is one JSON array of objects, rename it to .json."],
   [/^```/, "Remove the Markdown code fence above and below the objects."],
   [/^(#|\/\/)/, "Remove the comment: JSON has none."],
   [/\b(NaN|Infinity)\b/, "Write null for NaN and Infinity, which JSON lacks."],
   [/,\}|\},$/, "Remove the comma that nothing follows."],
 ];
 
+const ELEMENT_CURE =
+  "Make each element an object, with no comment, NaN or comma that nothing follows.";
+
 /**
  * Each key of the line's object, with its value as written, less the spaces between tokens. Throws
  * a `Failure`, which quotes nothing, for a line that is not one object with distinct keys.
  */
-export function membersOf(line: string, place: Place): Map<string, string> {
+export function membersOf(
+  line: string,
+  place: Place,
+  { inArray = false } = {},
+): Map<string, string> {
   if (!isObject(line)) {
     throw new Failure({
       code: "invalid-json",
-      message: "This line is not one whole JSON object",
+      message: inArray
+        ? "The element that starts on this line is not a JSON object"
+        : "This line is not one whole JSON object",
       place,
-      hint: cureFor(line),
+      hint: inArray ? ELEMENT_CURE : cureFor(line),
     });
   }
   const members = new Map<string, string>();

@@ -1,4 +1,4 @@
-/** A JSON Lines file as a stream of rows of text, with a column for each key. */
+/** A JSON Lines file or a JSON array as a stream of rows of text, with a column for each key. */
 
 import { Failure } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
@@ -9,6 +9,7 @@ import { checkNames } from "../header.ts";
 import type { Source } from "../source.ts";
 import { EMPTY_TEXT, type OpenOptions, type TextRows, type TextTable } from "../text_table.ts";
 import { sourceChanged } from "../typing/misfit.ts";
+import { elementsOf } from "./array.ts";
 import { membersOf, textOf } from "./members.ts";
 
 /** Each key, in order of appearance, and whether it has held nothing but strings and nulls. */
@@ -16,19 +17,25 @@ type Keys = ReadonlyMap<string, boolean>;
 
 const LINE = { ...LIMITS.row, hint: "Write one object a line, or shorten it." };
 
+const OBJECTS_A_BATCH = 2048;
+
 interface Line {
   line: number;
   members: Map<string, string>;
 }
 
 /** Throws a `Failure` for bad keys, as `batches` does for a bad line. */
-export async function openJsonLines(source: Source, options: OpenOptions): Promise<TextTable> {
-  const keys = await findKeys(source, options);
+export async function openJsonLines(
+  source: Source,
+  { thorough, isArray }: OpenOptions & { isArray?: boolean },
+): Promise<TextTable> {
+  const objects = () => isArray ? objectsOfArray(source) : linesOf(source);
+  const keys = await findKeys(objects(), { source, thorough });
   const names = [...keys.keys()];
   checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
 
   async function* read(): AsyncGenerator<TextRows, void> {
-    for await (const batch of linesOf(source)) {
+    for await (const batch of objects()) {
       const rows = batch.map((line) => cellsOf(line, { keys, source }));
       yield { rows, lines: batch.map(({ line }) => line) };
     }
@@ -59,10 +66,13 @@ export function cellsOf(
   });
 }
 
-async function findKeys(source: Source, { thorough }: OpenOptions): Promise<Keys> {
+async function findKeys(
+  objects: AsyncIterable<Line[]>,
+  { source, thorough }: OpenOptions & { source: Source },
+): Promise<Keys> {
   const keys = new Map<string, boolean>();
   const isFound = (name: string) => keys.keys().some((key) => sameName(key, name));
-  for await (const batch of linesOf(source)) {
+  for await (const batch of objects) {
     for (const [key, json] of batch.flatMap(({ members }) => [...members])) {
       keys.set(key, keys.get(key) !== false && isStringOrNull(json));
     }
@@ -80,6 +90,19 @@ async function findKeys(source: Source, { thorough }: OpenOptions): Promise<Keys
 
 function isStringOrNull(json: string): boolean {
   return json.startsWith('"') || json === "null";
+}
+
+async function* objectsOfArray(source: Source): AsyncGenerator<Line[]> {
+  let batch: Line[] = [];
+  for (const { text, line } of await elementsOf(source)) {
+    const place = { file: source.file, line };
+    requireWithin(LIMITS.row, { of: "This object", found: text.length, place });
+    batch.push({ line, members: membersOf(text, place, { inArray: true }) });
+    if (batch.length < OBJECTS_A_BATCH) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
 }
 
 /** The lines that are not blank, in batches that are not empty. */

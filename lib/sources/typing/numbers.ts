@@ -23,7 +23,9 @@ const ALWAYS_EXACT = 15;
 const PLAIN_INTEGER = /^-?(?:0|[1-9]\d*)$/;
 const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const LONGEST_NUMBER = 400;
-const CURRENCY = /^([-+(]?)(\p{Sc})\s?|\s?(\p{Sc})(?=\)?$)/u;
+const CURRENCY = /^([-+(]?)(\p{Sc})\s*|\s*(\p{Sc})(?=\)?$)/u;
+/** How Excel's accounting formats show zero. */
+const ACCOUNTING_ZERO = /(?<=^\p{Sc}\s*)[-–]$|^[-–](?=\s+\p{Sc}$)/u;
 const PERCENT = /\s?[%％](?=\)?$)/;
 const WITH_POINT = numeral({ mark: "\\.", group: "," });
 const WITH_COMMA = numeral({ mark: ",", group: "\\." });
@@ -41,7 +43,7 @@ function read(text: string, mark: string): Spelling | undefined {
   const unit = PERCENT.test(text) ? "%" : undefined;
   const signed = (unit ? text.replace(PERCENT, "") : text).replace("−", "-");
   const money = unit ? null : CURRENCY.exec(signed);
-  const bare = (money ? signed.replace(CURRENCY, "$1") : signed)
+  const bare = (money ? signed.replace(ACCOUNTING_ZERO, "0").replace(CURRENCY, "$1") : signed)
     .replace(/^\((.*)\)$/, "-$1")
     .replace(/^(.*)-$/, "-$1");
   const match = (mark === "." ? WITH_POINT : WITH_COMMA).exec(bare);

@@ -1,6 +1,7 @@
 /** The XML parts of an .xlsx file, as streams of elements. */
 
 import { Buffer } from "node:buffer";
+import { unescape } from "node:querystring";
 import { unzipSync } from "fflate";
 import { SaxesParser } from "saxes";
 import type { Place } from "../../core/diagnostic.ts";
@@ -78,14 +79,21 @@ export class Archive {
   }
 
   #unpack(part: string): Uint8Array | undefined {
-    return unzipSync(this.bytes, {
+    const wanted = partName(part);
+    const unpacked = unzipSync(this.bytes, {
       filter: ({ name, originalSize: found }) => {
-        if (name !== part) return false;
+        if (partName(name) !== wanted) return false;
         requireWithin(LIMITS.sheet, { of: `Unpacked, ${part}`, found, place: this.place });
         return true;
       },
-    })[part];
+    });
+    return Object.values(unpacked)[0];
   }
+}
+
+/** Part names match in any letter case, with either slash, and escaped as in a URL or not. */
+function partName(path: string): string {
+  return unescape(path).replaceAll("\\", "/").replace(/^\//, "").toLowerCase();
 }
 
 export function childOf({ children }: Element, name: string): Element | undefined {

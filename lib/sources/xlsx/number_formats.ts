@@ -1,33 +1,47 @@
 /** The number formats that change what a stored number means: dates, times and padded codes. */
 
+import * as numfmt from "npm:numfmt@4.0.1";
+
+// The package points to a file of types that it does not ship.
+const { format, getFormatFromId, getFormatInfo, isValidFormat, tokenize }: {
+  format(pattern: string, value: number, options: { throws: boolean; nbsp: boolean }): string;
+  getFormatFromId(id: number): string;
+  getFormatInfo(pattern: string): { type: string };
+  isValidFormat(pattern: string): boolean;
+  tokenize(pattern: string): { type: string }[];
+} = numfmt;
+
 /** Undefined for a number that the format cannot show, which then stays a number. */
 export type NumberWriter = (stored: number) => string | undefined;
 
-/** The formats that a file names by number alone, each under a code of the same kind. */
-const BUILT_IN = {
-  "y": [14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 57, 58],
-  "h": [18, 19, 20, 21, 32, 33, 45, 46, 47],
-  "y h": [22],
-};
 const DAY_MS = 86_400_000;
 /** The day number of 1 January 1970. */
 const UNIX_EPOCH = { from1900: 25_569, from1904: 24_107 };
 /** Spreadsheets count 29 February 1900, a day that never was. */
 const FALSE_LEAP_DAY = 60;
+/** What only the format of a quantity has. */
+const OF_QUANTITIES = ["POINT", "GROUP", "SCALE", "PERCENT", "EXP", "SLASH", "CURRENCY", "QMARK"];
 
 /** Undefined for a format that only dresses a number up, as currencies and percentages do. */
 export function writerFor(
   { id, code, from1904 }: { id: number; code?: string; from1904: boolean },
 ): NumberWriter | undefined {
-  const written = code ?? Object.entries(BUILT_IN).find(([, ids]) => ids.includes(id))?.[0] ?? "";
-  if (/^00+$/.test(written)) {
-    return (n) => /^\d+$/.test(`${n}`) ? `${n}`.padStart(written.length, "0") : undefined;
+  const pattern = code ?? getFormatFromId(id);
+  if (!isValidFormat(pattern)) return;
+  const { type } = getFormatInfo(pattern);
+  const tokens = tokenize(pattern);
+  if (type === "date" || type === "datetime") {
+    return (days) => momentOf(days, { hasTime: type === "datetime", from1904 });
   }
-  const tokens = written.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]/gi, "");
-  if (/[#?]|general/i.test(tokens)) return;
-  const hasTime = /[hs]|\[m/i.test(tokens);
-  if (!/[yd]/i.test(tokens) && hasTime) return clockOf;
-  if (/[ymd]/i.test(tokens)) return (days) => momentOf(days, { hasTime, from1904 });
+  if (type === "time") {
+    const isDuration = tokens.some((token) => token.type === "DURATION");
+    return (days) => clockOf(days, { isDuration });
+  }
+  if (type !== "number" || tokens.some((token) => OF_QUANTITIES.includes(token.type))) return;
+  const shown = (n: number) => format(pattern, n, { throws: false, nbsp: false });
+  // A code is padded with zeros or split by hyphens, and has no unit after it.
+  const isCode = /^\D*0[\d .-]*1$/.test(shown(1)) || /\d-\d+$/.test(shown(1_234_567_890));
+  if (isCode) return (n) => Number.isSafeInteger(n) && n >= 0 ? shown(n) : undefined;
 }
 
 function momentOf(
@@ -44,10 +58,11 @@ function momentOf(
   return hasTime ? text : text.replace(" 00:00:00", "");
 }
 
-/** A time of day, or a duration, whose hours may pass 24. */
-function clockOf(days: number): string | undefined {
+/** A duration's hours may pass 24. A time of day leaves out the whole days, as the sheet does. */
+function clockOf(days: number, { isDuration }: { isDuration: boolean }): string | undefined {
   const ms = Math.round(days * DAY_MS);
   if (!Number.isSafeInteger(ms) || ms < 0) return;
-  const hours = String(Math.floor(ms / 3_600_000)).padStart(2, "0");
-  return hours + new Date(ms % DAY_MS).toISOString().slice(13).replace(/(\.000)?Z$/, "");
+  const hours = Math.floor((isDuration ? ms : ms % DAY_MS) / 3_600_000);
+  const rest = new Date(ms % DAY_MS).toISOString().slice(13).replace(/(\.000)?Z$/, "");
+  return String(hours).padStart(2, "0") + rest;
 }

@@ -5,8 +5,13 @@ import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { titleRows } from "../csv/layout.ts";
 import { isBlank } from "../csv/split.ts";
-import { withoutTotals } from "../csv/totals.ts";
-import { checkNames, headerNotes } from "../header.ts";
+import {
+  checkNames,
+  distinctNames,
+  headerNotes,
+  joinHeader,
+  requireOneHeaderRow,
+} from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
 import { EMPTY_TEXT, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
 import { numbers } from "../typing/numbers.ts";
@@ -25,35 +30,51 @@ export async function openXlsx(source: Source): Promise<TextTable> {
 
 function readTable(workbook: Workbook, source: Source): TextTable {
   const { file, settings } = source;
-  const sheet = chosenSheet(workbook, source);
+  const { sheet, passed } = chosenSheet(workbook, source);
   const rows = workbook.rows(sheet)
     .filter(({ line }) => line > (settings.skip ?? 0));
   const nextBatch = () =>
     Array.from({ length: ROWS_A_BATCH }).flatMap(() => rows.next().value ?? []);
 
   const head = nextBatch();
-  const title = settings.skip === undefined && !settings.columns ? titleOf(head) : 0;
+  const headerRows = settings.header_rows ?? 1;
+  const isStacked = headerRows > 1;
+  const title = settings.skip === undefined && !settings.columns ? titleOf(head, { isStacked }) : 0;
   const first = head.slice(title);
-  const header = settings.columns ? undefined : first.shift();
+  const headers = first.splice(0, settings.columns ? 0 : headerRows);
+  const header = headers.at(-1);
   if (!header && !settings.columns) throw emptySheet(source);
   // A table need not start in column A.
-  const margin = header?.cells.findIndex((cell) => cell !== undefined) ?? 0;
-  const names = settings.columns ?? textsOf(header!).slice(margin).map((name) => name.trim());
-  const line = header?.line ?? 1;
+  const joined = header ? joinHeader(headers.map(textsOf)) : [];
+  const margin = Math.max(0, joined.findIndex(Boolean));
+  const written = settings.columns ?? joined.slice(margin);
+  const line = headers[0]?.line ?? 1;
+  const sample = first.slice(0, 100).map((row) => textsOf(row).slice(margin));
+  requireOneHeaderRow(written, { rows: sample, source, line: first[0]?.line ?? line });
+  const names = distinctNames(written, source);
   checkNames(names, { source, place: { file, line } });
-  const notes = headerNotes(names, { source, line, hasTitle: title > 0 });
+  const notes = headerNotes(names, { source, line, hasTitle: title > 0, written });
+  if (passed.length > 0) {
+    notes.push(`The sheet "${sheet.name}" is read, and the notes in ${namesOf(passed)} are not.`);
+  }
+  const declared = workbook.totalsRows(sheet);
+  const statedTotals = new Set<number>();
 
   const merges = workbook.merges(sheet).filter(({ bottom }) => bottom > (header?.line ?? 0));
   const withLabels = labelFiller(merges);
 
   const unavailable: string[] = [];
-  function cellsOf({ line, cells, emptyStrings }: Row): string[] {
+  function cellsOf({ line, cells, emptyStrings, isTotal }: Row): string[] {
+    if (isTotal || declared.includes(line)) statedTotals.add(line);
+    // It will be refused or dropped, so its formulas need no results.
+    const isLeftOut = statedTotals.has(line) && settings.totals !== "keep";
     const texts: string[] = names.map((_, i) =>
       emptyStrings?.includes(margin + i) ? EMPTY_TEXT : ""
     );
     cells.forEach((cell, column) => {
       const { text, kind } = cell!;
       const fault = (code: keyof typeof FAULTS) => cellFault(code, { source, column, line, text });
+      if (isLeftOut && kind && kind !== "number") return;
       if (kind === "uncalculated") throw fault("uncalculated-formula");
       if (column < margin || column >= margin + names.length) {
         if (!isBlank(text)) throw fault("unnamed-column");
@@ -98,7 +119,8 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     names,
     notes,
     statedDecimal: ".",
-    batches: withoutTotals(batches(), { source, notes }),
+    statedTotals,
+    batches: batches(),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }
@@ -126,14 +148,14 @@ function isQuantity(text: string): boolean {
   return numbers.conventions.some((mark) => numbers.read(text.trim(), mark)?.isCode === false);
 }
 
-/** The one that `sheet` names, or else the only one that shows anything. */
-function chosenSheet(workbook: Workbook, source: Source): Sheet {
+/** The one that `sheet` names, or else the only one that shows anything but notes. */
+function chosenSheet(workbook: Workbook, source: Source): { sheet: Sheet; passed: Sheet[] } {
   const { sheets } = workbook;
   const wanted = source.settings.sheet;
   const place = { file: source.file, line: 1 };
   if (wanted !== undefined) {
     const sheet = sheets.find(({ name }) => sameName(name.trim(), wanted));
-    if (sheet) return sheet;
+    if (sheet) return { sheet, passed: [] };
     const hint = suggest(wanted, sheets.map(({ name }) => name));
     const message = `${source.file} has no sheet "${wanted}"`;
     throw new Failure({ code: "unknown-sheet", message, place, hint });
@@ -143,27 +165,46 @@ function chosenSheet(workbook: Workbook, source: Source): Sheet {
     visible.length === 1 || workbook.rows(sheet).some(Boolean)
   );
   if (filled.length === 0) throw emptySheet(source);
-  if (filled.length === 1) return filled[0]!;
+  if (filled.length === 1) return { sheet: filled[0]!, passed: [] };
+  const passed = filled.filter((sheet) => holdsNotes(workbook, sheet));
+  const [sheet, another] = filled.filter((sheet) => !passed.includes(sheet));
+  if (sheet && !another) return { sheet, passed };
   throw new Failure({
     code: "ambiguous-sheet",
-    message: `${source.file} has several sheets: ${
-      filled.map(({ name }) => `"${name}"`).join(", ")
-    }`,
+    message: `${source.file} has several sheets: ${namesOf(filled)}`,
     place,
     hint: `Name one in ${settingOf(source, "sheet")}. For each other that you need, add a source ` +
       "with its own path and sheet.",
   });
 }
 
+const README = /^\W*(?:read[ _-]?me|about|instructions|lies ?mich|lisez[ -]?moi|l[ée]ame)\b/i;
+const NOTES = /^\W*(?:notes?|info|information|cover|contents|disclaimer|help)\W*$/i;
+
+/** By its name, or as a single column that has sentences and no numbers. */
+function holdsNotes(workbook: Workbook, sheet: Sheet): boolean {
+  if (README.test(sheet.name)) return true;
+  const rows = workbook.rows(sheet).take(100).map(({ cells }) =>
+    cells.flatMap((cell) => cell ?? [])
+  ).toArray();
+  if (rows.some((cells) => cells.length > 1 || cells[0]!.kind)) return false;
+  return NOTES.test(sheet.name) ||
+    rows.length < 20 && rows.some(([cell]) => cell!.text.split(" ").length > 5);
+}
+
+function namesOf(sheets: Sheet[]): string {
+  return sheets.map(({ name }) => `"${name}"`).join(", ");
+}
+
 /** How many of the rows are a title, by the rule for CSV, to which empty rows matter. */
-function titleOf(rows: Row[]): number {
+function titleOf(rows: Row[], options: { isStacked: boolean }): number {
   const width = Math.max(2, ...rows.map(({ cells }) => cells.length));
   const grid = rows.slice(0, 100).flatMap((row, index) => {
     const texts = Object.assign(Array<string>(width).fill(""), textsOf(row));
     const followsGap = index > 0 && row.line > rows[index - 1]!.line + 1;
     return followsGap ? [{ texts: ["", ""] }, { texts, index }] : [{ texts, index }];
   });
-  return grid[titleRows(grid.map(({ texts }) => texts))]?.index ?? 0;
+  return grid[titleRows(grid.map(({ texts }) => texts), options)]?.index ?? 0;
 }
 
 function textsOf({ cells }: Row): string[] {

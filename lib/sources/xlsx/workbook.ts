@@ -24,6 +24,8 @@ export interface Row {
   cells: (Cell | undefined)[];
   /** The columns, among those holes, that hold a string of no characters. */
   emptyStrings?: number[];
+  /** A formula in it adds up other rows of its own column. */
+  isTotal?: boolean;
 }
 
 /** Merged cells. Only the first, at `column` and `top`, holds their value. */
@@ -45,14 +47,11 @@ export class Workbook {
 
   constructor(bytes: Uint8Array, { file }: { file: string }) {
     const archive = this.#archive = new Archive(bytes, { file, line: 1 });
-    const attributesOf = (part: string, name: string) =>
-      Array.from(archive.elements(part, [name]), ({ attributes }) => attributes);
-    const links = attributesOf("xl/_rels/workbook.xml.rels", "Relationship")
-      .map(({ Id: id, Type: type = "", Target: target = "" }) => (
-        { id, type: posix.basename(type), part: posix.resolve("/xl", target).slice(1) }
-      ));
+    const main = this.#linksOf("").find(({ type }) => type === "officeDocument")?.part ??
+      "xl/workbook.xml";
+    const links = this.#linksOf(main);
     const partOf = (type: string) => links.find((link) => link.type === type)?.part ?? "";
-    const book = (name: string) => attributesOf("xl/workbook.xml", name);
+    const book = (name: string) => this.#attributesOf(main, name);
 
     this.sheets = book("sheet").flatMap(({ name = "", id, state = "visible" }) => {
       const link = links.find((link) => link.id === id && link.type === "worksheet");
@@ -82,6 +81,14 @@ export class Workbook {
     });
   }
 
+  /** The lines that the sheet's tables declare to be their totals. */
+  totalsRows({ part }: Sheet): number[] {
+    const tables = this.#linksOf(part).filter(({ type }) => type === "table");
+    return tables.flatMap((table) => this.#attributesOf(table.part, "table"))
+      .filter(({ totalsRowCount }) => Number(totalsRowCount) > 0)
+      .map(({ ref = "" }) => Number(/\d+$/.exec(ref)));
+  }
+
   /** The rows that hold something. */
   *rows({ part }: Sheet): Generator<Row, void> {
     let line = 0;
@@ -89,17 +96,34 @@ export class Workbook {
       line = Number(element.attributes.r ?? line + 1);
       const cells: Row["cells"] = [];
       const emptyStrings: number[] = [];
+      let isTotal = false;
       let column = -1;
       for (const child of element.children) {
         column = child.attributes.r ? columnOf(child.attributes.r) : column + 1;
         const cell = this.#cellOf(child);
+        isTotal ||= sumsOwnColumn(childOf(child, "f")?.text, column);
         if (cell.text !== "" || cell.kind) cells[column] = cell;
         else if (holdsString(child)) emptyStrings.push(column);
       }
       if (cells.some((cell) => cell?.kind || cell?.text.trim())) {
-        yield { line, cells, emptyStrings };
+        yield { line, cells, emptyStrings, isTotal };
       }
     }
+  }
+
+  #attributesOf(part: string, name: string): Element["attributes"][] {
+    return Array.from(this.#archive.elements(part, [name]), ({ attributes }) => attributes);
+  }
+
+  /** The parts that a part points to. Those of `""` are the file's own. */
+  #linksOf(part: string) {
+    const { dir, base } = posix.parse(part);
+    return this.#attributesOf(posix.join(dir, "_rels", `${base}.rels`), "Relationship")
+      .map(({ Id: id, Type: type = "", Target: target = "" }) => ({
+        id,
+        type: posix.basename(type),
+        part: posix.resolve("/", dir, target.replaceAll("\\", "/")).slice(1),
+      }));
   }
 
   #cellOf(element: Element): Cell {
@@ -145,6 +169,17 @@ function columnOf(address: string): number {
   const letters = /^[A-Z]{1,3}(?=\d)/.exec(address)?.[0];
   if (!letters) throw new Error("a cell has no valid address");
   return [...letters].reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+}
+
+const SUM =
+  /^[=+]?(?:(?:ROUND|IFERROR)\()*(?:SUM\(|(?:SUBTOTAL|(?:_xlfn\.)?AGGREGATE)\((?:\d+, ?)+)([^()]+)\)(?:,[^()]*\))*$/i;
+
+/** Whether a formula is a `SUM` or a `SUBTOTAL` of cells that are all in this column. */
+function sumsOwnColumn(formula: string | undefined, column: number): boolean {
+  const summed = formula && SUM.exec(formula)?.[1];
+  if (!summed) return false;
+  const letters = addressOf(column, 1).slice(0, -1);
+  return summed.split(/[,:]/).every((cell) => cell.replace(/[$\d ]/g, "") === letters);
 }
 
 function holdsString(cell: Element): boolean {

@@ -1,7 +1,6 @@
 /** The CSV that DuckDB may read: RFC 4180, with one kind of line break and no empty rows. */
 
 import { isEmptyRow } from "../../../sources/csv/split.ts";
-import { isTotals } from "../../../sources/csv/totals.ts";
 import { decode } from "../../../sources/decode.ts";
 import type { Guess } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
@@ -36,9 +35,6 @@ export async function csvGrammar(source: Source, guess: Guess): Promise<Grammar>
       if (!cells) return;
       if (isEmptyRow(cells)) throw new Irregular();
       return { end: anyRow.lastIndex, cells: hasHeader && line === 1 ? undefined : cells };
-    },
-    checkLast(cells) {
-      if (source.settings.totals !== "keep" && isTotals(cells)) throw new Irregular();
     },
     reader: (columns) =>
       `read_csv(${pathLiteral(source)}, columns = ${columns}, header = ${hasHeader},

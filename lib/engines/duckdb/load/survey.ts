@@ -25,8 +25,6 @@ export interface Grammar {
    * Throws `Irregular` or a `Failure`.
    */
   readRow(text: string, where: { at: number; line: number }): Row | undefined;
-  /** Throws `Irregular` if these cells cannot be the file's last. */
-  checkLast?(cells: string[]): void;
   lineBreak: string;
   /** A call of the table function that reads the file, given DuckDB's `columns` argument. */
   reader(columns: string): string;
@@ -57,7 +55,6 @@ export async function survey(
   const { plainRow } = grammar;
   let rows = 0;
   let line = 1;
-  let last = { text: "", at: 0, line };
 
   function convert(text: string, column: number): void {
     const value = converters[column]!.convert(text, { line });
@@ -69,12 +66,10 @@ export async function survey(
 
   /** Returns what is left after the last whole row. */
   function scan(text: string): string {
-    let lastAt = -1;
     let at = 0;
     while (true) {
       plainRow.lastIndex = at;
       if (rows >= FIRST_ROWS && plainRow.test(text)) {
-        lastAt = at;
         at = plainRow.lastIndex;
         rows++;
         line++;
@@ -84,13 +79,11 @@ export async function survey(
       if (!row) break;
       if (row.cells) {
         row.cells.forEach(convert);
-        lastAt = at;
         rows++;
       }
       line += text.slice(at, row.end).match(/\r\n?|\n/g)!.length;
       at = row.end;
     }
-    if (lastAt >= 0) last = { text, at: lastAt, line };
     return text.slice(at);
   }
 
@@ -101,6 +94,5 @@ export async function survey(
   }
   if (pending !== "" && scan(pending + grammar.lineBreak) !== "") throw new Irregular();
   if (!converters.every((converter) => converter.isBorneOut())) throw new Irregular();
-  grammar.checkLast?.(grammar.readRow(last.text, last)?.cells ?? []);
   return { rows, marks, notes: converters.flatMap((converter) => converter.notes()) };
 }

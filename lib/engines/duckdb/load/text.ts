@@ -1,6 +1,7 @@
 /** Has DuckDB read a CSV or JSON Lines file on its threads, while this one surveys it. */
 
 import type { DuckDBConnection } from "@duckdb/node-api";
+import { encodingOf } from "../../../sources/decode.ts";
 import { formatOf } from "../../../sources/formats.ts";
 import type { Guess } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
@@ -21,7 +22,7 @@ export async function loadText(
   { source, guess }: { source: Source; guess: Guess },
 ): Promise<Omit<Loaded, "columns">> {
   const { plans } = guess;
-  const isUtf8 = new TextDecoder(source.settings.encoding).encoding === "utf-8";
+  const isUtf8 = await encodingOf(source) === "utf-8";
   if (!isUtf8 || plans.length > MOST_COLUMNS) throw new Irregular();
   const grammar = formatOf(source) === "CSV"
     ? await csvGrammar(source, guess)
