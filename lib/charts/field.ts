@@ -13,6 +13,8 @@ export interface Field {
   values: Value[];
   /** Follows each of its numbers. */
   unit?: "%";
+  /** What turns its numbers into points, if they are known to be percentages. */
+  scale?: number;
 }
 
 export const NO_VALUE = "(no value)";
@@ -22,7 +24,7 @@ const INSTANT =
   /^(\d{4}-\d\d(?:-\d\d)?)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 export function fieldsOf({ columns, rows }: ResultSet): Field[] {
-  return columns.map(({ name, type }, index) => {
+  return columns.map(({ name, type, unit, scale }, index) => {
     const values = rows.map((row) => row[index] ?? null);
     // No SQL type holds a month, so "2026-08" arrives as text.
     const isTime = type === "date" || type === "timestamp" || holdsMonths(values);
@@ -31,13 +33,16 @@ export function fieldsOf({ columns, rows }: ResultSet): Field[] {
       title: capitalized(plain(name.replaceAll("_", " "))),
       kind: isNumeric(type) ? "number" : isTime ? "time" : "category",
       values,
+      ...unit && { scale: scale ?? 1 },
     };
   });
 }
 
-/** A field of fractions as percentages. In decimal arithmetic, so that 0.07 is exactly 7. */
+/** A field as percentages, taken to be fractions unless it says. In decimal arithmetic, so that 0.07 is exactly 7. */
 export function inPercent(field: Field): Field {
-  const values = positionsOf(field).map((at) => at && new Decimal(at).times(100).toNumber());
+  const values = positionsOf(field).map((at) =>
+    at && new Decimal(at).times(field.scale ?? 100).toNumber()
+  );
   return { ...field, values, unit: "%" };
 }
 

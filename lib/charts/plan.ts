@@ -28,7 +28,7 @@ export function planChart(settings: ChartSettings, result: ResultSet): ChartSpec
     );
   }
   const assigned = assignRoles(settings, fieldsOf(result));
-  const roles = settings.percent ? withPercentages(assigned) : assigned;
+  const roles = (settings.percent ?? assigned.y.scale === 1) ? withPercentages(assigned) : assigned;
   const points = pointsOf(roles);
   const { x } = roles;
   const layers = x ? LAYERS[roles.intent](points, { ...roles, x }) : distribution(points, roles);

@@ -11,7 +11,7 @@ import type { Occurrence } from "./bind.ts";
 import type { Claim } from "./claim.ts";
 import { compareNumber } from "./compare_number.ts";
 import { writeLabel } from "./live/format.ts";
-import { isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
+import { inUnitOf, isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
 import { normalized } from "./phrases.ts";
 import { citedLabel, numberIn, type PickRows } from "./rows.ts";
 import { statementOf } from "./statement.ts";
@@ -59,11 +59,15 @@ function numberComparer(claim: NumericClaim, { pick, locale }: Sources) {
   const measured = measure(claim, pick);
   return (occurrence: Occurrence | undefined): Comparison => {
     const statement = occurrence && statementOf(occurrence, locale);
-    if (statement) return compareNumber({ claim, statement, measure: measured, pick });
     const { value, subject } = measured;
+    const actual = toValue(value);
+    if (statement) {
+      const measure = inUnitOf(measured, statement.quantity);
+      return { ...compareNumber({ claim, statement, measure, pick }), actual };
+    }
     return {
       verdict: "mismatch",
-      actual: toValue(value),
+      actual,
       message: `"${claim.text}" cannot be read as one number; ${subject} is ${showNumber(value)}`,
       hint: 'Write it as in 1,234.5, -7, $1.2M or 12%. For 1.234,5 set "locale" in the config.',
     };

@@ -98,7 +98,7 @@ function inStatedTerms(given: Case): Decimal | undefined {
   if (ends && quantity.unit === "x") return statedFactor(ends, statement);
   const isInPoints = quantity.form === "fraction" && (ends || quantity.value.abs().lt(1)) &&
     isPercentage(claim, measure);
-  const size = isInPoints ? value.dividedBy(100) : value;
+  const size = isInPoints ? value.times(measure.scale ?? 1).dividedBy(100) : value;
   if (statement.followsMinus) return size.negated();
   if (!ends || !direction) return size;
   const rise = ends.to.lt(ends.from) ? size.abs().negated() : size.abs();
@@ -183,6 +183,9 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
     : undefined;
   if (!slip) return { correction, hint: `Write ${correction}, or correct what the claim cites.` };
   const isUnscaled = slip.kind === "percent_for_fraction" && quantity.unit !== "";
+  if (isUnscaled && measure.unit) {
+    return { correction, hint: `That is a hundred times too large. Write ${correction}.` };
+  }
   if (!isUnscaled) return { correction, slip: slip.kind, hint: `${slip.message}.` };
   // The draft is right and the claim is not, so there is nothing to rewrite.
   const advice = 'A percentage is compared in points: multiply "expr" by 100.';

@@ -2,6 +2,8 @@
 
 import { Decimal } from "../core/decimal.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
+import { type Amount, asMeasured, unitAfter } from "../core/units.ts";
+import type { Measured } from "../core/value.ts";
 import { Unanswered } from "./unanswered.ts";
 
 /** A column or an input. With `group`, one value of a nested cell: `diffs.north`. */
@@ -110,4 +112,17 @@ export function evaluate({ term, text }: Expression, valueOf: (name: Name) => De
     }
   }
   return compute(term);
+}
+
+/** The unit that its result has, given those of its names. */
+export function unitOf(
+  { term }: Expression,
+  unitOfName: (name: Name) => Measured | undefined,
+): Measured | undefined {
+  function follow(part: Term): Amount {
+    if ("number" in part) return Number(part.number);
+    if ("name" in part) return unitOfName(part);
+    return unitAfter(part.operator, [follow(part.left), follow(part.right)]);
+  }
+  return asMeasured(follow(term));
 }

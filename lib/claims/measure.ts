@@ -2,15 +2,17 @@
 
 import { Decimal, sum } from "../core/decimal.ts";
 import type { StepRow } from "../core/result.ts";
-import { isNumeric, showValue } from "../core/value.ts";
+import { asMeasured, measuredIn, sharedUnit } from "../core/units.ts";
+import { isNumeric, type Measured, showValue } from "../core/value.ts";
+import type { Quantity } from "../prose/quantity.ts";
 import type { Claim, Reference } from "./claim.ts";
-import { evaluate, type Expression, type Name } from "./expression.ts";
+import { evaluate, type Expression, type Name, unitOf } from "./expression.ts";
 import { cellOf, columnOf, numberIn, onlyRow, type Picked, type PickRows } from "./rows.ts";
 import { Unanswered } from "./unanswered.ts";
 
 export type NumericClaim = Exclude<Claim, { kind: "text" | "var" | "quote" | "assumption" }>;
 
-export interface Measure {
+export interface Measure extends Measured {
   value: Decimal;
   /** What the value is, as the subject of a sentence: `the change from 256 to 171`. */
   subject: string;
@@ -38,17 +40,30 @@ export function measure(claim: NumericClaim, pick: PickRows): Measure {
     }
     case "formula": {
       const inputs = new Map(
-        Object.entries(claim.inputs).map(([name, input]) => [name, resolve(input, pick).value]),
+        Object.entries(claim.inputs).map(([name, input]) => [name, resolve(input, pick)]),
       );
-      const given = Array.from(inputs, ([name, value]) => `${name} = ${showNumber(value)}`);
+      const given = Array.from(inputs, ([name, { value }]) => `${name} = ${showNumber(value)}`);
       return {
-        value: evaluate(claim.expr, ({ name }) => inputs.get(name) ?? new Decimal(NaN)),
+        value: evaluate(claim.expr, ({ name }) => inputs.get(name)?.value ?? new Decimal(NaN)),
+        ...unitOf(claim.expr, ({ name }) => measuredIn(inputs.get(name) ?? {})),
         subject: `${claim.expr.text} with ${given.join(", ")}`,
       };
     }
     default:
       return movement(claim.kind, { from: resolve(claim.from, pick), to: resolve(claim.to, pick) });
   }
+}
+
+/** In points, if it is a percentage that is kept at another scale and the draft writes it as one. */
+export function inUnitOf(measured: Measure, { unit }: Pick<Quantity, "unit">): Measure {
+  const { value, subject, ends, scale } = measured;
+  if (scale === undefined || unit !== "%" && unit !== "pp") return measured;
+  return {
+    value: value.times(scale),
+    subject: `${subject}, as a percentage,`,
+    ends: ends && { from: ends.from.times(scale), to: ends.to.times(scale) },
+    unit: measured.unit,
+  };
 }
 
 /** The later value over the earlier. Across zero there is no factor. */
@@ -68,7 +83,13 @@ function movement(
   const change = to.value.minus(from.value);
   const ends = { from: from.value, to: to.value };
   const levels = `from ${showNumber(from.value)} to ${showNumber(to.value)}`;
-  if (kind === "change") return { value: change, subject: `the change ${levels}`, ends };
+  const unit = asMeasured(sharedUnit([from, to].map(measuredIn)));
+  if (from.unit && to.unit && !unit) {
+    throw new Unanswered(`${from.subject} and ${to.subject} are percentages at different scales`, {
+      hint: 'Multiply the one that is a fraction by 100, in its "expr".',
+    });
+  }
+  if (kind === "change") return { value: change, subject: `the change ${levels}`, ends, ...unit };
   if (from.value.isZero()) {
     throw new Unanswered(`A percentage of ${from.subject} divides by zero`, {
       hint: 'State the difference instead, with the kind "change".',
@@ -86,14 +107,15 @@ function resolve(reference: Reference, pick: PickRows): Measure {
   // With no rows nothing is evaluated, and a misspelt column would sum to 0.
   for (const { name } of expr.names) columnOf(picked.step, name);
   const subject = `${expr.text} of ${picked.label}`;
-  if (!agg) return { value: valueInRow(expr, { picked, row: onlyRow(picked) }), subject };
+  const unit = unitOf(expr, ({ name }) => measuredIn(columnOf(picked.step, name)));
+  if (!agg) return { value: valueInRow(expr, { picked, row: onlyRow(picked) }), subject, ...unit };
   if (picked.rows.length === 0 && agg !== "sum") {
     throw new Unanswered(`${picked.label} has no rows, so they have no ${agg}`, {
       hint: '"allow_empty" applies only to a count or a sum.',
     });
   }
   const values = picked.rows.map((row) => valueInRow(expr, { picked, row }));
-  return { value: AGGREGATES[agg](values), subject: `the ${agg} of ${subject}` };
+  return { value: AGGREGATES[agg](values), subject: `the ${agg} of ${subject}`, ...unit };
 }
 
 const AGGREGATES = {

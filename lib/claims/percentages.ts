@@ -1,4 +1,4 @@
-/** Tells from a claim's kind and its columns' names whether it is about percentages. */
+/** Tells from a claim's kind, and its columns' units or else their names, whether it is about percentages. */
 
 import type { Decimal } from "../core/decimal.ts";
 import type { Measure, NumericClaim } from "./measure.ts";
@@ -8,8 +8,8 @@ const PERCENT_MARK = /(?<![\d.])100(?![\d.])|pct|percent|%/i;
 const SHARE_MARK = /(?<![a-z])(?:share|rate|proportion|margin)(?![a-z])/i;
 
 /** Whether "half" is 50 for this claim. A plain count of 50 is no half of anything. */
-export function isPercentage(claim: NumericClaim, { value }: Measure): boolean {
-  if (claim.kind === "pct_change" || claim.kind === "pct_fall") return true;
+export function isPercentage(claim: NumericClaim, { value, unit }: Measure): boolean {
+  if (unit === "%" || claim.kind === "pct_change" || claim.kind === "pct_fall") return true;
   if (!("expr" in claim)) return false;
   if (PERCENT_MARK.test(claim.expr.text)) return true;
   const inputs = claim.kind === "formula" ? Object.values(claim.inputs) : [];
@@ -23,8 +23,8 @@ export function namesPercentage(name: string, value: Decimal): boolean {
 }
 
 /** Whether a claim is the difference of two amounts that cannot be percentages: 256 and 171. */
-export function isPlainDifference(claim: NumericClaim, { ends }: Measure): boolean {
-  if (claim.kind !== "change" || !ends) return false;
+export function isPlainDifference(claim: NumericClaim, { ends, unit }: Measure): boolean {
+  if (claim.kind !== "change" || !ends || unit === "%") return false;
   const { text } = claim.to.expr;
   if (PERCENT_MARK.test(text) || SHARE_MARK.test(text)) return false;
   return ends.from.abs().gt(100) || ends.to.abs().gt(100);

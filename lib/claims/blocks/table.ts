@@ -4,7 +4,13 @@ import { z } from "zod";
 import { Failure } from "../../core/diagnostic.ts";
 import { suggest } from "../../core/names.ts";
 import type { BlockResult } from "../../core/result.ts";
-import { isNumeric, type ResultSet, showValue, type Value } from "../../core/value.ts";
+import {
+  isNumeric,
+  type Measured,
+  type ResultSet,
+  showValue,
+  type Value,
+} from "../../core/value.ts";
 import { notationOf } from "../../prose/reading/notation.ts";
 import { numberFormat, writeLabel, writeNumber } from "../live/format.ts";
 import { numberIn } from "../rows.ts";
@@ -50,7 +56,7 @@ export function tabulate(
       label: column.label ?? column.name,
       align: holdsNumbers ? "right" as const : "left" as const,
       index,
-      write: cellWriter(column, { holdsNumbers, locale }),
+      write: cellWriter(column, { ...columns[index], holdsNumbers, locale }),
     };
   });
   const table = {
@@ -67,17 +73,22 @@ export function tabulate(
 
 function cellWriter(
   { name, format }: TableColumn,
-  { holdsNumbers, locale }: { holdsNumbers: boolean; locale: string | undefined },
+  { holdsNumbers, locale, unit, scale }: Measured & {
+    holdsNumbers: boolean;
+    locale: string | undefined;
+  },
 ): (cell: NonNullable<Value>) => string {
   if (format === undefined) {
     // Where a point groups thousands, 1.125 would be read as more than a thousand.
     const { point } = notationOf(locale);
-    return (cell) => holdsNumbers ? String(cell).replace(".", point) : String(cell);
+    const sign = unit === "%" && scale === undefined ? unit : "";
+    return (cell) => holdsNumbers ? String(cell).replace(".", point) + sign : String(cell);
   }
   const manner = numberFormat(format, locale);
+  const factor = manner?.unit === "%" || manner?.unit === "pp" ? scale ?? 1 : 1;
   return (cell) => {
     const number = holdsNumbers ? numberIn(cell) : undefined;
-    if (manner && number) return writeNumber(number, { format, manner, locale });
+    if (manner && number) return writeNumber(number.times(factor), { format, manner, locale });
     const date = writeLabel(cell, format);
     if (!manner && date !== String(cell)) return date;
     throw unfit(

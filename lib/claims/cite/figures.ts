@@ -1,7 +1,8 @@
 /** Lists every number that one reference can give: cells, rates, row counts, sums and means. */
 
 import type { StepResult, StepRow } from "../../core/result.ts";
-import { isNumeric } from "../../core/value.ts";
+import { measuredIn } from "../../core/units.ts";
+import { isNumeric, type Measured } from "../../core/value.ts";
 import {
   describingColumns,
   keyColumns,
@@ -14,7 +15,7 @@ import {
 } from "./labels.ts";
 import { isPeriodTerm, termsOf, timeOf } from "./terms.ts";
 
-export interface Figure {
+export interface Figure extends Measured {
   kind: "cell" | "rate" | "count" | "sum" | "mean";
   value: number;
   step: StepResult;
@@ -37,7 +38,7 @@ export interface Figure {
 }
 
 /** A numeric column, one group of a nested one, or arithmetic over columns. */
-interface Field {
+interface Field extends Measured {
   kind: Figure["kind"];
   expr: string;
   names: Label[];
@@ -108,7 +109,21 @@ function figure(place: ReturnType<typeof placeOf>, field: Field, value: number):
   const measure = `${step.step}\n${field.stem}`;
   const series = `${measure}\n${kind}\n${place.timeless}`;
   const time = field.time ?? place.time;
-  return { kind, value, step, where, expr, names, labels, remarks, rows, measure, series, time };
+  return {
+    kind,
+    value,
+    step,
+    where,
+    expr,
+    names,
+    labels,
+    remarks,
+    rows,
+    measure,
+    series,
+    time,
+    ...measuredIn(field),
+  };
 }
 
 function groupsOf(table: Table): { singles: Group[]; groups: Group[] } {
@@ -141,11 +156,14 @@ function groupsOf(table: Table): { singles: Group[]; groups: Group[] } {
 }
 
 function cellFields({ columns, rows }: Table): Field[] {
-  return columns.filter(({ type }) => isNumeric(type)).flatMap(({ name }) => {
+  return columns.filter(({ type }) => isNumeric(type)).flatMap((column) => {
+    const { name } = column;
     const groupsIn = (cell: StepRow[string] = null) =>
       typeof cell === "object" ? Object.keys(cell ?? {}) : [];
     const groups = [...new Set(rows.flatMap((row) => groupsIn(row[name])))];
-    return groups.length > 0 ? groups.map((group) => cellField([name, group])) : cellField([name]);
+    return groups.length > 0
+      ? groups.map((group) => cellField([name, group]))
+      : { ...cellField([name]), ...measuredIn(column) };
   });
 }
 

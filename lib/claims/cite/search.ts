@@ -79,6 +79,10 @@ export function singleSources(target: Target, { figures, support }: Search): Sou
   return scales.flatMap(([operation, scale]) =>
     between(figures, [target.low / scale, target.high / scale]).flatMap((a) => {
       if (a.kind === "count" && (operation === "percent" || target.unit !== "")) return [];
+      // The judge scales a column whose unit it knows, and no other reading of it can be right.
+      if (a.unit && takesPercent(target) && !target.isFraction && scale !== (a.scale ?? 1)) {
+        return [];
+      }
       const isOddUnit = operation === "value" && target.unit === "%" && isTally(a);
       const isPlain = a.kind === "cell" && !isOddUnit && !target.isBound;
       // A cell that holds the very number speaks for itself, unless many could by chance.

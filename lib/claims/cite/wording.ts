@@ -23,7 +23,7 @@ export function claimFor(
   if (!b && a.kind === "count") return { ...heading, kind: "count", ...rowsOf(a) };
   const first = referenceTo(a);
   if (!b) {
-    const expr = operation === "percent" ? `100 * ${grouped(a.expr)}` : a.expr;
+    const expr = operation === "percent" && a.scale !== 100 ? `100 * ${grouped(a.expr)}` : a.expr;
     return first && { ...heading, kind: "value", ...first, expr };
   }
   const second = referenceTo(b);

@@ -6,7 +6,7 @@ import { inReadingOrder } from "../../prose/scan.ts";
 import { lineStartsOf, locator } from "../../prose/source.ts";
 import type { Claim } from "../claim.ts";
 import { type Draft, type Evidence, judgeDraft, marksLiteral } from "../judge.ts";
-import { factorOf, isNumericClaim, measure } from "../measure.ts";
+import { factorOf, inUnitOf, isNumericClaim, measure } from "../measure.ts";
 import { citedLabel, numberIn, type PickRows, rowPicker } from "../rows.ts";
 import { Unanswered } from "../unanswered.ts";
 import { fill, fillBefore, type Filled, templateOffset } from "./fill.ts";
@@ -67,7 +67,7 @@ function textsOf(claim: Claim, context: Context): { text: string; unsigned?: str
       return { text: number && manner ? writeLike(manner, number) : writeLabel(value, format) };
     }
     if (!manner) return { text: MISSING };
-    const { value, ends } = measure(claim, context.pick);
+    const { value, ends } = inUnitOf(measure(claim, context.pick), manner);
     if (ends && manner.unit === "x") {
       const factor = factorOf(ends);
       if (!factor) return { text: MISSING };

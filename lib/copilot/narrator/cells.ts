@@ -2,10 +2,11 @@
 
 import { numberIn } from "../../claims/rows.ts";
 import type { StepResult, StepRow } from "../../core/result.ts";
-import { type Column, isNumeric, type Row, type Value } from "../../core/value.ts";
+import { measuredIn } from "../../core/units.ts";
+import { type Column, isNumeric, type Measured, type Row, type Value } from "../../core/value.ts";
 import { spelled } from "../context/schema_text.ts";
 
-export interface Cell {
+export interface Cell extends Measured {
   id: string;
   /** Its column, and its group within a check's cell. */
   name: string;
@@ -81,7 +82,7 @@ function keyOf(row: StepRow, { rows, columns }: Sheet["step"]): Row | undefined 
 }
 
 function cellsOf(row: StepRow, columns: Column[]) {
-  return columns.flatMap(({ name, type }) => {
+  return columns.flatMap(({ name, type, ...measured }) => {
     const cell = row[name] ?? null;
     const parts = isNested(cell)
       ? Object.entries(cell).map(([group, value]) => ({ path: [name, group], value }))
@@ -89,7 +90,13 @@ function cellsOf(row: StepRow, columns: Column[]) {
     return parts.flatMap(({ path, value }) => {
       if (value === null || String(value).trim() === "") return [];
       const isNumber = (isNested(cell) || isNumeric(type)) && numberIn(value) !== undefined;
-      return { name: path.join("."), expr: path.map(spelled).join("."), value, isNumber };
+      return {
+        name: path.join("."),
+        expr: path.map(spelled).join("."),
+        value,
+        isNumber,
+        ...measuredIn(measured),
+      };
     });
   });
 }

@@ -92,8 +92,8 @@ function ofTwo([a, b]: [Cell, Cell], written: Written): ClaimInput | string {
   return { id, kind: "formula", expr: "100 * part / whole", inputs, format };
 }
 
-function isPercentage({ name, value }: Cell): boolean {
-  return namesPercentage(name, new Decimal(String(value)));
+function isPercentage({ name, value, unit }: Cell): boolean {
+  return unit === "%" || namesPercentage(name, new Decimal(String(value)));
 }
 
 function formatOf(cells: Cell[], { currency, percent, locale }: Written): string {

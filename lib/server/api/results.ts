@@ -14,7 +14,12 @@ export const value = z.union([z.null(), z.boolean(), z.number(), text]).meta({
   id: "Value",
   description: "A date is ISO text. So is a number that JSON cannot hold exactly.",
 });
-export const column = z.object({ name: text, type: z.enum(COLUMN_TYPES) }).meta({ id: "Column" });
+export const column = z.object({
+  name: text,
+  type: z.enum(COLUMN_TYPES),
+  unit: z.literal("%").optional(),
+  scale: z.number().optional(),
+}).meta({ id: "Column" });
 export const mention = z.object({ text, line: z.int(), column: z.int() });
 
 const row = z.record(text, value);
