@@ -105,7 +105,8 @@ function isReworded(receipt: Receipt, { steps, claims }: SessionResult): boolean
 }
 
 function recordStep(result: StepResult): ReceiptStep {
-  const { step, kind, status, fingerprint, proposed_sql, sql, columns, rows, data } = result;
+  const { step, kind, status, fingerprint, proposed_sql, sql, rows, data } = result;
+  const columns = result.columns.map(({ name, type }) => ({ name, type }));
   // A field that a decision gains later is then no difference from the receipts that lack it.
   const approval = receiptApproval.parse(result.approval ?? null);
   return { step, kind, status, fingerprint, approval, proposed_sql, sql, columns, rows, data };

@@ -10,6 +10,7 @@ const FORMATS = {
   zip: 165,
   german: 166,
   zip9: 167,
+  percent: 10,
   hours: 46,
   phone: 168,
   spaced: 169,

@@ -22,6 +22,12 @@ const FALSE_LEAP_DAY = 60;
 /** What only the format of a quantity has. */
 const OF_QUANTITIES = ["POINT", "GROUP", "SCALE", "PERCENT", "EXP", "SLASH", "CURRENCY", "QMARK"];
 
+/** Whether a format shows 0.12 as 12%. */
+export function showsPercent({ id, code }: { id: number; code?: string }): boolean {
+  const pattern = code ?? getFormatFromId(id);
+  return isValidFormat(pattern) && getFormatInfo(pattern).type === "percent";
+}
+
 /** Undefined for a format that only dresses a number up, as currencies and percentages do. */
 export function writerFor(
   { id, code, from1904 }: { id: number; code?: string; from1904: boolean },

@@ -120,6 +120,9 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     notes,
     statedDecimal: ".",
     statedTotals,
+    fractions: new Set(
+      names.filter((_, i) => first.some(({ cells }) => cells[margin + i]?.isFraction)),
+    ),
     batches: batches(),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };

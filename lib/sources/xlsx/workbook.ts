@@ -5,7 +5,7 @@
 
 import { posix } from "node:path";
 import { Archive, childOf, type Element } from "./archive.ts";
-import { type NumberWriter, writerFor } from "./number_formats.ts";
+import { type NumberWriter, showsPercent, writerFor } from "./number_formats.ts";
 
 export interface Sheet {
   name: string;
@@ -16,6 +16,8 @@ export interface Sheet {
 interface Cell {
   text: string;
   kind?: "number" | "error" | "uncalculated";
+  /** A number that is shown as a percentage. */
+  isFraction?: boolean;
 }
 
 export interface Row {
@@ -42,6 +44,7 @@ export class Workbook {
   readonly #strings: string[];
   /** By a cell's style. */
   readonly #writers: (NumberWriter | undefined)[];
+  readonly #showsPercent: boolean[];
   /** A program that cannot calculate wrote the file, and left that to whoever opens it. */
   readonly #awaitsCalculation: boolean;
 
@@ -66,9 +69,11 @@ export class Workbook {
     const listed = (name: string) =>
       styles.find((list) => list.name === name)?.children.map((each) => each.attributes) ?? [];
     const codes = new Map(listed("numFmts").map((each) => [each.numFmtId, each.formatCode]));
-    this.#writers = listed("cellXfs").map(({ numFmtId }) =>
-      writerFor({ id: Number(numFmtId), code: codes.get(numFmtId), from1904 })
-    );
+    const formats = listed("cellXfs").map(({ numFmtId }) => (
+      { id: Number(numFmtId), code: codes.get(numFmtId), from1904 }
+    ));
+    this.#writers = formats.map(writerFor);
+    this.#showsPercent = formats.map(showsPercent);
   }
 
   /** A file lists these after the last row, so only a sheet that has some is parsed for them. */
@@ -148,7 +153,8 @@ export class Workbook {
       case "n": {
         const shown = this.#writers[Number(style)]?.(Number(stored));
         if (shown !== undefined) return { text: shown };
-        return { text: /^-?\d+$/.test(stored) ? stored : String(Number(stored)), kind: "number" };
+        const text = /^-?\d+$/.test(stored) ? stored : String(Number(stored));
+        return { text, kind: "number", isFraction: this.#showsPercent[Number(style)] };
       }
       default:
         return { text: unescaped(stored) };
