@@ -3,6 +3,7 @@
 import { Failure } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { settingOf, type Source } from "./source.ts";
+import type { SqlType } from "./sql_type.ts";
 import type { TextRows, TextTable } from "./text_table.ts";
 
 type Open = (part: Source) => Promise<TextTable>;
@@ -16,7 +17,7 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
     headings.push({ ...table, part });
     requireAlike(headings.at(-1)!, headings[0]!);
   }
-  const { names, types, usualDecimal, statedDecimal } = headings[0]!;
+  const { names, types, sqlTypes, usualDecimal, statedDecimal } = headings[0]!;
   const notes: string[] = [];
 
   async function* read(): AsyncGenerator<TextRows, void> {
@@ -35,6 +36,9 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
   return {
     names,
     types,
+    sqlTypes: sqlTypes?.map((_, i) =>
+      headings.map((each) => each.sqlTypes?.[indexIn(each, names[i]!)]).reduce(commonType)
+    ),
     usualDecimal,
     statedDecimal,
     strings: new Set(names.filter(isString)),
@@ -79,6 +83,12 @@ function requireAlike(table: Heading, first: Heading): void {
       `Set ${settingOf(part, "decimal")} if they share a decimal mark`,
     );
   }
+}
+
+/** Where files differ in detail, the values decide a decimal's digits, and a list is text. */
+function commonType(a: SqlType | undefined, b: SqlType | undefined): SqlType | undefined {
+  if (JSON.stringify(a) === JSON.stringify(b)) return a;
+  return [a, b].find((type) => type?.kind === "timestamptz");
 }
 
 function indexIn({ names }: TextTable, name: string): number {

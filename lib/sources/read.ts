@@ -3,6 +3,7 @@
 import type { Column, Value } from "../core/value.ts";
 import { openSource } from "./formats.ts";
 import type { Source } from "./source.ts";
+import type { SourceColumn } from "./sql_type.ts";
 import type { OpenOptions, TextRows, TextTable } from "./text_table.ts";
 import { type Converter, converterFor } from "./typing/convert.ts";
 import { Misfit, sourceChanged } from "./typing/misfit.ts";
@@ -10,9 +11,16 @@ import { type ColumnPlan, planColumns, plannedColumn } from "./typing/plan.ts";
 
 export interface Guess extends Omit<TextTable, "batches" | typeof Symbol.asyncDispose> {
   plans: ColumnPlan[];
+  /** The rows that the plans were made from. */
+  sample: string[][];
 }
 
-type Consume<T> = (table: { columns: Column[]; batches: AsyncIterable<Value[][]> }) => Promise<T>;
+type Consume<T> = (
+  table: { columns: Column[]; detailed: SourceColumn[]; batches: AsyncIterable<Value[][]> },
+) => Promise<T>;
+
+/** `isExact` is for an engine that has decimals. Any other is refused one that a float would change. */
+type Readable = Source & { isExact?: boolean };
 
 /**
  * Hands a source's columns and rows to `consume`. Types are guessed from the first rows, so that a
@@ -21,7 +29,7 @@ type Consume<T> = (table: { columns: Column[]; batches: AsyncIterable<Value[][]>
  * Throws a `Failure` for a bad file.
  */
 export async function readSource<T>(
-  source: Source,
+  source: Readable,
   consume: Consume<T>,
 ): Promise<{ result: T; notes: string[] }> {
   try {
@@ -33,27 +41,36 @@ export async function readSource<T>(
 }
 
 /** The guess that `readSource` starts with, and what opening the file showed. */
-export async function planFromFirstRows(source: Source): Promise<Guess> {
+export async function planFromFirstRows(source: Readable): Promise<Guess> {
   await using table = await openTable(source);
   const first = table.types ? undefined : await table.batches[Symbol.asyncIterator]().next();
   const sample = first?.value ? [first.value] : [];
-  return { ...table, plans: await planColumns(sample, { ...table, settings: source.settings }) };
+  const plans = await planColumns(sample, { ...table, ...optionsOf(source) });
+  return { ...table, plans, sample: sample[0]?.rows ?? [] };
 }
 
-async function planFromEveryRow(source: Source): Promise<ColumnPlan[]> {
+async function planFromEveryRow(source: Readable): Promise<ColumnPlan[]> {
   await using table = await openTable(source, { thorough: true });
-  return await planColumns(table.batches, { ...table, settings: source.settings, isWhole: true });
+  return await planColumns(table.batches, { ...table, ...optionsOf(source), isWhole: true });
+}
+
+function optionsOf({ settings, isExact }: Readable) {
+  return { settings, isExact };
+}
+
+export function detailedColumn(plan: ColumnPlan): SourceColumn {
+  return { ...plannedColumn(plan), sqlType: plan.sqlType ?? { kind: plan.type } };
 }
 
 async function load<T>(
-  source: Source,
+  source: Readable,
   options: { consume: Consume<T>; plans?: ColumnPlan[] },
 ): Promise<{ result: T; notes: string[] }> {
   await using table = await openTable(source, { thorough: options.plans !== undefined });
   const rest = table.batches[Symbol.asyncIterator]();
   const first = await rest.next();
   const sample = first.done ? [] : [first.value];
-  const plans = options.plans ?? await planColumns(sample, { ...table, settings: source.settings });
+  const plans = options.plans ?? await planColumns(sample, { ...table, ...optionsOf(source) });
   const converters = plans.map((plan) => converterFor({ source, plan }));
 
   async function* batches(): AsyncGenerator<Value[][]> {
@@ -63,8 +80,8 @@ async function load<T>(
     if (!converters.every((converter) => converter.isBorneOut())) throw sourceChanged(source);
   }
 
-  const columns = plans.map(plannedColumn);
-  const result = await options.consume({ columns, batches: batches() });
+  const [columns, detailed] = [plans.map(plannedColumn), plans.map(detailedColumn)];
+  const result = await options.consume({ columns, detailed, batches: batches() });
   return { result, notes: [...table.notes, ...converters.flatMap((column) => column.notes())] };
 }
 

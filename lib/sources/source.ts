@@ -2,8 +2,18 @@
 
 import { z } from "zod";
 import { COLUMN_TYPES } from "../core/value.ts";
+import { parseType } from "./sql_type.ts";
 
 const ONE_CHARACTER = /^[^"\r\n\uFEFF]$/;
+
+const typeName = z.string().refine((text) => parseType(text) !== undefined, {
+  message: "names no type",
+  params: {
+    hint:
+      `Use one of ${COLUMN_TYPES.join(", ")}, or a type such as decimal(10,2) or timestamptz. ` +
+      "A decimal has at most 38 digits.",
+  },
+});
 
 /** One entry of the config's `sources`. */
 export const sourceSettings = z.strictObject({
@@ -13,7 +23,9 @@ export const sourceSettings = z.strictObject({
   table: z.string().trim().min(1).optional(),
   /** A sheet of a workbook, by name. */
   sheet: z.string().trim().min(1).optional(),
-  types: z.record(z.string(), z.enum(COLUMN_TYPES)).default({}),
+  types: z.record(z.string(), typeName).default({}),
+  /** Whether a value with more places than its declared decimal has is rounded, or is an error. */
+  round: z.boolean().optional(),
   decimal: z.enum([".", ","]).optional(),
   date_order: z.enum(["dmy", "mdy"]).optional(),
   trim: z.boolean().optional(),

@@ -3,6 +3,7 @@
 import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import type { ColumnType } from "../core/value.ts";
+import type { SqlType } from "./sql_type.ts";
 
 export interface OpenOptions {
   /** Where the first rows may not show every column, read the whole file to find them. */
@@ -54,6 +55,8 @@ export interface TextTable extends AsyncDisposable {
   statedDecimal?: ".";
   /** The type of each column, if the file states them. */
   types?: ColumnType[];
+  /** The same in more detail, where the file gives any. */
+  sqlTypes?: (SqlType | undefined)[];
   /** The columns that the file marks as strings: those are text or dates, whatever they hold. */
   strings?: ReadonlySet<string>;
   /** The columns whose numbers the file shows as percentages: 0.12 as 12%. */

@@ -1,32 +1,25 @@
 /** What DuckDB makes of a source, in the form that the shared reader gives. */
 
-import { DuckDBInstance } from "@duckdb/node-api";
 import { appendSource } from "../../lib/engines/duckdb/load/append.ts";
+import { Database } from "../../lib/engines/duckdb/database.ts";
 import { loadNatively } from "../../lib/engines/duckdb/load/native.ts";
+import { rowsOf } from "../../lib/engines/duckdb/values.ts";
 
-export const connection = await (await DuckDBInstance.create()).connect();
+export const connection = await (await Database.open(":memory:")).connect();
 
 export async function loadInDuckdb(source) {
   const native = await loadNatively(connection, source);
   try {
     const { columns, rows: count, notes } = native ?? await appendSource(connection, source);
     const types = Object.fromEntries(columns.map(({ name, type }) => [name, type]));
-    const cells = columns.map(({ type }, i) => `#${i + 1}${isMoment(type) ? "::varchar" : ""}`);
-    const result = await connection.runAndReadAll(`select ${cells} from t limit ${count + 1}`);
-    const rows = result.getRows().map((row) => row.map((cell, i) => valueOf(cell, columns[i])));
-    return { isNative: native !== undefined, outcome: { types, rows, notes } };
+    const stored = (await connection.run("from t limit 0")).columnTypes().map(String);
+    const cells = stored.map((type, i) => {
+      if (/^(STRUCT|MAP|UNION)|\]$/.test(type)) return `to_json(#${i + 1})`;
+      return `#${i + 1}${type === "FLOAT" ? "::double" : ""}`;
+    });
+    const rows = await rowsOf(await connection.run(`select ${cells} from t limit ${count + 1}`));
+    return { isNative: native !== undefined, stored, outcome: { types, rows, notes } };
   } catch (error) {
     return { isNative: false, outcome: error.problem ?? error };
   }
-}
-
-function isMoment(type) {
-  return type === "date" || type === "timestamp";
-}
-
-function valueOf(cell, { type }) {
-  if (typeof cell === "bigint") {
-    return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
-  }
-  return cell && isMoment(type) ? cell.replace(/\.\d+/, (digits) => digits.padEnd(4, "0")) : cell;
 }

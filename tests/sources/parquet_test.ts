@@ -14,7 +14,7 @@ async function readWritten(select, { settings, options = "" } = {}) {
 const VALUES = [
   ["9007199254740993", "integer", "9007199254740993", true],
   ["200::utinyint", "integer", 200, true],
-  ["12::decimal(38,0)", "integer", 12, true],
+  ["12::decimal(38,0)", "decimal", 12, true],
   ["-0.05::decimal(4,2)", "decimal", -0.05, true],
   ["-1234.56::decimal(38,9)", "decimal", -1234.56, true],
   ["0.1::double + 0.2", "float", 0.30000000000000004, true],
@@ -31,9 +31,12 @@ const VALUES = [
   ["timestamptz '2026-03-04 10:30:00+01'", "timestamp", "2026-03-04 09:30:00", true],
   ["timestamp_ns '2026-03-04 10:30:00'", "timestamp", "2026-03-04 10:30:00", true],
   ["timestamp_ns '2026-03-04 10:30:00.123456789'", "timestamp", "2026-03-04 10:30:00.123456789", false],
-  ["time '10:30:00'", "text", "10:30:00", false],
-  ["'\\xFF'::blob", "text", "ff", false],
-  ["{a: [9007199254740993, null], b: 'x'}", "text", '{"a":[9007199254740993,null],"b":"x"}', false],
+  ["time '10:30:00'", "text", "10:30:00", true],
+  ["'\\xFF'::blob", "text", "ff", true],
+  ["{a: [9007199254740993, null], b: 'x'}", "text", '{"a":[9007199254740993,null],"b":"x"}', true],
+  ["0.123456789012345678", "decimal", "0.123456789012345678", true],
+  ["{a: 12345678901234567.89, b: [-0.05]}", "text", '{"a":12345678901234567.89,"b":[-0.05]}', true],
+  ["map {'k': [{d: date '2026-03-04', x: 1.25}]}", "text", '{"k":[{"d":"2026-03-04","x":1.25}]}', true],
 ];
 
 for (const [sql, type, value, isNative] of VALUES) {
@@ -49,7 +52,6 @@ for (
     "'inf'::double",
     "'infinity'::date",
     "18446744073709551615::ubigint",
-    "0.123456789012345678",
   ]
 ) {
   Deno.test(`Parquet's ${sql} is an error that names the row, until it is declared text`, async () => {

@@ -27,11 +27,14 @@ export async function readPath(path, settings) {
 
 async function readShared(source) {
   let passes = 0;
-  const { result, notes } = await readSource(source, async ({ columns, batches }) => {
-    passes++;
-    const types = Object.fromEntries(columns.map(({ name, type }) => [name, type]));
-    return { types, rows: (await Array.fromAsync(batches)).flat() };
-  });
+  const { result, notes } = await readSource(
+    { ...source, isExact: true },
+    async ({ columns, batches }) => {
+      passes++;
+      const types = Object.fromEntries(columns.map(({ name, type }) => [name, type]));
+      return { types, rows: (await Array.fromAsync(batches)).flat() };
+    },
+  );
   return { ...result, notes, passes };
 }
 

@@ -11,7 +11,8 @@ const READINGS = [
   ["the ends of int64 are integers", ["9223372036854775807", "-9223372036854775808"], "integer", ["9223372036854775807", "-9223372036854775808"]],
   ["an integer past int64 is text", ["9223372036854775808", "1"], "text", ["9223372036854775808", "1"]],
   ["plain decimals are decimal", ["1", "-2.50", ".5", "", "-0"], "decimal", [1, -2.5, 0.5, null, 0]],
-  ["a printed float is a decimal", ["0.14000000000000001"], "decimal", [0.14]],
+  ["a printed float is a decimal", ["0.14000000000000001"], "decimal", ["0.14000000000000001"]],
+  ["digits past a float's are kept", ["1.5", "9007199254740993"], "decimal", [1.5, "9007199254740993"]],
   ["an exponent makes a float", ["1.5", "2.9999999999999999E-2"], "float", [1.5, 0.03]],
   ["a declared float rounds", ["0.123456789012345678"], "float", [0.12345678901234568], as("float")],
   ["a declared integer may lose zeros", ["007", "+5", "3.0"], "integer", [7, 5, 3], as("integer")],
@@ -47,8 +48,8 @@ const REFUSALS = [
   ["a word among numbers", column(["12", "twelve", "3"]), "stray-value", 3, "types"],
   ["true among ones and zeros", column(["1", "0", "true"]), "stray-value", 4, "types"],
   ["a day that no calendar has", column(["2026-02-28", "2026-02-29", "2026-03-01"]), "stray-value", 3, "types"],
-  ["a decimal of 18 digits", column(["1.5", "0.123456789012345678"]), "too-many-digits", 3, "types"],
-  ["an integer past 2^53 among decimals", column(["1.5", "9007199254740993"]), "too-many-digits", 3, "types"],
+  ["a place too many for a declared decimal", column(["1.5", "0.125"]), "value-does-not-fit", 3, "round", as("decimal(4,2)")],
+  ["a number past a declared smallint", column(["1", "32768"]), "value-does-not-fit", 3, "types", as("smallint")],
   ["a float out of range", column(["1e+3", "1e999"]), "too-many-digits", 3, "types"],
   ["a fraction in a declared integer", column(["1", "1.5"]), "value-does-not-fit", 3, "types", as("integer")],
   ["a time in a declared date", column(["2026-03-04 10:00"]), "value-does-not-fit", 2, "types", as("date")],
@@ -83,11 +84,10 @@ Deno.test("a missing-value mark among numbers is NULL, with a note", async () =>
   });
 });
 
-Deno.test("an offset and a rounded decimal each get a note", async () => {
+Deno.test("an offset gets a note, and a long decimal none", async () => {
   const { notes } = await read("at,n\n2026-01-01T01:00+01:00,90071992547409.93");
   assert.deepEqual(notes, [
     'Column "at" has 1 value converted to UTC (first on line 2: "2026-01-01T01:00+01:00" is 2026-01-01 00:00:00).',
-    'Column "n" has 1 value rounded to the nearest 64-bit float (first on line 2: "90071992547409.93" is 90071992547409.94).',
   ]);
 });
 

@@ -27,7 +27,7 @@ const MOST_VALUES = { key: 1_000_000, hidden: 100_000, other: 100 };
 
 /** Throws a `Failure` for a bad file. */
 export async function profileSource(source: Source): Promise<TableProfile> {
-  const { result } = await readSource(source, async (table) => {
+  const { result } = await readSource({ ...source, isExact: true }, async (table) => {
     const columns = table.columns.map((column): ColumnProfile => ({
       ...column,
       hidden: isHiddenIn(source, column.name),

@@ -16,12 +16,13 @@ import type {
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
-import { withDecimals } from "./decimals.ts";
+import { withExactDecimals } from "./arithmetic.ts";
 import { isStorageFault, storing, toSqlError } from "./errors.ts";
 import { DuckdbGuard, type Readers, startReaders } from "./guard.ts";
-import { prepareOwn, runOwn } from "./owner.ts";
+import { isPlainSelect, prepareOwn } from "./owner.ts";
+import { Select } from "./select.ts";
 import { Store } from "./store.ts";
-import { columnsOf, rowsOf } from "./values.ts";
+import { columnsOf, namedAs, rowsOf } from "./values.ts";
 
 export class DuckdbEngine implements Engine {
   readonly dialect: Dialect = {
@@ -73,10 +74,17 @@ export class DuckdbEngine implements Engine {
     return this.#adding(name, (target) =>
       this.#running(sql, async (connection) => {
         using select = await prepareOwn(connection, sql);
-        const columns = withDecimals(await select.columns(), { sql, tables: this.#store.tables });
+        let columns = await select.columns();
         requireDistinctNames(columns);
         const table = quoteName(target);
-        const created = await connection.runAndReadAll(`create table ${table} as ${sql}`);
+        const exact = await withExactDecimals(sql, { connection, tables: this.#store.tables });
+        let heading = table;
+        if (exact !== sql) {
+          using rewritten = await Select.prepare(connection, exact);
+          columns = namedAs(await rewritten.columns(), columns);
+          heading += ` (${columns.map(({ name }) => quoteName(name))})`;
+        }
+        const created = await connection.runAndReadAll(`create table ${heading} as ${exact}`);
         // DuckDB says how many rows it wrote, except for a PIVOT with no IN list.
         const counted = created.currentRowCount > 0
           ? created
@@ -92,8 +100,11 @@ export class DuckdbEngine implements Engine {
 
   read(sql: string): Promise<ResultSet> {
     const reading = this.#running(sql, async (connection) => {
-      const result = await runOwn(connection, sql);
-      const columns = withDecimals(columnsOf(result), { sql, tables: this.#store.tables });
+      using checked = isPlainSelect(sql) ? undefined : await prepareOwn(connection, sql);
+      const exact = await withExactDecimals(sql, { connection, tables: this.#store.tables });
+      using written = exact === sql ? undefined : await Select.prepare(connection, sql);
+      const result = await (checked && !written ? checked.run() : connection.run(exact));
+      const columns = namedAs(columnsOf(result), await written?.columns());
       return { columns, rows: await rowsOf(result) };
     });
     return storing(this.#folder, reading);

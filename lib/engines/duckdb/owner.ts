@@ -1,6 +1,6 @@
 /** Keeps the owner's SQL from writing, and from reading a file whose changes no key would follow. */
 
-import type { DuckDBConnection, DuckDBResult } from "@duckdb/node-api";
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { SqlError } from "../engine.ts";
 import { NOT_A_READ } from "../sql_errors.ts";
 import { scansOf } from "./plan.ts";
@@ -20,18 +20,14 @@ const DOUBTFUL = new RegExp(
 export async function prepareOwn(connection: DuckDBConnection, sql: string): Promise<Select> {
   using resources = new DisposableStack();
   const select = resources.use(await Select.prepare(connection, sql));
-  if (DOUBTFUL.test(sql)) await scansOf(connection, sql).catch(advise);
+  if (DOUBTFUL.test(sql)) await scansOf(connection, select.sql).catch(advise);
   resources.move();
   return select;
 }
 
 /** Preparing a small query first takes over half as long again, so a plain SELECT just runs. */
-export async function runOwn(connection: DuckDBConnection, sql: string): Promise<DuckDBResult> {
-  if (/^\s*(select|with)\s[^;]*$/i.test(sql) && !DOUBTFUL.test(sql)) {
-    return await connection.run(sql);
-  }
-  using select = await prepareOwn(connection, sql);
-  return await select.run();
+export function isPlainSelect(sql: string): boolean {
+  return /^\s*(select|with)\s[^;]*$/i.test(sql) && !DOUBTFUL.test(sql);
 }
 
 function advise(error: unknown): never {

@@ -4,18 +4,18 @@ import { join } from "node:path";
 import type { DuckDBResult } from "@duckdb/node-api";
 import { messageOf } from "../../core/diagnostic.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { Column, ResultSet, Value } from "../../core/value.ts";
+import type { ResultSet, Value } from "../../core/value.ts";
 import { writeLiteral } from "../../sql/spelling.ts";
 import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 import type { Description, ReadableTable } from "../engine.ts";
 import { serveParent } from "../process/child.ts";
 import { outOfMemory, ResultSize, valueTooLarge } from "../result_size.ts";
+import { withExactDecimals } from "./arithmetic.ts";
 import { Database } from "./database.ts";
-import { withDecimals } from "./decimals.ts";
 import { toSqlError } from "./errors.ts";
 import { inspect } from "./inspect.ts";
 import { Select } from "./select.ts";
-import { columnsOf, rowsOf } from "./values.ts";
+import { columnsOf, namedAs, rowsOf } from "./values.ts";
 
 export interface ReaderSetup {
   /** It holds the copies, and what a large query spills. No file outside it can be opened. */
@@ -53,20 +53,26 @@ await serveParent(async ({ folder, tables }: ReaderSetup) => {
   }
 
   return async ({ sql, rows, copied }: ReaderRequest): Promise<Description & ResultSet> => {
-    const typed = (columns: Column[]) => withDecimals(columns, { sql, tables: byName });
     try {
       await attach(copied);
       const query = withoutExplain(sql);
       using select = await Select.prepare(connection, query);
-      const reads = await inspect(query, { connection, tables });
+      const reads = await inspect(select.sql, { connection, tables });
       if (query !== sql) {
         const plan = await connection.run(`explain ${query}`);
         return { reads, columns: columnsOf(plan), rows: rows > 0 ? await take(plan, rows) : [] };
       }
-      if (rows === 0) return { reads, columns: typed(await select.columns()), rows: [] };
-      const result = await select.stream();
+      const exact = await withExactDecimals(sql, { connection, tables: byName });
+      using rewritten = exact === sql ? undefined : await Select.prepare(connection, exact);
+      const written = rewritten && await select.columns();
+      const running = rewritten ?? select;
+      if (rows === 0) {
+        return { reads, columns: namedAs(await running.columns(), written), rows: [] };
+      }
+      const result = await running.stream();
       try {
-        return { reads, columns: typed(columnsOf(result)), rows: await take(result, rows) };
+        const columns = namedAs(columnsOf(result), written);
+        return { reads, columns, rows: await take(result, rows) };
       } finally {
         result.closeSync();
       }

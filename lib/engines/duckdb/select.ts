@@ -6,15 +6,18 @@ import {
   type DuckDBResult,
   StatementType,
 } from "@duckdb/node-api";
+import { messageOf } from "../../core/diagnostic.ts";
 import type { Column } from "../../core/value.ts";
 import { statementsOf } from "../../sql/statements.ts";
 import { NOT_A_READ, refusal, SEVERAL_STATEMENTS, unboundPlaceholder } from "../sql_errors.ts";
+import { isScaleError, withFloatProducts } from "./arithmetic.ts";
 import { columnsOf } from "./values.ts";
 
 /** A prepared query. Only its plan shows which table functions it calls. */
 export class Select implements Disposable {
+  /** As it was given, unless DuckDB takes it only with casts. */
+  readonly sql: string;
   readonly #connection: DuckDBConnection;
-  readonly #sql: string;
   readonly #statement: DuckDBPreparedStatement;
 
   static async prepare(connection: DuckDBConnection, sql: string): Promise<Select> {
@@ -23,7 +26,10 @@ export class Select implements Disposable {
     if (statements.count !== 1) throw refusal(SEVERAL_STATEMENTS);
     if (await holdsWrite(connection, sql)) throw refusal(NOT_A_READ);
     const statement = await statements.prepare(0).catch(async (error) => {
-      throw await isQuery(connection, sql) ? error : refusal(NOT_A_READ);
+      if (!await isQuery(connection, sql)) throw refusal(NOT_A_READ);
+      if (!isScaleError(messageOf(error))) throw error;
+      sql = await withFloatProducts(sql, connection);
+      return await connection.prepare(sql);
     });
     using resources = new DisposableStack();
     const select = resources.use(new Select(statement, { connection, sql }));
@@ -41,12 +47,12 @@ export class Select implements Disposable {
   ) {
     this.#statement = statement;
     this.#connection = connection;
-    this.#sql = sql;
+    this.sql = sql;
   }
 
   async columns(): Promise<Column[]> {
     if (!this.#isOpenPivot) return columnsOf(this.#statement);
-    return columnsOf(await this.#connection.run(`${nested(this.#sql)} limit 0`));
+    return columnsOf(await this.#connection.run(`${nested(this.sql)} limit 0`));
   }
 
   run(): Promise<DuckDBResult> {

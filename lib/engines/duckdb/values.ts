@@ -21,6 +21,11 @@ export function columnsOf(source: DuckDBPreparedStatement | DuckDBResult): Colum
   ));
 }
 
+/** The columns of a rewritten query, under the names that they have as it was `written`. */
+export function namedAs(columns: Column[], written: readonly Column[] = columns): Column[] {
+  return columns.map((column, i) => ({ ...column, name: written[i]!.name }));
+}
+
 /** The first `most` rows. `onCell` can throw, long before a chunk's cells would fill the heap. */
 export async function rowsOf(
   result: DuckDBResult,

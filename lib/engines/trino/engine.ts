@@ -18,6 +18,7 @@ import {
   SqlError,
   type TableInfo,
 } from "../engine.ts";
+import { withUnroundedDecimals } from "./arithmetic.ts";
 import { Client } from "./client.ts";
 import { digestRows } from "./digest.ts";
 import { TrinoGuard } from "./guard.ts";
@@ -87,8 +88,8 @@ export class TrinoEngine implements Engine {
   }
 
   async build(model: ModelQuery, key: string): Promise<TableInfo> {
-    const sql = queryOf(model.sql);
     const schema = await this.#store.schema();
+    const sql = await this.#unrounded(model.sql, schema);
     const described = await columnsOf(this.#client, { sql, schema, unfiltered: true });
     requireDistinctNames(described);
 
@@ -113,7 +114,8 @@ export class TrinoEngine implements Engine {
 
   async read(sql: string): Promise<ResultSet> {
     const schema = await this.#store.schema();
-    return toResultSet(await this.#client.query(queryOf(sql), { schema, unfiltered: true }));
+    const query = await this.#unrounded(sql, schema);
+    return toResultSet(await this.#client.query(query, { schema, unfiltered: true }));
   }
 
   async guard(
@@ -140,6 +142,10 @@ export class TrinoEngine implements Engine {
       // The run's results stand, and the next run sweeps what this one could not.
       if (!(error instanceof SqlError || error instanceof ProjectError)) throw error;
     });
+  }
+
+  #unrounded(text: string, schema: string): Promise<string> {
+    return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
   }
 
   #targetOf({ name }: TableInfo): string[] | undefined {

@@ -11,6 +11,7 @@ import { allowedColumns } from "../columns.ts";
 import type { AllowedTable, Description, Guard, Limits, SqlError } from "../engine.ts";
 import { ResultSize } from "../result_size.ts";
 import { hiddenColumn, refusal, timedOut, unknownName } from "../sql_errors.ts";
+import { withUnroundedDecimals } from "./arithmetic.ts";
 import type { Client, QueryOptions } from "./client.ts";
 import { isDenial } from "./errors.ts";
 import { columnsOf, queryOf, scansOf } from "./inspect.ts";
@@ -39,15 +40,15 @@ export class TrinoGuard implements Guard {
   }
 
   async describe(text: string, limits: Limits): Promise<Description> {
-    const sql = queryOf(text);
-    const reads = await this.#admit(sql, limits);
+    const reads = await this.#admit(queryOf(text), limits);
+    const sql = await this.#unrounded(text, limits);
     const columns = await this.#within(limits, (at) => columnsOf(this.#client, { sql, ...at }));
     return { columns: columns.map(toColumn), reads };
   }
 
   async read(text: string, limits: Limits): Promise<Description & ResultSet> {
-    const sql = queryOf(text);
-    const reads = await this.#admit(sql, limits);
+    const reads = await this.#admit(queryOf(text), limits);
+    const sql = await this.#unrounded(text, limits);
     // Trino ignores a subquery's ORDER BY, so the query is cut short and never wrapped in a LIMIT.
     const fetched = await this.#within(
       limits,
@@ -64,6 +65,14 @@ export class TrinoGuard implements Guard {
 
   [Symbol.asyncDispose](): Promise<void> {
     return Promise.resolve();
+  }
+
+  #unrounded(text: string, limits: Limits): Promise<string> {
+    return this.#within(
+      limits,
+      (at) =>
+        withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, ...at })),
+    );
   }
 
   /** Throws unless the query may run. Its plan names no columns, so those are told from its text. */

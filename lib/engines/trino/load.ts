@@ -3,28 +3,63 @@
 import { Decimal } from "../../core/decimal.ts";
 import { Failure } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
-import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
+import type { Value } from "../../core/value.ts";
 import { readSource } from "../../sources/read.ts";
 import type { Source } from "../../sources/source.ts";
+import {
+  DigitCount,
+  isNested,
+  plainColumns,
+  type SourceColumn,
+  type SqlType,
+  withQuotedNumbers,
+} from "../../sources/sql_type.ts";
 import { quoteName, writeLiteral } from "../../sql/spelling.ts";
+import { withCountedDigits } from "../decimals.ts";
 import type { Loaded } from "../engine.ts";
 import type { Client } from "./client.ts";
 
 /** Characters of rows in one INSERT. By default, Trino takes a statement of a million. */
 const BATCH = 800_000;
-const MOST_DIGITS = 38;
+
+const STORAGE = {
+  integer: "bigint",
+  int4: "integer",
+  smallint: "smallint",
+  float: "double",
+  real: "real",
+  text: "varchar",
+  named: "varchar",
+  boolean: "boolean",
+  date: "date",
+};
+
+interface Table {
+  columns: SourceColumn[];
+  rows: Value[][];
+}
 
 export async function loadFile(
   client: Client,
   { source, table }: { source: Source; table: string },
 ): Promise<Loaded> {
-  const { result: { columns, rows }, notes } = await readWhole(source);
-  const types = columns.map(({ type }, i) => storageOf(type, rows.map((row) => row[i] ?? null)));
+  const { result: { columns: read, rows }, notes } = await readWhole(source);
+  const valuesOf = (i: number) => rows.flatMap((row) => row[i] ?? []);
+  const columns = read.map((column, i) => settled(column, { values: valuesOf(i), source }));
+  const types = columns.map(({ type, sqlType }, i) =>
+    storageOf(sqlType, { places: type === "timestamp" ? placesOf(valuesOf(i)) : undefined })
+  );
   const definitions = columns.map(({ name }, i) => `${quoteName(name)} ${types[i]}`);
   await client.query(`create table ${table} (${definitions})`);
 
   // Trino plans a long VALUES list slowly, and one string at once.
-  const cells = types.map((type, i) => `cast(cells[${i + 1}] as ${type})`);
+  const cells = columns.map(({ sqlType }, i) => {
+    const text = `cells[${i + 1}]`;
+    const value = isNested(sqlType)
+      ? `cast(json_parse(${text}) as ${storageOf(sqlType, { leaf: "varchar" })})`
+      : text;
+    return `cast(${value} as ${types[i]})`;
+  });
   for (const json of batchesOf({ columns, rows }, source)) {
     await client.query(
       `insert into ${table} select ${cells}
@@ -33,12 +68,12 @@ export async function loadFile(
       }) as array(array(varchar)))) as file (cells)`,
     );
   }
-  return { columns, rows: rows.length, notes };
+  return { columns: plainColumns(columns), rows: rows.length, notes };
 }
 
 /** A decimal column's scale is known only from all its rows. */
-function readWhole(source: Source): Promise<{ result: ResultSet; notes: string[] }> {
-  return readSource(source, async ({ columns, batches }) => {
+function readWhole(source: Source): Promise<{ result: Table; notes: string[] }> {
+  return readSource({ ...source, isExact: true }, async ({ detailed: columns, batches }) => {
     const rows: Value[][] = [];
     for await (const batch of batches) {
       for (const row of batch) rows.push(row);
@@ -53,31 +88,59 @@ function readWhole(source: Source): Promise<{ result: ResultSet; notes: string[]
   });
 }
 
-function storageOf(type: ColumnType, values: Value[]): string {
-  const present = values.filter((value) => value !== null).map(String);
-  const most = (measure: (value: string) => number) =>
-    present.reduce((most, value) => Math.max(most, measure(value)), 0);
-  switch (type) {
-    case "decimal": {
-      const scale = most((value) => new Decimal(value).decimalPlaces());
-      const whole = most((value) => new Decimal(value).e + 1);
-      return whole + scale <= MOST_DIGITS ? `decimal(${MOST_DIGITS}, ${scale})` : "double";
-    }
+/** With a decimal's digits, and as text if it is a list or a struct that Trino cannot take. */
+function settled(
+  column: SourceColumn,
+  { values, source }: { values: NonNullable<Value>[]; source: Source },
+): SourceColumn {
+  const { sqlType } = column;
+  if (isNested(sqlType) && !isWritableAsJson(sqlType)) {
+    return { ...column, sqlType: { kind: "text" } };
+  }
+  if (sqlType.kind !== "decimal" || sqlType.digits) return column;
+  const count = new DigitCount();
+  for (const value of values) count.add(value as number | string);
+  return withCountedDigits(column, { count, source });
+}
+
+/** A digest is taken of a nested value's JSON, which Trino cannot write for every type. */
+function isWritableAsJson(type: SqlType): boolean {
+  if (type.kind === "list") return isWritableAsJson(type.item);
+  if (type.kind === "struct") return type.fields.every((field) => isWritableAsJson(field.type));
+  if (type.kind !== "map") return type.kind !== "timestamptz";
+  return !isNested(type.key) && !/^(date|timestamp)/.test(type.key.kind) &&
+    isWritableAsJson(type.value);
+}
+
+function placesOf(timestamps: NonNullable<Value>[]): number {
+  return timestamps.map((value) => String(value).split(".")[1]?.length ?? 0)
+    .reduce((most, places) => Math.max(most, places), 6);
+}
+
+/** `places` are those of a timestamp. With a `leaf`, every value inside has that type. */
+function storageOf(type: SqlType, options: { places?: number; leaf?: string }): string {
+  const inner = (type: SqlType) => storageOf(type, options);
+  if (type.kind === "list") return `array(${inner(type.item)})`;
+  if (type.kind === "map") return `map(${inner(type.key)}, ${inner(type.value)})`;
+  if (type.kind === "struct") {
+    return `row(${type.fields.map(({ name, type }) => `${quoteName(name)} ${inner(type)}`)})`;
+  }
+  const { leaf, places = 9 } = options;
+  if (leaf) return leaf;
+  switch (type.kind) {
+    case "decimal":
+      return type.digits ? `decimal(${type.digits.precision}, ${type.digits.scale})` : "varchar";
     case "timestamp":
-      return `timestamp(${Math.max(6, most((value) => value.split(".")[1]?.length ?? 0))})`;
+      return `timestamp(${places})`;
+    case "timestamptz":
+      return `timestamp(${places}) with time zone`;
     default:
-      return {
-        integer: "bigint",
-        float: "double",
-        text: "varchar",
-        boolean: type,
-        date: type,
-      }[type];
+      return STORAGE[type.kind];
   }
 }
 
 /** Each is a JSON list of rows, with every value as text. */
-function* batchesOf({ columns, rows }: ResultSet, source: Source): Generator<string> {
+function* batchesOf({ columns, rows }: Table, source: Source): Generator<string> {
   let batch: string[] = [];
   let size = 0;
   for (const row of rows) {
@@ -94,8 +157,9 @@ function* batchesOf({ columns, rows }: ResultSet, source: Source): Generator<str
   if (batch.length > 0) yield `[${batch}]`;
 }
 
-function spell(value: Value, { type }: Column): string | null {
+function spell(value: Value, { type, sqlType }: SourceColumn): string | null {
   if (value === null) return null;
+  if (isNested(sqlType)) return withQuotedNumbers(String(value));
   return type === "decimal" ? new Decimal(String(value)).toFixed() : String(value);
 }
 

@@ -1,8 +1,13 @@
 /** Reads a user's DuckDB file. */
 
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import type { ColumnType } from "../../core/value.ts";
+import {
+  type DuckDBConnection,
+  DuckDBInstance,
+  type DuckDBType,
+  DuckDBTypeId,
+} from "@duckdb/node-api";
 import { quoteName } from "../../sql/spelling.ts";
+import { columnTypeOf, digitsOf, type SqlType } from "../sql_type.ts";
 import type { Contents, DatabaseReader, StoredTable } from "./reader.ts";
 
 /** Read-only, it replays a log in memory. With no folder to spill to, it creates none. */
@@ -13,18 +18,45 @@ const SETTINGS = {
   enable_external_access: "false",
 };
 
-/** By the name of DuckDB's type: ours, and what to cast to text. Any other type is text as it is. */
-const READINGS: [RegExp, ColumnType, ((sql: string) => string)?][] = [
-  [/^(STRUCT|MAP|UNION)|\]$/, "text", (sql) => `to_json(${sql})`],
-  [/^BOOLEAN$/, "boolean"],
-  [/^U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?$|^DECIMAL\(\d+,0\)$/, "integer"],
-  [/^DECIMAL/, "decimal"],
-  [/^(FLOAT|DOUBLE)$/, "float", (sql) => `${sql}::double`],
-  [/^DATE$/, "date"],
-  [/^TIMESTAMP WITH TIME ZONE$/, "timestamp", (sql) => `${sql}::timestamp`],
-  [/^TIMESTAMP/, "timestamp"],
-  [/^BLOB$/, "text", (sql) => `lower(hex(${sql}))`],
+const SCALARS: [RegExp, SqlType][] = [
+  [/^BOOLEAN$/, { kind: "boolean" }],
+  [/^(U?TINYINT|SMALLINT)$/, { kind: "smallint" }],
+  [/^(USMALLINT|INTEGER)$/, { kind: "int4" }],
+  [/^U?(BIGINT|HUGEINT|INTEGER)$/, { kind: "integer" }],
+  [/^FLOAT$/, { kind: "real" }],
+  [/^DOUBLE$/, { kind: "float" }],
+  [/^DATE$/, { kind: "date" }],
+  [/^TIMESTAMP(TZ| WITH)/, { kind: "timestamptz" }],
+  [/^TIMESTAMP/, { kind: "timestamp" }],
+  [/^UUID$/, { kind: "named", sql: "uuid" }],
+  [/^TIME$/, { kind: "named", sql: "time" }],
 ];
+
+function sqlTypeOf(type: DuckDBType): SqlType {
+  switch (type.typeId) {
+    case DuckDBTypeId.DECIMAL:
+      return { kind: "decimal", digits: { precision: type.width, scale: type.scale } };
+    case DuckDBTypeId.LIST:
+    case DuckDBTypeId.ARRAY:
+      return { kind: "list", item: sqlTypeOf(type.valueType) };
+    case DuckDBTypeId.MAP:
+      return { kind: "map", key: sqlTypeOf(type.keyType), value: sqlTypeOf(type.valueType) };
+    case DuckDBTypeId.STRUCT:
+      return {
+        kind: "struct",
+        fields: type.entryNames.map((name, i) => ({ name, type: sqlTypeOf(type.entryTypes[i]!) })),
+      };
+    default:
+      return SCALARS.find(([form]) => form.test(String(type)))?.[1] ?? { kind: "text" };
+  }
+}
+
+/** SQL for a column's cells as text that loses no digit. */
+function textOf(column: string, type: DuckDBType): string {
+  if (/^(STRUCT|MAP|UNION)|\]$/.test(String(type))) return `to_json(${column})::varchar`;
+  if (type.typeId === DuckDBTypeId.BLOB) return `lower(hex(${column}))`;
+  return `${column}${type.typeId === DuckDBTypeId.FLOAT ? "::double" : ""}::varchar`;
+}
 
 export async function openDuckdb(path: string): Promise<DatabaseReader> {
   using resources = new DisposableStack();
@@ -59,15 +91,16 @@ async function contentsOf(
   // A schema that is named like the file would be ambiguous without the catalog.
   const [catalog] = (await rowsOf("select current_database()")).flat();
   const table = [String(catalog), schema, name].map(quoteName).join(".");
-  const fields = (await rowsOf(`describe ${table}`)).map(([column, stored]) => {
-    const [, type = "text", prepare = String] = READINGS.find(([form]) => form.test(`${stored}`)) ??
-      [];
-    return { name: String(column), type, sql: `${prepare(quoteName(String(column)))}::varchar` };
+  const empty = await connection.run(`from ${table} limit 0`);
+  const fields = empty.columnTypes().map((stored, i) => {
+    const [name, sqlType] = [empty.columnName(i), sqlTypeOf(stored)];
+    const type = digitsOf(sqlType)?.scale === 0 ? "integer" : columnTypeOf(sqlType);
+    return { name, type, sqlType, sql: textOf(quoteName(name), stored) };
   });
   const [rows] = (await rowsOf(`select count(*) from ${table}`)).flat();
   const stream = await connection.stream(`select ${fields.map(({ sql }) => sql)} from ${table}`);
   return {
-    columns: fields.map(({ name, type }) => ({ name, type })),
+    columns: fields.map(({ name, type, sqlType }) => ({ name, type, sqlType })),
     rows: Number(rows),
     batches: stream.yieldRows() as AsyncIterable<(string | null)[][]>,
   };

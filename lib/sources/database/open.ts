@@ -31,6 +31,7 @@ export function openDatabaseTable(source: Source): Promise<TextTable> {
     return {
       names,
       types: contents.columns.map(({ type }) => type),
+      sqlTypes: contents.columns.map(({ sqlType }) => sqlType),
       batches: batchesOf(contents, source),
       usualDecimal: ".",
       notes: [],
@@ -53,7 +54,8 @@ async function openReader({ path }: File): Promise<DatabaseReader> {
   }
 }
 
-function chosen(tables: StoredTable[], source: Source): StoredTable {
+/** Throws a `Failure` if the file lacks the source's table. */
+export function chosen(tables: StoredTable[], source: Source): StoredTable {
   const wanted = source.settings.table ?? source.name;
   const table = tables.find((table) =>
     [labelOf(table), labelOf({ ...table, schema: table.schema ?? "main" })]

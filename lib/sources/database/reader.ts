@@ -1,6 +1,7 @@
 /** What tieout needs of a database file, whichever kind it is. */
 
 import type { Column } from "../../core/value.ts";
+import type { SqlType } from "../sql_type.ts";
 
 /** Reading changes no byte of the file or its logs, and leaves no file beside it. */
 export interface DatabaseReader extends Disposable {
@@ -16,7 +17,7 @@ export interface StoredTable {
 }
 
 export interface Contents {
-  columns: Column[];
+  columns: (Column & { sqlType?: SqlType })[];
   /** How many rows `batches` must give. */
   rows: number;
   /** Each value as text that loses no digit. */

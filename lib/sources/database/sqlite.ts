@@ -9,9 +9,10 @@ import { isInWalMode, logsOf } from "./files.ts";
 import type { Contents, DatabaseReader } from "./reader.ts";
 
 const ROWS_A_BATCH = 2048;
+const SAFE = Number.MAX_SAFE_INTEGER;
 const LOCK_WAIT_MS = 5_000;
 /** What a column can hold, a bit for each. */
-const HOLDS = { text: 1, real: 2, integer: 4, bit: 8, timestamp: 16, date: 32 };
+const HOLDS = { text: 1, real: 2, integer: 4, bit: 8, timestamp: 16, date: 32, large: 64 };
 
 export function openSqlite(path: string): DatabaseReader {
   using resources = new DisposableStack();
@@ -83,7 +84,8 @@ function contentsOf(database: DatabaseSync, name: string): Contents {
 function kindOf(cell: string): string {
   const day = `substr(${cell}, 1, 10)`;
   return `case typeof(${cell}) when 'null' then 0 when 'real' then ${HOLDS.real}
-    when 'integer' then iif(${cell} in (0, 1), ${HOLDS.bit}, ${HOLDS.integer})
+    when 'integer' then iif(${cell} in (0, 1), ${HOLDS.bit},
+      iif(${cell} between ${-SAFE} and ${SAFE}, ${HOLDS.integer}, ${HOLDS.large}))
     when 'blob' then ${HOLDS.text}
     else case when ${cell} = '' then 0
       when date(${day}, '+0 days') is not ${day} or datetime(${cell}) is null then ${HOLDS.text}
@@ -96,8 +98,11 @@ function kindOf(cell: string): string {
  */
 function typeOf(held: number, declared: string): ColumnType {
   const isBoolean = /bool/i.test(declared);
-  if (held & HOLDS.real) return "float";
-  if (held & HOLDS.integer) return "integer";
+  // A float would round a large integer.
+  if (held & HOLDS.real) {
+    return held & HOLDS.large || /num|dec/i.test(declared) ? "decimal" : "float";
+  }
+  if (held & (HOLDS.integer | HOLDS.large)) return "integer";
   if (held & HOLDS.bit) return isBoolean ? "boolean" : "integer";
   if (held & HOLDS.text) return "text";
   if (held & HOLDS.timestamp) return "timestamp";

@@ -1,11 +1,13 @@
 /** Parquet's types as ours, and its values as text that loses no digit. */
 
-import type { ParquetParsers, SchemaElement } from "hyparquet";
-import type { ColumnType } from "../../core/value.ts";
+import type { ParquetParsers, SchemaElement, SchemaTree } from "hyparquet";
+import { type ColumnType, isNumeric } from "../../core/value.ts";
+import { columnTypeOf, isNested, type SqlType, WIDEST_DECIMAL } from "../sql_type.ts";
 
 export interface Field {
   name: string;
   type: ColumnType;
+  sqlType: SqlType;
   /** Takes any value but null, as decoded with `PARSERS` under `undecoded`. */
   write(value: unknown): string;
 }
@@ -22,36 +24,113 @@ export const PARSERS: Partial<ParquetParsers> = {
   jsonFromBytes: (bytes) => bytes && new TextDecoder().decode(bytes),
 };
 
-/** A decimal as the whole number that stores it, which the library would round to a float. */
-export function undecoded(element: SchemaElement): SchemaElement {
-  return scaleOf(element) === undefined
-    ? element
-    : { ...element, converted_type: undefined, logical_type: undefined };
+/** The schema with each decimal as the whole number that stores it, which the library would round. */
+export function undecoded({ element, children }: SchemaTree): SchemaElement[] {
+  const asWhole = { ...element, converted_type: undefined, logical_type: undefined };
+  const own = scaleOf(element) === undefined ? element : asWhole;
+  return [own, ...children.flatMap(isVariant(element) ? elementsOf : undecoded)];
 }
 
-export function fieldOf(element: SchemaElement): Field {
+function elementsOf({ element, children }: SchemaTree): SchemaElement[] {
+  return [element, ...children.flatMap(elementsOf)];
+}
+
+function isVariant({ logical_type }: SchemaElement): boolean {
+  return logical_type?.type === "VARIANT";
+}
+
+export function fieldOf(node: SchemaTree): Field {
+  const field = onceOf(node);
+  return node.element.repetition_type === "REPEATED" ? listOf(field, field.name) : field;
+}
+
+/** One value of a field, whether or not the field is repeated. Groups are as the library reads them. */
+function onceOf({ element, children }: SchemaTree): Field {
+  const { name, converted_type: converted } = element;
+  if (children.length === 0 || isVariant(element)) return scalarOf(element);
+  const [only] = children;
+  const entry = children.length === 1 && only?.element.repetition_type === "REPEATED" && only;
+  if (converted === "LIST" && entry && entry.children.length <= 1) {
+    return listOf(entry.children[0] ? fieldOf(entry.children[0]) : onceOf(entry), name);
+  }
+  if (converted === "MAP" && entry && entry.children.length === 2) {
+    const [key, value] = entry.children.map(fieldOf) as [Field, Field];
+    const write = (map: unknown) =>
+      objectOf(Object.entries(map as object).map(([k, v]) => [key.write(k), jsonOf(v, value)]));
+    const sqlType: SqlType = { kind: "map", key: key.sqlType, value: value.sqlType };
+    return { name, type: "text", sqlType, write };
+  }
+  const members = children.map(fieldOf);
+  const fields = members.map(({ name, sqlType }) => ({ name, type: sqlType }));
+  const write = (struct: unknown) =>
+    objectOf(members.map((m) => [m.name, jsonOf((struct as Record<string, unknown>)[m.name], m)]));
+  return { name, type: "text", sqlType: { kind: "struct", fields }, write };
+}
+
+function listOf(item: Field, name: string): Field {
+  const write = (list: unknown) => `[${Array.from(list as unknown[], (v) => jsonOf(v, item))}]`;
+  return { name, type: "text", sqlType: { kind: "list", item: item.sqlType }, write };
+}
+
+function objectOf(members: [name: string, json: string][]): string {
+  return `{${members.map(([name, json]) => `${JSON.stringify(name)}:${json}`)}}`;
+}
+
+function jsonOf(value: unknown, { type, sqlType, write }: Field): string {
+  if (value === null || value === undefined) return "null";
+  const text = write(value);
+  if (isNested(sqlType) || type === "boolean") return text;
+  if (!isNumeric(type) || !Number.isFinite(Number(text))) return JSON.stringify(text);
+  return type === "decimal" ? text.replace(/\.?0*$/, "") : text;
+}
+
+function scalarOf(element: SchemaElement): Field {
   const { name, type: stored, logical_type: logical, converted_type: converted } = element;
-  const field = (type: ColumnType, write: Field["write"] = String) => ({ name, type, write });
+  const field = (sqlType: SqlType, write: Field["write"] = String) => (
+    { name, type: columnTypeOf(sqlType), sqlType, write }
+  );
   const means = (prefix: string) => (logical?.type ?? converted)?.startsWith(prefix);
   const scale = scaleOf(element);
 
-  if (element.num_children || element.repetition_type === "REPEATED") return field("text", asJson);
   if (scale !== undefined) {
-    return field(scale === 0 ? "integer" : "decimal", (value) => decimal(wholeOf(value), scale));
+    const precision = logical?.type === "DECIMAL" ? logical.precision : element.precision;
+    const sqlType: SqlType = precision && precision <= WIDEST_DECIMAL
+      ? { kind: "decimal", digits: { precision, scale } }
+      : { kind: "decimal" };
+    const decimals = field(sqlType, (value) => decimal(wholeOf(value), scale));
+    return scale === 0 ? { ...decimals, type: "integer" } : decimals;
   }
-  if (means("DATE")) return field("date");
-  if (means("TIMESTAMP") || stored === "INT96") return field("timestamp");
+  if (means("DATE")) return field({ kind: "date" });
+  if (means("TIMESTAMP") || stored === "INT96") {
+    const isZoned = logical?.type === "TIMESTAMP" && logical.isAdjustedToUTC;
+    return field({ kind: isZoned ? "timestamptz" : "timestamp" });
+  }
   if (means("TIME")) {
     const unit = logical?.type === "TIME" ? logical.unit : stored === "INT32" ? "MILLIS" : "MICROS";
-    return field("text", (value) => timestamp(wholeOf(value), DIGITS[unit]).split(" ")[1]!);
+    return field(
+      unit === "NANOS" ? { kind: "text" } : { kind: "named", sql: "time" },
+      (value) => timestamp(wholeOf(value), DIGITS[unit]).split(" ")[1]!,
+    );
   }
-  if (stored === "BOOLEAN") return field("boolean");
-  if (stored === "INT32" || stored === "INT64") return field("integer");
-  if (stored === "FLOAT" || stored === "DOUBLE" || means("FLOAT16")) return field("float");
-  return field("text", (value) => {
+  if (means("UUID")) return field({ kind: "named", sql: "uuid" });
+  if (stored === "BOOLEAN") return field({ kind: "boolean" });
+  if (stored === "INT32" || stored === "INT64") return field({ kind: integerKindOf(element) });
+  if (stored === "FLOAT") return field({ kind: "real" });
+  if (stored === "DOUBLE" || means("FLOAT16")) return field({ kind: "float" });
+  return field({ kind: "text" }, (value) => {
     if (value instanceof Uint8Array) return value.toHex();
     return typeof value === "string" ? value : asJson(value);
   });
+}
+
+/** The narrowest signed type that holds it. */
+function integerKindOf({ type, logical_type: logical, converted_type }: SchemaElement) {
+  const [, unsigned, written] = /^(U?)INT_(\d+)$/.exec(converted_type ?? "") ?? [];
+  const bits = logical?.type === "INTEGER"
+    ? logical.bitWidth + Number(!logical.isSigned)
+    : Number(written ?? (type === "INT32" ? 32 : 64)) + Number(!!unsigned);
+  if (bits > 32) return "integer";
+  return bits > 16 ? "int4" : "smallint";
 }
 
 function scaleOf({ logical_type, converted_type, scale = 0 }: SchemaElement): number | undefined {

@@ -29,11 +29,11 @@ export async function openParquet(source: Source): Promise<TextTable> {
   };
   const file = await asyncBufferFromFile(source.path).catch(refuse);
   const stored = await parquetMetadataAsync(file).catch(refuse);
-  const elements = parquetSchema(stored).children.map(({ element }) => element);
-  const fields = elements.map(fieldOf);
+  const root = parquetSchema(stored);
+  const fields = root.children.map(fieldOf);
   const names = fields.map(({ name }) => name);
   checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
-  const schema = stored.schema.map((each) => elements.includes(each) ? undecoded(each) : each);
+  const schema = undecoded(root);
   const options = { file, metadata: { ...stored, schema }, compressors, parsers: PARSERS };
 
   async function* batches(): AsyncGenerator<TextRows> {
@@ -62,6 +62,7 @@ export async function openParquet(source: Source): Promise<TextTable> {
   return {
     names,
     types: fields.map(({ type }) => type),
+    sqlTypes: fields.map(({ sqlType }) => sqlType),
     batches: batches(),
     usualDecimal: ".",
     notes: [],

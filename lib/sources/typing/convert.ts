@@ -1,7 +1,9 @@
 /** Turns the text of a column's cells into values, by its plan. */
 
+import { Decimal } from "../../core/decimal.ts";
 import type { Value } from "../../core/value.ts";
 import { settingOf } from "../source.ts";
+import { digitsOf } from "../sql_type.ts";
 import { EMPTY_TEXT } from "../text_table.ts";
 import {
   type Cell,
@@ -12,6 +14,7 @@ import {
   quote,
   sourceChanged,
 } from "./misfit.ts";
+import { exactDecimal, fitsType } from "./exact.ts";
 import { isTooPrecise } from "./numbers.ts";
 import type { Reading } from "./plan.ts";
 import { Profile } from "./profile.ts";
@@ -55,7 +58,7 @@ function textConverter(column: ColumnContext): Converter {
 
 function typedConverter(reading: Reading, column: ColumnContext): Converter {
   const { family, convention, isSettled } = reading;
-  const { type, isDeclared, clash } = column.plan;
+  const { type, isDeclared, clash, sqlType, isExact } = column.plan;
   const doubtful = column.plan.doubtful === undefined
     ? undefined
     : new RegExp(String.raw`^\D*${column.plan.doubtful}`);
@@ -66,6 +69,8 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
     ? undefined
     : family.shortcut?.(type, isSettled ? convention : undefined);
   const remarks = new Remarks(column);
+  const scale = digitsOf(sqlType)?.scale;
+  const fits = fitsType(type === "integer" && scale === 0 ? undefined : sqlType);
   let currency: string | undefined;
 
   function faultOf(text: string, spelling: Spelling): Fault | undefined {
@@ -76,6 +81,7 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
     // Zero is the same with a percent sign and without.
     const lacksUnit = unit && !spelling.unit && Number(spelling.plain) !== 0;
     if (lacksUnit || spelling.unit && !unit) return "unit";
+    if (spelling.isZoned && type === "timestamp" && !sqlType) return "too-wide";
     if (isDeclared) return;
     if (spelling.plain === clash?.plain) return "lookalike";
     // Only a declared type may change a value.
@@ -99,16 +105,31 @@ function typedConverter(reading: Reading, column: ColumnContext): Converter {
       throw misfit(family.read(text, rival) ? "other-convention" : "stray", { ...column, cell });
     }
     const fault = faultOf(text, spelling);
-    const value = family.cast(spelling, type);
-    if (fault || value === undefined) throw misfit(fault ?? "too-wide", { ...column, cell });
-    if (spelling.remark) remarks.add(spelling.remark, { ...cell, value });
+    const plain = scale === undefined ? spelling.plain : atScale(spelling.plain, { scale, cell });
+    const keepsDigits = isExact && type === "decimal";
+    const value = keepsDigits ? exactDecimal(plain) : family.cast({ ...spelling, plain }, type);
+    if (fault || value === undefined || !fits(value)) {
+      throw misfit(fault ?? "too-wide", { ...column, cell });
+    }
+    if (spelling.remark && !(keepsDigits && spelling.remark.startsWith("rounded"))) {
+      remarks.add(spelling.remark, { ...cell, value });
+    }
+    return value;
+  }
+
+  function atScale(plain: string, { scale, cell }: { scale: number; cell: Cell }): string {
+    const number = new Decimal(plain);
+    if (number.decimalPlaces() <= scale || !column.source.settings.round) return plain;
+    const value = number.toFixed(scale, Decimal.ROUND_HALF_UP);
+    remarks.add(`rounded to the ${scale} decimal places of its type`, { ...cell, value });
     return value;
   }
 
   return {
     convert(text, at) {
       if (doubtful?.test(text)) throw sourceChanged(column.source);
-      return shortcut?.(text) ?? convertSlowly({ text, ...at });
+      const value = shortcut?.(text);
+      return value !== undefined && fits(value) ? value : convertSlowly({ text, ...at });
     },
     isBorneOut: () => true,
     notes: () => remarks.notes(),

@@ -79,6 +79,7 @@ function atTime(day: Spelling, time: RegExpExecArray): Spelling | undefined {
     type: "timestamp",
     plain: digits ? `${whole}.${digits.padEnd(3, "0")}` : whole,
     isCenturyOpen: day.isCenturyOpen,
+    isZoned: sign !== undefined || /(?:Z|UTC|GMT)$/i.test(time[0]),
     remark: offset === 0 ? day.remark : "converted to UTC",
   };
 }

@@ -124,16 +124,29 @@ function explain(fault: Fault, { source, plan }: ColumnContext) {
       };
     }
     case "too-wide":
+      if (plan.sqlType?.kind === "decimal" && plan.sqlType.digits && !plan.isStated) {
+        const { precision, scale } = plan.sqlType.digits;
+        return {
+          code: "value-does-not-fit",
+          cause: `which decimal(${precision},${scale}) cannot hold exactly` +
+            (plan.isExact || precision <= MOST_DIGITS ? "" : " on an engine with no decimals"),
+          hint: `Set ${settingOf(source, "round")} to round its fraction, or ${
+            declare("with more digits")
+          }`,
+        };
+      }
       if (plan.isDeclared && plan.type !== "decimal") {
         return {
           code: "value-does-not-fit",
-          cause: `which the type ${plan.type} cannot hold exactly`,
+          cause: `which the type ${plan.sqlType?.kind ?? plan.type} cannot hold exactly`,
           hint: `Correct the value, or ${declare("as another type")}`,
         };
       }
       return {
         code: "too-many-digits",
-        cause: `which has more digits than a decimal keeps (${MOST_DIGITS}, and up to 2^53)`,
+        cause: plan.isExact
+          ? "which has more digits than its type keeps"
+          : `which has more digits than this engine's decimals keep (${MOST_DIGITS}, and up to 2^53)`,
         hint: `To round it or to keep every digit, ${declare('"float" or "text"')}`,
       };
   }

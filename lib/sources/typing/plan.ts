@@ -1,8 +1,9 @@
 /** Decides each column's type, and the convention that its values are written in. */
 
 import { sameName } from "../../core/names.ts";
-import type { Column, ColumnType } from "../../core/value.ts";
+import type { Column } from "../../core/value.ts";
 import type { SourceSettings } from "../source.ts";
+import { columnTypeOf, parseType, type SqlType } from "../sql_type.ts";
 import type { TextRows, TextTable } from "../text_table.ts";
 import { dates } from "./dates.ts";
 import type { Clash } from "./lookalikes.ts";
@@ -18,6 +19,10 @@ export interface ColumnPlan extends Column {
   isQuoted?: boolean;
   /** The file states its type, so any padding is meant. */
   isStated: boolean;
+  /** Absent if `type` is all that is known. */
+  sqlType?: SqlType;
+  /** Its decimals keep every digit. If not, the engine holds them as floats. */
+  isExact?: boolean;
   /** Absent for text. */
   reading?: Reading;
   /** In a plan from the first rows: a pattern of the numbers for which that is not enough. */
@@ -36,22 +41,28 @@ export interface Reading {
 interface PlanOptions extends
   Pick<
     TextTable,
-    "names" | "usualDecimal" | "statedDecimal" | "types" | "strings" | "fractions"
+    "names" | "usualDecimal" | "statedDecimal" | "types" | "sqlTypes" | "strings" | "fractions"
   > {
   settings: SourceSettings;
   /** These are all the rows that there are. */
   isWhole?: boolean;
+  isExact?: boolean;
 }
 
 /** The plan that fits these rows best. A cell that does not fit it is found when it is read. */
 export async function planColumns(
   batches: AsyncIterable<TextRows> | Iterable<TextRows>,
-  { names, settings, usualDecimal, statedDecimal, types, strings, fractions, isWhole }: PlanOptions,
+  options: PlanOptions,
 ): Promise<ColumnPlan[]> {
+  const { names, settings, usualDecimal, statedDecimal, types, sqlTypes, strings } = options;
+  const { fractions, isWhole, isExact } = options;
   const conventions = { ...settings, decimal: settings.decimal ?? statedDecimal };
   const columns = names.map((name, index) => {
-    const declared = declaredType(name, settings) ?? types?.[index];
-    return { name, declared, profile: new Profile(declared ? undefined : name) };
+    const own = declaredType(name, settings);
+    const sqlType = own ?? sqlTypes?.[index];
+    // A file's decimals with no fraction are integers, unless the engine has decimals.
+    const declared = sqlType && (own || isExact) ? columnTypeOf(sqlType) : types?.[index];
+    return { name, declared, sqlType, profile: new Profile(declared ? undefined : name) };
   });
   for await (const { rows } of batches) {
     columns.forEach(({ declared, profile }, index) => {
@@ -60,7 +71,7 @@ export async function planColumns(
   }
 
   /** Numbers or booleans that the file itself calls strings. */
-  function isQuoted({ name, declared, profile }: typeof columns[number]): boolean {
+  function isQuoted({ name, declared, profile }: Omit<typeof columns[number], "sqlType">): boolean {
     return !declared && !!strings?.has(name) && (profile.inferredFamily() ?? dates) !== dates;
   }
 
@@ -77,9 +88,11 @@ export async function planColumns(
     return { family, convention, isSettled: new Set(signs).size === 1 };
   }
 
-  return columns.map(({ name, declared, profile }) => {
+  return columns.map(({ name, declared, sqlType, profile }): ColumnPlan => {
     const column = {
       name,
+      sqlType,
+      isExact,
       isDeclared: declared !== undefined,
       isStated: types !== undefined,
       holdsCodes: profile.holdsCodes(),
@@ -93,10 +106,12 @@ export async function planColumns(
     const { convention } = reading;
     const { unit, lookalikes } = profile.findings(family, convention);
     const isFraction = family === numbers && fractions?.has(name);
+    const type = declared ?? profile.widestType(family, convention);
+    if (type === "timestamp" && profile.hasZones()) column.sqlType ??= { kind: "timestamptz" };
     return {
       ...column,
       reading,
-      type: declared ?? profile.widestType(family, convention),
+      type,
       ...isFraction ? { unit: "%", scale: 100 } : unit && { unit },
       ...isWhole ? { clash: lookalikes?.clash() } : { doubtful: lookalikes?.doubtful(convention) },
     };
@@ -108,6 +123,6 @@ export function plannedColumn({ name, type, unit, scale }: ColumnPlan): Column {
   return { name, type, ...unit && { unit }, ...scale && { scale } };
 }
 
-function declaredType(column: string, { types }: SourceSettings): ColumnType | undefined {
-  return Object.entries(types).find(([name]) => sameName(name, column))?.[1];
+function declaredType(column: string, { types }: SourceSettings): SqlType | undefined {
+  return parseType(Object.entries(types).find(([name]) => sameName(name, column))?.[1] ?? "");
 }

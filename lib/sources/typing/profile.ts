@@ -19,6 +19,7 @@ interface Evidence {
   /** The cells that either convention can read, and how many of those are codes. */
   cells: number;
   codes: number;
+  hasZones?: boolean;
   tallies: Map<string, Tally>;
 }
 
@@ -60,6 +61,10 @@ export class Profile {
   /** Most cells are digits, but some would change as numbers. */
   holdsCodes(): boolean {
     return (this.#likeliest()?.codes ?? 0) > 0;
+  }
+
+  hasZones(): boolean {
+    return this.#evidence.some(({ hasZones }) => hasZones);
   }
 
   /** The convention that reads more of the cells than the other, if one does. */
@@ -107,6 +112,7 @@ function weigh(text: string, evidence: Evidence): void {
     tally.lookalikes?.add(spelling);
     isRead = true;
     isCode ||= spelling.isCode === true;
+    evidence.hasZones ||= spelling.isZoned;
   }
   if (isRead) evidence.cells++;
   if (isCode) evidence.codes++;

@@ -14,6 +14,8 @@ export interface Spelling {
   needsDeclaring?: boolean;
   /** Its year has two digits, and programs disagree on its century. */
   isCenturyOpen?: boolean;
+  /** A time that names its zone or its offset. */
+  isZoned?: boolean;
   currency?: string;
   unit?: "%";
   /** It has a currency, groups of digits or an accountant's minus. */

@@ -218,7 +218,7 @@ Deno.test("a division by zero is an error, since NaN and infinity would pass a l
   assert.deepEqual(await rowsOf(engine, guarded), [[null, null]]);
 });
 
-Deno.test("what is computed from a decimal is a float, even under the decimal's name", async () => {
+Deno.test("what is computed from a decimal is one, unless it is a quotient", async () => {
   using folder = project({
     "tieout.config.ts": { engine: "duckdb" },
     "data/t.csv": "price\n0.1\n0.2\n",
@@ -230,11 +230,11 @@ Deno.test("what is computed from a decimal is a float, even under the decimal's 
         ["distinct t.price", "decimal"],
         ["*", "decimal"],
         ["price, price::text", "decimal"],
-        ["sum(price) as price", "float"],
-        ['sum(price) "price"', "float"],
+        ["sum(price) as price", "decimal"],
+        ['sum(price) "price"', "decimal"],
         ["price / 3 price", "float"],
         ["price: avg(price)", "float"],
-        ["* replace (price * 3 as price)", "float"],
+        ["* replace (price * 3 as price)", "decimal"],
       ]
     ) {
       const { columns } = await gateway.read(`select ${select} from t`);

@@ -5,6 +5,7 @@ import { membersOf } from "../../../sources/jsonl/members.ts";
 import { cellsOf } from "../../../sources/jsonl/open.ts";
 import type { Guess } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
+import { exactDecimal } from "../../../sources/typing/exact.ts";
 import type { ColumnPlan } from "../../../sources/typing/plan.ts";
 import { plainCell } from "./cells.ts";
 import { type Grammar, Irregular } from "./survey.ts";
@@ -23,6 +24,7 @@ export function jsonLinesGrammar(source: Source, { plans, strings }: Guess): Gra
   });
   return {
     lineBreak: "\n",
+    hasFloatsOnly: true,
     plainRow: new RegExp(String.raw`\{${members.join("")}\}\r?\n`, "y"),
     readRow(text, { at, line }) {
       const end = text.indexOf("\n", at) + 1;
@@ -31,7 +33,8 @@ export function jsonLinesGrammar(source: Source, { plans, strings }: Guess): Gra
       if (json === "") return { end };
       const members = membersOf(json, { file: source.file, line });
       const isRespelt = ({ name, type }: ColumnPlan) =>
-        type === "text" && mayBeRespelt(members.get(name) ?? "");
+        type === "text" && mayBeRespelt(members.get(name) ?? "") ||
+        type === "decimal" && isPastFloats(members.get(name) ?? "");
       if (json.includes("\r") || plans.some(isRespelt)) throw new Irregular();
       return { end, cells: cellsOf({ line, members }, { keys, source }) };
     },
@@ -44,7 +47,13 @@ export function jsonLinesGrammar(source: Source, { plans, strings }: Guess): Gra
 function plainValue(plan: ColumnPlan, holdsStrings: boolean): string {
   const cell = plainCell(plan, String.raw`"\\\x00-\x1f`);
   const isBare = !holdsStrings && (isNumeric(plan.type) || plan.type === "boolean");
+  if (isBare && plan.type === "decimal") return String.raw`(?!-?[\d.]{16})${cell}`;
   return isBare ? cell : `"(?i:${cell})"`;
+}
+
+/** DuckDB reads a number with a fraction as a float. */
+function isPastFloats(json: string): boolean {
+  return /^-?\d/.test(json) && typeof exactDecimal(json) !== "number";
 }
 
 /** Whether a value that is no string could come out of DuckDB as other text than went in. */

@@ -7,6 +7,7 @@
 import { LIMITS } from "../../../core/limits.ts";
 import { decode } from "../../../sources/decode.ts";
 import type { Source } from "../../../sources/source.ts";
+import type { DigitCount } from "../../../sources/sql_type.ts";
 import { EMPTY_TEXT } from "../../../sources/text_table.ts";
 import { converterFor } from "../../../sources/typing/convert.ts";
 import type { ColumnPlan } from "../../../sources/typing/plan.ts";
@@ -26,6 +27,8 @@ export interface Grammar {
    */
   readRow(text: string, where: { at: number; line: number }): Row | undefined;
   lineBreak: string;
+  /** A decimal must be read as text, which is then the shortest that stands for its float. */
+  hasFloatsOnly?: boolean;
   /** A call of the table function that reads the file, given DuckDB's `columns` argument. */
   reader(columns: string): string;
 }
@@ -48,7 +51,12 @@ const FIRST_ROWS = 1000;
 /** Throws `Irregular` or a `Failure` unless DuckDB would read every cell right. */
 export async function survey(
   source: Source,
-  { plans, grammar }: { plans: ColumnPlan[]; grammar: Grammar },
+  { plans, grammar, counts }: {
+    plans: ColumnPlan[];
+    grammar: Grammar;
+    /** By column. Each is given the decimals that are in no plain row. */
+    counts: (DigitCount | undefined)[];
+  },
 ): Promise<Survey> {
   const converters = plans.map((plan) => converterFor({ source, plan }));
   const marks = plans.map(() => new Set<string>());
@@ -59,6 +67,7 @@ export async function survey(
   function convert(text: string, column: number): void {
     const value = converters[column]!.convert(text, { line });
     if (text === "" || text === EMPTY_TEXT) return;
+    if (value !== null) counts[column]?.add(value as number | string);
     if (castsTo(text, { type: plans[column]!.type, value })) return;
     if (value !== null || !isMissingMark(text)) throw new Irregular();
     marks[column]!.add(text);

@@ -1,19 +1,42 @@
 /** The table that a source becomes. */
 
 import type { DuckDBConnection } from "@duckdb/node-api";
-import type { ColumnType } from "../../../core/value.ts";
 import type { Source } from "../../../sources/source.ts";
+import type { SqlType } from "../../../sources/sql_type.ts";
 import { quoteName, writeLiteral } from "../../../sql/spelling.ts";
 
-export const STORAGE: Record<ColumnType, string> = {
+const STORAGE = {
   integer: "BIGINT",
-  decimal: "DOUBLE",
+  int4: "INTEGER",
+  smallint: "SMALLINT",
   float: "DOUBLE",
+  real: "FLOAT",
   text: "VARCHAR",
   boolean: "BOOLEAN",
   date: "DATE",
   timestamp: "TIMESTAMP",
+  timestamptz: "TIMESTAMPTZ",
 };
+
+/** Decimals are text until their digits are known. */
+export function storageOf(type: SqlType): string {
+  switch (type.kind) {
+    case "decimal":
+      return type.digits ? `DECIMAL(${type.digits.precision},${type.digits.scale})` : "VARCHAR";
+    case "list":
+      return `${storageOf(type.item)}[]`;
+    case "struct":
+      return `STRUCT(${
+        type.fields.map(({ name, type }) => `${quoteName(name)} ${storageOf(type)}`)
+      })`;
+    case "map":
+      return `MAP(${storageOf(type.key)}, ${storageOf(type.value)})`;
+    case "named":
+      return type.sql;
+    default:
+      return STORAGE[type.kind];
+  }
+}
 
 /** The source's path, for a table function that would take `[`, `*` and `?` for wildcards. */
 export function pathLiteral({ path }: Source): string {

@@ -3,15 +3,17 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { encodingOf } from "../../../sources/decode.ts";
 import { formatOf } from "../../../sources/formats.ts";
-import type { Guess } from "../../../sources/read.ts";
+import { detailedColumn, type Guess } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
+import { DigitCount, digitsOf } from "../../../sources/sql_type.ts";
+import { exactDecimal } from "../../../sources/typing/exact.ts";
 import type { ColumnPlan } from "../../../sources/typing/plan.ts";
 import { quoteName, writeLiteral } from "../../../sql/spelling.ts";
 import type { Loaded } from "../../engine.ts";
 import { csvGrammar } from "./csv.ts";
 import { jsonLinesGrammar } from "./json_lines.ts";
 import { type Grammar, Irregular, type Survey, survey } from "./survey.ts";
-import { createTable, STORAGE } from "./table.ts";
+import { createTable, storageOf } from "./table.ts";
 
 /** Past this, a row's pattern is too large to compile. */
 const MOST_COLUMNS = 300;
@@ -24,21 +26,48 @@ export async function loadText(
   const { plans } = guess;
   const isUtf8 = await encodingOf(source) === "utf-8";
   if (!isUtf8 || plans.length > MOST_COLUMNS) throw new Irregular();
+  if (plans.some(({ sqlType }) => sqlType?.kind === "named")) throw new Irregular();
+  const counts = plans.map((plan, column) => countInSample(plan, { guess, column }));
+  const guessed = withDigits(plans, counts);
   const grammar = formatOf(source) === "CSV"
-    ? await csvGrammar(source, guess)
-    : jsonLinesGrammar(source, guess);
-  const create = (marks?: Survey["marks"]) =>
-    createTable(connection, { source, select: selectFrom(grammar, { plans, marks }) });
+    ? await csvGrammar(source, { ...guess, plans: guessed })
+    : jsonLinesGrammar(source, { ...guess, plans: guessed });
+  const create = (select: string) => createTable(connection, { source, select });
 
-  const reading = create();
-  const { rows, notes, marks } = await survey(source, { plans, grammar }).finally(() => reading);
+  const first = selectFrom(grammar, { plans: guessed });
+  const reading = create(first);
+  const { rows, notes, marks } = await survey(source, { plans, grammar, counts })
+    .finally(() => reading);
   // DuckDB takes `""` for no number or date, and a survey does not stop to count such fields.
   if (formatOf(source) === "CSV" && await reading === undefined) {
     plans.forEach(({ type }, index) => type === "text" || marks[index]!.add(""));
   }
-  const hasMarks = marks.some(({ size }) => size > 0);
-  if (await (hasMarks ? create(marks) : reading) !== rows) throw new Irregular();
+  // If a longer fraction leaves no room for the whole digits of some plain row, DuckDB refuses.
+  const select = selectFrom(grammar, { plans: withDigits(plans, counts), marks });
+  if (await (select === first ? reading : create(select)) !== rows) throw new Irregular();
   return { rows, notes: [...guess.notes, ...notes] };
+}
+
+/** Undefined unless it is a column of decimals that declares no digits. */
+function countInSample(
+  { type, sqlType }: ColumnPlan,
+  { guess, column }: { guess: Guess; column: number },
+): DigitCount | undefined {
+  if (type !== "decimal" || digitsOf(sqlType)) return;
+  const count = new DigitCount();
+  for (const row of guess.sample) {
+    if (/^-?\d+(\.\d+)?$/.test(row[column]!)) count.add(exactDecimal(row[column]!) ?? 0);
+  }
+  return count;
+}
+
+function withDigits(plans: ColumnPlan[], counts: (DigitCount | undefined)[]): ColumnPlan[] {
+  return plans.map((plan, i) => {
+    if (!counts[i]) return plan;
+    const { digits } = counts[i];
+    if (!digits) throw new Irregular();
+    return { ...plan, sqlType: { kind: "decimal", digits } };
+  });
 }
 
 /** A column with missing-value marks is read as text first: `nullstr` would apply to them all. */
@@ -46,13 +75,13 @@ function selectFrom(
   grammar: Grammar,
   { plans, marks }: { plans: ColumnPlan[]; marks?: Survey["marks"] },
 ): string {
-  const columns = plans.map(({ name, type }, index) => {
-    const column = quoteName(name);
+  const columns = plans.map(detailedColumn).map(({ name, sqlType }, index) => {
+    const [column, type] = [quoteName(name), storageOf(sqlType)];
     const nulls = ["", ...marks?.[index] ?? []].map(writeLiteral);
-    const isText = nulls.length > 1;
-    const cell = isText ? `if(${column} in (${nulls}), null, ${column})::${STORAGE[type]}` : column;
+    const isText = nulls.length > 1 || grammar.hasFloatsOnly && sqlType.kind === "decimal";
+    const cell = isText ? `if(${column} in (${nulls}), null, ${column})::${type}` : column;
     return {
-      read: `${writeLiteral(name)}: '${STORAGE[isText ? "text" : type]}'`,
+      read: `${writeLiteral(name)}: '${isText ? "VARCHAR" : type}'`,
       value: `${cell} as ${column}`,
     };
   });
