@@ -31,6 +31,8 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
     }
   }
   const batches = read();
+  const isFraction = (name: string) =>
+    headings.some((each) => each.fractions?.has(each.names[indexIn(each, name)]!));
   const isString = (name: string) =>
     headings.every((each) => each.strings?.has(each.names[indexIn(each, name)]!));
   return {
@@ -42,6 +44,7 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
     usualDecimal,
     statedDecimal,
     strings: new Set(names.filter(isString)),
+    fractions: new Set(names.filter(isFraction)),
     notes,
     batches,
     [Symbol.asyncDispose]: async () => void await batches.return(),

@@ -8,7 +8,13 @@ Deno.test("where every field is quoted, an empty number or date is NULL", async 
   const table = await read(`"n","day","word"\r\n${filled}"","2026-03-05",""\r\n"2","","""y"""\r\n`);
   assert.deepEqual(table.types, { n: "integer", day: "date", word: "text" });
   assert.deepEqual(table.rows.slice(1500), [[null, "2026-03-05", ""], [2, null, '"y"']]);
-  assert.deepEqual([table.notes, table.isNative], [[], true]);
+  assert.equal(table.isNative, true);
+});
+
+Deno.test("a note says when a file writes its missing numbers as empty text too", async () => {
+  const csv = '"n","word"\n"1",""\n"","b"\n';
+  assert.match((await read(csv)).notes.join(), /^Column "word" has empty text.*empty_text/);
+  assert.deepEqual((await read(csv, { empty_text: "keep" })).notes, []);
 });
 
 Deno.test("a row of nothing but quotes is an empty row", async () => {

@@ -26,6 +26,7 @@ import type {
 import { isStorageFault, storing, toSqlError, unusable } from "./errors.ts";
 import { addFunctions } from "./functions.ts";
 import { type Readers, SqliteGuard, startReaders } from "./guard.ts";
+import { withIndexedSubqueries } from "./planner.ts";
 import { requirePlainQuoting } from "./quoting.ts";
 import { allRows, toResultSet } from "./rows.ts";
 import { Store } from "./store.ts";
@@ -114,10 +115,12 @@ export class SqliteEngine implements Engine {
       const shapes = origins.map((column) =>
         column.origin && !isUnion ? "0" : `max(${shapeSql(quoteName(column.name))})`
       );
-      const measure = `select count(*), ${shapes} from ${quoteName(name)}`;
-      const [rows, ...widest] = this.#fetch(measure).rows.flat();
+      // Apart, since the table may have as many columns as a result can.
+      const measure = (list: string) =>
+        this.#fetch(`select ${list} from ${quoteName(name)} limit 1`).rows.flat();
+      const [[rows], widest] = [measure("count(*)"), measure(shapes.join())];
       const columns = origins.map(({ name, origin }, i): Column => (
-        { name, type: typeOf(Number(widest[i]), origin) }
+        { name, type: typeOf(Number(widest[i] ?? 0), origin) }
       ));
       return { name, key, columns, rows: Number(rows), notes: [], history };
     });
@@ -178,7 +181,7 @@ export class SqliteEngine implements Engine {
     requirePlainQuoting(sql);
     const wasBuilding = database.isTransaction;
     try {
-      return use(database.prepare(sql));
+      return withIndexedSubqueries(database, { sql, run: () => use(database.prepare(sql)) });
     } catch (error) {
       // Some faults undo the whole transaction, which would bring the stale tables back.
       if (isStorageFault(error) || wasBuilding !== database.isTransaction) {

@@ -42,6 +42,8 @@ function textConverter(column: ColumnContext): Converter {
   const padded = `with padding, kept unless ${settingOf(source, "trim")} is true`;
   const quoted = `Column "${plan.name}" is text, as its values are in quotes. To read them as ` +
     `numbers or booleans, declare it in ${settingOf(source, "types")}.`;
+  const emptied = `Column "${plan.name}" has empty text, which this file also writes for missing ` +
+    `numbers or dates. If it means NULL, set ${settingOf(source, "empty_text")} to "null".`;
   const empty = source.settings.empty_text === "null" ? null : "";
   return {
     convert(text, at) {
@@ -52,7 +54,11 @@ function textConverter(column: ColumnContext): Converter {
       return (trim ? trimmed : text) || null;
     },
     isBorneOut: () => profile?.inferredFamily() === undefined,
-    notes: () => [...plan.isQuoted ? [quoted] : [], ...remarks.notes()],
+    notes: () => [
+      ...plan.isQuoted ? [quoted] : [],
+      ...plan.mayMeanNull ? [emptied] : [],
+      ...remarks.notes(),
+    ],
   };
 }
 

@@ -17,6 +17,8 @@ export interface ColumnPlan extends Column {
   holdsCodes: boolean;
   /** Text only because the file puts its numbers or booleans in quotes. */
   isQuoted?: boolean;
+  /** It has empty text, which the file also writes for a missing number or date. */
+  mayMeanNull?: boolean;
   /** The file states its type, so any padding is meant. */
   isStated: boolean;
   /** Absent if `type` is all that is known. */
@@ -88,6 +90,9 @@ export async function planColumns(
     return { family, convention, isSettled: new Set(signs).size === 1 };
   }
 
+  const quotesNull = !types && !settings.empty_text &&
+    columns.some(({ declared, profile }) => profile.hasEmptyText && profile.familyGiven(declared));
+
   return columns.map(({ name, declared, sqlType, profile }): ColumnPlan => {
     const column = {
       name,
@@ -96,6 +101,7 @@ export async function planColumns(
       isDeclared: declared !== undefined,
       isStated: types !== undefined,
       holdsCodes: profile.holdsCodes(),
+      mayMeanNull: quotesNull && profile.hasEmptyText,
     };
     if (isQuoted({ name, declared, profile })) {
       return { ...column, type: "text", holdsCodes: true, isQuoted: true };

@@ -1,6 +1,7 @@
 /** What the cells of one column look like, in constant memory. */
 
 import type { ColumnType } from "../../core/value.ts";
+import { EMPTY_TEXT } from "../text_table.ts";
 import { booleans, FAMILIES, familyOf, mayBeTyped } from "./families.ts";
 import { Lookalikes } from "./lookalikes.ts";
 import { numbers } from "./numbers.ts";
@@ -26,6 +27,7 @@ interface Evidence {
 export class Profile {
   /** Cells that are neither empty nor a missing-value mark. */
   #filled = 0;
+  hasEmptyText = false;
   readonly #evidence: Evidence[] = FAMILIES.map((family) => ({
     family,
     cells: 0,
@@ -42,6 +44,7 @@ export class Profile {
   }
 
   add(cell: string): void {
+    this.hasEmptyText ||= cell === EMPTY_TEXT;
     const text = cell.trim();
     if (text === "" || isMissingMark(text)) return;
     this.#filled++;
