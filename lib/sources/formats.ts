@@ -3,6 +3,7 @@
 import { extname, parse } from "node:path";
 import { Failure } from "../core/diagnostic.ts";
 import { openCsv } from "./csv/open.ts";
+import { withoutDayNumbers } from "./day_numbers.ts";
 import { isGzipped } from "./decode.ts";
 import { openJsonLines } from "./jsonl/open.ts";
 import { openParts } from "./parts.ts";
@@ -76,7 +77,7 @@ export async function openSource(source: Source, options: OpenOptions = {}): Pro
   }
   const open = () => openFile(source, options);
   if (format === "database") return await open();
-  return withoutTotals(await open(), { source, reopen: open });
+  return withoutTotals(withoutDayNumbers(await open(), source), { source, reopen: open });
 }
 
 async function openFile(source: Source, options: OpenOptions): Promise<TextTable> {

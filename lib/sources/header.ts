@@ -30,7 +30,7 @@ export function requireOneHeaderRow(
   names: readonly string[],
   { rows: [first, ...below], source, line }: { rows: string[][]; source: Source; line: number },
 ): void {
-  const { header_rows, columns } = source.settings;
+  const { header_rows, columns, types, null_word = "" } = source.settings;
   if (!first || header_rows !== undefined || columns) return;
   const typed = [...first.keys()].filter((i) => looksTyped(first[i]!));
   const isHeading = (i: number) => {
@@ -46,7 +46,9 @@ export function requireOneHeaderRow(
   const isNamedYear = /^(?:fiscal )?(?:year|period|fy)s?:?$/i.test(first[0]!.trim());
   const areNames = typed.length === 0 &&
     first.filter((cell, i) =>
-        !isBlank(cell) && !isMissingMark(cell.trim()) && isHeading(i) &&
+        !isBlank(cell) && !isMissingMark(cell.trim()) && !sameName(cell.trim(), null_word) &&
+        isHeading(i) &&
+        !Object.keys(types).some((declared) => sameName(declared, names[i] ?? "")) &&
         below.every((row) => looksTyped(row[i] ?? "") || isBlank(row[i] ?? ""))
       ).length > (isUnlike ? 0 : 1);
   if (!areNames && !(areYears && (isUnlike || areNear || isNamedYear))) return;

@@ -141,6 +141,18 @@ Deno.test("Excel's accounting zero is 0, and a dash alone is NULL", async () => 
   assert.deepEqual((await read("k;v\na; 5,50 € \nb; -   € \n")).rows, [["a", 5.5], ["b", 0]]);
 });
 
+Deno.test("day numbers under a date's name are an error, until their type is declared", async () => {
+  const content = (name) => `k,${name}\na,\nb,46095\nc,46106\n`;
+  for (const name of ["day", "Order Date", "shippedAt", "date_of_birth"]) {
+    const { code, place } = await problemOf(content(name));
+    assert.deepEqual([code, place.line], ["day-numbers", 3], name);
+  }
+  assert.equal((await read(content("day"), { types: { day: "integer" } })).rows[1][1], 46095);
+  for (const name of ["salary", "sales_per_day", "spent to date", "days", "candidate"]) {
+    assert.equal((await read(content(name))).rows[1][1], 46095, name);
+  }
+});
+
 Deno.test("a gzip file that is cut short, is none or unpacks too large is an error", async () => {
   const [file, packed] = ["t.csv.gz", new Uint8Array(gzipSync(CLEAN))];
   for (const content of [packed.slice(0, -12), CLEAN]) {

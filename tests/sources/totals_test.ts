@@ -31,6 +31,7 @@ const WITH_TOTALS = {
   "above a footnote": "zone,n North,100 South,200 *Total,300  ~Source:finance,",
   "above a footnote of one field": "zone,n North,100 South,200 *Total,300  ~Source:finance",
   "with no label": "zone,n North,100 South,200 *,300",
+  "with no label, under any names": "month,Madrid,Turkey Jan,100,7 Feb,200,9 *,300,16",
   "with no id": "id,n 1,10 2,20 *,30",
   "on top": "zone,n *Total,300 North,100 South,200",
   "on top, with no label": "zone,n *,300 North,100 South,200",

@@ -4,7 +4,7 @@ import { z } from "@hono/zod-openapi";
 import { chartSettings } from "../../charts/spec.ts";
 import { ACTIONS } from "../desk/desk.ts";
 import { column, value } from "./results.ts";
-import { answers, area, jsonBody } from "./route.ts";
+import { answers, area, jsonBody, problem } from "./route.ts";
 
 const sql = z.string().describe("One SELECT, with no templating");
 const description = z.string().optional();
@@ -14,6 +14,8 @@ export const answer = z.object({
   status: z.enum(["ok", "truncated", "blocked", "timeout", "error"]),
   reason: z.string().describe("Why the status is not ok"),
   hint: z.string(),
+  unbuilt: z.string().optional().describe("A table that it needs, and that failed to build"),
+  problem: problem.optional().describe("Why that table failed"),
   ...resultSet.shape,
   reads: z.record(z.string(), z.array(z.string())).describe("The columns that it reads, by table"),
 });

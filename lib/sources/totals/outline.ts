@@ -44,7 +44,7 @@ export const LAST_ROWS = 10;
 export const MOST_LARGE_ROWS = 100;
 const LONGEST_CELL = 80;
 const FINEST_UNIT = 1e-6;
-const KEY_NAME = /(?:(?<!pa|val|liqu)id|key|code|(?:^|[\s_])(?:sku|zip))$/i;
+const KEY_NAME = /(?:^|[\s_.-])(?:id|key|code|sku|zip)$/i;
 
 type Heading = Pick<TextTable, "names" | "usualDecimal" | "statedDecimal">;
 type Row = { cells: readonly string[]; number: number; line: number };
@@ -153,7 +153,10 @@ export class Outline {
     const leads = columns.map((cells) => this.#decimal ? 0 : leadOfPoint(cells));
     const usualLead = leads.reduce((a, b) => a + b, 0) || (usualDecimal ? 1 : -1);
     this.measures = columns.flatMap((cells, column) => {
-      if (KEY_NAME.test(names[column]!) || cells.some((cell) => /^0\d+$/.test(cell))) return [];
+      if (
+        KEY_NAME.test(names[column]!.replace(/(?<=[a-z])(?=[A-Z])/g, " ")) ||
+        cells.some((cell) => /^0\d+$/.test(cell))
+      ) return [];
       const mark = this.#decimal ?? ((leads[column] || usualLead) > 0 ? "." : ",");
       const figures = cells.map((cell) => figureOf(cell, mark)).filter(Number.isFinite);
       if (figures.length <= cells.length / 2 || isSerial(figures)) return [];
