@@ -32,26 +32,17 @@ export function requireOneHeaderRow(
 ): void {
   const { header_rows, columns, types, null_word = "" } = source.settings;
   if (!first || header_rows !== undefined || columns) return;
-  const typed = [...first.keys()].filter((i) => looksTyped(first[i]!));
-  const isHeading = (i: number) => {
-    const values = below.map((row) => row[i] ?? "").filter(looksTyped);
-    return values.length > 0 && values.filter(isYear).length < values.length / 2;
-  };
-  const areYears = typed.length > 0 && typed.every((i) => isYear(first[i]!) && isHeading(i));
-  // One amount may well look like a year, so more must show that the row is no data.
-  const isUnlike = names.includes("") || repeatedName(names) !== undefined ||
+  const isOdd = names.includes("") || repeatedName(names) !== undefined ||
     first.some((cell, i) => isBlank(cell) ? i === 0 : sameName(cell.trim(), names[i] ?? ""));
-  const years = typed.map((i) => Number(first[i]));
-  const areNear = years.length > 1 && Math.max(...years) - Math.min(...years) <= years.length;
-  const isNamedYear = /^(?:fiscal )?(?:year|period|fy)s?:?$/i.test(first[0]!.trim());
-  const areNames = typed.length === 0 &&
-    first.filter((cell, i) =>
-        !isBlank(cell) && !isMissingMark(cell.trim()) && !sameName(cell.trim(), null_word) &&
-        isHeading(i) &&
-        !Object.keys(types).some((declared) => sameName(declared, names[i] ?? "")) &&
-        below.every((row) => looksTyped(row[i] ?? "") || isBlank(row[i] ?? ""))
-      ).length > (isUnlike ? 0 : 1);
-  if (!areNames && !(areYears && (isUnlike || areNear || isNamedYear))) return;
+  const areYears = headsWithYears(first, { below, isOdd });
+  const isWordOverNumbers = (cell: string, i: number) => {
+    const values = below.map((row) => row[i] ?? "").filter((value) => !isBlank(value));
+    return !isBlank(cell) && !isMissingMark(cell.trim()) && !sameName(cell.trim(), null_word) &&
+      values.length > 0 && values.every(looksTyped) &&
+      !Object.keys(types).some((declared) => sameName(declared, names[i] ?? ""));
+  };
+  const words = first.some(looksTyped) ? 0 : first.filter(isWordOverNumbers).length;
+  if (!areYears && words < (isOdd ? 1 : 2)) return;
   throw new Failure({
     code: "second-header",
     message: `This row holds ${areYears ? "years" : "words"} above columns of other values, so ` +
@@ -63,6 +54,28 @@ export function requireOneHeaderRow(
         settingOf(source, "skip")
       }.`,
   });
+}
+
+/**
+ * An amount may well look like a year, so two signs must agree: the columns hold other values, the
+ * years are close together, or the row or the header `isOdd`, with a blank or a repeat.
+ */
+function headsWithYears(
+  row: string[],
+  { below, isOdd }: { below: string[][]; isOdd: boolean },
+): boolean {
+  const typed = [...row.keys()].filter((i) => looksTyped(row[i]!));
+  if (typed.length === 0 || !typed.every((i) => isYear(row[i]!))) return false;
+  const years = typed.map((i) => Number(row[i]));
+  const signs = [
+    typed.every((i) => {
+      const values = below.map((other) => other[i] ?? "").filter(looksTyped);
+      return values.filter(isYear).length < values.length / 2;
+    }),
+    years.length > 1 && Math.max(...years) - Math.min(...years) <= years.length,
+    isOdd || /^(?:fiscal )?(?:year|period|fy)s?:?$/i.test(row[0]!.trim()),
+  ];
+  return signs.filter(Boolean).length > 1;
 }
 
 function isYear(cell: string): boolean {

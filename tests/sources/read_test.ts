@@ -41,6 +41,7 @@ const SAVED = [
   ],
   ["gzip around it", new Uint8Array(gzipSync(CLEAN)), { file: "t.csv.gz" }],
   ["a comment with a stray quote", `# said,"hi\n#plain\n\n${CLEAN}`],
+  ["a title and a comment", `Prices\n# By hand, mostly\n${CLEAN}`],
   ["a comment as wide as the table", `# a,b,c\n${CLEAN}`],
   [
     "more comments than a first read holds",
@@ -73,6 +74,12 @@ const BAD = [
     1,
   ],
   ["a second header row of years", "zone,plan,fact\n,2025,2026\nNorth,12,14", "second-header", 2],
+  [
+    "years above amounts like years",
+    "zone,n,n\nName,2025,2026\nNorth,2000,1990",
+    "second-header",
+    2,
+  ],
   ["a row of units", "zone,plan,fact\n,kg,kg\nNorth,12,14", "second-header", 2],
   ["a line that is a comment or the header", "# of docks,town\nfew,Ely", "ambiguous-header", 1],
   ["a lone field between rows", "a,b\n1,2\nnote\n3,4", "ragged-row", 3],

@@ -128,7 +128,9 @@ function splitsBelowFirstRow({ preview }: Layout): boolean {
  * looks much the same, so an empty row, a `#` or values below the names must show the difference.
  */
 export function titleRows(rows: string[][], { isStacked }: { isStacked?: boolean }): number {
-  const start = rows.findIndex((row) => filledCells(row) > 1);
+  const isMarked = (row: string[]) => /^#\s/.test(row[0]!);
+  const width = rows.find((row) => !isMarked(row) && filledCells(row) > 1)?.length;
+  const start = rows.findIndex((row) => filledCells(row) > 1 && row.length === width);
   const above = rows.slice(0, Math.max(start, 0));
   if (isStacked) return above.every(isEmptyRow) ? 0 : above.findLastIndex(isEmptyRow) + 1;
   if (above.every(isEmptyRow) || rows[start]!.some(looksTyped)) return 0;

@@ -30,6 +30,8 @@ const DOUBT = { averaging: 2, differing: 10, most: 100 };
 const LONGEST_RUN = 30;
 /** A sum of fewer rows, in one measure alone, is outweighed by any measure that differs. */
 const MANY_PARTS = 4;
+/** The least chance that a row which is data is as large as all the others together. */
+const RAREST = 1 / 30;
 const MOST_ROUNDS = 3;
 
 interface Options {
@@ -83,6 +85,7 @@ class Search {
       this.#learnLabels();
     }
     this.#findByLabelAlone();
+    this.#findLoneFigure();
     if (this.#options.isExpected) {
       for (const row of this.#wordings.keys()) {
         if (hasFigures(row) && this.#isOnlyNamed(row)) this.#found.set(row, "label");
@@ -151,7 +154,7 @@ class Search {
     if (differing > 0 && adding === 1 && parts.length < MANY_PARTS) return false;
     if (reach !== "whole") return chance * amongRows(this.#entries.length) <= MOST_CHANCE.other;
     // It is rare for one row to be as large as many others together.
-    const rarity = (2 / parts.reduce((rows, part) => rows + part.rows, 0)) ** 2;
+    const rarity = Math.max(RAREST, (2 / parts.reduce((rows, part) => rows + part.rows, 0)) ** 3);
     return chance * rarity / (lacks.length > 0 ? 10 : 1) <= MOST_CHANCE.grand;
   }
 
@@ -234,6 +237,15 @@ class Search {
     if (parts.length > 1 && this.#isOnlyNamed(first) && first.figures.some(exceeds)) {
       this.#found.set(first, "label");
     }
+  }
+
+  /** The total of one figure among zeros is no evidence, but a last row with no label still is. */
+  #findLoneFigure(): void {
+    const [last, ...parts] = this.#entries.filter(hasFigures).reverse();
+    if (!last || this.#found.size > 0 || parts.length < (this.#options.isExpected ? 1 : 2)) return;
+    const evidence = weigh(this.#candidate(last), parts);
+    const isSame = evidence.averaging + evidence.differing === 0 && last.figures.some(Boolean);
+    if (isSame && isUnlabelled(evidence)) this.#found.set(last, "figures");
   }
 
   /** Its first label is a word for "total", and nothing has yet shown it to be one. */

@@ -14,7 +14,9 @@ const WORDS = [
   'المجموع|الإجمالي|مجموع|جمع|جمع کل|סה["״]כ|סך הכל',
   "[合总總総小共][计計]|計|[합총소]계",
 ].join("|");
-const LOOSE_WORDS = "all|overall|combined|ytd|alle|ergebnis|tous|toutes|ensemble|todos|todas|tutti";
+const LOOSE_WORDS =
+  "all|overall|combined|ytd|alle|ergebnis|tous|toutes|ensemble|todos|todas|tutti|" +
+  "(?:gesamt|totaa?l)\\p{L}+";
 const MARKS = String.raw`[\s*_=:：.\-–—]*`;
 
 const WORD = new RegExp(String.raw`^${MARKS}(?:${WORDS})\s*(?:\(.*\))?${MARKS}$`, "u");

@@ -26,7 +26,8 @@ export async function loadNatively(
   try {
     const guess = await planFromFirstRows({ ...source, isExact: true });
     const loaded = await (guess.types ? loadTyped : loadText)(connection, { source, guess });
-    if (!totals && await mayHoldTotals(connection, { source, guess, rows: loaded.rows })) return;
+    const isChecked = !totals && formatOf(source) !== "database";
+    if (isChecked && await mayHoldTotals(connection, { source, guess, rows: loaded.rows })) return;
     return { columns: guess.plans.map(plannedColumn), ...loaded };
   } catch (error) {
     if (!(error instanceof Irregular || error instanceof Failure)) throw error;
