@@ -1,6 +1,6 @@
 /** Compares a claim with its evidence. */
 
-import { toValue } from "../core/decimal.ts";
+import { toExactValue, toValue } from "../core/decimal.ts";
 import type { ClaimResult } from "../core/result.ts";
 import { showValue, type Value } from "../core/value.ts";
 import { capitalized } from "../core/wording.ts";
@@ -56,11 +56,18 @@ function isGoverned(occurrence: Occurrence | undefined): boolean {
 }
 
 function numberComparer(claim: NumericClaim, { pick, locale }: Sources) {
-  const measured = measure(claim, pick);
+  let isPastFloats = false;
+  const measured = measure(claim, (...wanted) => {
+    const picked = pick(...wanted);
+    isPastFloats ||= picked.step.columns.some(({ name, type }) =>
+      type === "decimal" && picked.rows.some((row) => typeof row[name] === "string")
+    );
+    return picked;
+  });
   return (occurrence: Occurrence | undefined): Comparison => {
     const statement = occurrence && statementOf(occurrence, locale);
     const { value, subject } = measured;
-    const actual = toValue(value);
+    const actual = isPastFloats ? toExactValue(value) : toValue(value);
     if (statement) {
       const measure = inUnitOf(measured, statement.quantity);
       return { ...compareNumber({ claim, statement, measure, pick }), actual };

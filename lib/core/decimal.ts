@@ -21,3 +21,12 @@ export function toValue(number: Decimal): number | string {
   const float = number.toNumber();
   return number.isInteger() && !Number.isSafeInteger(float) ? number.toFixed() : float + 0;
 }
+
+/**
+ * The same for a number that was computed from exact ones: it is a string if a float would change it,
+ * unless it has more digits than any decimal, as a quotient may.
+ */
+export function toExactValue(number: Decimal): number | string {
+  const isKept = number.eq(number.toNumber()) || number.precision() > 38;
+  return isKept ? toValue(number) : number.toFixed();
+}

@@ -18,7 +18,9 @@ export const relationships = rowQuery({
     if (key.sensitive || key.type !== "text" || orphans.length === 0) return;
     const loosely = orphans.map((orphan) => `lower(${dialect.literal(orphan.trim())})`).join(", ");
     const { rows } = await read(
-      `select ${key.sql} from ${parent.sql} where lower(trim(${key.sql})) in (${loosely}) limit 1`,
+      `select ${key.sql} from ${parent.sql} where lower(trim(${
+        dialect.asText(key.sql)
+      })) in (${loosely}) limit 1`,
     );
     return nearMissHint(orphans, rows.flat());
   },

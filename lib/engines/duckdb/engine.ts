@@ -27,8 +27,9 @@ import { columnsOf, namedAs, rowsOf } from "./values.ts";
 export class DuckdbEngine implements Engine {
   readonly dialect: Dialect = {
     ...standardDialect,
+    // Text to tieout may be a UUID to DuckDB.
     matchesWhole: (sql, pattern) =>
-      `regexp_full_match(${sql}, ${standardDialect.literal(pattern)}, 's')`,
+      `regexp_full_match(${standardDialect.asText(sql)}, ${standardDialect.literal(pattern)}, 's')`,
     // Many FILTER clauses in one scan take about twice as long.
     countIf: (condition) => `count(case when ${condition} then 1 end)`,
     tips: "A month is strftime(day, '%Y-%m'). dayofweek(day) is 0 on Sunday and 6 on Saturday.",

@@ -27,11 +27,13 @@ export async function withUnroundedDecimals(sql: string, check: Check): Promise<
   for (const i of slashes) {
     const { offset } = tokens[i]!;
     if (!await dividesDecimals(sql, { offset, check })) continue;
-    // A float that is divided by zero is infinite, so the divisor is left to fail by itself.
-    insertions.push([offset, "* 1e0 "], [offset + 1, " transform(array["], [
-      endOf(tokens[operandEnd(tokens, i + 1)]),
-      "], tieout_x -> if(tieout_x = 0, tieout_x / tieout_x, tieout_x))[1]",
-    ]);
+    // A float that is divided by zero is infinite, so a zero goes to a division that fails.
+    const end = endOf(tokens[operandEnd(tokens, i + 1)]);
+    insertions.push(
+      [offset, "* 1e0 "],
+      [offset + 1, " coalesce(nullif("],
+      [end, `, 0), 1 /${sql.slice(offset + 1, end)})`],
+    );
   }
   // Where a divisor ends a mean's argument, it is closed first.
   return insertions.sort(([a], [b]) => b - a)

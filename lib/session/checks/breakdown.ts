@@ -1,7 +1,7 @@
 /** Where does the change between two periods come from? */
 
 import { z } from "zod";
-import { Decimal, toValue } from "../../core/decimal.ts";
+import { Decimal, toExactValue, toValue } from "../../core/decimal.ts";
 import type { StepRow } from "../../core/result.ts";
 import { type Column, flatCell, showValue, type Value } from "../../core/value.ts";
 import { valueSchema } from "../../core/value_schema.ts";
@@ -127,14 +127,14 @@ function rowsOf(periods: Periods<Period>): StepRow[] {
   const parts = splitChange(segments, exposure ?? { from: ONE, to: ONE });
   const row = (values: Periods, change: Decimal) => ({
     ...EMPTY,
-    value_from: toValue(values.from),
-    value_to: toValue(values.to),
+    value_from: toExactValue(values.from),
+    value_to: toExactValue(values.to),
     ...exposure && {
       rate_from: toValue(values.from.dividedBy(exposure.from)),
       rate_to: toValue(values.to.dividedBy(exposure.to)),
     },
-    change: toValue(change),
-    total_change: toValue(parts.total),
+    change: toExactValue(change),
+    total_change: toExactValue(parts.total),
     passed: true,
   });
   return [

@@ -1,7 +1,7 @@
 /** Do the parts add up to the totals? */
 
 import { z } from "zod";
-import { Decimal, toValue } from "../../core/decimal.ts";
+import { Decimal, toExactValue } from "../../core/decimal.ts";
 import { valueSchema } from "../../core/value_schema.ts";
 import { type Group, keyOf, labelOf } from "./groups.ts";
 import { readSums, type Sum } from "./inputs.ts";
@@ -95,7 +95,7 @@ function compare(
   if (gap.abs().lte(allowance(tolerance, total.sum).plus(noise))) return { diff };
 
   const [found, expected, by] = [part.sum, total.sum, gap.abs()]
-    .map((number) => toValue(shortest(number, noise)));
+    .map((number) => toExactValue(shortest(number, noise)));
   const detail = `${steps.parts} adds up to ${found}, ${by} ${diff.lt(0) ? "less" : "more"} ` +
     `than the ${expected} of ${steps.totals}`;
   const hint = `Look in ${steps.parts} for a join or a filter that drops or repeats rows.`;
@@ -138,7 +138,7 @@ function faultOf(comparisons: Comparison[]): Fault | undefined {
 
 function finding(comparisons: Comparison[], fault: Fault | undefined): Finding {
   const diffs = Object.fromEntries(
-    comparisons.map(({ label, diff }) => [label, diff && toValue(diff)]),
+    comparisons.map(({ label, diff }) => [label, diff && toExactValue(diff)]),
   );
   return {
     columns: [{ name: "passed", type: "boolean" }, { name: "diffs", type: "decimal" }],

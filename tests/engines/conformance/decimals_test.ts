@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { release } from "../../../lib/actions/release.ts";
 import { run } from "../../../lib/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";
@@ -8,6 +9,8 @@ const LINES = `id,price,units,rate,fine
 1,19.99,3,0.075,0.123456789012345678
 2,99999999.99,9000000000000,0.125,9007199254740993
 `;
+
+const LARGE = { "data/t.csv": "v\n12345678901234567.89\n0.02\n" };
 
 forEachEngine("decimals", async ({ engine, config, step }) => {
   const types = { price: "decimal(10,2)", ...engine === "sqlite" && { fine: "text" } };
@@ -77,3 +80,42 @@ forEachEngine("a decimal that its type would change is refused", async ({ engine
     'Column "v" has 1 value rounded to the 2 decimal places of its type (first on line 2: "-1.005" is -1.01).',
   ]);
 });
+
+forEachEngine("digits past a float's reach claims, tests and receipts", async (context) => {
+  if (context.engine === "sqlite") return await assertRefusedAsFloat(context.config);
+  const total = "12345678901234567.91";
+  const claim = (text) => ({
+    "sessions/s/draft.md": `The total is [${text}](#C1).\n`,
+    "sessions/s/claims.json": [{ id: "C1", text, kind: "value", step: "S1", expr: "total" }],
+  });
+  using folder = project({
+    "tieout.config.ts": { ...context.config, sessions: { auto_approve: ["query", "recommend"] } },
+    ...LARGE,
+    "checks/t.ts": [{
+      model: "t",
+      columns: { v: [{ accepted_range: { max_value: "12345678901234567.88", severity: "warn" } }] },
+    }],
+    "sessions/s/plan.json": [
+      { step: "S1", kind: "query", sql: "select sum(v) as total from t" },
+      { step: "S2", kind: "recommend", depends_on: ["S1"] },
+    ],
+    ...claim("12345678901234567.92"),
+  });
+  const { checks, sessions: [{ claims }] } = await run({ project: folder.dir });
+  assert.deepEqual([checks[0].failures, claims[0].verdict, claims[0].actual], [
+    1,
+    "mismatch",
+    total,
+  ]);
+
+  folder.write(claim(total));
+  await release("s", { project: folder.dir, label: "first" });
+  const { steps } = JSON.parse(folder.read("sessions/s/releases/first/receipt.json"));
+  assert.deepEqual(steps[0].rows, [{ total }]);
+});
+
+async function assertRefusedAsFloat(config) {
+  using folder = project({ "tieout.config.ts": config, ...LARGE });
+  const { problem } = (await run({ project: folder.dir })).tables[0];
+  assert.deepEqual([problem.code, problem.place.line], ["too-many-digits", 2]);
+}

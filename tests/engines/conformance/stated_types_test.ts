@@ -12,7 +12,8 @@ const ITEMS = String.raw`select
   19.99::decimal(10,2) as price, timestamptz '2024-04-01 02:00:00+00' as seen,
   timestamp '2024-04-01 02:00:00' as wall, ['red', 'b"l\ue'] as tags, [1.10, null] as parts,
   {amount: 12345678901234567.89, tag: 'é'} as fee, map {'k': 2} as counts, 0.1::float as share,
-  7::integer as days, date '2024-01-01' as placed`;
+  7::integer as days, date '2024-01-01' as placed,
+  uuid '00000000-0000-0000-0000-0000000000ff' as id`;
 
 async function writeFiles(folder) {
   const instance = await DuckDBInstance.create(folder.path("files/shop.duckdb"));
@@ -53,6 +54,20 @@ forEachEngine("a file's types", async ({ engine, config, step }) => {
     const zoned = cases.filter(({ sql }) => sql.includes("distinct"));
     for (const table of ["offsets", "zulu", "late"]) await check(table, zoned);
   });
+});
+
+forEachEngine("a file's UUIDs can be tested as text", async ({ config }) => {
+  const tests = [{ matches_regex: { pattern: "[0-9a-f-]{36}" } }, {
+    matches_regex: { name: "no", pattern: "1" },
+  }];
+  using folder = project({
+    "tieout.config.ts": { ...config, sources: { items: { path: "files/items.parquet" } } },
+    "files/.keep": "",
+    "checks/items.ts": [{ model: "items", columns: { id: tests } }],
+  });
+  await writeFiles(folder);
+  const { checks } = await run({ project: folder.dir });
+  assert.deepEqual(checks.map(({ status }) => status), ["pass", "fail"]);
 });
 
 forEachEngine("a seed has its column_types", async ({ engine, config }) => {
