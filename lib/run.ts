@@ -12,9 +12,12 @@ import type { RunResult } from "./core/result.ts";
 import { untilFailure } from "./core/until_failure.ts";
 import { Gateway } from "./gateway/gateway.ts";
 import { loadDeclarations } from "./project/declarations.ts";
+import { withUpstream } from "./project/graph.ts";
+import { isIncrementalModel } from "./project/model.ts";
 import {
   emptyProject,
   loadProject,
+  type Project,
   type ProjectOptions,
   unusedOverrides,
 } from "./project/project.ts";
@@ -83,7 +86,7 @@ export async function execute(
   const build = { only: selection.built, guarded, refresh, keepsIncrements };
 
   const building = await untilFailure(
-    (progress) => buildSnapshot(project, { ...build, ...progress }),
+    (progress) => buildSnapshot(withCopies(prepared), { ...build, ...progress }),
     { signal, onEvent, stopsAt: (e) => failFast && e.type === "table" && isFailure(e.table) },
   );
   if ("events" in building) {
@@ -127,6 +130,29 @@ export async function execute(
     onEvent,
   });
   return resultOf({ ...found, sessions: replayed }, prepared);
+}
+
+/** The project, with a copy asked for of each live table that must not change during the run. */
+function withCopies(prepared: Prepared): Project {
+  const { project } = prepared;
+  const fixed = vouchedFor(prepared);
+  const tables = project.tables.map((table) =>
+    "path" in table || table.kind === "model"
+      ? table
+      : { ...table, isCopied: fixed.has(table.name) }
+  );
+  return { ...project, tables };
+}
+
+/** The tables whose tests decide on a draft or an increment, and so must see the rows that it uses. */
+function vouchedFor({ project: { tables }, checks, sessions, selection }: Prepared): Set<string> {
+  const running = checks.filter(({ id }) => selection.checks.has(id));
+  const tested = new Set(running.flatMap(({ table, also_reads = [] }) => [table, ...also_reads]));
+  // A session may read any table.
+  if (sessions.names.length > 0) return tested;
+  const increments = tables.filter(isIncrementalModel).map(({ name }) => name)
+    .filter((name) => selection.built.has(name));
+  return tested.intersection(withUpstream(tables, increments));
 }
 
 type Findings = Pick<RunResult, "tables" | "checks" | "sessions">;

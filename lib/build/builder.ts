@@ -170,10 +170,9 @@ export class Builder {
     const { engine, keys, hidden, files, fixed, onEvent } = this.#start;
     const { key } = keys.get(table.name)!;
     if (table.kind === "model") return this.#buildModel(table);
-    if ("table" in table) {
-      return linkTable(table, { engine, key, isCopied: !!fixed?.has(table.name) });
-    }
-    return loadFile(table, { engine, key, files, onEvent, hidden: hidden.namesIn(table.name) });
+    const target = { engine, key, hidden: hidden.namesIn(table.name) };
+    if ("table" in table) return linkTable(table, { ...target, isCopied: fixed?.has(table.name) });
+    return loadFile(table, { ...target, files, onEvent });
   }
 
   async #buildModel(model: Model) {

@@ -63,6 +63,8 @@ export interface LiveSource {
   table: string;
   /** Every statement of the run must see the same rows, if the engine can afford that. */
   isCopied?: boolean;
+  /** The columns whose values no message may show. */
+  hidden?: readonly string[];
 }
 
 export interface TableInfo {

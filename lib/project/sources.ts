@@ -17,12 +17,14 @@ export interface SourceTable extends Node, Omit<Source, "hidden"> {
   kind: "source";
 }
 
-/** A source that is a table in the engine's own server, and is read where it is. */
+/** A source that is a table in the engine's own server. */
 export interface LiveTable extends Node {
   kind: "source";
   /** As the config has it: `schema.table`. */
   table: string;
   place: Place;
+  /** Set by a run in which it must not change. Otherwise it is read where it is. */
+  isCopied?: boolean;
 }
 
 interface Search {

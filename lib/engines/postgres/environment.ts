@@ -15,6 +15,7 @@ import {
   sendOne,
   transaction,
 } from "./connections.ts";
+import { isStatementError } from "./errors.ts";
 import { fold, workSchema } from "./names.ts";
 import type { PostgresSettings } from "./settings.ts";
 
@@ -34,7 +35,7 @@ const MEANINGFUL = [
 ];
 
 // A name with a dot is an extension's or an application's, such as a view may filter by.
-const SETTINGS = `select name, current_setting(name) as value from (
+const SETTINGS = `select name from (
     select unnest($1::text[])
     union select split_part(setting, '=', 1) from pg_db_role_setting, unnest(setconfig) as setting
     where setrole in (0, (select oid from pg_roles where rolname = session_user))
@@ -96,8 +97,7 @@ export class Environment {
       const path = schemas.map(({ name }) => name)
         .filter((name) => name !== settings.schema && name !== work && !/^pg_temp_/.test(name));
       await connection.query("set search_path = pg_catalog, pg_temp");
-      const named = await connection.query<{ name: string; value: string }>(SETTINGS, [MEANINGFUL]);
-      const values = Object.fromEntries(named.rows.map(({ name, value }) => [name, value]));
+      const values = await settingsOf(connection);
       const { rows: [objects] } = await connection.query(ON_PATH, [path]);
       const { rows: [money] } = await connection.query("select scale(0::money::numeric)");
       return {
@@ -144,7 +144,9 @@ export class Environment {
       search_path: [...path.map(quoteName), "pg_temp"].join(","),
     };
     await connection.query(
-      "select set_config(name, value, true) from unnest($1::text[], $2::text[]) as s (name, value)",
+      // Some can be set only by an administrator, who has then done so already.
+      `select set_config(name, value, true) from unnest($1::text[], $2::text[]) as s (name, value)
+      where current_setting(name, true) is distinct from value`,
       [Object.keys(settings), Object.values(settings)],
     );
     const result = await work();
@@ -184,6 +186,19 @@ export class Environment {
       name,
     });
   }
+}
+
+async function settingsOf(connection: Connection): Promise<Record<string, string>> {
+  const values: Record<string, string> = {};
+  for (const { name } of (await connection.query<{ name: string }>(SETTINGS, [MEANINGFUL])).rows) {
+    try {
+      values[name] = (await connection.query("select current_setting($1) as v", [name])).rows[0].v;
+    } catch (error) {
+      // An extension can keep a setting of its own from all but administrators.
+      if (!isStatementError(error) || MEANINGFUL.includes(name)) throw error;
+    }
+  }
+  return values;
 }
 
 /** The tables that `sql` names with no schema, folded. */

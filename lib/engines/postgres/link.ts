@@ -1,7 +1,7 @@
 /** A table that is already in the database, under its source's name: as a view, or as a copy. */
 
 import { quoteName } from "../../sql/spelling.ts";
-import type { LiveSource, TableInfo } from "../engine.ts";
+import { type LiveSource, SqlError, type TableInfo } from "../engine.ts";
 import { type Connection, transaction } from "./connections.ts";
 import type { Environment } from "./environment.ts";
 import { createTable, fieldsOf } from "./model.ts";
@@ -17,7 +17,7 @@ interface Linked extends Pick<TableInfo, "columns" | "rows" | "casts"> {
 /** `table` is read as psql reads it, and `path` is the name in SQL of what is made. */
 export async function linkTable(
   connection: Connection,
-  { table, isCopied = false, path, environment }: LiveSource & {
+  { table, isCopied = false, hidden = [], path, environment }: LiveSource & {
     path: string;
     environment: Environment;
   },
@@ -32,7 +32,15 @@ export async function linkTable(
   // The table may be a view that calls anything, so it is read where nothing else can be written.
   if (isCopied) {
     const copy = { path, sql, environment, runsOtherCode: true, isUnlogged: true };
-    return { ...linked, rows: await createTable(connection, copy) };
+    try {
+      return { ...linked, rows: await createTable(connection, copy) };
+    } catch (error) {
+      const mayQuote = error instanceof SqlError && error.cause.kind !== "refused";
+      if (!mayQuote || hidden.length === 0) throw error;
+      throw new SqlError(
+        "it failed on a row. The error is left out, as it could show a hidden value",
+      );
+    }
   }
   const { rows } = await environment.read(connection, {
     sql: `select pg_catalog.count(*) from ${origin}`,

@@ -111,7 +111,10 @@ testPostgres("the building login's settings hold for the gateway's too", async (
     alter role ${owner} set lc_time = 'de_DE.UTF-8'; alter role ${owner} set app.shop = 'north';
     alter role ${reader} set timezone = 'Asia/Tokyo'; alter role ${reader} set datestyle = 'YMD';
     create table sales as select timestamptz '2024-04-01 02:00+00' as at, 'north' as shop;
-    create view mine as select * from sales where shop = current_setting('app.shop', true);
+    alter database ${test.settings.database} set plpgsql.variable_conflict = use_column;
+    create function shop_now() returns text language plpgsql
+      as $$begin return current_setting('app.shop', true); end$$;
+    create view mine as select * from sales where shop = shop_now();
     grant select on sales, mine to ${owner}`);
   configure({ sources: live("sales", "mine") });
   await answersAsPsql(test, {
