@@ -1,5 +1,6 @@
 /**
- * What a query reads, and what each of its columns is made from. `parse.ts` gives the syntax tree,
+ * What a query reads, what each of its columns is made from, and the type of each operand.
+ * `parse.ts` gives the syntax tree,
  * and this file resolves its names against the tables' columns, as far as those are known. Where a
  * name could mean several things it means all of them, and where it means nothing that is known,
  * the source is unknown. It informs, and is never the gateway's guard.
@@ -19,6 +20,7 @@ import {
   sourceOf,
   type Sources,
   sourcesByPosition,
+  splitPlaced,
   stackedByName,
   stackedByPosition,
   union,
@@ -27,7 +29,7 @@ import {
   withoutColumns,
   withSources,
 } from "./columns.ts";
-import { UnreadableSql, wordSet } from "./cursor.ts";
+import { type Grammar, UnreadableSql, wordSet } from "./cursor.ts";
 import { parseQuery } from "./parse.ts";
 import { Scope } from "./scope.ts";
 import { readString } from "./spelling.ts";
@@ -46,6 +48,7 @@ import {
   type Table,
   type Term,
 } from "./syntax.ts";
+import { anyOf, inferType, type Known, type OperandType, UNKNOWN_TYPE } from "./types.ts";
 
 export interface Analysis {
   /** The tables that it reads, by the names that the catalog gave. */
@@ -55,18 +58,33 @@ export interface Analysis {
   used: Sources;
   /** The columns whose values become the names of its own, as in a PIVOT. */
   headings: Sources;
+  operands: Operands;
   /** Why nothing is known of it, if so. */
   unreadable?: { message: string; offset: number };
+}
+
+export interface Operands {
+  /** Of every expression in every clause. An expression follows its parts. */
+  types: Map<Expression, OperandType>;
+  /** The types of each query's columns, as far as their positions are sure. */
+  queries: Map<Query, OperandType[]>;
+  items: Set<Item>;
+  /** The columns that USING, NATURAL, INTERSECT or EXCEPT compare, by the join or the term. */
+  matches: Map<{ offset: number }, { name?: string; left?: OperandType; right?: OperandType }[]>;
+}
+
+function noOperands(): Operands {
+  return { types: new Map(), queries: new Map(), items: new Set(), matches: new Map() };
 }
 
 /** Finds a table by the parts of its name. Names are in lower case. Its columns may be unknown. */
 export type Catalog = (
   path: readonly string[],
-) => { name: string; columns?: readonly string[] } | undefined;
+) => { name: string; columns?: readonly string[]; types?: readonly OperandType[] } | undefined;
 
-export function analyze(sql: string, catalog: Catalog): Analysis {
+export function analyze(sql: string, catalog: Catalog, grammar?: Grammar): Analysis {
   try {
-    return new Resolver(catalog).analyze(parseQuery(sql));
+    return new Resolver(catalog).analyze(parseQuery(sql, grammar));
   } catch (error) {
     if (!(error instanceof UnreadableSql)) throw error;
     const unreadable = { message: error.message, offset: error.offset };
@@ -75,6 +93,7 @@ export function analyze(sql: string, catalog: Catalog): Analysis {
       columns: [runOf(UNKNOWN)],
       used: UNKNOWN,
       headings: NO_SOURCES,
+      operands: noOperands(),
       unreadable,
     };
   }
@@ -120,6 +139,7 @@ class Resolver {
   readonly #catalog: Catalog;
   readonly #tables = new Set<string>();
   readonly #used = new Set<Sources>();
+  readonly #operands = noOperands();
   #headings = NO_SOURCES;
   #ctes?: Ctes;
   #steps = 0;
@@ -136,6 +156,7 @@ class Resolver {
       columns,
       used: union([...this.#used]),
       headings: this.#headings,
+      operands: this.#operands,
     };
   }
 
@@ -166,10 +187,20 @@ class Resolver {
         conditions = union([conditions, right.conditions]);
         this.#spend(weightOf(columns), term);
         this.#used.add(allSources(columns)).add(allSources(right.columns));
+        if (operator !== "union" && !byName) {
+          const [theirs] = splitPlaced(right.columns);
+          const pairs = splitPlaced(columns)[0]
+            .map(({ name, type }, i) => ({ name, left: type, right: theirs[i]?.type }));
+          this.#operands.matches.set(term, pairs);
+        }
         if (operator === "except") continue;
         columns = (byName ? stackedByName : stackedByPosition)(columns, right.columns);
       }
-      this.#all(query.ordering, scope ?? new Scope(outer));
+      scope ??= new Scope(outer);
+      this.#all(query.ordering, scope);
+      for (const key of query.ordering) this.#type(key, scope);
+      const types = splitPlaced(columns)[0].map(({ type }) => type ?? UNKNOWN_TYPE);
+      this.#operands.queries.set(query, types);
       this.#ctes = around;
       return { columns, conditions };
     });
@@ -236,8 +267,8 @@ class Resolver {
     const table = this.#catalog(path);
     if (!table) return;
     this.#tables.add(table.name);
-    return table.columns?.map((name) => (
-      { kind: "column", name, sources: sourceOf(table.name, name) }
+    return table.columns?.map((name, i) => (
+      { kind: "column", name, sources: sourceOf(table.name, name), type: table.types?.[i] }
     )) ?? [{ ...runOf(NO_SOURCES), table: table.name }];
   }
 
@@ -245,11 +276,15 @@ class Resolver {
     if (term.kind === "nested") return this.#query(term.query, outer);
     if (term.kind === "select") return this.#select(term, outer);
     const scope = new Scope(outer);
-    const cells: Sources[][] = [];
+    const cells: Expression[][] = [];
     for (const row of term.rows) {
-      row.forEach((cell, i) => (cells[i] ??= []).push(this.#value(cell, scope)));
+      row.forEach((cell, i) => (cells[i] ??= []).push(cell));
     }
-    const columns = cells.map((column): Column => ({ kind: "column", sources: union(column) }));
+    const columns = cells.map((column): Column => ({
+      kind: "column",
+      sources: union(column.map((cell) => this.#value(cell, scope))),
+      type: anyOf(column.map((cell) => this.#type(cell, scope))),
+    }));
     return { columns, conditions: NO_SOURCES };
   }
 
@@ -261,6 +296,12 @@ class Resolver {
     this.#used.add(scope.keySources);
     const columns = select.items.flatMap((item) => this.#item(item, scope));
     this.#all([...select.distinctOn, ...select.groupBy], scope);
+    // Only now, as any of these may name an item by its alias.
+    const { where, having, qualify, distinctOn, groupBy, windows } = select;
+    const windowKeys = [...windows.values()].flatMap((one) => [...one.partitionBy, ...one.orderBy]);
+    for (const clause of [where, having, qualify, ...distinctOn, ...groupBy, ...windowKeys]) {
+      if (clause) this.#type(clause, scope);
+    }
     this.#spend(weightOf(columns), select);
     const { conditions } = scope;
     return { columns, conditions, scope };
@@ -283,11 +324,13 @@ class Resolver {
         right.become(name, renamed(own, table.columns));
       }
       this.#spend(own.length + scope.width, table);
-      scope.join(right, {
+      const keys = scope.join(right, {
         keys: modifiers.includes("natural") ? "natural" : using ?? [],
         onlyFilters: modifiers.includes("semi") || modifiers.includes("anti"),
       });
+      if (keys.length > 0) this.#operands.matches.set(table, keys);
       this.#filter(on, scope);
+      if (on) this.#type(on, scope);
     }
   }
 
@@ -295,6 +338,7 @@ class Resolver {
     if (table.kind === "reshape") return this.#nested(table, () => this.#reshape(table, scope));
     if (table.kind === "function") {
       const given = this.#all(table.call.args, scope);
+      for (const argument of table.call.args) this.#type(argument, scope);
       return [runOf(GENERATORS.test(table.call.name) ? given : union([given, UNKNOWN]))];
     }
     if (table.kind === "derived") {
@@ -354,11 +398,14 @@ class Resolver {
     }
   }
 
-  #item({ expression, alias }: Item, scope: Scope): readonly Output[] {
+  #item(item: Item, scope: Scope): readonly Output[] {
+    const { expression, alias } = item;
     const picked = alias === undefined && this.#picked(expression, scope);
     if (picked) return picked;
     const sources = this.#value(expression, scope);
-    if (alias !== undefined) scope.addAlias(alias, sources);
+    const type = this.#type(expression, scope);
+    this.#operands.items.add(item);
+    if (alias !== undefined) scope.addAlias(alias, sources, type);
     const name = alias ?? nameOf(expression, scope);
     const parts = partsOf(expression);
     const isMany = expression.kind === "star" ||
@@ -366,7 +413,7 @@ class Resolver {
       expression.kind === "operation" && expression.operands[0]?.kind === "star" ||
       parts.some((part) => part.kind === "call" && part.name === "columns");
     if (isMany) return [runOf(sources)];
-    const column: Column = { kind: "column", name, sources };
+    const column: Column = { kind: "column", name, sources, type };
     // On DuckDB, a struct is unnested into a column for each of its fields.
     const isUnnested = expression.kind === "call" && /^un(nest|list)$/.test(expression.name);
     return isUnnested ? [column, runOf(sources)] : [column];
@@ -410,6 +457,18 @@ class Resolver {
       scope.addAlias(name, sources);
     }
     return columns;
+  }
+
+  /** Records the types of an expression and its parts. Its subqueries must have been resolved. */
+  #type(expression: Expression, scope: Scope): OperandType {
+    const { types, queries } = this.#operands;
+    const known: Known = {
+      part: (part) => types.get(part) ?? UNKNOWN_TYPE,
+      column: (path) => scope.find(path)?.type,
+      subquery: (query) => queries.get(query)?.[0],
+    };
+    for (const part of partsOf(expression).reverse()) types.set(part, inferType(part, known));
+    return known.part(expression);
   }
 
   #all(expressions: readonly (Expression | undefined)[], scope: Scope): Sources {

@@ -1,5 +1,7 @@
 /** The columns of a query or a table, each with the columns that it is made from. */
 
+import { anyOf, type OperandType } from "./types.ts";
+
 /**
  * How a source bears on a column, strongest first:
  * - `value`: the column holds it, or something computed from it.
@@ -31,6 +33,8 @@ export interface Column {
   /** In lower case. Undefined where the engine makes one up. */
   name?: string;
   sources: Sources;
+  /** Undefined if it is unknown. */
+  type?: OperandType;
   /** It may be absent, so it has no sure position, and nor has any that follows. */
   isOptional?: boolean;
 }
@@ -52,6 +56,7 @@ export interface Match {
   sources: Sources;
   /** False if there may be no such column. */
   isCertain: boolean;
+  type?: OperandType;
 }
 
 export function sourceOf(table: string, column: string): Sources {
@@ -150,7 +155,8 @@ export function findColumn(outputs: readonly Output[], name: string): Match | un
     if (!isCertain) found.push(run.sources);
   }
   if (!isCertain && named.has(undefined)) found.push(allSources(named.get(undefined)!));
-  return found.length > 0 ? { sources: union(found), isCertain } : undefined;
+  const type = same.find(isPlaced)?.type;
+  return found.length > 0 ? { sources: union(found), isCertain, type } : undefined;
 }
 
 /** The columns of a subquery, which may repeat a name. On some engines the first then has it. */
@@ -176,7 +182,12 @@ export function renamed(outputs: readonly Output[], names: readonly string[]): r
   const [placed, rest] = splitPlaced(outputs);
   const isRestRenamed = names.length > placed.length;
   return [
-    ...names.map((name, i): Column => ({ kind: "column", name, sources: at(i) })),
+    ...names.map((name, i): Column => ({
+      kind: "column",
+      name,
+      sources: at(i),
+      type: placed[i]?.type,
+    })),
     ...placed.slice(names.length),
     ...rest.map((one) => isRestRenamed && isPlaced(one) ? { ...one, isOptional: true } : one),
   ];
@@ -189,8 +200,11 @@ export function stackedByPosition(left: readonly Output[], right: readonly Outpu
   const at = sourcesByPosition(right);
   const beyond = allSources([...theirs.slice(ours.length), ...theirRest]);
   return [
-    ...ours.map((column, i) => withSources(column, at(i))),
-    ...ourRest.map((output) => withSources(output, beyond)),
+    ...ours.map((column, i) => ({
+      ...withSources(column, at(i)),
+      type: anyOf([column.type, theirs[i]?.type]),
+    })),
+    ...ourRest.map((output) => ({ ...withSources(output, beyond), type: undefined })),
   ];
 }
 
@@ -199,7 +213,7 @@ export function stackedByName(left: readonly Output[], right: readonly Output[])
   const addFrom = (other: readonly Output[]) => (one: Output) => {
     if (one.kind === "run") return one;
     const more = one.name === undefined ? allSources(other) : findColumn(other, one.name)?.sources;
-    return withSources(one, more ?? NO_SOURCES);
+    return { ...withSources(one, more ?? NO_SOURCES), type: undefined };
   };
   const isNew = (one: Output) =>
     one.kind === "run" || one.name === undefined || !findColumn(left, one.name)?.isCertain;

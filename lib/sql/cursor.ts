@@ -16,11 +16,20 @@ export class UnreadableSql extends Error {
 const LONG_OPERATOR =
   /^(->>|#>>|!~~\*|!~~|~~[~*]|!~\*|<=>|<->|-\|-|::|:=|=>|->|#>|#-|<=|>=|<>|!=|==|\|\||\/\/|\*\*|<<|>>|@>|<@|&&|@@|@\?|\^@|\?\||\?&|~~|~\*|!~)/;
 
-/** Makes one token of each operator that has several characters. */
+/** Makes one token of each operator that has several characters, and of a number such as `1e-9`. */
 export function joinOperators(tokens: readonly Token[]): Token[] {
   const joined: Token[] = [];
   for (let i = 0; i < tokens.length; i++) {
     const token = tokens[i]!;
+    const [sign, power] = [tokens[i + 1], tokens[i + 2]];
+    if (
+      /^\d[\d._]*e$/i.test(token.text) && /^[-+]$/.test(syntaxOf(sign)) && power?.kind === "number"
+    ) {
+      const text = token.text + sign!.text + power.text;
+      joined.push({ ...token, text, value: text });
+      i += 2;
+      continue;
+    }
     let run = "";
     for (const next of tokens.slice(i, i + 4)) {
       if (next.kind !== "symbol" || next.offset !== token.offset + run.length) break;
@@ -37,17 +46,28 @@ export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
 
+export interface Grammar {
+  /** As on SQLite: `||`, `->` and `->>` bind more tightly than `*`, and no arrow is a lambda's. */
+  concatenatesFirst?: boolean;
+}
+
 export class Cursor {
   readonly #tokens: readonly Token[];
   #at = 0;
   #depth = 0;
 
-  constructor(tokens: readonly Token[]) {
+  constructor(tokens: readonly Token[], protected readonly grammar: Grammar) {
     this.#tokens = tokens;
   }
 
   protected get offset(): number {
     return this.peek()?.offset ?? this.#tokens.at(-1)?.offset ?? 0;
+  }
+
+  /** Where the token that was read last ends. */
+  protected get end(): number {
+    const last = this.peek(-1);
+    return last ? last.offset + last.text.length : 0;
   }
 
   protected peek(ahead = 0): Token | undefined {

@@ -4,7 +4,7 @@
  */
 
 import { LIMITS } from "../core/limits.ts";
-import { joinOperators, UnreadableSql, wordSet } from "./cursor.ts";
+import { type Grammar, joinOperators, UnreadableSql, wordSet } from "./cursor.ts";
 import { CLAUSE_WORDS, ExpressionParser } from "./parse_expression.ts";
 import type {
   Cte,
@@ -23,9 +23,9 @@ import type {
 import { codeOf, isName, type Token } from "./tokens.ts";
 
 /** Throws an `UnreadableSql`. */
-export function parseQuery(sql: string): Query {
+export function parseQuery(sql: string, grammar: Grammar = {}): Query {
   if (sql.length > LIMITS.query.most) throw new UnreadableSql("it is too long", 0);
-  const parser = new QueryParser(joinOperators(codeOf(sql)));
+  const parser = new QueryParser(joinOperators(codeOf(sql)), grammar);
   const query = parser.query();
   parser.expectEnd();
   return query;
@@ -47,7 +47,7 @@ const SAMPLE_WORDS = wordSet("% percent rows reservoir bernoulli system repeatab
 
 class QueryParser extends ExpressionParser {
   protected parserOf(tokens: Token[]): ExpressionParser {
-    return new QueryParser(tokens);
+    return new QueryParser(tokens, this.grammar);
   }
 
   query(opening?: Query): Query {
@@ -62,7 +62,7 @@ class QueryParser extends ExpressionParser {
       const byName = this.accept("by", "name");
       rest.push({ operator: word as SetOperation["operator"], byName, term: this.#term() });
     }
-    return { offset, ctes, isRecursive, first, rest, ordering: this.#ordering() };
+    return { offset, ctes, isRecursive, first, rest, ...this.#ordering() };
   }
 
   #cte(): Cte {
@@ -74,15 +74,16 @@ class QueryParser extends ExpressionParser {
     return { offset, name, columns, query: this.parenthesized(() => this.query()) };
   }
 
-  #ordering(): Expression[] {
-    const ordering = this.accept("order", "by") ? this.sortKeys() : [];
+  #ordering(): Pick<Query, "ordering" | "limits"> {
+    const limits: Expression[] = [];
+    const keys = this.accept("order", "by") ? this.sortKeys() : [];
     while (this.accept("limit") || this.accept("offset") || this.accept("fetch")) {
       while (this.acceptAny(FETCH_WORDS));
       if (this.peek()?.kind === "number" && this.word(1) === "%") this.next();
-      else if (this.word(-1) !== "only") ordering.push(...this.list(() => this.expression()));
+      else if (this.word(-1) !== "only") limits.push(...this.list(() => this.expression()));
       while (this.acceptAny(FETCH_WORDS));
     }
-    return ordering;
+    return { ordering: [...keys, ...limits], limits };
   }
 
   #term(): Term {
@@ -136,8 +137,10 @@ class QueryParser extends ExpressionParser {
 
   #item(): Item {
     const prefix = this.#prefixAlias();
+    const start = this.offset;
     const expression = this.expression();
-    return { expression, alias: prefix ?? this.#alias(AFTER_ITEMS) };
+    const span = { start, end: this.end };
+    return { expression, span, alias: prefix ?? this.#alias(AFTER_ITEMS) };
   }
 
   /** DuckDB's `name: value`. */

@@ -1,7 +1,7 @@
 /** Parses expressions by precedence. It looks a few tokens ahead, and never goes back. */
 
 import { Cursor, joinOperators, UnreadableSql, wordSet } from "./cursor.ts";
-import type { Call, Expression, Item, Query, Star, Window } from "./syntax.ts";
+import type { Call, Expression, Item, Operation, Query, Star, Window } from "./syntax.ts";
 import { codeOf, isName, type Token } from "./tokens.ts";
 
 /** How tightly operators bind, as on PostgreSQL and DuckDB. */
@@ -78,10 +78,17 @@ export abstract class ExpressionParser extends Cursor {
   /** Reads operators that bind more tightly than `level`. */
   protected expression(level = 0): Expression {
     return this.nested(() => {
-      let left = this.#prefixed();
-      for (let longer; (longer = this.#infix(left, level));) left = longer;
+      const start = this.offset;
+      let left = this.#spanning(start, this.#prefixed());
+      for (let longer; (longer = this.#infix(left, level));) left = this.#spanning(start, longer);
       return left;
     });
+  }
+
+  /** One in parentheses has its span already. */
+  #spanning(start: number, expression: Expression): Expression {
+    expression.span ??= { start, end: this.end };
+    return expression;
   }
 
   /** An expression with no IN, comparison or logic outside parentheses. */
@@ -140,18 +147,19 @@ export abstract class ExpressionParser extends Cursor {
     if (this.accept("not")) return operation("not", [this.expression(NOT)], offset);
     const sign = this.acceptAny(PREFIXES);
     if (sign) return operation(sign, [this.expression(SIGN)], offset);
-    let value = this.#primary();
-    for (let longer; (longer = this.#postfix(value));) value = longer;
+    let value = this.#spanning(offset, this.#primary());
+    for (let longer; (longer = this.#postfix(value));) value = this.#spanning(offset, longer);
     return value;
   }
 
   #infix(left: Expression, level: number): Expression | undefined {
     const word = this.word();
-    const own = INFIX.get(word);
+    const isTight = this.grammar.concatenatesFirst && /^(\|\||->>?)$/.test(word);
+    const own = isTight ? POWER : INFIX.get(word);
     if (own !== undefined) {
       if (own <= level) return;
-      this.next();
-      return operation(word, [left, this.expression(own)]);
+      const operatorOffset = this.next().offset;
+      return { ...operation(word, [left, this.expression(own)]), operatorOffset };
     }
     if (level < ZONE && this.accept("at", "time", "zone")) {
       return operation("at time zone", [left, this.expression(ZONE)]);
@@ -304,7 +312,8 @@ export abstract class ExpressionParser extends Cursor {
 
   #case(): Expression {
     const { offset } = this.next();
-    const conditions = this.word() === "when" ? [] : [this.expression()];
+    const hasOperand = this.word() !== "when";
+    const conditions = hasOperand ? [this.expression()] : [];
     const results: Expression[] = [];
     while (this.accept("when")) {
       conditions.push(this.expression());
@@ -313,7 +322,7 @@ export abstract class ExpressionParser extends Cursor {
     }
     if (this.accept("else")) results.push(this.expression());
     this.expect("end");
-    return { kind: "case", offset, conditions, results };
+    return { kind: "case", offset, hasOperand, conditions, results };
   }
 
   /** A column, a function's call or a table's star. */
@@ -388,7 +397,7 @@ export abstract class ExpressionParser extends Cursor {
   #argument(): Expression {
     const { offset } = this;
     if (isName(this.peek()) && /^(:=|=>)$/.test(this.word(1))) this.next(), this.next();
-    const parameters = this.#lambdaHead();
+    const parameters = !this.grammar.concatenatesFirst && this.#lambdaHead();
     if (!parameters) return this.#expressionOrQuery();
     return { kind: "lambda", offset, parameters, body: this.expression() };
   }
@@ -487,7 +496,7 @@ export abstract class ExpressionParser extends Cursor {
   }
 }
 
-function operation(operator: string, operands: Expression[], at?: number): Expression {
+function operation(operator: string, operands: Expression[], at?: number): Operation {
   return { kind: "operation", offset: at ?? operands[0]!.offset, operator, operands };
 }
 

@@ -16,6 +16,7 @@ import {
   withSources,
 } from "./columns.ts";
 import type { Window } from "./syntax.ts";
+import type { OperandType } from "./types.ts";
 
 /** One table of a FROM clause. */
 interface Relation {
@@ -37,7 +38,7 @@ export class Scope {
   readonly #keys = new Map<string, Sources>();
   /** The paths of two columns that a join or a filter has made equal. */
   #equalities: (readonly string[])[][] = [];
-  readonly #aliases = new Map<string, Sources>();
+  readonly #aliases = new Map<string, Match>();
   /** Engines differ on whether these tables can be seen, so a name may be an outer query's too. */
   #isLateral = false;
   /** Engines differ on where a star puts the keys of USING, unless they lead the left table. */
@@ -79,12 +80,15 @@ export class Scope {
     this.#isReordered = false;
   }
 
-  /** Adds the tables of `right`. `keys` are the columns of USING. */
+  /** Adds the tables of `right`. `keys` are the columns of USING, whose types it returns. */
   join(
     right: Scope,
     { keys, onlyFilters }: { keys: readonly string[] | "natural"; onlyFilters: boolean },
-  ): void {
+  ): { name: string; left?: OperandType; right?: OperandType }[] {
     const names = keys === "natural" ? this.#sharedWith(right) : keys;
+    const types = names.map((name) => (
+      { name, left: this.#findHere(name)?.type, right: right.#findHere(name)?.type }
+    ));
     const leading = names.length > 0 ? this.columns().slice(0, names.length) : [];
     this.#isReordered ||= right.#isReordered ||
       leading.some((one, i) => !isPlaced(one) || one.name !== names[i]);
@@ -103,6 +107,7 @@ export class Scope {
     this.#relations = [...this.#relations, ...right.#relations];
     this.#equalities = [...this.#equalities, ...right.#equalities];
     this.conditions = union([this.conditions, right.conditions]);
+    return types;
   }
 
   #sharedWith(right: Scope): string[] {
@@ -126,8 +131,11 @@ export class Scope {
     }
   }
 
-  addAlias(name: string, sources: Sources): void {
-    this.#aliases.set(name, union([sources, this.#aliases.get(name) ?? NO_SOURCES]));
+  addAlias(name: string, sources: Sources, type?: OperandType): void {
+    this.#aliases.set(
+      name,
+      either([this.#aliases.get(name), { sources, type, isCertain: false }])!,
+    );
   }
 
   /** Records that a column has the same values as `sources`, which may be the `other` column's. */
@@ -176,7 +184,8 @@ export class Scope {
     const own = this.#findOwn(path);
     if (own?.isCertain && !this.#isLateral) return own;
     const alias = this.#aliases.get(path[0]!);
-    return either([own, alias && { sources: alias, isCertain: false }, this.outer?.find(path)]);
+    const field = alias && path.length > 1 ? { ...alias, type: undefined } : alias;
+    return either([own, field, this.outer?.find(path)]);
   }
 
   #findOwn(path: readonly string[]): Match | undefined {
@@ -196,7 +205,7 @@ export class Scope {
     const rows = this.#relations.filter(({ name }) => name === path.at(-1))
       .map((relation) => ({ sources: rowOf(relation), isCertain: false }));
     // `a.b` may be a field of this query's column, or a column of an outer query's table.
-    return either([...qualified, column && { ...column, isCertain: false }, ...rows]);
+    return either([...qualified, column && { sources: column.sources, isCertain: false }, ...rows]);
   }
 
   /** An engine refuses a name that two tables have, so a sure match rules out the others. */
@@ -259,6 +268,8 @@ function either(matches: readonly (Match | undefined)[]): Match | undefined {
   return {
     sources: union(found.map(({ sources }) => sources)),
     isCertain: found.some(({ isCertain }) => isCertain),
+    // They are in the order in which an engine looks for a name.
+    type: found.find(({ isCertain, type }) => isCertain || type)?.type,
   };
 }
 

@@ -6,6 +6,13 @@
 interface Node {
   /** Where it starts in the SQL. */
   offset: number;
+  /** All of an expression's text, without any parentheses around it. Some inner parts have none. */
+  span?: Span;
+}
+
+export interface Span {
+  start: number;
+  end: number;
 }
 
 export interface Query extends Node {
@@ -16,6 +23,8 @@ export interface Query extends Node {
   rest: SetOperation[];
   /** Its ORDER BY, LIMIT and OFFSET. */
   ordering: Expression[];
+  /** Of those, the LIMIT and OFFSET. */
+  limits: Expression[];
 }
 
 export interface Cte extends Node {
@@ -51,6 +60,8 @@ export interface Select extends Node {
 export interface Item {
   expression: Expression;
   alias?: string;
+  /** Its expression as written, which is its name on SQLite if it has no other. */
+  span?: Span;
 }
 
 /** A table and those joined to it, from left to right. A comma is a cross join. */
@@ -94,7 +105,7 @@ export type Expression =
   | Operation
   | Call
   | Case
-  | Node & { kind: "cast"; operand: Expression; type: string }
+  | Cast
   /** `(x).name`, or `(x).*`. */
   | Node & { kind: "member"; operand: Expression; name: string }
   /** DuckDB's `#2`. */
@@ -133,6 +144,15 @@ export interface Operation extends Node {
   /** Such as `+`, `not like`, `is null`, `in`, `interval day`, `subscript`, `list` or `row`. */
   operator: string;
   operands: Expression[];
+  /** Where a symbol such as `+` stands between them. */
+  operatorOffset?: number;
+}
+
+export interface Cast extends Node {
+  kind: "cast";
+  operand: Expression;
+  /** Without its size. */
+  type: string;
 }
 
 export interface Call extends Node {
@@ -159,6 +179,7 @@ export interface Window {
 
 export interface Case extends Node {
   kind: "case";
+  hasOperand: boolean;
   /** Its operand, if it has one, and each WHEN. */
   conditions: Expression[];
   /** Each THEN, and the ELSE. */
