@@ -1,5 +1,6 @@
 /** One session's run, for the commands that go on from its results. */
 
+import type { ProjectToBuild } from "../build/keys.ts";
 import type { Progress } from "../core/progress.ts";
 import type { RunResult, SessionResult } from "../core/result.ts";
 import type { Project, ProjectOptions } from "../project/project.ts";
@@ -17,7 +18,13 @@ export interface Replay {
 }
 
 interface ReplayOptions
-  extends ProjectOptions, Progress, Viewing, Keeping, Pick<Session, "verifying"> {
+  extends
+    ProjectOptions,
+    Progress,
+    Viewing,
+    Keeping,
+    Pick<Session, "verifying">,
+    Pick<ProjectToBuild, "replaysVersion1"> {
   /** A session with no plan runs every approved saved query, and not only those that it cites. */
   everySavedQuery?: boolean;
 }
@@ -26,8 +33,9 @@ interface ReplayOptions
 export async function replaySession(nameOrFolder: string, options: ReplayOptions): Promise<Replay> {
   const prepared = await prepare({ ...options, session: nameOrFolder, thaw: true });
   for (const session of prepared.sessions.sessions) session.verifying = options.verifying;
-  const run = await execute(prepared, options);
+  const project: ProjectToBuild = { ...prepared.project, replaysVersion1: options.replaysVersion1 };
+  const run = await execute({ ...prepared, project }, options);
   const session = chosenSession(prepared);
   const quoted = prepared.sessions.sessions.filter((other) => other !== session);
-  return { project: prepared.project, session, quoted, result: run.sessions[0]!, run };
+  return { project, session, quoted, result: run.sessions[0]!, run };
 }

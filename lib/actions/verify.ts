@@ -66,7 +66,12 @@ async function replayAgainst(
   options: VerifyOptions & { folder: string },
 ): Promise<Difference[]> {
   const vars = { ...receipt.overrides, ...options.vars };
-  const replay = await replaySession(options.folder, { ...options, vars, verifying: true });
+  const replay = await replaySession(options.folder, {
+    ...options,
+    vars,
+    verifying: true,
+    replaysVersion1: receipt.version === 1,
+  });
   const unchanged = await unchangedTables(receipt, { ...options, replay });
   const { session, result } = replay;
   // A version 1 receipt has the session's value even for a variable that only a model uses.

@@ -6,7 +6,6 @@ import type { TableResult } from "../core/result.ts";
 import { type Engine, type History, SqlError, type TableInfo } from "../engines/engine.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model, selectOf } from "../project/model.ts";
-import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import {
   findHidden,
@@ -18,8 +17,13 @@ import {
 } from "./hidden.ts";
 import { type HistoryPlan, predatesSql } from "./history.ts";
 import { buildIncremental } from "./increment.ts";
-import { type Keys, keysOf } from "./keys.ts";
-import { explainModelError, hiddenHeadings, withoutValues } from "./model_error.ts";
+import { type Keys, keysOf, type ProjectToBuild } from "./keys.ts";
+import {
+  explainModelError,
+  hiddenHeadings,
+  unlessMisleading,
+  withoutValues,
+} from "./model_error.ts";
 import type { BuiltTable, Snapshot } from "./snapshot.ts";
 import { linkTable, loadFile } from "./source.ts";
 import { SourceFiles } from "./source_files.ts";
@@ -28,7 +32,7 @@ const OUTDATED = "its SQL has changed, and earlier rows stay as they were until 
 const SPARED = "it keeps its rows through --full-refresh, as it has full_refresh=false";
 
 interface Start extends Pick<Progress, "onEvent"> {
-  project: Project;
+  project: ProjectToBuild;
   engine: Engine;
   /** As far as is known before any table is built, and so perhaps too many. */
   hidden: HiddenColumns;
@@ -48,7 +52,7 @@ export class Builder {
   readonly #start: Start;
 
   static async begin(
-    project: Project,
+    project: ProjectToBuild,
     { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "fixed" | "onEvent"> & {
       doubted: boolean;
     },
@@ -66,9 +70,9 @@ export class Builder {
     const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
     for (const { name, key } of staying) wanted.set(name, key);
     for (const name of wanted.keys()) if (doubted && !carried.has(name)) wanted.delete(name);
-    const current = (await engine.begin(wanted)).filter(({ name, key }) =>
-      keys.get(name)?.key === key
-    );
+    const current = (await engine.begin(wanted, { inFloats: project.replaysVersion1 })).filter((
+      { name, key },
+    ) => keys.get(name)?.key === key);
     const kept = new Map(current.map((info) => [info.name, info]));
     return new Builder({ ...given, project, hidden, keys, kept, withheld, files });
   }
@@ -88,7 +92,7 @@ export class Builder {
   }
 
   /** The tables in build order, whichever was finished first, and what is hidden in them. */
-  async finish(): Promise<Pick<Snapshot, "tables" | "hidden">> {
+  async finish(): Promise<Pick<Snapshot, "tables" | "hidden" | "isUnvetted">> {
     const { project } = this.#start;
     const hidden = await findHidden(
       project,
@@ -102,7 +106,7 @@ export class Builder {
           { ...table, hidden: names.filter((name) => hidden.causeOf(table.name, name)) },
         ];
       });
-    return { tables: new Map(tables), hidden };
+    return { tables: new Map(tables), hidden, isUnvetted: project.replaysVersion1 };
   }
 
   /** A listed column hides its sources even where this run builds neither. */
@@ -185,8 +189,9 @@ export class Builder {
     const heading = hidden.headingsOf(model.name) &&
       (await findHidden(project, await this.#survey())).headingsOf(model.name);
     if (heading) throw hiddenHeadings(model, heading);
-    try {
-      return model.config.materialized === "incremental"
+    const ran = previous ? { ...model, sql: model.incrementSql ?? model.sql } : model;
+    const build = async () =>
+      model.config.materialized === "incremental"
         ? await buildIncremental(model, {
           engine,
           project,
@@ -196,12 +201,16 @@ export class Builder {
           lineage: await this.#lineageOf(model),
         })
         : await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);
+    try {
+      if (project.replaysVersion1) return await build();
+      const own = model.name.toLowerCase();
+      const tables = { get: (name: string) => name === own ? previous : this.#built.get(name) };
+      return await unlessMisleading(ran, { dialect: engine.dialect, tables, build });
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
       const inputs = model.dependsOn.flatMap((name) => this.#built.get(name.toLowerCase()) ?? []);
       const candidates = project.tables.filter(({ name }) => name !== model.name)
         .map(({ name }) => inputs.find((input) => input.name === name) ?? { name, columns: [] });
-      const ran = previous ? { ...model, sql: model.incrementSql ?? model.sql } : model;
       const told = hidden.isHandledBy(model.name)
         ? await withoutValues(error, { model: ran, engine })
         : error;

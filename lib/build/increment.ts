@@ -65,7 +65,7 @@ class IncrementBuilder {
     const sides = { old: `${cells} from ${this.#table}`, fresh: `${names} from ${select}` };
     const { sql, notes } = config.unique_key
       ? this.#merging(sides, previous)
-      : await this.#appending(sides);
+      : await this.#appending(sides, previous);
     const table = await this.#store(sql);
     this.#requireSameTypes(filled, table.columns);
     await this.#requireSoundKeys(table.columns);
@@ -83,14 +83,25 @@ class IncrementBuilder {
   }
 
   /** A model also runs when its input is the same, as after an upgrade, and must not add it twice. */
-  async #appending({ old, fresh }: Sides): Promise<Plan> {
+  async #appending({ old, fresh }: Sides, { columns }: TableInfo): Promise<Plan> {
     const count = (operator: string) =>
       `(select count(*) from (select ${fresh} ${operator} select ${old}) as tieout_compared)`;
     const [unseen, seen] = await this.#counts(
       `select ${count("except")} as unseen, ${count("intersect")} as seen`,
     );
-    if (unseen === 0) {
-      const notes = seen ? ["nothing was added: the table has every row of the increment"] : [];
+    // Earlier rows may have been computed in floats, where the engine is exact today.
+    const isSameInFloats = async () => {
+      const { engine } = this.#context;
+      if (!engine.dialect.isLooselyTyped || !columns.some(({ type }) => type === "float")) {
+        return false;
+      }
+      const { rows } = await engine.read(`select ${count("except")}`, { inFloats: true });
+      return rows[0]?.[0] === 0;
+    };
+    if (unseen === 0 || await isSameInFloats()) {
+      const notes = seen || unseen
+        ? ["nothing was added: the table has every row of the increment"]
+        : [];
       return { sql: `select * from ${this.#table}`, notes };
     }
     const notes = seen ? [`${seen} of the added rows repeat earlier ones: set a unique_key`] : [];

@@ -11,6 +11,11 @@ import type { SourceFiles } from "./source_files.ts";
 import { isRepeatable } from "./repeatable.ts";
 import { toolVersion } from "./tool_version.ts";
 
+export interface ProjectToBuild extends Project {
+  /** A release of 0.1.0 is being replayed, so SQL runs as it did then: unvetted, and in floats. */
+  replaysVersion1?: boolean;
+}
+
 export interface Keys {
   /** A hash of its definition and of the tables or files that it reads. */
   inputs: string;
@@ -20,7 +25,7 @@ export interface Keys {
 
 /** By table name. A table that can change by itself has a new key on every run. */
 export function keysOf(
-  { tables, settings }: Project,
+  { tables, settings, replaysVersion1 = false }: ProjectToBuild,
   { hidden, files, carried, environment }: {
     environment?: string;
     hidden: HiddenColumns;
@@ -28,7 +33,13 @@ export function keysOf(
     carried: ReadonlyMap<string, IncrementalTable>;
   },
 ): Map<string, Keys> {
-  const common = hashJson([toolVersion(), settings.engine, environment, files.epoch]);
+  const common = hashJson([
+    toolVersion(),
+    settings.engine,
+    environment,
+    files.epoch,
+    replaysVersion1,
+  ]);
   const keys = new Map<string, Keys>();
   for (const table of tables) {
     const upstream = table.dependsOn.map((name) => keys.get(name)?.key);

@@ -4,6 +4,7 @@ import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnosti
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
+import { misleadingIn, type Vetting } from "../engines/misleading.ts";
 import type { Model } from "../project/model.ts";
 import { subquery } from "../sql/statements.ts";
 import { codeOf, isName, type Token } from "../sql/tokens.ts";
@@ -40,6 +41,23 @@ export function hiddenHeadings({ name, file }: Model, column: string): Failure {
   });
 }
 
+/** Gives what `build` does. Throws a `Failure` if the engine would answer the model's SQL wrongly. */
+export async function unlessMisleading<T>(
+  model: Model,
+  { build, ...vetting }: Pick<Vetting, "dialect" | "tables"> & { build(): Promise<T> },
+): Promise<T> {
+  const found = await misleadingIn(model.sql, { ...vetting, mayTruncate: true });
+  if (!found) return await build();
+  // The engine explains a syntax error better.
+  if (found.kind === "unreadable") await build();
+  throw new Failure({
+    code: "misleading-sql",
+    message: `Cannot build "${model.name}": ${found.message}`,
+    place: placeInTemplate(found.offset, model),
+    hint: found.hint,
+  });
+}
+
 export function explainModelError(
   error: SqlError,
   { model, candidates }: Context,
@@ -49,7 +67,7 @@ export function explainModelError(
   return {
     code: cause.kind === "unknown" && cause.what === "table" ? "unknown-model" : "model-failed",
     message: `Cannot build "${model.name}": ${error.message}`,
-    place: token ? placeInTemplate(token, model) : { file: model.file, line: 1 },
+    place: token ? placeInTemplate(token.offset, model) : { file: model.file, line: 1 },
     hint: hintFor(error, candidates),
   };
 }
@@ -63,7 +81,12 @@ function faultyToken({ cause }: SqlError, sql: string): Token | undefined {
 }
 
 /** Jinja moves text about, so the token is looked for on its own line first, and then by rank. */
-function placeInTemplate(token: Token, { file, sql, template }: Model): Place {
+export function placeInTemplate(
+  at: number,
+  { file, sql, template }: Pick<Model, "file" | "sql" | "template">,
+): Place {
+  const token = codeOf(sql).find(({ offset }) => offset >= at);
+  if (!token) return { file, line: 1 };
   const placesIn = (text: string) =>
     codeOf(text).filter(({ value }) => value === token.value)
       .map(({ offset }) => placeAt(text, { file, offset }));

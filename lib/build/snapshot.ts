@@ -11,6 +11,8 @@ export interface Snapshot {
   /** The tables that are up to date, by lower-case name. No other can be read. */
   tables: ReadonlyMap<string, BuiltTable>;
   hidden: HiddenColumns;
+  /** No SQL is refused as misleading, since a release from before that rule is being replayed. */
+  isUnvetted?: boolean;
 }
 
 export interface BuiltTable extends TableInfo {

@@ -35,6 +35,8 @@ export interface Check {
   reads: string[];
   /** The other tables whose rows it reads. A unit test needs only the columns of its inputs. */
   also_reads?: string[];
+  /** It is a unit test of a model, so its SQL is held to the rules for models. */
+  runsModel?: boolean;
   test: TestDefinition;
   /** The common options and the test's own arguments, with their SQL rendered. */
   options: CommonOptions & Record<string, unknown>;

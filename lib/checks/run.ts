@@ -11,11 +11,11 @@ import { AssertionRunner } from "./assertion/runner.ts";
 import { runsOwnCode, type VerdictCache } from "./cache.ts";
 import { TYPE_MISMATCH } from "./comparison.ts";
 import { doubtsAbout } from "./condition.ts";
-import { refuseMixedTypes } from "./mixed_types.ts";
 import type { Check } from "./plan.ts";
 import { type Counts, scan } from "./scan.ts";
 import { type Scope, scopeOf, sensitiveNear } from "./scope.ts";
 import { judge, type Verdict } from "./verdict.ts";
+import { vetted } from "./vetting.ts";
 
 interface Options extends Progress {
   snapshot: Snapshot;
@@ -99,13 +99,16 @@ function isSteady(
     );
 }
 
-/** The same scope, which adds each query that it runs to `queries`. */
-function recording(scope: Scope, queries: string[]): Scope {
+/** The same scope, which vets each query that it runs, and adds it to `queries`. */
+function recording(
+  scope: Scope,
+  { queries, ...context }: { queries: string[]; check: Check; snapshot: Snapshot },
+): Scope {
   const noted = (sql: string) => (queries.push(sql), sql);
   return {
     ...scope,
-    read: (sql) => scope.read(noted(sql)),
-    count: (sql) => scope.count(noted(sql)),
+    read: (sql) => vetted(noted(sql), { ...context, run: () => scope.read(sql) }),
+    count: (sql) => vetted(noted(sql), { ...context, run: () => scope.count(sql) }),
     // To ask the time here is as unrepeatable as to ask the engine.
     now: () => (noted("select current_timestamp"), scope.now()),
   };
@@ -125,40 +128,45 @@ function prepare(check: Check, { snapshot, assertions }: Context): Trial {
     return trialOf(check, { snapshot, assertions });
   } catch (error) {
     const isEmpty = snapshot.tables.get(check.table.toLowerCase())?.rows === 0;
-    // With no rows to go by, a column's type is only a default.
-    if (isEmpty && error instanceof Failure && error.problem.code === TYPE_MISMATCH) {
-      return settled(judge(check, { finding: { failures: 0, describe: () => "" }, rows: 0 }));
-    }
-    return settled(errorVerdict(error));
+    return settled(errorVerdict(error, { check, isEmpty }));
   }
 }
 
 function trialOf(check: Check, { snapshot, assertions }: Context): Trial {
   const { where } = check.options;
   const scope = scopeOf({ table: check.table, column: check.column, where }, snapshot);
-  if (where) refuseMixedTypes(where, scope.table.columns);
   const doubts = where ? doubtsAbout(where) : [];
   const queries: string[] = [];
-  const probe = check.test.probe({ ...recording(scope, queries), assertions }, check.options);
+  const probe = check.test.probe(
+    { ...recording(scope, { queries, check, snapshot }), assertions },
+    check.options,
+  );
   // Unlike AND, CASE keeps a rule from being evaluated on rows that `where` leaves out.
   const narrowed = (condition: string) =>
     where ? `case when ${where} then ${condition} else 1 = 0 end` : condition;
+  const conditions = [
+    ...where ? [where] : [],
+    ...doubts.map(({ isStray }) => isStray),
+    ...probe.counts.map(narrowed),
+  ];
   return {
-    conditions: [
-      ...where ? [where] : [],
-      ...doubts.map(({ isStray }) => isStray),
-      ...probe.counts.map(narrowed),
-    ],
+    conditions,
     queries,
     async finish(counts) {
       try {
+        if (conditions.length > 0) {
+          const run = () => conditions.forEach((condition) => countOf(condition, counts));
+          await vetted(`select ${conditions} from ${scope.table.sql}`, { check, snapshot, run });
+        }
         for (const { isStray, failure } of doubts) if (countOf(isStray, counts) > 0) throw failure;
         const rows = where ? countOf(where, counts) : scope.table.rows;
         const finding = await probe.find((condition) => countOf(narrowed(condition), counts));
         if (finding.sql && spellsSensitiveValue(finding.sql, snapshot)) delete finding.sql;
         return judge(check, { finding, rows });
       } catch (error) {
-        return errorVerdict(error);
+        // A query may read other rows than the table's own.
+        const isEmpty = scope.table.rows === 0 && queries.length === 0;
+        return errorVerdict(error, { check, isEmpty });
       }
     },
   };
@@ -182,8 +190,15 @@ function settled(verdict: Verdict): Trial {
   return { conditions: [], queries: [], finish: () => verdict };
 }
 
-function errorVerdict(error: unknown): Verdict {
+function errorVerdict(
+  error: unknown,
+  { check, isEmpty = false }: { check: Check; isEmpty?: boolean },
+): Verdict {
   if (!(error instanceof Failure)) throw error;
-  const { message, hint } = error.problem;
+  const { code, message, hint } = error.problem;
+  // With no rows to go by, a column's type is only a default.
+  if (code === TYPE_MISMATCH && isEmpty) {
+    return judge(check, { finding: { failures: 0, describe: () => "" }, rows: 0 });
+  }
   return { status: "error", ...NOTHING, message, hint };
 }

@@ -13,5 +13,8 @@ export const standardDialect: Dialect = {
   addSpan: (sql, { amount, unit }) => `(${sql} + interval '${amount}' ${unit})`,
   matchesWhole: (sql, pattern) => `${sql} ~ ${writeLiteral(`^(?:${pattern})$`)}`,
   countIf: (condition) => `count(*) filter (where ${condition})`,
-  tips: "Division of integers drops the fraction. A month is date_trunc('month', day).",
+  dividesWhole: true,
+  isLooselyTyped: false,
+  tips: "Division of two integers is refused: write cast(a as double precision) / b. " +
+    "A month is date_trunc('month', day).",
 };

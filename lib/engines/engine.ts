@@ -20,9 +20,10 @@ export interface Engine extends AsyncDisposable {
   published(): Promise<TableInfo[]>;
   /**
    * Starts the next snapshot. A published table is kept, and returned, if `keys` has its name with
-   * the key that it was made from. No other published table can be read from here on.
+   * the key that it was made from. No other published table can be read from here on. With
+   * `inFloats`, an engine that has no decimals of its own leaves their arithmetic inexact.
    */
-  begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]>;
+  begin(keys: ReadonlyMap<string, string>, options?: { inFloats?: boolean }): Promise<TableInfo[]>;
   /** Loads a file in whichever way is fastest here. Throws a `Failure` if the file is bad. */
   load(source: Source, key: string): Promise<TableInfo>;
   /**
@@ -41,7 +42,7 @@ export interface Engine extends AsyncDisposable {
    */
   publish(): Promise<void>;
   /** Runs one SELECT of the project owner's, who may read any table. Throws a `SqlError`. */
-  read(sql: string): Promise<ResultSet>;
+  read(sql: string, options?: { inFloats?: boolean }): Promise<ResultSet>;
   /**
    * Sets up reads that are unable to return anything outside `allowed`. A server's login must be
    * unable to read the hidden columns of the `others`, too.
@@ -74,6 +75,8 @@ export interface TableInfo {
   columns: Column[];
   rows: number;
   notes: string[];
+  /** On a loosely typed engine: the columns that are `text` only because they hold no value. */
+  unfilled?: string[];
   /** By column, the SQL type that a test casts it to, as its own lacks the usual operators. */
   casts?: Record<string, string>;
   /** Of an incremental table. An engine only stores it, so that it is published with the rows. */
@@ -181,6 +184,10 @@ export interface Dialect {
   matchesWhole(sql: string, pattern: string): string;
   /** An aggregate: how many rows meet the condition. Zero, never NULL, over no rows. */
   countIf(condition: string): string;
+  /** `7 / 2` is 3. */
+  readonly dividesWhole: boolean;
+  /** It holds dates as text, and compares or adds values of any types without complaint. */
+  readonly isLooselyTyped: boolean;
   /** For an agent that writes SQL: where this dialect differs from what it may expect. */
   readonly tips: string;
 }

@@ -2,6 +2,7 @@
 
 import type { Snapshot } from "../build/snapshot.ts";
 import { type Diagnostic, showPlace } from "../core/diagnostic.ts";
+import { placeAt } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import { excess, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
@@ -16,9 +17,12 @@ import {
   SqlError,
 } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
+import { misleadingIn } from "../engines/misleading.ts";
 import { refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
 import type { TableResult } from "../core/result.ts";
 import type { Settings } from "../project/config.ts";
+import type { Misleading } from "../sql/misleading.ts";
+import type { TypedTables } from "../sql/operands.ts";
 import { tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
 
@@ -74,9 +78,12 @@ export class Gateway implements AsyncDisposable {
     ));
   }
 
-  /** Runs one read-only statement over allowed tables and columns. */
-  async read(sql: string): Promise<Answer> {
-    const answer = await this.#answer(sql, () => this.#guard.read(sql, this.#limits));
+  /** Runs one read-only statement over allowed tables and columns. If `isUnvetted`, it may mislead. */
+  async read(sql: string, { isUnvetted = false } = {}): Promise<Answer> {
+    const answer = await this.#answer(sql, async () => {
+      if (!isUnvetted) await this.#vet(sql);
+      return await this.#guard.read(sql, this.#limits);
+    });
     const { maxRows } = this.#limits;
     if (answer.rows.length <= maxRows) return answer;
     return {
@@ -90,10 +97,10 @@ export class Gateway implements AsyncDisposable {
 
   /** Says what `read` would refuse, and which columns it would give, without running the query. */
   describe(sql: string): Promise<Answer> {
-    return this.#answer(
-      sql,
-      async () => ({ ...await this.#guard.describe(sql, this.#limits), rows: [] }),
-    );
+    return this.#answer(sql, async () => {
+      await this.#vet(sql);
+      return { ...await this.#guard.describe(sql, this.#limits), rows: [] };
+    });
   }
 
   /**
@@ -103,6 +110,30 @@ export class Gateway implements AsyncDisposable {
   withCause(answer: Answer): Answer & { problem?: Diagnostic } {
     const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
     return problem ? { ...answer, hint: inWords(problem), problem } : answer;
+  }
+
+  /** What the engine would run in this SQL, and answer wrongly. Such SQL is refused. */
+  async misleading(sql: string): Promise<Misleading | undefined> {
+    if (this.#snapshot.isUnvetted) return;
+    return await misleadingIn(sql, { dialect: this.dialect, tables: this.#typedTables() });
+  }
+
+  /** The fault in the types of SQL that has failed. A strict engine's own words are less clear. */
+  async typeFault(sql: string): Promise<Misleading | undefined> {
+    const found = await this.misleading(sql);
+    if (found) return found.kind === "unreadable" ? undefined : found;
+    if (this.dialect.isLooselyTyped) return;
+    const { findMismatch } = await import("../sql/misleading.ts");
+    return findMismatch(sql, { tables: this.#typedTables() });
+  }
+
+  /** Not even the type of a hidden column may show. */
+  #typedTables(): TypedTables {
+    return new Map(
+      allowedTables(this.#snapshot, this.#settings).map((
+        table,
+      ) => [table.name.toLowerCase(), { ...table, columns: allowedColumns(table) }]),
+    );
   }
 
   /** By name, a hash of all that a query could learn from each of these allowed tables. */
@@ -147,6 +178,16 @@ export class Gateway implements AsyncDisposable {
       if (!(error instanceof SqlError)) throw error;
       return { ...this.#explain(error, sql), columns: [], rows: [], reads: {} };
     }
+  }
+
+  async #vet(sql: string): Promise<void> {
+    const found = await this.misleading(sql);
+    if (!found) return;
+    // What the guard has against it comes first.
+    await this.#guard.describe(sql, this.#limits);
+    const { line, column } = placeAt(sql, { file: "", offset: found.offset });
+    const reason = `${found.message} (line ${line}, column ${column} of the query)`;
+    throw new SqlError(reason, { kind: "invalid", hint: found.hint });
   }
 
   #explain(error: SqlError, sql: string): Explanation {

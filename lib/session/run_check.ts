@@ -27,7 +27,10 @@ export async function runCheck(
       queries.push(query);
       answers.push(answer);
       if (answer.status === "ok") return answer;
-      throw new Failure({ code: "check-query-failed", message: answer.reason, hint: answer.hint });
+      // The answer's reason gives a place in this query, which the user has not seen.
+      const found = answer.status === "error" ? await gateway.typeFault(query) : undefined;
+      const { message, hint } = found ?? { message: answer.reason, hint: answer.hint };
+      throw new Failure({ code: "check-query-failed", message, hint });
     },
   });
   const ran = () => ({

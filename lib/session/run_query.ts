@@ -1,5 +1,6 @@
 /** Runs an approved query step through the gateway. */
 
+import { placeInTemplate } from "../build/model_error.ts";
 import { sha256 } from "../core/hash.ts";
 import { repeatedName } from "../core/names.ts";
 import type { StepResult } from "../core/result.ts";
@@ -11,13 +12,20 @@ import type { StepSql } from "./step_sql.ts";
 export type StepOutcome = Pick<StepResult, "status"> & Partial<StepResult>;
 
 export async function runQuery(
-  { template, params, place }: StepSql,
+  { text, template, params, place }: StepSql,
   { gateway, fetched }: { gateway: Gateway; fetched: boolean },
 ): Promise<StepOutcome> {
   const sql = fillParams(template, { params, place, literal: gateway.dialect.literal });
   const answer = await (fetched ? gateway.read(sql) : gateway.describe(sql));
   const handed = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
   if (answer.status !== "ok") {
+    const isOwnFile = place.file.endsWith(".sql") && answer.status === "error";
+    const found = isOwnFile ? await gateway.misleading(sql) : undefined;
+    if (found && answer.reason.startsWith(found.message)) {
+      const { message: detail, hint, offset } = found;
+      const at = placeInTemplate(offset, { file: place.file, sql, template: text });
+      return { ...handed, status: "failed", detail, hint, place: at };
+    }
     const status = answer.status === "blocked" ? "blocked" : "failed";
     return { ...handed, status, detail: answer.reason, hint: answer.hint };
   }

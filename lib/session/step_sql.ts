@@ -7,6 +7,8 @@ import { scalarsOf } from "../project/variables.ts";
 import { fillParams, placeholderFor } from "../sql/params.ts";
 
 export interface StepSql {
+  /** As written. */
+  text: string;
   /** Rendered, except for each `param()`. */
   template: string;
   params: Record<string, Value>;
@@ -35,7 +37,7 @@ export function renderStepSql(
   const params = Object.fromEntries(used);
   // A dry run, so that a misplaced param() is found before any step runs.
   fillParams(template, { params, place, literal: () => "" });
-  return { template, params, place };
+  return { text, template, params, place };
 }
 
 /** The text of a step that renders to exactly `sql`, whatever Jinja that seems to hold. */

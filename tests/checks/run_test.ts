@@ -208,7 +208,7 @@ Deno.test("a date is not compared with a number", async () => {
       day: [
         ...variants("accepted_range", [{ min_value: "01/01/2027" }, { min_value: "2027-1-1" }]),
         ...variants("expression_is_true", [{ expression: ">= 2027" }, {
-          expression: "day - day < 1",
+          expression: "julianday(day) - julianday(day) < 1",
         }]),
       ],
     },

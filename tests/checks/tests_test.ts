@@ -74,7 +74,7 @@ Deno.test("a hint names padding, letter case or float noise, and only when it is
   const open = [{ accepted_values: { values: ["open"] } }];
   const results = await check("pad,caps,other,x\nopen ,Open,shut,0.1\n", [], {
     "data/p.csv": "k\nopen\n",
-    "models/m.sql": "select *, x + 0.2 as total from t",
+    "models/m.sql": "select *, x + 2e-1 as total from t",
     "checks/t.ts": {
       model: "m",
       columns: {

@@ -54,7 +54,7 @@ Deno.test("each row is matched once, and a tolerance covers only fractions", asy
 Deno.test("given text compares as the real column's does, and 400 rows fit", async () => {
   const sales = Array.from({ length: 400 }, (_, id) => ({ id, zip: String(id) }));
   using p = shop([{ given: { sales }, expect: [{ id: 7 }] }], {
-    "models/lines.sql": "select id from sales where zip = 7",
+    "models/lines.sql": "select id from sales where zip = '7'",
   });
   assert.equal((await checksOf(p))[0].status, "pass");
 });

@@ -10,7 +10,6 @@ import {
 } from "../comparison.ts";
 import { rowRule } from "../definition.ts";
 import { nearMissHint } from "../hints.ts";
-import { refuseMixedTypes } from "../mixed_types.ts";
 import { bound } from "../options.ts";
 import { refuseRange } from "../range.ts";
 import type { Scope } from "../scope.ts";
@@ -69,7 +68,5 @@ export function boundSql(value: Bound, scope: Scope<"column">): string {
     throw mismatch(column, `the ${other.type} column ${other.name}`);
   }
   if (!other && column.type === "text") throw mismatch(column, "a computed bound");
-  // As SQL, 01/10/2026 is a division.
-  refuseMixedTypes(`${column.sql} >= ${inner}`, [column]);
   return value;
 }

@@ -2,7 +2,6 @@ import { namesIn } from "../../sql/reads.ts";
 import { readString } from "../../sql/spelling.ts";
 import { rowRule } from "../definition.ts";
 import { nearMissHint } from "../hints.ts";
-import { refuseMixedTypes } from "../mixed_types.ts";
 import { sqlPredicate } from "../options.ts";
 import type { Scope } from "../scope.ts";
 
@@ -12,11 +11,7 @@ const LACKS_SUBJECT = /^\s*([<>=!+*/%|]|-\s|(is|(not\s+)?(in|between|like|ilike)
 export const expressionIsTrue = rowRule({
   on: "either",
   args: { expression: sqlPredicate },
-  holds(scope, args) {
-    const whole = completed(args, scope.column?.sql);
-    refuseMixedTypes(whole, scope.table.columns);
-    return whole;
-  },
+  holds: (scope, args) => completed(args, scope.column?.sql),
   offence(scope, args) {
     const whole = completed(args, scope.column?.name);
     const isSensitive = scope.column?.sensitive ||

@@ -1,6 +1,5 @@
 import { doubtsAbout } from "../condition.ts";
 import { rowQuery } from "../definition.ts";
-import { refuseMixedTypes } from "../mixed_types.ts";
 import { columnName, sqlExpression, sqlFilter, tableName } from "../options.ts";
 import { orphansOf } from "./relationships.ts";
 
@@ -17,7 +16,6 @@ export const relationshipsWhere = rowQuery({
   offenders(scope, { to, field, to_condition }) {
     const parent = scope.tableNamed(to);
     if (!to_condition || parent.rows === 0) return orphansOf(scope, { to, field });
-    refuseMixedTypes(to_condition, parent.columns);
     // It throws for what is plainly no condition, which SQLite would take for true.
     doubtsAbout(to_condition);
     return orphansOf(scope, { to, field, among: to_condition });

@@ -56,5 +56,6 @@ export function planUnitTest(
   const given = inputs.map((input) => ({ input, rows: rowsOf(input) ?? [] }));
   const unit: UnitCase = { subject: subject.name, sql, given, expect, tolerance };
   const options = { name, severity, tags, allow_empty: true, unit };
-  return { id: `${subject.name}.${name}`, table, severity, place, reads, test: unitTest, options };
+  const [id, runsModel] = [`${subject.name}.${name}`, !!subject.model];
+  return { id, table, severity, place, reads, runsModel, test: unitTest, options };
 }

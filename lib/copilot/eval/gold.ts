@@ -33,7 +33,8 @@ export async function runGold(
     const queries = expandChoices(written);
     if (!queries) refuse(`has over ${MOST_CHOICES} columns in { }`, "List fewer.");
     for (const sql of queries ?? []) {
-      const { status, reason, hint, columns, rows } = await gateway.read(sql);
+      // It is what defines the right answer, and may come from a set that cannot be edited.
+      const { status, reason, hint, columns, rows } = await gateway.read(sql, { isUnvetted: true });
       if (status !== "ok") refuse(`failed: ${reason}`, hint || "Correct it.");
       else if (rows.flat().every((value) => value === null)) {
         refuse("returns no value", 'Check its filters. To ask for "none", count the rows.');

@@ -32,6 +32,7 @@ export class DuckdbEngine implements Engine {
       `regexp_full_match(${standardDialect.asText(sql)}, ${standardDialect.literal(pattern)}, 's')`,
     // Many FILTER clauses in one scan take about twice as long.
     countIf: (condition) => `count(case when ${condition} then 1 end)`,
+    dividesWhole: false,
     tips: "A month is strftime(day, '%Y-%m'). dayofweek(day) is 0 on Sunday and 6 on Saturday.",
   };
   /** A large query takes every core by itself, but a small one leaves them idle. */

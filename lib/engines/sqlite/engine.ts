@@ -23,7 +23,9 @@ import type {
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
+import { checkingFaults } from "./decimal.ts";
 import { isStorageFault, storing, toSqlError, unusable } from "./errors.ts";
+import { type ExactQuery, exactQuery } from "./exact.ts";
 import { addFunctions } from "./functions.ts";
 import { type Readers, SqliteGuard, startReaders } from "./guard.ts";
 import { withIndexedSubqueries } from "./planner.ts";
@@ -50,9 +52,12 @@ export class SqliteEngine implements Engine {
       `(datetime(substr(${sql}, 1, 19), '${amount} ${unit}', 'floor') || substr(${sql}, 20))`,
     moment: (text) => writeLiteral(text),
     matchesWhole: (sql, pattern) => `${sql} regexp ${writeLiteral(`^(?s:${pattern})$`)}`,
-    tips: "Division of integers drops the fraction. Dates are ISO text, and there is no " +
-      "EXTRACT, DATE_TRUNC or INTERVAL. A month is strftime('%Y-%m', day), and a year " +
-      "strftime('%Y', day). strftime('%w', day) is '0' on Sunday and '6' on Saturday.",
+    isLooselyTyped: true,
+    tips: "Division of two integers is refused: write cast(a as double precision) / b. " +
+      "Dates are ISO text, and there is no EXTRACT, DATE_TRUNC, INTERVAL or cast to a date. " +
+      "Days between are julianday(b) - julianday(a). Compare a timestamp with a date as date(at). " +
+      "A month is strftime('%Y-%m', day), and a year strftime('%Y', day): both are text, so compare " +
+      "them with text. strftime('%w', day) is '0' on Sunday and '6' on Saturday.",
   };
   readonly concurrency = 1;
   readonly #folder: string;
@@ -60,6 +65,7 @@ export class SqliteEngine implements Engine {
 
   /** Started ahead of the guard, which then takes them over. */
   #readers?: Readers;
+  #inFloats = false;
 
   constructor({ folder, guarded, doubted }: EngineOptions) {
     this.#folder = folder;
@@ -72,7 +78,8 @@ export class SqliteEngine implements Engine {
     return Promise.resolve([...this.#store.entries.values()]);
   }
 
-  begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
+  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
+    this.#inFloats = inFloats;
     return this.#storing(() => {
       this.#store.keepOnly(keys);
       return [...this.#store.entries.values()];
@@ -102,9 +109,10 @@ export class SqliteEngine implements Engine {
     return this.#making(name, () => {
       const origins = this.#running(sql, (select) => originsOf(select, this.#store.entries));
       requireDistinctNames(origins);
+      const { sql: exact, types } = this.#exact(sql);
       const replaces = this.#store.entries.has(name.toLowerCase());
       const target = quoteName(replaces ? SUCCESSOR : name);
-      this.#running(`create table ${target} as ${sql}`, (create) => create.run());
+      this.#running(`create table ${target} as ${exact}`, (create) => create.run());
       if (replaces) {
         this.#store.drop(name);
         this.#store.database.exec(`alter table ${target} rename to ${quoteName(name)}`);
@@ -120,8 +128,18 @@ export class SqliteEngine implements Engine {
         this.#fetch(`select ${list} from ${quoteName(name)} limit 1`).rows.flat();
       const [[rows], widest] = [measure("count(*)"), measure(shapes.join())];
       const columns = origins.map(({ name, origin }, i): Column => (
-        { name, type: typeOf(Number(widest[i] ?? 0), origin) }
+        {
+          name,
+          type: typeOf(
+            Number(widest[i] ?? 0),
+            isUnion ? types[i] ?? origin : origin ?? types[i],
+          ),
+        }
       ));
+      for (const [i, column] of columns.entries()) {
+        const mayHoldDates = column.type === "timestamp" && (isUnion || !origins[i]!.origin);
+        if (mayHoldDates && !this.#inFloats) this.#padDates(name, column.name);
+      }
       return { name, key, columns, rows: Number(rows), notes: [], history };
     });
   }
@@ -130,11 +148,11 @@ export class SqliteEngine implements Engine {
     return this.#storing(() => this.#store.database.exec("commit; begin immediate"));
   }
 
-  read(sql: string): Promise<ResultSet> {
+  read(sql: string, { inFloats = false } = {}): Promise<ResultSet> {
     return this.#storing(() => {
       // Only a SELECT can be prepared after FROM, so this refuses anything that writes.
       this.#running(`select 1 from ${subquery(sql)}`, () => {});
-      return this.#fetch(sql);
+      return this.#fetch(inFloats ? sql : this.#exact(sql).sql);
     });
   }
 
@@ -145,6 +163,7 @@ export class SqliteEngine implements Engine {
         allowed,
         readers,
         snapshot: this.#store.database,
+        exact: (sql) => this.#exact(sql),
       });
       this.#readers = undefined;
       return guard;
@@ -154,6 +173,27 @@ export class SqliteEngine implements Engine {
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#readers?.[Symbol.asyncDispose]();
     this.#store[Symbol.dispose]();
+  }
+
+  #exact(sql: string): ExactQuery {
+    return this.#inFloats ? { sql, types: [] } : exactQuery(sql, this.#store.entries);
+  }
+
+  /** As other engines do, gives the dates among a column's timestamps their midnight. */
+  #padDates(table: string, column: string): void {
+    const name = quoteName(column);
+    this.#store.database.exec(
+      `update ${quoteName(table)} set ${name} = ${name} || ' 00:00:00' ` +
+        `where length(${name}) = 10 and typeof(${name}) = 'text'`,
+    );
+  }
+
+  #unfilled({ name: table, columns }: TableInfo): string[] {
+    const hasValue = (name: string) =>
+      this.#store.database
+        .prepare(`select 1 from ${quoteName(table)} where ${quoteName(name)} is not null`).get();
+    return columns.filter(({ name, type }) => type === "text" && !hasValue(name))
+      .map(({ name }) => name);
   }
 
   #fetch(sql: string): ResultSet {
@@ -168,7 +208,9 @@ export class SqliteEngine implements Engine {
   #making(name: string, make: () => TableInfo | Promise<TableInfo>): Promise<TableInfo> {
     return this.#storing(async () => {
       try {
-        return this.#store.record(await make());
+        const table = await make();
+        const unfilled = this.#unfilled(table);
+        return this.#store.record(unfilled.length > 0 ? { ...table, unfilled } : table);
       } catch (error) {
         if (this.#store.database.isTransaction) this.#store.drop(name);
         throw error;
@@ -181,7 +223,9 @@ export class SqliteEngine implements Engine {
     requirePlainQuoting(sql);
     const wasBuilding = database.isTransaction;
     try {
-      return withIndexedSubqueries(database, { sql, run: () => use(database.prepare(sql)) });
+      return checkingFaults(() =>
+        withIndexedSubqueries(database, { sql, run: () => use(database.prepare(sql)) })
+      );
     } catch (error) {
       // Some faults undo the whole transaction, which would bring the stale tables back.
       if (isStorageFault(error) || wasBuilding !== database.isTransaction) {

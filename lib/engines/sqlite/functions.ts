@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
+import { addDecimalFunctions } from "./decimal.ts";
 
 const MATH: Record<string, (...numbers: number[]) => number> = {
   sqrt: Math.sqrt,
@@ -43,6 +44,11 @@ export function addFunctions(database: DatabaseSync): void {
     define(name, (x) => typeof x === "bigint" ? x : onNumbers(round)(x));
   }
   define("log", onNumbers((base, x) => base > 0 && x > 0 ? Math.log(x) / Math.log(base) : NaN), 2);
+  addDecimalFunctions(database);
+  define(
+    "tieout_timestamp",
+    (moment) => typeof moment === "string" && moment.length === 10 ? `${moment} 00:00:00` : moment,
+  );
   define("regexp", matches, 2);
   define(
     "md5",

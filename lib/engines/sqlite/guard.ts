@@ -7,12 +7,13 @@
 import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { hashJson } from "../../core/hash.ts";
-import type { ResultSet } from "../../core/value.ts";
+import { isNumeric, type ResultSet } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import type { AllowedTable, Description, Guard, Limits } from "../engine.ts";
 import { ProcessPool } from "../process/pool.ts";
 import { digestRows } from "./digest.ts";
 import { storing } from "./errors.ts";
+import type { ExactQuery } from "./exact.ts";
 import type { ReaderRequest, ReaderSetup } from "./reader.ts";
 import { streamRows } from "./rows.ts";
 import { Store } from "./store.ts";
@@ -44,18 +45,21 @@ export class SqliteGuard implements Guard {
   readonly #copies: Store<Copy>;
   readonly #readers: Readers;
   readonly #setup: ReaderSetup;
+  readonly #exact: (sql: string) => ExactQuery;
 
   constructor(
     folder: string,
-    { allowed, snapshot, readers }: {
+    { allowed, snapshot, readers, exact }: {
       allowed: readonly AllowedTable[];
       snapshot: DatabaseSync;
       readers: Readers;
+      exact(sql: string): ExactQuery;
     },
   ) {
     const path = join(folder, "allowed.sqlite");
     this.#folder = folder;
     this.#readers = readers;
+    this.#exact = exact;
     this.#allowed = allowed;
     this.#snapshot = snapshot;
     // A table can be filled while a query reads another, and a newly hidden value is erased.
@@ -73,15 +77,21 @@ export class SqliteGuard implements Guard {
 
   async describe(sql: string, limits: Limits): Promise<Description> {
     const { columns, reads } = await this.#ask({ sql, rows: 0 }, limits);
-    return { columns, reads };
+    const { types } = this.#exact(sql);
+    // The reader calls every computed column a float, which will do for any number.
+    const typed = columns.map(({ name, type }, i) => {
+      const known = types[i];
+      return { name, type: type === "float" && known && !isNumeric(known) ? known : type };
+    });
+    return { columns: typed, reads };
   }
 
   async read(sql: string, limits: Limits): Promise<Description & ResultSet> {
-    const { reads } = await this.describe(sql, limits);
+    const { reads } = await this.#ask({ sql, rows: 0 }, limits);
     for (const table of this.#allowed) {
       if (Object.hasOwn(reads, table.name)) await storing(this.#folder, () => this.#fill(table));
     }
-    return await this.#ask({ sql, rows: limits.maxRows + 1 }, limits);
+    return await this.#ask({ sql: this.#exact(sql).sql, rows: limits.maxRows + 1 }, limits);
   }
 
   digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {

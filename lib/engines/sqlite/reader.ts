@@ -8,6 +8,7 @@ import { statementsOf } from "../../sql/statements.ts";
 import type { Description, ReadableTable } from "../engine.ts";
 import { serveParent } from "../process/child.ts";
 import { outOfMemory, ResultSize, valueTooLarge } from "../result_size.ts";
+import { checkingFaults } from "./decimal.ts";
 import { toSqlError } from "./errors.ts";
 import { addFunctions } from "./functions.ts";
 import { inspect, isExplain, TABLE_FUNCTIONS } from "./inspect.ts";
@@ -42,7 +43,8 @@ await serveParent((setup: ReaderSetup) => {
         const source = isExplain(sql)
           ? allRows(statement)
           : streamRows(database, statementsOf(sql)[0] ?? "");
-        return { reads, ...toResultSet(take(source, rows), { statement, tables }) };
+        const raw = checkingFaults(() => take(source, rows));
+        return { reads, ...toResultSet(raw, { statement, tables }) };
       }
       const columns = originsOf(statement, tables)
         .map(({ name, origin }) => ({ name, type: origin ?? "float" }));

@@ -2,8 +2,6 @@
 
 import { z } from "zod";
 import { doubtsAbout } from "../../checks/condition.ts";
-import { refuseMixedTypes } from "../../checks/mixed_types.ts";
-import { namesIn } from "../../sql/reads.ts";
 import { codeOf } from "../../sql/tokens.ts";
 import type { Input, StepCheck } from "./step_check.ts";
 
@@ -42,32 +40,16 @@ interface Count {
 }
 
 async function count(input: Input, expression: string): Promise<Count> {
-  const names = namesIn(expression);
-  const named = input.columns
-    .filter(({ name, type }) => names.has(name.toLowerCase()) && type !== "boolean");
   const doubts = doubtsAbout(expression);
   const result = await input.query((from, dialect) => {
-    const maxima = named.map(({ name }, i) => `, max(${dialect.quote(name)}) as max_${i + 1}`);
     const met = dialect.countIf(enclosed(expression));
     const strays = doubts.map(({ isStray }, i) =>
       `, ${dialect.countIf(isStray)} as stray_${i + 1}`
     );
-    return `select count(*) as examined, ${met} as met${
-      [...maxima, ...strays].join("")
-    }\nfrom ${from}`;
-  }).catch((error) => {
-    // A strict engine refuses mixed types itself, but less clearly.
-    refuseMixedTypes(expression, named);
-    throw error;
+    return `select count(*) as examined, ${met} as met${strays.join("")}\nfrom ${from}`;
   });
-  const [rows = 0, met = 0, ...maxima] = result.rows[0] ?? [];
-  const strays = maxima.splice(named.length);
+  const [rows = 0, met = 0, ...strays] = result.rows[0] ?? [];
   for (const [i, { failure }] of doubts.entries()) if (Number(strays[i]) > 0) throw failure;
-  // A computed column may have no type but that of its values. Text sorts above every number.
-  const typed = named
-    .map(({ name }, i) => ({ name, type: result.columns[i + 2]!.type }))
-    .filter((_, i) => maxima[i] !== null);
-  refuseMixedTypes(expression, typed);
   return { step: input.step, rows: Number(rows), failures: Number(rows) - Number(met) };
 }
 

@@ -49,7 +49,14 @@ export function inGroups(
       return `${column} = ${dialect.moment(text, type)}`;
     }
     const asText = `${dialect.asText(column)} = ${dialect.literal(text)}`;
-    return isNumeric(type) && NUMBER.test(text) ? `(${column} = ${text} or ${asText})` : asText;
+    if (!isNumeric(type) || !NUMBER.test(text)) return asText;
+    if (!dialect.isLooselyTyped || type !== "float") return `(${column} = ${text} or ${asText})`;
+    // There a computed column is called a float, and may be text. Digits in quotes compare with either.
+    const asFloat = /^-?\d+$/.test(text) ? ` or ${dialect.asText(column)} = '${text}.0'` : "";
+    const asNumber = /e/i.test(text)
+      ? `${dialect.asFloat(column)} = ${text}`
+      : `${column} = '${text}'`;
+    return `(${asNumber} or ${asText}${asFloat})`;
   };
   return groups
     .map((group) => by.map((column, i) => matches(column, group[i] ?? null)).join(" and "))
