@@ -88,10 +88,10 @@ async function sumsInEngine(input: Input, selection: Selection): Promise<Map<str
   const column = columnOf(input, selection.value);
   const { rows, types: [maxType = "float", sumType = "float"] } = await aggregated(input, {
     ...selection,
-    select: (
-      v,
-      { asFloat },
-    ) => [`max(${v})`, `sum(${v})`, `sum(abs(${asFloat(v)}))`, "count(*)", `count(${v})`],
+    select(v, { asFloat, isLooselyTyped }) {
+      const number = isLooselyTyped ? `cast(${v} as numeric)` : v;
+      return [`max(${v})`, `sum(${number})`, `sum(abs(${asFloat(v)}))`, "count(*)", `count(${v})`];
+    },
   });
   // An engine that sums text as zero also sorts it above every number, so the maximum reveals it.
   for (const { cells: [max = null] } of rows) {
