@@ -43,8 +43,6 @@ interface Start extends Pick<Progress, "onEvent"> {
   plan: HistoryPlan;
   withheld: ReadonlySet<string>;
   files: SourceFiles;
-  /** The tables that must not change during the run. */
-  fixed?: ReadonlySet<string>;
 }
 
 export class Builder {
@@ -53,7 +51,7 @@ export class Builder {
 
   static async begin(
     project: ProjectToBuild,
-    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "fixed" | "onEvent"> & {
+    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "onEvent"> & {
       doubted: boolean;
     },
   ): Promise<Builder> {
@@ -171,11 +169,11 @@ export class Builder {
   }
 
   #make(table: Table): Promise<TableInfo> {
-    const { engine, keys, hidden, files, fixed, onEvent } = this.#start;
+    const { engine, keys, hidden, files, onEvent } = this.#start;
     const { key } = keys.get(table.name)!;
     if (table.kind === "model") return this.#buildModel(table);
     const target = { engine, key, hidden: hidden.namesIn(table.name) };
-    if ("table" in table) return linkTable(table, { ...target, isCopied: fixed?.has(table.name) });
+    if ("table" in table) return linkTable(table, target);
     return loadFile(table, { ...target, files, onEvent });
   }
 

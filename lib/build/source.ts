@@ -2,7 +2,7 @@
 
 import { Failure, ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
-import { type Engine, type LiveSource, SqlError, type TableInfo } from "../engines/engine.ts";
+import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
 import type { Project } from "../project/project.ts";
 import type { LiveTable, SourceTable } from "../project/sources.ts";
 import type { SourceFiles } from "./source_files.ts";
@@ -47,7 +47,7 @@ export async function loadFile(
 /** Throws a `Failure` if the server cannot give the table. */
 export async function linkTable(
   { name, table, place, isCopied }: LiveTable,
-  { engine, key, hidden }: Target & Pick<LiveSource, "isCopied" | "hidden">,
+  { engine, key, hidden }: Target & { hidden: string[] },
 ): Promise<TableInfo> {
   try {
     return await engine.link!({ name, table, isCopied, hidden }, key);

@@ -15,7 +15,7 @@ testPostgres("0.1.0: money, citext and collated text verify, and go on", async (
 
   await admin("delete from bills; insert into bills values (2, 'ärla', 'ZOE@x.test', 0.5, now())");
   const { tables } = await run(folder.options);
-  same(tables.map(({ status }) => status), ["pass", "pass", "pass"]);
+  same(tables.map(({ status }) => status), ["pass", "pass", "pass", "pass"]);
   const sql = "select min(name), count(distinct mail), sum(due) from kept";
   same((await query(sql, folder.options)).rows, [["ärla", 1, 50.5]]);
 });

@@ -24,7 +24,7 @@ import { linkTable } from "./link.ts";
 import { loadFile } from "./load.ts";
 import { closedAmong, requireWeakLogin } from "./login.ts";
 import { buildModel } from "./model.ts";
-import { fold, foldNames } from "./names.ts";
+import { fold, foldNames, quote } from "./names.ts";
 import { sampleStoredTables } from "./samples.ts";
 import type { PostgresSettings } from "./settings.ts";
 import { Store } from "./store.ts";
@@ -37,11 +37,12 @@ export class PostgresEngine implements Engine {
   readonly #settings: PostgresSettings;
   readonly #owner: Connections;
   readonly #store: Store;
-  readonly #environment: Environment;
+  #environment: Environment;
   /** The table behind each live source, by the source's folded name. */
   readonly #live = new Map<string, number>();
   /** Those of them whose rows are computed as they are read. */
   readonly #computed = new Set<string>();
+  #replaysVersion1 = false;
   /** Tables made from more than their planned keys stand for. */
   readonly #unrepeatable = new Set<string>();
 
@@ -75,7 +76,10 @@ export class PostgresEngine implements Engine {
     return this.#store.published();
   }
 
-  begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
+  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
+    // Only the replay of a release of 0.1.0 asks for that.
+    if (inFloats) this.#environment = this.#environment.asVersion1();
+    this.#replaysVersion1 = inFloats;
     return this.#store.begin(keys);
   }
 
@@ -83,6 +87,11 @@ export class PostgresEngine implements Engine {
     const { name } = source;
     const path = this.#store.path(name);
     const loaded = await this.#owner.use((connection) => loadFile(connection, { source, path }));
+    const texts = loaded.columns.filter(({ type }) => type === "text");
+    if (this.#replaysVersion1 && texts.length > 0) {
+      const changes = texts.map(({ name }) => `alter ${quote(name)} type text collate "C"`);
+      await this.#owner.use((connection) => connection.query(`alter table ${path} ${changes}`));
+    }
     return this.#store.record({ name, key, ...loaded }, "built");
   }
 

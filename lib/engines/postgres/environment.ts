@@ -18,6 +18,7 @@ import {
 import { isStatementError } from "./errors.ts";
 import { fold, workSchema } from "./names.ts";
 import type { PostgresSettings } from "./settings.ts";
+import { isPlainText } from "./values.ts";
 
 /** Those that change what a statement means. How a value is written back stays ours to set. */
 const MEANINGFUL = [
@@ -79,7 +80,8 @@ interface Found {
   changeable: string[];
   extensions: string[];
   /** How many digits of a `money` value are its fraction. */
-  moneyScale: number;
+  moneyScale?: number;
+  isVersion1?: boolean;
 }
 
 export class Environment {
@@ -115,6 +117,17 @@ export class Environment {
     this.work = work;
   }
 
+  /** As 0.1.0 ran SQL, for its releases: with fixed settings, no path, and `money` as its text. */
+  asVersion1(): Environment {
+    const found = { settings: {}, path: [], changeable: [], extensions: [], isVersion1: true };
+    return new Environment(found, this.work);
+  }
+
+  /** What follows a column of a source. Version 0.1.0 gave all text the collation C. */
+  collationOf(typeOid: number): string {
+    return this.#found.isVersion1 && isPlainText(typeOid) ? 'collate "C"' : "";
+  }
+
   /** Changes whenever the same SQL over the same tables could give another answer. */
   get key(): string {
     const { settings, path, changeable, extensions } = this.#found;
@@ -125,7 +138,7 @@ export class Environment {
     return this.#found.settings.timezone!;
   }
 
-  get moneyScale(): number {
+  get moneyScale(): number | undefined {
     return this.#found.moneyScale;
   }
 

@@ -27,7 +27,9 @@ export async function linkTable(
   const columns = fields.map(({ name, dataTypeID }) => ({ name, type: typeOf(dataTypeID) }));
   const linked = { columns, ...castsOf(fields, columns), oid, isComputed: isView && !isCopied };
   const sql = `select ${
-    fields.map(({ name }) => `${quoteName(name)} as ${quote(name)}`)
+    fields.map(({ name, dataTypeID }) =>
+      `${quoteName(name)} ${environment.collationOf(dataTypeID)} as ${quote(name)}`
+    )
   } from ${origin}`;
   // The table may be a view that calls anything, so it is read where nothing else can be written.
   if (isCopied) {

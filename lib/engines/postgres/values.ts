@@ -58,6 +58,10 @@ export function moneyCasts(money: readonly Column[]): Pick<TableInfo, "casts"> {
   return { casts: Object.fromEntries(money.map(({ name }) => [name, "numeric"])) };
 }
 
+export function isPlainText(oid: number): boolean {
+  return oid === builtins.TEXT || oid === builtins.VARCHAR || oid === builtins.BPCHAR;
+}
+
 export function isNumericType(oid: number): boolean {
   return oid === builtins.NUMERIC;
 }
@@ -84,7 +88,7 @@ export function columnsOf(
 
 export function toResultSet(
   { fields, rows }: RawResult,
-  { moneyScale, ...origin }: Origin & { moneyScale: number },
+  { moneyScale, ...origin }: Origin & { moneyScale?: number },
 ): ResultSet {
   const isWhole = (i: number) =>
     rows.some((row) => row[i] !== null) && rows.every((row) => /^-?\d+$/.test(row[i] ?? "0"));
@@ -98,10 +102,12 @@ export function toResultSet(
 
 function toValue(
   text: string | null,
-  { oid, moneyScale }: { oid: number; moneyScale: number },
+  { oid, moneyScale }: { oid: number; moneyScale?: number },
 ): Value {
   if (text === null) return null;
-  if (oid === builtins.MONEY) return exactNumber(amountOf(text, moneyScale));
+  if (oid === builtins.MONEY) {
+    return moneyScale === undefined ? text : exactNumber(amountOf(text, moneyScale));
+  }
   switch (typeOf(oid)) {
     case "integer":
     case "decimal":

@@ -21,13 +21,20 @@ try {
   };
   using folder = project({
     "tieout.config.ts": { ...config, engine: settings },
+    "data/words.csv": "word\nZ\na\n",
     "live.sql": LIVE,
     "models/kept.sql": `{{ config(materialized='incremental', unique_key='id') }}
 select * from {{ ref('bills') }}
 {% if is_incremental() %}where id > (select max(id) from {{ this }}){% endif %}
 `,
     "sessions/note/plan.json": [
-      { step: "S1", kind: "query", sql: "select bills.name, recent.at from bills, recent, kept" },
+      {
+        step: "S1",
+        kind: "query",
+        sql:
+          `select bills.name, recent.at, bills.due, bills.name < 'a' as first, bills.mail = 'zoe@x.test' as same,
+  extract(hour from recent.at) as hour, (select min(word) from words) as word from bills, recent, kept`,
+      },
       { step: "S2", kind: "recommend" },
     ],
     "sessions/note/draft.md": "The table has 1 row.\n",
