@@ -33,9 +33,18 @@ interface ReplayOptions
 export async function replaySession(nameOrFolder: string, options: ReplayOptions): Promise<Replay> {
   const prepared = await prepare({ ...options, session: nameOrFolder, thaw: true });
   for (const session of prepared.sessions.sessions) session.verifying = options.verifying;
-  const project: ProjectToBuild = { ...prepared.project, replaysVersion1: options.replaysVersion1 };
+  const project: ProjectToBuild = options.replaysVersion1
+    ? asVersion1(prepared.project)
+    : prepared.project;
   const run = await execute({ ...prepared, project }, options);
   const session = chosenSession(prepared);
   const quoted = prepared.sessions.sessions.filter((other) => other !== session);
   return { project, session, quoted, result: run.sessions[0]!, run };
+}
+
+function asVersion1(project: Project): ProjectToBuild {
+  const tables = project.tables.map((table) =>
+    "path" in table ? { ...table, isVersion1: true } : table
+  );
+  return { ...project, tables, replaysVersion1: true };
 }

@@ -3,7 +3,14 @@
 import { Failure, placeAt } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import { type Column, isNumeric } from "../core/value.ts";
-import type { Engine, History, TableInfo } from "../engines/engine.ts";
+import {
+  type CarriedColumn,
+  type Dialect,
+  type Engine,
+  type History,
+  SqlError,
+  type TableInfo,
+} from "../engines/engine.ts";
 import { withUpstream } from "../project/graph.ts";
 import { type Model, selectOf } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
@@ -32,6 +39,34 @@ export function buildIncremental(model: Model, context: Context): Promise<TableI
   return context.previous ? builder.extend(context.previous) : builder.start();
 }
 
+/** By a table's name, a SELECT to read in its place. */
+type Inputs = ReadonlyMap<string, string>;
+
+export function withInputs(
+  sql: string,
+  { inputs, dialect }: { inputs: Inputs; dialect: Dialect },
+): string {
+  if (inputs.size === 0) return sql;
+  const ctes = Array.from(inputs, ([name, select]) => `${dialect.quote(name)} as (${select})`);
+  return `with ${ctes.join(", ")} select * from ${subquery(sql)} as tieout_model`;
+}
+
+/** The table's rows in their new types. Empty if no type changes. */
+function carriedRows(
+  table: string,
+  { columns, carried, dialect: { quote } }: {
+    columns: Column[];
+    carried: CarriedColumn[];
+    dialect: Dialect;
+  },
+): Inputs {
+  if (!carried.some(({ cell }) => cell)) return new Map();
+  const cells = columns.map(({ name }) =>
+    `${findNamed(carried, name)?.cell ?? quote(name)} as ${quote(name)}`
+  );
+  return new Map([[table, `select ${cells} from ${quote(table)}`]]);
+}
+
 class IncrementBuilder {
   readonly #model: Model;
   readonly #context: Context;
@@ -53,7 +88,15 @@ class IncrementBuilder {
 
   async extend(previous: IncrementalTable): Promise<TableInfo> {
     const { incrementSql = "", config } = this.#model;
-    const select = `${subquery(selectOf({ ...this.#model, sql: incrementSql }))} as tieout_rows`;
+    const { dialect } = this.#context.engine;
+    const written = selectOf({ ...this.#model, sql: incrementSql });
+    const carried = await this.#carried(written, previous);
+    const inputs = carriedRows(previous.name, { columns: previous.columns, carried, dialect });
+    // The increment may compute from the earlier rows, and so reads them as they will be stored.
+    const increment = withInputs(written, { inputs, dialect });
+    const select = `${subquery(increment)} as tieout_rows`;
+    const [rows] = inputs.values();
+    const earlier = rows ? `(${rows}) as tieout_earlier` : this.#table;
     const filled = await this.#filledColumns(previous);
     await this.#requireSameColumns(previous, { select, filled });
 
@@ -62,10 +105,10 @@ class IncrementBuilder {
     const cells = previous.columns.map((column) =>
       `${filled.includes(column) ? "" : "null as "}${this.#quote(column.name)}`
     );
-    const sides = { old: `${cells} from ${this.#table}`, fresh: `${names} from ${select}` };
+    const sides = { old: `${cells} from ${earlier}`, fresh: `${names} from ${select}` };
     const { sql, notes } = config.unique_key
       ? this.#merging(sides, previous)
-      : await this.#appending(sides, previous);
+      : await this.#appending(sides, { previous, carried, earlier });
     const table = await this.#store(sql);
     this.#requireSameTypes(filled, table.columns);
     await this.#requireSoundKeys(table.columns);
@@ -82,10 +125,42 @@ class IncrementBuilder {
     return { sql, notes: [] };
   }
 
+  /**
+   * An increment that computes from earlier floats gives floats. So it is first tried on those rows
+   * in the types that a build from scratch would have, if that can be had.
+   */
+  async #carried(increment: string, { name: table, columns }: TableInfo): Promise<CarriedColumn[]> {
+    const { engine, engine: { dialect } } = this.#context;
+    if (!engine.carried) return [];
+    const carried = await engine.carried({ table, sql: selectOf(this.#model) }).catch((error) => {
+      if (!(error instanceof SqlError)) throw error;
+      return [];
+    });
+    const inputs = carriedRows(table, { columns, carried, dialect });
+    return await engine.carried({ table, sql: withInputs(increment, { inputs, dialect }) });
+  }
+
   /** A model also runs when its input is the same, as after an upgrade, and must not add it twice. */
-  async #appending({ old, fresh }: Sides, { columns }: TableInfo): Promise<Plan> {
+  async #appending(
+    { old, fresh }: Sides,
+    { previous, carried, earlier }: {
+      previous: IncrementalTable;
+      carried: CarriedColumn[];
+      earlier: string;
+    },
+  ): Promise<Plan> {
+    const { columns } = previous;
+    const { asText } = this.#context.engine.dialect;
+    // A table with no `start` has rows from when decimals were floats, and empty text was NULL.
+    const cells = columns.map(({ name, type }) => {
+      const column = this.#quote(name);
+      if (type === "text") return `nullif(${asText(column)}, '')`;
+      return findNamed(carried, name)?.withoutNoise?.(column) ?? column;
+    });
+    const compared = (side: string) =>
+      `select ${previous.history.start ? side : `${cells} from (select ${side}) as tieout_side`}`;
     const count = (operator: string) =>
-      `(select count(*) from (select ${fresh} ${operator} select ${old}) as tieout_compared)`;
+      `(select count(*) from (${compared(fresh)} ${operator} ${compared(old)}) as tieout_compared)`;
     const [unseen, seen] = await this.#counts(
       `select ${count("except")} as unseen, ${count("intersect")} as seen`,
     );
@@ -102,7 +177,7 @@ class IncrementBuilder {
       const notes = seen || unseen
         ? ["nothing was added: the table has every row of the increment"]
         : [];
-      return { sql: `select * from ${this.#table}`, notes };
+      return { sql: `select * from ${earlier}`, notes };
     }
     const notes = seen ? [`${seen} of the added rows repeat earlier ones: set a unique_key`] : [];
     return { sql: `select ${old} union all select ${fresh}`, notes };

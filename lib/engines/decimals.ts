@@ -3,6 +3,7 @@
 import { Failure } from "../core/diagnostic.ts";
 import { settingOf, type Source } from "../sources/source.ts";
 import { type DigitCount, type SourceColumn, WIDEST_DECIMAL } from "../sources/sql_type.ts";
+import { SqlError } from "./engine.ts";
 
 /** Values too far apart for one decimal type are floats, if each is one. Throws a `Failure` if not. */
 export function withCountedDigits(
@@ -20,5 +21,23 @@ export function withCountedDigits(
     place: { file: source.file, line: 1 },
     hint: 'To round it or to keep every digit, declare the column "float" or "text" in ' +
       `${settingOf(source, "types")}.`,
+  });
+}
+
+/** For an incremental table whose decimals would be changed by the floats that it is now given. */
+export function pastFloats(column: string): SqlError {
+  return new SqlError(
+    `the earlier rows of its column ${column} have more digits than the floats that it is now given`,
+    {
+      kind: "invalid",
+      hint: "Cast the column to a decimal in the model, or declare it one under sources.",
+    },
+  );
+}
+
+export function beyondDecimals(column: string): SqlError {
+  return new SqlError(`the earlier rows of its column ${column} are floats that no decimal holds`, {
+    kind: "invalid",
+    hint: "Cast the column to double in the model.",
   });
 }

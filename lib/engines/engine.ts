@@ -21,7 +21,8 @@ export interface Engine extends AsyncDisposable {
   /**
    * Starts the next snapshot. A published table is kept, and returned, if `keys` has its name with
    * the key that it was made from. No other published table can be read from here on. With
-   * `inFloats`, an engine that has no decimals of its own leaves their arithmetic inexact.
+   * `inFloats`, an engine that has no decimals of its own leaves their arithmetic inexact, and one
+   * that rounds their quotients is left to.
    */
   begin(keys: ReadonlyMap<string, string>, options?: { inFloats?: boolean }): Promise<TableInfo[]>;
   /** Loads a file in whichever way is fastest here. Throws a `Failure` if the file is bad. */
@@ -36,6 +37,11 @@ export interface Engine extends AsyncDisposable {
    * the new one then takes its place. Throws a `SqlError`.
    */
   build(model: ModelQuery, key: string): Promise<TableInfo>;
+  /**
+   * For a table that is to take more rows from `sql`: how its columns get the types that `sql` has.
+   * Throws a `SqlError` if that would lose a digit. An engine that types only values has no need.
+   */
+  carried?(increment: { table: string; sql: string }): Promise<CarriedColumn[]>;
   /**
    * Makes the next snapshot the current one, atomically, and starts another with the same tables.
    * Disposal discards whatever has been built since.
@@ -123,8 +129,18 @@ export type RecordedColumn = [
   sources: [table: string, column: string, isValue: boolean][],
 ];
 
+export interface CarriedColumn {
+  name: string;
+  /** SQL for its values in their new type. Absent if a UNION converts them rightly. */
+  cell?: string;
+  /** SQL that is equal for a value computed with floats, and for the same one from decimals. */
+  withoutNoise?(sql: string): string;
+}
+
 export interface ModelQuery extends Pick<TableInfo, "name" | "history"> {
   sql: string;
+  /** As for `begin`, but for this table alone. */
+  inFloats?: boolean;
 }
 
 export interface AllowedTable extends TableInfo {

@@ -15,6 +15,7 @@ import {
   type Guard,
   type Limits,
   SqlError,
+  type TableInfo,
 } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
 import { misleadingIn } from "../engines/misleading.ts";
@@ -148,20 +149,20 @@ export class Gateway implements AsyncDisposable {
 
   /**
    * Whether a table has this digest when only the columns with these names are hidden. That hash may
-   * cover hidden values, so it is neither returned nor kept.
+   * cover hidden values, so it is neither returned nor kept. A `standIn` is hashed in its place.
    */
   async hasDigest(
     name: string,
-    { digest, hidden }: { digest: string; hidden: readonly string[] },
+    { digest, hidden, standIn }: { digest: string; hidden: readonly string[]; standIn?: TableInfo },
   ): Promise<boolean> {
     const built = findNamed(allowedTables(this.#snapshot, this.#settings), name);
     if (!built) return false;
-    const names = built.columns.map(({ name }) => name);
+    const names = (standIn ?? built).columns.map(({ name }) => name);
     const table = {
-      ...built,
+      ...standIn ?? built,
       hidden: names.filter((name) => hidden.some((one) => sameName(one, name))),
     };
-    const isSecret = table.hidden.join("\0") !== built.hidden.join("\0");
+    const isSecret = !!standIn || table.hidden.join("\0") !== built.hidden.join("\0");
     return digestOf(table, await this.#guard.digest(table, { isSecret })) === digest;
   }
 

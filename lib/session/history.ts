@@ -20,7 +20,7 @@ import { hasVersion1Digest } from "./released_digest.ts";
 import type { Session } from "./session.ts";
 
 interface Context {
-  snapshot: Pick<Build, "tables" | "unkept" | "historyFile">;
+  snapshot: Pick<Build, "engine" | "tables" | "unkept" | "historyFile">;
   gateway: Gateway;
   project: Project;
 }
@@ -125,7 +125,7 @@ function restedOn(receipt: Receipt, subject: Subject): boolean {
 
 /** By the table's own digest or, if the receipt has none, by all that it shows of the table. */
 async function isAsReleased(subject: Subject, receipt: Receipt): Promise<boolean> {
-  const { model: { name }, gateway, project, result, isQuoted } = subject;
+  const { model: { name }, gateway, project, snapshot, result, isQuoted } = subject;
   const read = digestsIn(receipt, subject);
   const own = receipt.history?.find(({ table }) => table === name)?.digest ?? read.get(name);
   const then = own === undefined ? read : new Map([[name, own]]);
@@ -133,7 +133,8 @@ async function isAsReleased(subject: Subject, receipt: Receipt): Promise<boolean
   const now = await gateway.digests([...then.keys()]);
   for (const [table, digest] of then) {
     const isSame = now[table] === digest ||
-      receipt.version === 1 && await hasVersion1Digest(table, { digest, gateway, project });
+      receipt.version === 1 &&
+        await hasVersion1Digest(table, { digest, gateway, project, snapshot });
     if (!isSame) return false;
   }
   return then.size + quotes.length > 0 &&

@@ -19,9 +19,6 @@ type Consume<T> = (
   table: { columns: Column[]; detailed: SourceColumn[]; batches: AsyncIterable<Value[][]> },
 ) => Promise<T>;
 
-/** `isExact` is for an engine that has decimals. Any other is refused one that a float would change. */
-type Readable = Source & { isExact?: boolean };
-
 /**
  * Hands a source's columns and rows to `consume`. Types are guessed from the first rows, so that a
  * clean file is parsed once. If later rows prove the guess wrong, `batches` throws an error that
@@ -29,7 +26,7 @@ type Readable = Source & { isExact?: boolean };
  * Throws a `Failure` for a bad file.
  */
 export async function readSource<T>(
-  source: Readable,
+  source: Source,
   consume: Consume<T>,
 ): Promise<{ result: T; notes: string[] }> {
   try {
@@ -41,7 +38,7 @@ export async function readSource<T>(
 }
 
 /** The guess that `readSource` starts with, and what opening the file showed. */
-export async function planFromFirstRows(source: Readable): Promise<Guess> {
+export async function planFromFirstRows(source: Source): Promise<Guess> {
   await using table = await openTable(source);
   const first = table.types ? undefined : await table.batches[Symbol.asyncIterator]().next();
   const sample = first?.value ? [first.value] : [];
@@ -49,13 +46,14 @@ export async function planFromFirstRows(source: Readable): Promise<Guess> {
   return { ...table, plans, sample: sample[0]?.rows ?? [] };
 }
 
-async function planFromEveryRow(source: Readable): Promise<ColumnPlan[]> {
+async function planFromEveryRow(source: Source): Promise<ColumnPlan[]> {
   await using table = await openTable(source, { thorough: true });
   return await planColumns(table.batches, { ...table, ...optionsOf(source), isWhole: true });
 }
 
-function optionsOf({ settings, isExact }: Readable) {
-  return { settings, isExact };
+function optionsOf({ settings, isExact, isVersion1 }: Source) {
+  if (!isVersion1) return { settings, isExact };
+  return { settings, isVersion1, sqlTypes: undefined };
 }
 
 export function detailedColumn(plan: ColumnPlan): SourceColumn {
@@ -63,7 +61,7 @@ export function detailedColumn(plan: ColumnPlan): SourceColumn {
 }
 
 async function load<T>(
-  source: Readable,
+  source: Source,
   options: { consume: Consume<T>; plans?: ColumnPlan[] },
 ): Promise<{ result: T; notes: string[] }> {
   await using table = await openTable(source, { thorough: options.plans !== undefined });

@@ -63,6 +63,10 @@ export interface Source {
   settings: SourceSettings;
   /** Columns, in lower case, whose values no message may quote. `*` stands for all. */
   hidden: readonly string[];
+  /** The engine has decimals. Any other is refused one that a float would change. */
+  isExact?: boolean;
+  /** It is typed as it was for a version 1 receipt, only to be compared with that receipt's digest. */
+  isVersion1?: boolean;
 }
 
 export function isHiddenIn({ hidden }: Pick<Source, "hidden">, column: string): boolean {

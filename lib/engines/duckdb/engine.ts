@@ -9,6 +9,7 @@ import { requireDistinctNames } from "../columns.ts";
 import { standardDialect } from "../dialect.ts";
 import type {
   AllowedTable,
+  CarriedColumn,
   Dialect,
   Engine,
   EngineOptions,
@@ -17,6 +18,7 @@ import type {
   TableInfo,
 } from "../engine.ts";
 import { withExactDecimals } from "./arithmetic.ts";
+import { carriedColumns } from "./carry.ts";
 import { isStorageFault, storing, toSqlError } from "./errors.ts";
 import { DuckdbGuard, type Readers, startReaders } from "./guard.ts";
 import { isPlainSelect, prepareOwn } from "./owner.ts";
@@ -94,6 +96,15 @@ export class DuckdbEngine implements Engine {
         const rows = Number(counted.value(0, 0));
         return { name, key, columns, rows, notes: [], history };
       }));
+  }
+
+  carried({ table, sql }: { table: string; sql: string }): Promise<CarriedColumn[]> {
+    const finding = this.#running(sql, async (connection) => {
+      using _checked = await prepareOwn(connection, sql);
+      const exact = await withExactDecimals(sql, { connection, tables: this.#store.tables });
+      return await carriedColumns(connection, { table, sql: exact });
+    });
+    return storing(this.#folder, finding);
   }
 
   publish(): Promise<void> {

@@ -7,6 +7,7 @@ import { tablesRead } from "../../sql/reads.ts";
 import { subquery } from "../../sql/statements.ts";
 import type {
   AllowedTable,
+  CarriedColumn,
   Dialect,
   Engine,
   EngineOptions,
@@ -15,6 +16,7 @@ import type {
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
+import { carriedColumns } from "./carry.ts";
 import { Connections } from "./connections.ts";
 import { dialectIn } from "./dialect.ts";
 import { bareNames, Environment } from "./environment.ts";
@@ -117,6 +119,13 @@ export class PostgresEngine implements Engine {
       key = crypto.randomUUID();
     }
     return store.record({ name, key, ...built, notes: [], history }, "built");
+  }
+
+  carried(increment: { table: string; sql: string }): Promise<CarriedColumn[]> {
+    const sql = sampleStoredTables(foldNames(increment.sql), this.#store);
+    return this.#owner.use((connection) =>
+      carriedColumns(connection, { ...increment, sql, environment: this.#environment })
+    );
   }
 
   publish(): Promise<void> {

@@ -105,11 +105,14 @@ export class SqliteEngine implements Engine {
     });
   }
 
-  build({ name, sql, history }: ModelQuery, key: string): Promise<TableInfo> {
+  build(
+    { name, sql, history, inFloats = this.#inFloats }: ModelQuery,
+    key: string,
+  ): Promise<TableInfo> {
     return this.#making(name, () => {
       const origins = this.#running(sql, (select) => originsOf(select, this.#store.entries));
       requireDistinctNames(origins);
-      const { sql: exact, types } = this.#exact(sql);
+      const { sql: exact, types } = this.#exact(sql, inFloats);
       const replaces = this.#store.entries.has(name.toLowerCase());
       const target = quoteName(replaces ? SUCCESSOR : name);
       this.#running(`create table ${target} as ${exact}`, (create) => create.run());
@@ -138,7 +141,7 @@ export class SqliteEngine implements Engine {
       ));
       for (const [i, column] of columns.entries()) {
         const mayHoldDates = column.type === "timestamp" && (isUnion || !origins[i]!.origin);
-        if (mayHoldDates && !this.#inFloats) this.#padDates(name, column.name);
+        if (mayHoldDates && !inFloats) this.#padDates(name, column.name);
       }
       return { name, key, columns, rows: Number(rows), notes: [], history };
     });
@@ -175,8 +178,8 @@ export class SqliteEngine implements Engine {
     this.#store[Symbol.dispose]();
   }
 
-  #exact(sql: string): ExactQuery {
-    return this.#inFloats ? { sql, types: [] } : exactQuery(sql, this.#store.entries);
+  #exact(sql: string, inFloats = this.#inFloats): ExactQuery {
+    return inFloats ? { sql, types: [] } : exactQuery(sql, this.#store.entries);
   }
 
   /** As other engines do, gives the dates among a column's timestamps their midnight. */

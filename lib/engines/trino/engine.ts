@@ -10,6 +10,7 @@ import { requireDistinctNames } from "../columns.ts";
 import { standardDialect } from "../dialect.ts";
 import {
   type AllowedTable,
+  type CarriedColumn,
   type Dialect,
   type Engine,
   type EngineOptions,
@@ -19,6 +20,7 @@ import {
   type TableInfo,
 } from "../engine.ts";
 import { withUnroundedDecimals } from "./arithmetic.ts";
+import { carriedColumns } from "./carry.ts";
 import { Client } from "./client.ts";
 import { digestRows } from "./digest.ts";
 import { TrinoGuard } from "./guard.ts";
@@ -45,6 +47,8 @@ export class TrinoEngine implements Engine {
   readonly #memo: Memo;
   readonly #store: Store;
   #begun = false;
+  /** Means and quotients are left to Trino, as they were for a version 1 receipt. */
+  #rounds = false;
 
   constructor(settings: TrinoSettings, { folder, signal, onEvent }: EngineOptions) {
     const { catalog, schema: home, threads } = settings;
@@ -60,7 +64,8 @@ export class TrinoEngine implements Engine {
     return this.#storing(() => this.#store.published());
   }
 
-  begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
+  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
+    this.#rounds = inFloats;
     return this.#storing(async () => {
       const kept = await this.#store.begin(keys);
       this.#begun = true;
@@ -89,7 +94,7 @@ export class TrinoEngine implements Engine {
 
   async build(model: ModelQuery, key: string): Promise<TableInfo> {
     const schema = await this.#store.schema();
-    const sql = await this.#unrounded(model.sql, schema);
+    const sql = model.inFloats ? queryOf(model.sql) : await this.#unrounded(model.sql, schema);
     const described = await columnsOf(this.#client, { sql, schema, unfiltered: true });
     requireDistinctNames(described);
 
@@ -106,6 +111,11 @@ export class TrinoEngine implements Engine {
     const { name, history } = model;
     const info = { name, key, columns, rows: Number(rows[0]?.[0]), notes: [], history };
     return await this.#store.add({ info, target });
+  }
+
+  async carried({ table, sql }: { table: string; sql: string }): Promise<CarriedColumn[]> {
+    const schema = await this.#store.schema();
+    return await carriedColumns(this.#client, { table, sql: queryOf(sql), schema });
   }
 
   publish(): Promise<void> {
@@ -129,11 +139,15 @@ export class TrinoEngine implements Engine {
     const exposure = { allowed, others, home, schema, entries: [...this.#store.entries.values()] };
     await this.#storing(() => requireHarmless(client, exposure));
     const digest = (table: AllowedTable, { isSecret = false } = {}) => {
-      const take = () => this.#storing(() => digestRows(this.#client, { table, schema }));
+      // A table that was added since is only in the next snapshot's schema.
+      const take = () =>
+        this.#storing(async () =>
+          await digestRows(this.#client, { table, schema: await this.#store.schema() })
+        );
       const of = hashJson({ key: table.key, hidden: table.hidden, at: this.#targetOf(table) });
       return isSecret ? take() : this.#memo.digest(table.name, { of, take });
     };
-    return new TrinoGuard(client, { ...exposure, digest });
+    return new TrinoGuard(client, { ...exposure, digest, rounds: this.#rounds });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -145,6 +159,7 @@ export class TrinoEngine implements Engine {
   }
 
   #unrounded(text: string, schema: string): Promise<string> {
+    if (this.#rounds) return Promise.resolve(queryOf(text));
     return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
   }
 

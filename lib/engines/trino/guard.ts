@@ -26,10 +26,15 @@ export class TrinoGuard implements Guard {
   readonly digest: Guard["digest"];
   readonly #client: Client;
   readonly #exposure: Exposure;
+  readonly #rounds?: boolean;
   /** What a query of each allowed table scans. */
   readonly #scans: Map<AllowedTable, string[]>;
 
-  constructor(client: Client, { digest, ...exposure }: Exposure & Pick<Guard, "digest">) {
+  constructor(
+    client: Client,
+    { digest, rounds, ...exposure }: Exposure & Pick<Guard, "digest"> & { rounds?: boolean },
+  ) {
+    this.#rounds = rounds;
     this.digest = digest;
     this.#client = client;
     this.#exposure = exposure;
@@ -68,6 +73,7 @@ export class TrinoGuard implements Guard {
   }
 
   #unrounded(text: string, limits: Limits): Promise<string> {
+    if (this.#rounds) return Promise.resolve(queryOf(text));
     return this.#within(
       limits,
       (at) =>

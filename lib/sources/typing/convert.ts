@@ -44,7 +44,7 @@ function textConverter(column: ColumnContext): Converter {
     `numbers or booleans, declare it in ${settingOf(source, "types")}.`;
   const emptied = `Column "${plan.name}" has empty text, which this file also writes for missing ` +
     `numbers or dates. If it means NULL, set ${settingOf(source, "empty_text")} to "null".`;
-  const empty = source.settings.empty_text === "null" ? null : "";
+  const empty = source.settings.empty_text === "null" || source.isVersion1 ? null : "";
   return {
     convert(text, at) {
       if (text === EMPTY_TEXT) return empty;

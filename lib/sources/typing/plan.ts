@@ -49,6 +49,7 @@ interface PlanOptions extends
   /** These are all the rows that there are. */
   isWhole?: boolean;
   isExact?: boolean;
+  isVersion1?: boolean;
 }
 
 /** The plan that fits these rows best. A cell that does not fit it is found when it is read. */
@@ -57,14 +58,19 @@ export async function planColumns(
   options: PlanOptions,
 ): Promise<ColumnPlan[]> {
   const { names, settings, usualDecimal, statedDecimal, types, sqlTypes, strings } = options;
-  const { fractions, isWhole, isExact } = options;
+  const { fractions, isWhole, isExact, isVersion1 } = options;
   const conventions = { ...settings, decimal: settings.decimal ?? statedDecimal };
   const columns = names.map((name, index) => {
     const own = declaredType(name, settings);
-    const sqlType = own ?? sqlTypes?.[index];
+    const sqlType = own && isVersion1 ? { kind: columnTypeOf(own) } : own ?? sqlTypes?.[index];
     // A file's decimals with no fraction are integers, unless the engine has decimals.
     const declared = sqlType && (own || isExact) ? columnTypeOf(sqlType) : types?.[index];
-    return { name, declared, sqlType, profile: new Profile(declared ? undefined : name) };
+    return {
+      name,
+      declared,
+      sqlType,
+      profile: new Profile(declared || isVersion1 ? undefined : name),
+    };
   });
   for await (const { rows } of batches) {
     columns.forEach(({ declared, profile }, index) => {
@@ -111,9 +117,12 @@ export async function planColumns(
     const reading = readingOf(family, profile);
     const { convention } = reading;
     const { unit, lookalikes } = profile.findings(family, convention);
+    if (isVersion1 && unit && !declared) return { ...column, type: "text", isDeclared: true };
     const isFraction = family === numbers && fractions?.has(name);
     const type = declared ?? profile.widestType(family, convention);
-    if (type === "timestamp" && profile.hasZones()) column.sqlType ??= { kind: "timestamptz" };
+    if (type === "timestamp" && profile.hasZones()) {
+      column.sqlType ??= { kind: isVersion1 ? type : "timestamptz" };
+    }
     return {
       ...column,
       reading,

@@ -21,9 +21,10 @@ import { storageOf } from "./table.ts";
 export async function appendSource(connection: DuckDBConnection, source: Source): Promise<Loaded> {
   try {
     const { result, notes } = await readSource({ ...source, isExact: true }, async (table) => {
-      const appended = await appendRows(connection, { source, ...table, columns: table.detailed });
+      const detailed = source.isVersion1 ? table.detailed.map(asFloat) : table.detailed;
+      const appended = await appendRows(connection, { source, ...table, columns: detailed });
       const columns: SourceColumn[] = [];
-      for (const [i, read] of table.detailed.entries()) {
+      for (const [i, read] of detailed.entries()) {
         const count = appended.counts[i];
         const column = count ? withCountedDigits(read, { count, source }) : read;
         if (isStaged(read)) await castColumn(connection, { source, column });
@@ -45,6 +46,12 @@ export async function appendSource(connection: DuckDBConnection, source: Source)
       hint: `Round it to microseconds, or declare it "text" in ${settingOf(source, "types")}.`,
     });
   }
+}
+
+function asFloat(column: SourceColumn): SourceColumn {
+  return column.type === "decimal"
+    ? { ...column, type: "float", sqlType: { kind: "float" } }
+    : column;
 }
 
 /** It is appended as text, and gets its type once all its values are there. */

@@ -14,6 +14,7 @@ const BARE_NUMERIC = "decimal(18,3)";
  * connection must not be in a transaction, which a refused first attempt would abort.
  */
 export async function loadSource(connection: DuckDBConnection, source: Source): Promise<Loaded> {
+  if (source.isVersion1) return await appendSource(connection, source);
   const types = Object.entries(source.settings.types)
     .map(([column, type]) => [column, type === "numeric" ? BARE_NUMERIC : type]);
   const typed = { ...source, settings: { ...source.settings, types: Object.fromEntries(types) } };
