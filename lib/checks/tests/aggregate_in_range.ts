@@ -34,24 +34,32 @@ export const aggregateInRange = measure({
     const groups = group_by.map((name) => table.column(name).sql);
     const name = `${aggregate}_value`;
     const value = aggregateSql(aggregate, scope);
-    const isRounded = aggregate === "avg" || aggregate === "sum" && column.type !== "integer";
+    const isExactMean = aggregate === "avg" && column.type === "decimal";
+    const isRounded = aggregate === "avg"
+      ? !isExactMean
+      : aggregate === "sum" && column.type === "float";
     const type = aggregate.startsWith("count") ? "integer" : column.type;
-    const limitSql = (limit: number | string, side: 1 | -1) => {
-      const number = Number(limit);
-      const widened = isRounded && !Number.isNaN(number)
-        ? number + side * Math.abs(number) * NOISE
-        : limit;
-      return boundSql(widened, { ...scope, column: { ...column, type } });
+    const within = (operator: ">=" | "<=", limit: number | string) => {
+      const slack = isRounded ? Math.abs(Number(limit)) * NOISE * (operator === "<=" ? 1 : -1) : 0;
+      const widened = slack ? Number(limit) + slack : limit;
+      const sql = boundSql(widened, { ...scope, column: { ...column, type } });
+      // A mean may have endless digits, and a sum has not.
+      return isExactMean
+        ? `value_sum ${operator} ${sql} * value_count`
+        : `${name} ${operator} ${sql}`;
     };
+    const parts = isExactMean
+      ? `, sum(${column.sql}) as value_sum, count(${column.sql}) as value_count`
+      : "";
     const holds = [
-      ...min === undefined ? [] : [`${name} >= ${limitSql(min, -1)}`],
-      ...max === undefined ? [] : [`${name} <= ${limitSql(max, 1)}`],
+      ...min === undefined ? [] : [within(">=", min)],
+      ...max === undefined ? [] : [within("<=", max)],
       ...typeof max !== "number" && mayHoldNan(column) ? [isNotNan(name)] : [],
     ].join(" and ");
     const sql = [
       `select ${[...groups, name].join(", ")} from (`,
       `  select ${[...groups, `${value} as ${name}`].join(", ")},`,
-      `    ${dialect.countIf(`${column.sql} is null`)} as null_rows`,
+      `    ${dialect.countIf(`${column.sql} is null`)} as null_rows${parts}`,
       `  from ${from}${groups.length > 0 ? ` group by ${groups.join(", ")}` : ""}`,
       `) as aggregated where not coalesce(${holds}, ${allow_null ? "1 = 1" : "1 = 0"})` +
       (allow_null === false ? " or null_rows > 0" : ""),

@@ -10,11 +10,12 @@ const CSV = `id,day,seen,zoned
 3,2026-03-02,2026-03-01 09:00:00.5,2026-03-01T09:00:00.500Z
 `;
 
-forEachEngine("dates and timestamps as bounds", async ({ engine, config }) => {
+forEachEngine("dates, timestamps and large amounts as bounds", async ({ engine, config }) => {
   const cases = casesOf("bounds", engine).map((one, i) => ({ ...one, name: `case ${i}` }));
   using folder = project({
     "tieout.config.ts": config,
     "data/t.csv": CSV,
+    "data/ledger.csv": "amount\n4000000000000.01\n4000000000000.01\n",
     "checks/cases.ts": cases.map((one) => declare(one, one.name)),
   });
   const { checks } = await run({ project: folder.dir });
