@@ -3,6 +3,7 @@
 import { Failure } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
+import { columnsWithUnits } from "../engines/columns.ts";
 import { type Engine, type History, SqlError, type TableInfo } from "../engines/engine.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
 import { isIncrementalModel, type Model, selectOf } from "../project/model.ts";
@@ -156,8 +157,9 @@ export class Builder {
       const info = kept ?? await this.#make(table);
       requireListedColumns(project, info);
       const ephemeral = kind === "model" && table.config.materialized === "ephemeral";
-      this.#built.set(name.toLowerCase(), { ...info, ephemeral });
-      const { rows, columns } = info;
+      const { rows } = info;
+      const columns = kind === "model" ? await this.#withUnits(table, info) : info.columns;
+      this.#built.set(name.toLowerCase(), { ...info, columns, ephemeral });
       const isSpared = plan.isFullRefresh && previous && info.history?.full_refresh === false;
       const notes = [...info.notes, ...isOutdated ? [OUTDATED] : [], ...isSpared ? [SPARED] : []];
       const status = isOutdated ? "warn" : "pass";
@@ -166,6 +168,11 @@ export class Builder {
       if (!(error instanceof Failure)) throw error;
       return { name, kind, status: "error", ...unbuilt, notes: [], problem: error.problem };
     }
+  }
+
+  #withUnits({ sql, dependsOn }: Model, { columns }: TableInfo) {
+    const tables = dependsOn.flatMap((name) => this.#built.get(name.toLowerCase()) ?? []);
+    return columnsWithUnits(columns, { sql, tables });
   }
 
   #make(table: Table): Promise<TableInfo> {

@@ -15,3 +15,14 @@ export function requireDistinctNames(columns: readonly { name: string }[]): void
 export function allowedColumns({ columns, hidden }: ReadableTable): Column[] {
   return columns.filter(({ name }) => !hidden.includes(name));
 }
+
+/** A query's columns with their units. The SQL is analysed only if some table has one. */
+export async function columnsWithUnits(
+  columns: Column[],
+  { sql, tables }: { sql: string; tables: readonly Pick<ReadableTable, "name" | "columns">[] },
+): Promise<Column[]> {
+  if (!tables.some((table) => table.columns.some(({ unit }) => unit))) return columns;
+  const { withUnits } = await import("../sql/operands.ts");
+  const byName = new Map(tables.map((table) => [table.name.toLowerCase(), table]));
+  return withUnits(columns, { sql, tables: byName });
+}

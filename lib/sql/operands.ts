@@ -1,10 +1,13 @@
 /** What a query compares and computes with, given the tables that it reads. */
 
-import type { Column } from "../core/value.ts";
+import { measuredIn } from "../core/units.ts";
+import { type Column, isNumeric } from "../core/value.ts";
 import { type Analysis, analyze, type Operands } from "./analysis.ts";
+import { findColumn, splitPlaced } from "./columns.ts";
 import { type Grammar, wordSet } from "./cursor.ts";
 import type { Expression } from "./syntax.ts";
 import { ARITHMETIC, type OperandType, typeOfColumn, UNKNOWN_TYPE } from "./types.ts";
+import { unitOfType, withUnit } from "./units.ts";
 
 export interface TypedTable {
   columns: readonly Column[];
@@ -26,13 +29,29 @@ export function analyzeOver(
     return table && {
       name,
       columns: table.columns.map(({ name }) => name.toLowerCase()),
-      types: table.columns.map(({ name, type }) =>
+      types: table.columns.map(({ name, type, ...measured }) =>
         type === "text" && (table.rows === 0 || table.unfilled?.includes(name))
           ? []
-          : typeOfColumn(type)
+          : withUnit(typeOfColumn(type), measuredIn(measured))
       ),
     };
   }, grammar);
+}
+
+/** The columns that a query turned out to have, each with the unit that it takes from the tables. */
+export function withUnits(
+  columns: readonly Column[],
+  { sql, tables }: { sql: string; tables: TypedTables },
+): Column[] {
+  const outputs = analyzeOver(sql, { tables, grammar: {} }).columns;
+  const [placed] = splitPlaced(outputs);
+  return columns.map((column, i) => {
+    // The engine makes up a name for a column that has none, so only its position finds it.
+    const isUnnamed = placed[i] !== undefined && placed[i].name === undefined;
+    const name = column.name.toLowerCase();
+    const found = isUnnamed || placed[i]?.name === name ? placed[i] : findColumn(outputs, name);
+    return { ...column, ...isNumeric(column.type) && unitOfType(found?.type) };
+  });
 }
 
 /** One side of a comparison. A subquery's column or a key of USING has no expression. */

@@ -3,7 +3,7 @@
  * value may take: `coalesce(zip, 0)` is text or an integer. NULL takes none.
  */
 
-import type { ColumnType } from "../core/value.ts";
+import type { ColumnType, Measured } from "../core/value.ts";
 import { wordSet } from "./cursor.ts";
 import { readString } from "./spelling.ts";
 import {
@@ -14,11 +14,13 @@ import {
   partsOf,
   type Query,
 } from "./syntax.ts";
+import { inferUnit, withUnit } from "./units.ts";
 
 export type OperandType = readonly Form[];
 
 export interface Form {
   kind: Kind;
+  measured?: Measured;
   /** What its text looks like, where that is known: `2026-03` for `strftime('%Y-%m', day)`. */
   sample?: string;
   /** The SQL spells it out, and `sample` is its value. */
@@ -81,7 +83,7 @@ export function anyOf(types: readonly (OperandType | undefined)[]): OperandType 
     const { kind, sample, isLiteral, isMadeText, isClock } = form;
     // Text of any other kind has too many lengths to keep apart.
     const shape = kind === "moment" ? sample?.length : sample && sample.includes(".");
-    const key = [kind, shape, isLiteral, isMadeText, isClock].join();
+    const key = [kind, shape, isLiteral, isMadeText, isClock, JSON.stringify(form.measured)].join();
     const isSecond = forms.has(key) && forms.get(key)!.sample !== sample;
     forms.set(key, isSecond ? { ...form, isLiteral: false } : form);
   }
@@ -108,6 +110,12 @@ export interface Known {
 }
 
 export function inferType(expression: Expression, known: Known): OperandType {
+  const type = formsOf(expression, known);
+  const isCopy = ["column", "brackets", "subquery"].includes(expression.kind);
+  return isCopy ? type : withUnit(type, inferUnit(expression, known));
+}
+
+function formsOf(expression: Expression, known: Known): OperandType {
   switch (expression.kind) {
     case "literal":
       return literalType(expression.type, expression.text);
