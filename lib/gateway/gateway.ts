@@ -7,7 +7,7 @@ import { hashJson } from "../core/hash.ts";
 import { excess, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
 import type { ResultSet } from "../core/value.ts";
-import { allowedColumns } from "../engines/columns.ts";
+import { allowedColumns, columnsWithUnits } from "../engines/columns.ts";
 import {
   type AllowedTable,
   type Description,
@@ -173,7 +173,10 @@ export class Gateway implements AsyncDisposable {
   async #answer(sql: string, ask: () => Promise<Description & ResultSet>): Promise<Answer> {
     try {
       requireOneStatement(sql);
-      const { columns, rows, reads } = await ask();
+      const { columns: plain, rows, reads } = await ask();
+      // A release that knew no units is replayed without them.
+      const tables = this.#snapshot.isUnvetted ? [] : this.tables;
+      const columns = await columnsWithUnits(plain, { sql, tables });
       return { status: "ok", reason: "", hint: "", columns, rows, reads };
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
