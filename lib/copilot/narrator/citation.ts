@@ -97,7 +97,11 @@ function isPercentage({ name, value, unit }: Cell): boolean {
 }
 
 function formatOf(cells: Cell[], { currency, percent, locale }: Written): string {
-  const decimals = Math.max(...cells.map(decimalsOf));
+  const asWritten = (cell: Cell) =>
+    percent && cell.scale
+      ? { ...cell, value: new Decimal(String(cell.value)).times(cell.scale).toFixed() }
+      : cell;
+  const decimals = Math.max(...cells.map(asWritten).map(decimalsOf));
   const digits = digitsFor(currency && decimals === 1 ? 2 : decimals, {
     locale,
     grouped: !cells.some(({ name }) => UNGROUPED.test(name)),
