@@ -19,7 +19,7 @@ export async function runQuery(
   const answer = await (fetched ? gateway.read(sql) : gateway.describe(sql));
   const handed = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
   if (answer.status !== "ok") {
-    const isOwnFile = place.file.endsWith(".sql") && answer.status === "error";
+    const isOwnFile = answer.status === "error" && place.file.endsWith(".sql");
     const found = isOwnFile ? await gateway.misleading(sql) : undefined;
     if (found && answer.reason.startsWith(found.message)) {
       const { message: detail, hint, offset } = found;

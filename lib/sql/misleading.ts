@@ -162,6 +162,7 @@ class Finder {
   }
 
   #comparisonFault({ left, right, operator }: Comparison): Fault | undefined {
+    if (operator === "=" && (picksLabel(left, right) || picksLabel(right, left))) return;
     for (const one of left.type) {
       for (const other of right.type) {
         const [a, b] = [{ ...left, form: one }, { ...right, form: other }];
@@ -446,6 +447,13 @@ class Finder {
     const isPlain = /^'((%.[-: ]?)+|[-+]?\d* days)'$/;
     return sql.replace(/'(?:[^']|'')*(?:'|$)/g, (string) => isPlain.test(string) ? string : "'…'");
   }
+}
+
+/** As `month = 'Total'` does, where some rows have a label in place of a value. */
+function picksLabel({ type }: Side, label: Side): boolean {
+  const [form, ...others] = label.type;
+  if (form?.kind !== "text" || !form.isLiteral || others.length > 0) return false;
+  return mayBe(type, "text") || !/\d/.test(form.sample!) && type.every((one) => one.isMadeText);
 }
 
 function nounFor({ kind, sample = "" }: Form): string {
