@@ -19,9 +19,9 @@ export async function runQuery(
   const answer = await (fetched ? gateway.read(sql) : gateway.describe(sql));
   const handed = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
   if (answer.status !== "ok") {
-    const isOwnFile = answer.status === "error" && place.file.endsWith(".sql");
-    const found = isOwnFile ? await gateway.misleading(sql) : undefined;
-    if (found && answer.reason.startsWith(found.message)) {
+    const found = answer.status === "error" ? await gateway.misleading(sql) : undefined;
+    // In a file of its own, the fault has a line and a column.
+    if (found && answer.reason.startsWith(found.message) && place.file.endsWith(".sql")) {
       const { message: detail, hint, offset } = found;
       const at = placeInTemplate(offset, { file: place.file, sql, template: text });
       return { ...handed, status: "failed", detail, hint, place: at };
