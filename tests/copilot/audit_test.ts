@@ -13,10 +13,11 @@ const CASES = [
   ["select amount from orders where amount > 99", ["no-rows"]],
   ["select sum(amount) as n from orders where amount > 99", ["all-null"], "How much?"],
   ["select count(*) as n from orders where amount > 99", ["all-zero"]],
-  ["select sum(channel = 'web') / count(*) as share from orders", ["all-zero"]],
+  ["select sum(channel = 'web') / count(*) as share from orders", ["not-run"]],
+  ["select cast(sum(channel = 'web') / count(*) as integer) as share from orders", ["all-zero"]],
   ["select count(*) as n, sum(amount > 99) as large from orders", []],
   ["select nope from orders", ["not-run"]],
-  ["select sum(channel) as n from orders", ["all-zero", "wrong-type"]],
+  ["select sum(channel) as n from orders", ["not-run"]],
   ["select channel from orders", ["wrong-type"], "How many orders?"],
   ["select sum(channel = 'web') as n from orders", []],
   [`select sum(o.amount) as n ${SHIPPED}`, ["multiplied-rows"]],
@@ -51,7 +52,10 @@ Deno.test("the audit finds each kind of wrong result, and passes sound ones", as
     const repeats = async (table, key) =>
       (await gateway.read(`select 1 from ${table} group by ${key} having count(*) > 1`)).rows[0];
     for (const [template, expected, question = ""] of CASES) {
-      const ran = await runQuery({ template, params: {} }, { gateway, fetched: true });
+      const ran = await runQuery({ template, params: {}, place: { file: "plan.json", line: 1 } }, {
+        gateway,
+        fetched: true,
+      });
       const step = { step: "S1", kind: "query", ...ran };
       const found = await auditSteps([step], { question, tables: gateway.tables, repeats });
       same([template, found.map(({ code }) => code)], [template, expected]);
