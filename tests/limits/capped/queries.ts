@@ -8,9 +8,9 @@ const RESULT = ["at least", "100,000,000"];
 
 /** SQL for a text of so many characters. Trino makes none past 1 MB, and so has no giant cell. */
 const TEXT = {
-  sqlite: (length) => `hex(zeroblob(${length} / 2))`,
+  sqlite: (length) => `hex(zeroblob(cast((${length}) / 2 as integer)))`,
   duckdb: (length) => `repeat('${"x".repeat(100)}', (${length}) // 100)`,
-  postgres: (length) => `repeat('${"x".repeat(100)}', (${length})::int / 100)`,
+  postgres: (length) => `repeat('${"x".repeat(100)}', cast((${length})::int / 100 as integer))`,
   trino: (length) => `rpad('x', ${length}, 'y')`,
 };
 
