@@ -39,14 +39,20 @@ export interface Search {
   isSecret?: boolean;
 }
 
-/** The first in the text, if there is any. */
+/** Wording a finding takes time in the length of its expression, which may be a long list. */
+const MOST_WEIGHED = 8;
+
+/** One of them, if there is any: of a few, the first in the text. */
 export function findMisleading(sql: string, search: Search): Misleading | undefined {
   const { tables, isLooselyTyped, asFloat } = search;
   const grammar = { concatenatesFirst: isLooselyTyped };
   const { operands, unreadable } = analyzeOver(sql, { tables, grammar });
   if (unreadable) return unchecked(sql, { ...unreadable, isLooselyTyped });
   const finder = new Finder(sql, { ...search, operands });
-  return [...isLooselyTyped ? finder.mixedTypes() : [], ...asFloat ? finder.divisions(asFloat) : []]
+  return [
+    ...isLooselyTyped ? finder.mixedTypes().take(MOST_WEIGHED) : [],
+    ...asFloat ? finder.divisions(asFloat).take(MOST_WEIGHED) : [],
+  ]
     .sort((a, b) => a.offset - b.offset)[0];
 }
 
@@ -60,9 +66,9 @@ export function findMismatch(
     get: (name) => tables.get(name) && { columns: tables.get(name)!.columns },
   };
   const { operands } = analyzeOver(sql, { tables: typed, grammar: {} });
-  const found = new Finder(sql, { operands, isSecret }).mixedTypes().find(({ kind }) =>
-    kind === "mismatch"
-  );
+  const found = new Finder(sql, { operands, isSecret }).mixedTypes().take(MOST_WEIGHED).find((
+    { kind },
+  ) => kind === "mismatch");
   return found && { ...found, hint: ONE_TYPE, edit: undefined };
 }
 

@@ -24,6 +24,7 @@ const VALUES = [
   ["select 0.1 + 0.2 in sums from (select 1) where 0.1 + 0.2 in (0.3)", [[1]]],
   ["select sum(value), sum(value * 3) from json_each('[0.1, 0.2]')", [[0.3, 0.9]]],
   ["select sum(value + 1) from json_each('[9007199254740991, 0]')", [["9007199254740993"]]],
+  [`select ${Array(300).fill("price").join(" + ")} as total from item`, [[5997]]],
   ["select cast(0.1 as double precision) + 0.2", [[0.30000000000000004]]],
 ];
 

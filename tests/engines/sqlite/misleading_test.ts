@@ -156,6 +156,10 @@ Deno.test("SQL that SQLite would answer wrongly", async ({ step }) => {
         "date,timestamp,text,integer,timestamp,date,decimal,integer",
       );
     });
+    await step("is found in a long list", async () => {
+      const { hint } = await answerTo(`zip in (${Array.from({ length: 20_000 }, (_, i) => i)})`);
+      assert.match(hint, /^Write cast\(zip as real\) in place of zip\./);
+    });
     await step("is refused if it cannot be read, unless the engine says why not", async () => {
       const deep = `${"(".repeat(210)}shipped - ordered${")".repeat(210)}`;
       assert.match((await answerTo(deep)).reason, /cannot be checked, as it is nested too deeply/);
