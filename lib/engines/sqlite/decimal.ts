@@ -5,6 +5,7 @@
 
 import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
 import { SqlError } from "../engine.ts";
+import { reportFault } from "./faults.ts";
 
 /** `units` over 10 to the power of `scale`. */
 interface Decimal {
@@ -19,17 +20,6 @@ const MONEY_SCALE = 4;
 const POWERS = Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
 /** A float keeps any 15 digits. One with more is taken to be the result of rounding. */
 const MOST_UNITS = 1e15;
-
-/** Deno hangs if a function throws, so a fault waits here until its statement ends. */
-let fault: SqlError | undefined;
-
-/** Runs one statement, and throws a `SqlError` if a function here could not give a right answer. */
-export function checkingFaults<T>(run: () => T): T {
-  fault = undefined;
-  const result = run();
-  if (fault) throw fault;
-  return result;
-}
 
 export function addDecimalFunctions(database: DatabaseSync): void {
   const options = { deterministic: true, useBigIntArguments: true };
@@ -64,10 +54,12 @@ function requireNumber(cell: Cell): Cell {
   if (/^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(cell)) {
     return /^\s*-?\d{1,18}\s*$/.test(cell) ? BigInt(cell) : Number(cell);
   }
-  fault ??= new SqlError("text was used as a number, in a value such as json_extract() gives", {
-    kind: "invalid",
-    hint: "Cast it to the type that is meant. For a date, use julianday().",
-  });
+  reportFault(
+    new SqlError("text was used as a number, in a value such as json_extract() gives", {
+      kind: "invalid",
+      hint: "Cast it to the type that is meant. For a date, use julianday().",
+    }),
+  );
   return null;
 }
 
@@ -177,10 +169,12 @@ function exactFloat(sum: Decimal): number {
   const value = floatOf(sum);
   if (sum.scale > MONEY_SCALE || Math.abs(Number(sum.units)) < MOST_UNITS) return value;
   if (!Number.isFinite(value) || plus(sum, spelled(-value)).units !== 0n) {
-    fault ??= new SqlError("a sum of decimals has more digits than SQLite can hold exactly", {
-      kind: "invalid",
-      hint: 'Use engine: "duckdb". If 15 digits will do, cast the values to double precision.',
-    });
+    reportFault(
+      new SqlError("a sum of decimals has more digits than SQLite can hold exactly", {
+        kind: "invalid",
+        hint: 'Use engine: "duckdb". If 15 digits will do, cast the values to double precision.',
+      }),
+    );
   }
   return value;
 }

@@ -23,9 +23,9 @@ import type {
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
-import { checkingFaults } from "./decimal.ts";
 import { isStorageFault, storing, toSqlError, unusable } from "./errors.ts";
 import { type ExactQuery, exactQuery } from "./exact.ts";
+import { checkingFaults } from "./faults.ts";
 import { addFunctions } from "./functions.ts";
 import { type Readers, SqliteGuard, startReaders } from "./guard.ts";
 import { withIndexedSubqueries } from "./planner.ts";

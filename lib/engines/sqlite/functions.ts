@@ -2,7 +2,9 @@
 
 import { createHash } from "node:crypto";
 import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
+import { SqlError } from "../engine.ts";
 import { addDecimalFunctions } from "./decimal.ts";
+import { reportFault } from "./faults.ts";
 
 const MATH: Record<string, (...numbers: number[]) => number> = {
   sqrt: Math.sqrt,
@@ -72,16 +74,22 @@ function matches(pattern: SQLOutputValue, text: SQLOutputValue): bigint | null {
   if (compiledPatterns.size > 1000) compiledPatterns.clear();
   const source = String(pattern);
   const compiled = compiledPatterns.get(source) ?? compile(source);
+  if (!compiled) return null;
   compiledPatterns.set(source, compiled);
   return compiled.test(String(text)) ? 1n : 0n;
 }
 
 /** To the `u` flag an emoji is one character. It also refuses some spellings, such as a lone brace. */
-function compile(pattern: string): RegExp {
+function compile(pattern: string): RegExp | undefined {
   const escaped = pattern.replace(/\\([^a-z\d])/gi, (_, mark: string) => RegExp.escape(mark));
   try {
     return new RegExp(escaped, "u");
   } catch {
-    return new RegExp(pattern);
+    try {
+      return new RegExp(pattern);
+    } catch {
+      // The pattern is not quoted, as it could come from a hidden column.
+      reportFault(new SqlError("a pattern of REGEXP is not a valid regular expression"));
+    }
   }
 }

@@ -84,3 +84,15 @@ Deno.test("sums, products and roundings of random amounts agree with whole cents
   );
   assert.deepEqual(rows, expected);
 });
+
+Deno.test("a function's fault is the statement's error, each time", async () => {
+  using folder = project({ ...CONFIG, "data/t.csv": "name\nx\n" });
+  await withGateway(folder, async (gateway, { engine }) => {
+    const sql = "select name regexp '(' from t";
+    for (let round = 0; round < 2; round++) {
+      assert.match((await gateway.read(sql)).reason, /not a valid regular expression/);
+      await assert.rejects(engine.read(sql), /not a valid regular expression/);
+    }
+    assert.deepEqual((await gateway.read("select name regexp 'x' from t")).rows, [[1]]);
+  });
+});
