@@ -49,6 +49,20 @@ export function project(files = {}) {
   };
 }
 
+/** The same, on SQLite: for SQL, files or messages that are that engine's own. */
+export function sqliteProject(files = {}) {
+  const onSqlite = ({ "tieout.config.ts": config, ...others }) => ({
+    ...others,
+    ...config && {
+      "tieout.config.ts": typeof config === "string"
+        ? config.replace("export default {", 'export default { engine: "sqlite",')
+        : { engine: "sqlite", ...config },
+    },
+  });
+  const folder = project(onSqlite({ "tieout.config.ts": {}, ...files }));
+  return { ...folder, write: (more) => folder.write(onSqlite(more)) };
+}
+
 function literal(name, value) {
   const json = JSON.stringify(value, null, 2);
   return name.endsWith(".ts") ? `export default ${json};\n` : `${json}\n`;

@@ -1,6 +1,7 @@
 /** Microsoft's AdventureWorks sales sample. Name its folder of CSV files with --data. */
 
 export default {
+  engine: "sqlite", // The dialect of the gold SQL.
   gateway: {
     allow: [
       "salesorderheader",

@@ -18,6 +18,7 @@ import { drawSvg } from "../charts/draw.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { BlockResult, SessionResult } from "../core/result.ts";
+import { engineName } from "../engines/registry.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { finalMarkdown } from "../report/markdown/draft.ts";
@@ -94,6 +95,7 @@ export async function release(
     session: session.name,
     label,
     released_at: new Date().toISOString(),
+    engine: engineName(project.settings.engine),
     files: Object.fromEntries([...files].map(([name, content]) => [name, hashFile(name, content)])),
     log: excerpt.log,
     written: session.written,

@@ -51,6 +51,8 @@ const schema = z.object({
   session: z.string(),
   label: z.string(),
   released_at: z.iso.datetime(),
+  /** From version 2: the name of the engine. */
+  engine: z.string().optional(),
   /** The other files of the release. */
   files: z.record(z.string(), hash),
   /** The hash of the first entry of the whole log, and of each entry of the release's run. */

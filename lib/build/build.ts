@@ -13,6 +13,7 @@ import { openEngine } from "../engines/registry.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { Builder } from "./builder.ts";
+import { requireEngineChoice } from "./default_engine.ts";
 import { planHistory, type Refresh } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
@@ -54,6 +55,7 @@ export async function buildSnapshot(
   await using resources = new AsyncDisposableStack();
   const folder = project.folders.out;
   resources.use(await lockFolder(folder, progress));
+  const notice = await requireEngineChoice(project);
   const seal = resources.use(await Seal.open(folder, progress));
   const doubted = seal.isBroken;
   const engine = resources.use(
@@ -63,6 +65,7 @@ export async function buildSnapshot(
 
   const wanted = project.tables.filter(({ name }) => only?.has(name) ?? true);
   const published = await engine.published();
+  if (notice && published.length === 0) warn(notice);
   const historyFile = await HistoryFile.open(project, published);
   const trial = await whyTrial(project, { published, keepsIncrements });
   const plan = planHistory(project, { published, wanted, refresh, trial, historyFile });

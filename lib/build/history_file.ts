@@ -146,10 +146,11 @@ async function traces(project: Project, published: readonly TableInfo[]): Promis
 }
 
 /** Undefined if the file is missing, or is no JSON. */
-async function readJson(path: string): Promise<unknown> {
+export async function readJson(path: string): Promise<unknown> {
   try {
     return JSON.parse(await Deno.readTextFile(path));
   } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound || error instanceof SyntaxError)) throw error;
+    const { NotFound, NotADirectory } = Deno.errors;
+    if (![NotFound, NotADirectory, SyntaxError].some((kind) => error instanceof kind)) throw error;
   }
 }

@@ -11,10 +11,14 @@ import { trinoSettings } from "./trino/settings.ts";
 /** Each keeps its snapshot in the output folder, as `snapshot.NAME`. */
 const EMBEDDED = ["sqlite", "duckdb"] as const;
 
+export const DEFAULT_ENGINE = "duckdb";
+/** That of 0.1.0. */
+export const FORMER_DEFAULT_ENGINE = "sqlite";
+
 export const engineSettings = z.union([
   z.enum(EMBEDDED),
   z.discriminatedUnion("kind", [postgresSettings, trinoSettings]),
-]).default("sqlite");
+]).default(DEFAULT_ENGINE);
 
 type EngineSettings = z.output<typeof engineSettings>;
 

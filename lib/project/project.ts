@@ -33,6 +33,8 @@ export interface Project {
   folders: Folders;
   files: ProjectFiles;
   settings: Settings;
+  /** The config or a dbt profile chose the engine. */
+  namesEngine: boolean;
   /** Where a setting was written. */
   placeOf: LoadedConfig["placeOf"];
   /** The run's own variables, as given. */
@@ -131,6 +133,7 @@ export async function loadProject(
     folders,
     files,
     settings,
+    namesEngine: ownConfig.namesEngine || !!dbt,
     placeOf,
     overrides,
     variableUses,

@@ -47,7 +47,7 @@ Deno.test("a run speaks only for its own variables and data", async () => {
 });
 
 Deno.test("a run that read the clock is not taken to be current", async () => {
-  const where = "where date('now') > '2000'";
+  const where = "where current_date > '2000-01-01'";
   for (
     const files of [
       { "models/paid.sql": `select region, amount from sales ${where}` },

@@ -126,7 +126,7 @@ Deno.test("a check's other groups and an engine's error stay out", async () => {
         depends_on: ["S1", "S2"],
         with: { by: "name", value: "pay" },
       },
-      query("S4", "select json_extract('{}', name) as x from staff"),
+      query("S4", "select cast(name as integer) as x from staff order by name limit 9"),
     ],
     draft: "The gap is 0.\n",
     claims: [{ id: "C1", text: "0", kind: "value", step: "S3", expr: "diffs.Xiomara" }],

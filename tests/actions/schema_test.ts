@@ -23,8 +23,8 @@ Deno.test("what is hidden or not allowed is not described", async () => {
     "pay.salary": "Secret",
   });
   const { tables, sql_tips, ...rest } = await describeData({ project: folder.dir });
-  assert.match(sql_tips, /no EXTRACT/);
-  assert.deepEqual(rest, { engine: "sqlite", glossary: {}, not_in_data: [] });
+  assert.match(sql_tips, /A month is strftime\(day/);
+  assert.deepEqual(rest, { engine: "duckdb", glossary: {}, not_in_data: [] });
   assert.deepEqual(tables.toSorted((a, b) => a.name.localeCompare(b.name)), [
     { name: "copy", columns: [{ name: "id", type: "integer" }] },
     {

@@ -3,7 +3,7 @@ import { replaySession } from "../../lib/actions/replay.ts";
 import { chainFaults, readLog } from "../../lib/audit/log.ts";
 import { run } from "../../lib/run.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
-import { project, sha256 } from "../support.ts";
+import { sha256, sqliteProject } from "../support.ts";
 
 const LOG = ".tieout/audit/s.jsonl";
 const config = {
@@ -12,7 +12,7 @@ const config = {
   sessions: { auto_approve: EVERYTHING },
 };
 const sales = (...rows) => ({ "data/sales.csv": ["month,n,email", ...rows, ""].join("\n") });
-const withPlan = (plan, more = {}) => project(sessionFiles({ plan, config, ...more }));
+const withPlan = (plan, more = {}) => sqliteProject(sessionFiles({ plan, config, ...more }));
 
 /** Runs the project, and gives the entries that this run added. */
 async function logged(folder) {
@@ -108,7 +108,7 @@ Deno.test("the digest tells apart values that look alike", async () => {
     ["1", "1"],
     ["x'31'", "1"],
     ["0.3", "1"],
-    ["0.1 + 0.2", "1"],
+    ["0.30000000000000004", "1"],
     ["9007199254740992", "1"],
     ["9007199254740993", "1"],
     ["'a,b'", "'c'"],

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { query } from "../../lib/actions/query.ts";
 import { run } from "../../lib/run.ts";
-import { problemsOf, project, showProblem } from "../support.ts";
+import { problemsOf, showProblem, sqliteProject } from "../support.ts";
 
 async function build(folder, options = {}) {
   const { tables } = await run({ project: folder.dir, ...options });
@@ -12,7 +12,7 @@ async function build(folder, options = {}) {
 }
 
 async function rowsOf(sql, files, options = {}) {
-  using folder = project(files);
+  using folder = sqliteProject(files);
   const { rows, reason, hint } = await query(sql, { project: folder.dir, ...options });
   assert.equal(reason + hint, "");
   return rows;
@@ -24,7 +24,7 @@ function published(folder, sql) {
 }
 
 Deno.test("models build in dependency order, whether by ref(), source() or a plain name", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "data/z.csv": "n\n1\n2\n3\n",
     "models/a.sql": "select * from {{ ref('b') }} where n > 2",
     "models/deep/b.sql": "select * from C where n > 1",
@@ -36,7 +36,7 @@ Deno.test("models build in dependency order, whether by ref(), source() or a pla
 });
 
 Deno.test("a final comment or semicolon is fine, and a comment makes no dependency", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "models/a.sql": "select 7 as n -- done",
     "models/b.sql": "select 7 as n; -- end",
     "models/c.sql": "-- {{ ref('gone') }}\n/* from a */ select 1",
@@ -69,7 +69,7 @@ Deno.test("a model may use set, for, if and var(), and a CTE named after the tab
 });
 
 Deno.test("a cycle is refused, and shown without the models that only read it", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "models/a.sql": "select * from b",
     "models/b.sql": "select * from a",
     "models/c.sql": "select * from a",
@@ -99,7 +99,7 @@ const WRONG_MODELS = [
 
 for (const [sql, expected] of WRONG_MODELS) {
   Deno.test(`a wrong model is explained and changes nothing: ${JSON.stringify(sql)}`, async () => {
-    using folder = project({ "data/orders.csv": "id,total\n1,5\n", "models/m.sql": sql });
+    using folder = sqliteProject({ "data/orders.csv": "id,total\n1,5\n", "models/m.sql": sql });
     const { ok, tables } = await run({ project: folder.dir });
     assert.equal(ok, false);
     assert.match(showProblem(tables[1].problem), expected);
@@ -108,7 +108,7 @@ for (const [sql, expected] of WRONG_MODELS) {
 }
 
 Deno.test("after a failure the rest still runs, and the previous snapshot survives whole", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "data/t.csv": "n\n1\n",
     "models/a.sql": "select n from t",
     "models/b.sql": "select n from a",
@@ -126,7 +126,7 @@ Deno.test("after a failure the rest still runs, and the previous snapshot surviv
 });
 
 Deno.test("a broken CSV and a stopped run both leave the previous snapshot", async () => {
-  using folder = project({ "data/t.csv": "a,b\n1,2\n", "models/m.sql": "select * from t" });
+  using folder = sqliteProject({ "data/t.csv": "a,b\n1,2\n", "models/m.sql": "select * from t" });
   await build(folder);
   folder.write({ "data/t.csv": "a,b\n3,4\n5\n" });
   assert.deepEqual(await build(folder), ["t error null", "m skip null"]);
@@ -143,7 +143,7 @@ Deno.test("a broken CSV and a stopped run both leave the previous snapshot", asy
 });
 
 Deno.test("a table is kept until its file, SQL, variables or upstream change", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "tieout.config.ts": { vars: { least: 1 } },
     "data/t.csv": "n\n1\n2\n",
     "models/a.sql": "select n from t where n >= {{ var('least') }}",
@@ -168,14 +168,14 @@ Deno.test("a table is kept until its file, SQL, variables or upstream change", a
 });
 
 Deno.test("a table whose file was removed is gone, and what read it is not kept", async () => {
-  using folder = project({ "data/t.csv": "n\n1\n", "models/m.sql": "select n from t" });
+  using folder = sqliteProject({ "data/t.csv": "n\n1\n", "models/m.sql": "select n from t" });
   await build(folder);
   Deno.removeSync(folder.path("data/t.csv"));
   assert.deepEqual(await build(folder), ["m error null"]);
 });
 
 Deno.test("a snapshot file that is no database is made again", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "data/t.csv": "n\n1\n",
     ".tieout/snapshot.sqlite": "rubbish".repeat(99),
   });
@@ -183,7 +183,7 @@ Deno.test("a snapshot file that is no database is made again", async () => {
 });
 
 Deno.test("runs in one folder take turns, and each sees its own snapshot", async () => {
-  using folder = project({ "models/m.sql": "select {{ var('n') }} as n" });
+  using folder = sqliteProject({ "models/m.sql": "select {{ var('n') }} as n" });
   const answers = await Promise.all(
     [1, 2, 3].map((n) => query("select n from m", { project: folder.dir, vars: { n } })),
   );
@@ -191,7 +191,7 @@ Deno.test("runs in one folder take turns, and each sees its own snapshot", async
 });
 
 Deno.test("an error raised by a hidden value does not quote it", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "tieout.config.ts": { gateway: { allow: ["m"], hide: ["t.email"] } },
     "data/t.csv": "id,email\n1,a@secret.test\n",
     "models/m.sql": "select json_extract('{}', email) as x from t",

@@ -204,7 +204,7 @@ Deno.test("max_seconds stops an assertion however it hangs, and the run goes on"
     "checks/t.ts": checksFile(...tests, "assert: (rows) => rows.length === 2"),
   });
   // With the permissions of `deno task check`.
-  const flags = ["--allow-read", "--allow-write", "--allow-env", "--allow-run"];
+  const flags = ["--allow-read", "--allow-write", "--allow-env", "--allow-run", "--allow-ffi"];
   const { stdout, code } = await new Deno.Command(Deno.execPath(), {
     args: ["run", ...flags, join(ROOT, "main.ts"), "check", "--format", "json"],
     cwd: folder.dir,

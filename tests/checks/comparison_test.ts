@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { run } from "../../lib/run.ts";
-import { project } from "../support.ts";
+import { sqliteProject } from "../support.ts";
 
 const STATUSES = {
   "at <= '2026-03-05T09:00:00'": "error",
@@ -19,7 +19,7 @@ Deno.test("a comparison that SQLite would make as text is an error, and not a pa
   const tests = Object.keys(STATUSES).map((name) => ({
     expression_is_true: { name, expression: name },
   }));
-  using folder = project({
+  using folder = sqliteProject({
     "data/t.csv": "id,zip,at,open\n1,00501,2026-03-05 10:00:00,false\n",
     "checks/t.ts": { model: "t", tests },
   });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { run } from "../../lib/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
-import { project } from "../support.ts";
+import { project, sqliteProject } from "../support.ts";
 
 const FOLDER = ".tieout/stored_failures";
 
@@ -51,7 +51,8 @@ Deno.test("a file is cut at 100,000 rows, has a safe name, and goes with the nex
 });
 
 Deno.test("the terminal names each file, and a refused run removes them", async () => {
-  using p = project({
+  // It runs one test at a time, so the second is not reached.
+  using p = sqliteProject({
     "data/t.csv": "id\n1\n1\n",
     "checks/t.ts": { model: "t", columns: { id: [{ unique: { severity: "warn" } }, "not_null"] } },
   });

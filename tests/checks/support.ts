@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { ProjectError } from "../../lib/core/diagnostic.ts";
 import { run } from "../../lib/run.ts";
-import { project } from "../support.ts";
+import { sqliteProject } from "../support.ts";
 
 /** The results of `checks` on a table `t` that holds `csv`. A string is the checks file itself. */
 export async function check(csv, checks, files = {}) {
-  using dir = project({
+  using dir = sqliteProject({
     "data/t.csv": csv,
     "checks/t.ts": typeof checks === "string" ? checks : { model: "t", ...checks },
     ...files,

@@ -164,7 +164,7 @@ Deno.test("the final Markdown has no citations, marks assumptions and keeps data
         { id: "C3", kind: "assumption", text: "15 cents" },
       ],
       files: {
-        "models/steps/odd.sql": "select 'a|*b*' || char(10) || '<i>' as label, 5 as n",
+        "models/steps/odd.sql": "select 'a|*b*' || chr(10) || '<i>' as label, 5 as n",
         "models/steps/bars.sql": "select zone, coalesce(rides, 0) as rides from rides",
       },
     },

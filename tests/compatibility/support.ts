@@ -18,14 +18,14 @@ export function filesUnder(folder) {
     .sort();
 }
 
-/** For `using`. `settings` are laid over the stored config. */
+/** For `using`. `settings` are laid over the stored config, after the upgrade step for its engine. */
 export async function restore(release, name, settings = {}) {
   const stored = join(STORED, release, name);
   const { default: config } = await import(pathToFileURL(join(stored, "tieout.config.ts")).href);
   const folder = project();
   cpSync(stored, folder.dir, { recursive: true });
   Deno.renameSync(folder.path("out"), folder.path(".tieout"));
-  folder.write({ "tieout.config.ts": { ...config, ...settings } });
+  folder.write({ "tieout.config.ts": { engine: "sqlite", ...config, ...settings } });
   return { ...folder, options: { project: folder.dir } };
 }
 

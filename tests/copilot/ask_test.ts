@@ -62,7 +62,7 @@ Deno.test("the validator allows three retries, each after a longer wait", async 
   same([status, s.prompts("query").length], ["held", 4]);
   match(reasons[0], /^no valid SQL for S1/);
   match(s.prompts("query")[2], /reads no table/);
-  match(s.prompts("query")[3], /Name the column count\(\*\) with AS/);
+  match(s.prompts("query")[3], /Name the column count\S+ with AS/);
   same((await readTrace(folder)).flatMap(({ wait_ms }) => wait_ms ?? []), [50, 100, 200]);
 });
 

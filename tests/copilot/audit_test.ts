@@ -47,7 +47,7 @@ const CASES = [
 ];
 
 Deno.test("the audit finds each kind of wrong result, and passes sound ones", async () => {
-  await using s = shop();
+  await using s = shop({}, { engine: "sqlite" });
   await withGateway(s.options, async (gateway) => {
     const repeats = async (table, key) =>
       (await gateway.read(`select 1 from ${table} group by ${key} having count(*) > 1`)).rows[0];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { query } from "../../lib/actions/query.ts";
-import { problemsOf, project } from "../support.ts";
+import { problemsOf, sqliteProject } from "../support.ts";
 
 const RIDERS = {
   "data/riders.csv":
@@ -14,9 +14,9 @@ const RIDERS = {
 };
 
 Deno.test("columns keep their types through a model and the gateway", async () => {
-  using folder = project({
+  using folder = sqliteProject({
     "data/t.csv":
-      "i,d,f,s,b,day,at\n9007199254740993,2.50,1e3,007,true,2026-01-02,2026-01-02 03:04:05\n",
+      "i,d,f,s,b,day,at\n9007199254740993,2.50,1e+03,007,true,2026-01-02,2026-01-02 03:04:05\n",
     "models/m.sql": "select *, i - 9007199254740992 as one, date(day, '+1 day') as next from t",
   });
   const { columns, rows } = await query("select * from m", { project: folder.dir });
@@ -38,7 +38,7 @@ Deno.test("columns keep their types through a model and the gateway", async () =
 });
 
 Deno.test("the file that queries open loses a column's values as soon as it is hidden", async () => {
-  using folder = project({ ...RIDERS, "tieout.config.ts": {} });
+  using folder = sqliteProject({ ...RIDERS, "tieout.config.ts": {} });
   const open = await query("select max(email), max(salary) from riders, payroll", {
     project: folder.dir,
   });
@@ -56,14 +56,17 @@ Deno.test("the file that queries open loses a column's values as soon as it is h
 
 Deno.test("a misspelt hidden column stops the run, and does not leave the real one open", async () => {
   const config = { gateway: { allow: ["riders"], hide: ["riders.emial"] } };
-  using folder = project({ ...RIDERS, "tieout.config.ts": config });
+  using folder = sqliteProject({ ...RIDERS, "tieout.config.ts": config });
   assert.deepEqual(await problemsOf(query("select email from riders", { project: folder.dir })), [
-    'tieout.config.ts:7 unknown-hidden-column: gateway.hide names "riders.emial", but riders has no such column (Did you mean "email"?)',
+    'tieout.config.ts:8 unknown-hidden-column: gateway.hide names "riders.emial", but riders has no such column (Did you mean "email"?)',
   ]);
 });
 
 Deno.test("a query sees new data, and never a table that could not be rebuilt", async () => {
-  using folder = project({ "data/t.csv": "n\n1\n", "models/m.sql": "select sum(n) as n from t" });
+  using folder = sqliteProject({
+    "data/t.csv": "n\n1\n",
+    "models/m.sql": "select sum(n) as n from t",
+  });
   const ask = () => query("select n from m", { project: folder.dir });
   assert.deepEqual((await ask()).rows, [[1]]);
   folder.write({ "data/t.csv": "n\n2\n" });
@@ -74,7 +77,10 @@ Deno.test("a query sees new data, and never a table that could not be rebuilt", 
 });
 
 Deno.test("a query past gateway.max_seconds is a timeout", async () => {
-  using folder = project({ ...RIDERS, "tieout.config.ts": { gateway: { max_seconds: 0.1 } } });
+  using folder = sqliteProject({
+    ...RIDERS,
+    "tieout.config.ts": { gateway: { max_seconds: 0.1 } },
+  });
   const { status, reason } = await query(
     "with recursive n(i) as (select 1 union all select i from n) select count(*) from n",
     { project: folder.dir },
@@ -83,12 +89,17 @@ Deno.test("a query past gateway.max_seconds is a timeout", async () => {
 });
 
 Deno.test("a built table that is named with a wrong schema is not said to be unbuilt", async () => {
-  using folder = project(RIDERS);
-  const { status, reason, hint } = await query("select id from public.riders", {
-    project: folder.dir,
-  });
-  assert.deepEqual(
-    [status, reason, hint],
-    ["error", "no such table: public.riders", 'Did you mean "riders"?'],
-  );
+  for (const engine of ["sqlite", "duckdb"]) {
+    using folder = sqliteProject({
+      ...RIDERS,
+      "tieout.config.ts": { ...RIDERS["tieout.config.ts"], engine },
+    });
+    const { status, reason, hint } = await query("select id from public.riders", {
+      project: folder.dir,
+    });
+    assert.deepEqual(
+      [status, reason, hint],
+      ["error", "no such table: public.riders", 'Did you mean "riders"?'],
+    );
+  }
 });

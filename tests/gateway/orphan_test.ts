@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { descendantsOf, ENDLESS, statOf, testOnLinux, until } from "../processes.ts";
-import { project, ROOT } from "../support.ts";
+import { ROOT, sqliteProject } from "../support.ts";
 
 testOnLinux("a busy query process dies when its parent is killed", async () => {
-  using folder = project({ "data/t.csv": "n\n1\n" });
+  using folder = sqliteProject({ "data/t.csv": "n\n1\n" });
   const parent = new Deno.Command(Deno.execPath(), {
     args: ["run", "-A", join(ROOT, "main.ts"), "query", ENDLESS, "--project", folder.dir],
     stdout: "null",

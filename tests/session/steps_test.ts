@@ -168,7 +168,7 @@ Deno.test("a check's fingerprint covers its arguments after defaults", async () 
 Deno.test("swapping welch's groups flips its sign, and so changes its fingerprint", async () => {
   const run = async (groups) => {
     const plan = [
-      query("A", "select column1 as g, column2 as v from (values (1, 1), (1, 3), (2, 6), (2, 8))"),
+      query("A", "select * from (values (1, 1), (1, 3), (2, 6), (2, 8)) as t(g, v)"),
       {
         step: "B",
         kind: "check",

@@ -1,9 +1,13 @@
 /** Makes a project of a folder of data files. */
 
+import { storedOnFormerDefault } from "../../build/default_engine.ts";
 import { findHidden, headersOf, type HiddenColumns } from "../../build/hidden.ts";
+import { lockFolder } from "../../build/lock.ts";
 import { collecting, type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { sameName } from "../../core/names.ts";
+import { DEFAULT_ENGINE, FORMER_DEFAULT_ENGINE } from "../../engines/registry.ts";
 import { CONFIG_FILE } from "../../project/config.ts";
+import { isFolder } from "../../project/files.ts";
 import { type FolderOptions, resolveFolders } from "../../project/folders.ts";
 import { emptyProject, type Project } from "../../project/project.ts";
 import { denoJsonText, travelsWith } from "./deno_json.ts";
@@ -59,7 +63,10 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
   const allow = tables.map(({ name }) => name)
     .filter((name) => allowed?.some((other) => sameName(name, other)) ?? true);
 
-  await scaffold.add({ [CONFIG_FILE]: configText({ sources: found.paths, allow, personal }) });
+  const engine = await engineFor(found.project);
+  await scaffold.add({
+    [CONFIG_FILE]: configText({ engine, sources: found.paths, allow, personal }),
+  });
   await addChecks(tables, { scaffold, tested: found.tested });
   // The policy must never come to cover a draft or a query that somebody else wrote.
   if (allow.length > 0 && !found.sessions.includes(FIRST_SESSION)) {
@@ -78,6 +85,12 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
     exposed: personal.filter((column) => !isHidden(column)),
     problems,
   };
+}
+
+/** A folder that has been run with no config keeps the engine that its releases or rows came from. */
+async function engineFor(project: Project): Promise<string> {
+  using _lock = isFolder(project.folders.out) ? await lockFolder(project.folders.out, {}) : null;
+  return await storedOnFormerDefault(project) ? FORMER_DEFAULT_ENGINE : DEFAULT_ENGINE;
 }
 
 async function study({ sources }: Found, already: HiddenColumns) {

@@ -25,7 +25,8 @@ export const SAMPLE: Files = {
   ].join("\n"),
 };
 
-export function configText({ sources, allow, personal }: {
+export function configText({ engine, sources, allow, personal }: {
+  engine: string;
   sources: [string, Pick<SourceSettings, "path" | "table">][];
   allow: string[];
   personal: PersonalColumn[];
@@ -34,6 +35,7 @@ export function configText({ sources, allow, personal }: {
     new Remarked(`${table}.${column}`, reason)
   );
   return moduleText({
+    engine,
     ...sources.length > 0 && { sources: Object.fromEntries(sources) },
     gateway: { allow, hide },
   }, {

@@ -39,7 +39,7 @@ export async function storing<T>(folder: string, work: Promise<T>): Promise<T> {
 }
 
 const UNKNOWN = [
-  ["table", /^Table with name (.+) does not exist/],
+  ["table", /^Table with name (.+?) does not exist/],
   ["column", /^Referenced column "?(.+?)"? (?:was )?not found/],
   ["column", /does not have a column named "(.+)"/],
   ["column", /^Column "(.+)" (?:does not exist on|in \w+ list not found)/],

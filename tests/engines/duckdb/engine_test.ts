@@ -197,7 +197,8 @@ Deno.test("an error points at its token, and suggests no name", async () => {
 
 Deno.test("without --allow-ffi, the message names that flag", async () => {
   using folder = project({ "tieout.config.ts": { engine: "duckdb" }, "models/m.sql": "select 1" });
-  const args = ["task", "--quiet", "check", "--project", folder.dir];
+  const flags = ["--allow-read", "--allow-write", "--allow-env", "--allow-run"];
+  const args = ["run", ...flags, "main.ts", "check", "--project", folder.dir];
   const { code, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: ROOT }).output();
   assert.equal(code, 2);
   assert.match(new TextDecoder().decode(stderr), /missing-permission.*--allow-ffi/);

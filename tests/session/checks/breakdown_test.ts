@@ -5,7 +5,7 @@ import { Decimal } from "../../../lib/core/decimal.ts";
 import { run } from "../../../lib/run.ts";
 import { breakdown } from "../../../lib/session/checks/breakdown.ts";
 import { seededRandom } from "../../../lib/stats/random.ts";
-import { project, ROOT, shared, testWithShared } from "../../support.ts";
+import { ROOT, shared, sqliteProject, testWithShared } from "../../support.ts";
 import { EVERYTHING, query } from "../fixture.ts";
 import { checkStep, table } from "./support.ts";
 
@@ -28,7 +28,7 @@ testWithShared("bramblequay", "breakdown: the fall of 85 has its four parts, cit
     ["+11.25", { part: "unplaced" }],
   ];
   const months = { ...args, from: "2026-08", to: "2026-09" };
-  using folder = project({
+  using folder = sqliteProject({
     "tieout.config.ts": {
       vars: { as_of: "2026-10-01 00:00:00", min_minutes: 2 },
       sessions: { auto_approve: EVERYTHING },

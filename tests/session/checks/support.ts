@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { run } from "../../../lib/run.ts";
-import { project } from "../../support.ts";
+import { sqliteProject } from "../../support.ts";
 
 /** A query that returns these rows of SQL literals, or none. */
 export function table(columns, ...rows) {
@@ -16,7 +16,7 @@ export function table(columns, ...rows) {
 export async function checkStep(check, { queries, args, fetch = true, gateway = {} }) {
   const steps = queries.map((sql, i) => ({ step: `S${i + 1}`, kind: "query", sql, rows: fetch }));
   const depends_on = steps.map(({ step }) => step);
-  using folder = project({
+  using folder = sqliteProject({
     "tieout.config.ts": { gateway, sessions: { auto_approve: ["check", "query"] } },
     "data/unused.csv": "n\n1\n",
     "sessions/s/plan.json": [...steps, { step: "C", kind: "check", check, with: args, depends_on }],
