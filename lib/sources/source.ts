@@ -23,7 +23,7 @@ export const sourceSettings = z.strictObject({
   table: z.string().trim().min(1).optional(),
   /** A sheet of a workbook, by name. */
   sheet: z.string().trim().min(1).optional(),
-  types: z.record(z.string(), typeName).default({}),
+  types: z.record(z.string(), z.union([z.enum(COLUMN_TYPES), typeName])).default({}),
   /** Whether a value with more places than its declared decimal has is rounded, or is an error. */
   round: z.boolean().optional(),
   decimal: z.enum([".", ","]).optional(),

@@ -291,7 +291,9 @@ class Resolver {
   #select(select: Select, outer?: Scope): Result {
     const scope = new Scope(outer, select.windows);
     if (select.from) this.#from(select.from, scope);
-    for (const clause of [select.where, select.having, select.qualify]) this.#filter(clause, scope);
+    const joins = select.from?.joins.some(({ modifiers }) => modifiers.includes("cross"));
+    this.#filter(select.where, scope, { joins });
+    for (const clause of [select.having, select.qualify]) this.#filter(clause, scope);
     scope.spreadEqualities((steps) => this.#spend(steps, select));
     this.#used.add(scope.keySources);
     const columns = select.items.flatMap((item) => this.#item(item, scope));
@@ -324,12 +326,13 @@ class Resolver {
         right.become(name, renamed(own, table.columns));
       }
       this.#spend(own.length + scope.width, table);
+      const onlyFilters = modifiers.includes("semi") || modifiers.includes("anti");
       const keys = scope.join(right, {
         keys: modifiers.includes("natural") ? "natural" : using ?? [],
-        onlyFilters: modifiers.includes("semi") || modifiers.includes("anti"),
+        onlyFilters,
       });
       if (keys.length > 0) this.#operands.matches.set(table, keys);
-      this.#filter(on, scope);
+      this.#filter(on, scope, { joins: !onlyFilters });
       if (on) this.#type(on, scope);
     }
   }
@@ -369,9 +372,10 @@ class Resolver {
   }
 
   /** A filter gives no column its values, but `a = b` leaves the same values in both. */
-  #filter(clause: Expression | undefined, scope: Scope): void {
+  #filter(clause: Expression | undefined, scope: Scope, { joins = false } = {}): void {
     const pending = clause ? [clause] : [];
     const pairs: { side: Expression; other: Expression; sources: Sources }[] = [];
+    const lookups: string[][][] = [];
     for (let test; (test = pending.pop());) {
       const { operator = "", operands = [] } = test.kind === "operation" ? test : {};
       if (operator === "and" || operator === "or") {
@@ -387,7 +391,13 @@ class Resolver {
         isKey = sides.every(({ size }) => size > 0);
       } else this.#value(test, scope);
       if (isKey) continue;
-      for (const part of partsOf(test)) if (part.kind === "column") scope.dependOn(part.path);
+      const paths = partsOf(test).flatMap((part) => part.kind === "column" ? [part.path] : []);
+      for (const path of paths) scope.dependOn(path);
+      if (joins && paths.length > 1) lookups.push(paths);
+    }
+    if (clause && lookups.length > 0) {
+      this.#spend(scope.width + lookups.flat().length * scope.tableCount, clause);
+      scope.lookUp(lookups);
     }
     for (const { side, other, sources } of pairs) {
       const isRow = side.kind === "operation" && side.operator === "row";

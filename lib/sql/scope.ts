@@ -172,6 +172,25 @@ export class Scope {
     return hasGrown;
   }
 
+  /**
+   * Takes the columns of each test in which a join compares them other than as keys, as `salary between low and high`
+   * does. Each of their tables then has its row picked by the others' values.
+   */
+  lookUp(tests: readonly (readonly string[])[][]): void {
+    const sourcesIn = (relation: Relation, paths: readonly (readonly string[])[]) =>
+      union(
+        paths.filter((path) => path.length === 1 || path.at(-2) === relation.name)
+          .flatMap((path) => columnOf(relation, path.at(-1)!)?.sources ?? []),
+      );
+    const compared = tests.map((paths) => this.#relations.map((one) => sourcesIn(one, paths)));
+    this.#relations.forEach((relation, i) => {
+      const others = compared.flatMap((sides) => sides[i]!.size > 0 ? sides.toSpliced(i, 1) : []);
+      const picking = weakened(union(others), "condition");
+      if (picking.size === 0) return;
+      relation.columns = relation.columns.map((column) => withSources(column, picking));
+    });
+  }
+
   /** Records that a filter tests this name, which matters if it is an outer query's. */
   dependOn(path: readonly string[]): void {
     if (this.#findOwn(path)?.isCertain) return;

@@ -63,6 +63,25 @@ Deno.test("stars are matched by position, and a key that equals a hidden one is 
   });
 });
 
+Deno.test("a row that is looked up by a hidden value's range is hidden", async () => {
+  const models = {
+    on_range: "select id, band from people join bands on email between low and high",
+    reversed: "select id, b.band from bands b join people p on p.email >= b.low",
+    listed: "select id, band from people, bands where email >= low and email < high",
+    unrelated: "select id, band from people join bands on status >= low and email like 'a%'",
+  };
+  const config = { hide: ["people.email"], sources: { bands: {} } };
+  const files = { "data/bands.csv": "low,high,band\na,b,first\nb,z,rest\n" };
+  assert.deepEqual(await openIn(models, config, files), {
+    bands: "low high band",
+    people: "id status zone",
+    on_range: "id",
+    reversed: "id",
+    listed: "id",
+    unrelated: "id band",
+  });
+});
+
 Deno.test("a second source of the same file hides the same cells under its own names", async () => {
   const sources = {
     people: { path: "data/people.csv" },

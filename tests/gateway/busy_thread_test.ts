@@ -5,10 +5,11 @@ import { project } from "../support.ts";
 
 Deno.test("a reply that came while the thread was busy is no timeout", async () => {
   using folder = project({
-    "child.ts": `console.log('{"kind":"ready"}');
+    "child.ts": `const send = (reply) => console.log("\\x1e" + JSON.stringify(reply));
+      send({ kind: "ready" });
       const begun = new URL("begun", import.meta.url), replied = new URL("replied", import.meta.url);
       while (!await Deno.stat(begun).catch(() => false));
-      console.log('{"kind":"answer","answer":42}');
+      send({ kind: "answer", answer: 42 });
       Deno.writeTextFileSync(replied, "");
       for await (const _ of Deno.stdin.readable);`,
   });
