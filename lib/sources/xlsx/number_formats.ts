@@ -1,6 +1,6 @@
 /** The number formats that change what a stored number means: dates, times and padded codes. */
 
-import * as numfmt from "npm:numfmt@4.0.1";
+import * as numfmt from "numfmt";
 
 // The package points to a file of types that it does not ship.
 const { format, getFormatFromId, getFormatInfo, isValidFormat, tokenize }: {
