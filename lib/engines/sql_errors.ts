@@ -19,8 +19,7 @@ export function hiddenColumn(table: string, column: string): SqlError {
 
 /** Also for a table of the project that is out of reach: the gateway knows why it is. */
 export function unknownName(what: "table" | "column", name: string): SqlError {
-  const cause = { kind: "unknown", what, name: name.replace(/^.*\./, "") } as const;
-  return new SqlError(`no such ${what}: ${name}`, cause);
+  return new SqlError(`no such ${what}: ${name}`, { kind: "unknown", what, name });
 }
 
 export function unboundPlaceholder(): SqlError {

@@ -150,3 +150,12 @@ Deno.test("in a long file, totals are found past the rows that are kept one by o
     assert.equal((await read(content, { totals: "drop" })).rows.length, 13_000);
   }
 });
+
+Deno.test("a sum that is too round to tell from data is pointed out, until totals is set", async () => {
+  const notesOn = async (rows, settings) => (await read(`zone,n\n${rows}`, settings)).notes.join();
+  assert.match(await notesOn("North,100\nSouth,200\nUK,300"), /^Line 4 is the sum.*t\.totals/);
+  assert.match(await notesOn("Kaikki,300\nNorth,100\nSouth,200"), /^Line 2 is the sum/);
+  assert.equal(await notesOn("North,100\nSouth,200\nUK,300", { totals: "keep" }), "");
+  assert.equal(await notesOn("North,100\nSouth,200\nEast,400"), "");
+  assert.equal(await notesOn("2026-01,100\n2026-02,200\n2026-03,300"), "");
+});

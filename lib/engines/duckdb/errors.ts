@@ -61,7 +61,15 @@ export function toSqlError(error: unknown, sql: string): SqlError {
   if (kind === "Catalog" || kind === "Binder") {
     for (const [what, pattern] of UNKNOWN) {
       const name = pattern.exec(message)?.[1]?.replace(/^"(.*)"$/, "$1");
-      if (name !== undefined) return unknownName(what, name);
+      if (name === undefined) continue;
+      const error = unknownName(what, name);
+      // A hint compares the name without its schema. Otherwise a dot is part of the name.
+      if (!message.includes("because schema")) return error;
+      return new SqlError(error.message, {
+        kind: "unknown",
+        what,
+        name: name.replace(/^.*\./, ""),
+      });
     }
   }
   // An error that arose from a row may quote it. Only one about the SQL itself is given a place.

@@ -54,6 +54,24 @@ export function findTotals(entries: readonly Entry[], options: Options): Map<Ent
   return new Search(entries, options).run();
 }
 
+/**
+ * The first or last row, if each of its figures is the sum of all the others'. Where
+ * `findTotals` has passed it, its figures are too round to tell it from data, as in 100, 200, 300.
+ */
+export function findPossibleTotal(
+  entries: readonly Entry[],
+  { measures }: Options,
+): Entry | undefined {
+  const rows = entries.filter(hasFigures);
+  if (rows.length < 3) return;
+  return [rows.at(-1)!, rows[0]!].find((row) => {
+    if (isSum(row)) return false;
+    const found = weigh({ row, measures }, rows.filter((other) => other !== row));
+    return found.hasOwnLabel && !found.isLikeThem && found.adding > 0 &&
+      found.averaging + found.differing === 0;
+  });
+}
+
 class Search {
   readonly #entries: readonly Entry[];
   readonly #options: Options;

@@ -8,7 +8,7 @@ import { excess, LIMITS } from "../../core/limits.ts";
 import { listed } from "../../core/wording.ts";
 import { settingOf, type Source } from "../source.ts";
 import { Footnote, type TextRows, type TextTable } from "../text_table.ts";
-import { findTotals, hasFigures, type Sign } from "./find.ts";
+import { findPossibleTotal, findTotals, hasFigures, type Sign } from "./find.ts";
 import { wordingOf } from "./labels.ts";
 import { type Entry, isSum, LAST_ROWS, Outline } from "./outline.ts";
 
@@ -46,7 +46,14 @@ async function* refusing(table: TextTable, source: Source): AsyncGenerator<TextR
   const [first, ...others] = [...found.keys()].sort((a, b) => a.number - b.number);
   const line = first?.line ?? table.statedTotals?.values().next().value;
   if (line === undefined && footnote) throw footnote;
-  if (line === undefined) return;
+  if (line === undefined) {
+    const possible = findPossibleTotal(outline.entries(), outline);
+    if (!possible) return;
+    return void table.notes.push(
+      `Line ${possible.line} is the sum of the other rows, and is read as data. Set ` +
+        `${settingOf(source, "totals")} to "drop" if it is their total, or else to "keep".`,
+    );
+  }
   const more = others.length > 0 ? ` (also ${linesOf(others.map(({ line }) => line))})` : "";
   throw new Failure({
     code: "totals-row",

@@ -3,7 +3,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Guess } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
-import { findTotals } from "../../../sources/totals/find.ts";
+import { findPossibleTotal, findTotals } from "../../../sources/totals/find.ts";
 import {
   FIRST_ROWS,
   LAST_ROWS,
@@ -52,5 +52,6 @@ export async function mayHoldTotals(
       await addRows(`where ${upTo(stop === end ? rows : stop + 1)} order by rowid`);
     }
   }
-  return findTotals(outline.entries(), outline).size > 0;
+  const entries = outline.entries();
+  return findTotals(entries, outline).size > 0 || findPossibleTotal(entries, outline) !== undefined;
 }
