@@ -69,7 +69,7 @@ export class Builder {
     const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
     for (const { name, key } of staying) wanted.set(name, key);
     for (const name of wanted.keys()) if (doubted && !carried.has(name)) wanted.delete(name);
-    const current = (await engine.begin(wanted, { inFloats: project.replaysVersion1 })).filter((
+    const current = (await engine.begin(wanted, { asVersion1: project.replaysVersion1 })).filter((
       { name, key },
     ) => keys.get(name)?.key === key);
     const kept = new Map(current.map((info) => [info.name, info]));

@@ -170,7 +170,7 @@ class IncrementBuilder {
       if (!engine.dialect.isLooselyTyped || !columns.some(({ type }) => type === "float")) {
         return false;
       }
-      const { rows } = await engine.read(`select ${count("except")}`, { inFloats: true });
+      const { rows } = await engine.read(`select ${count("except")}`, { asVersion1: true });
       return rows[0]?.[0] === 0;
     };
     if (unseen === 0 || await isSameInFloats()) {

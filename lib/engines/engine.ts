@@ -21,10 +21,13 @@ export interface Engine extends AsyncDisposable {
   /**
    * Starts the next snapshot. A published table is kept, and returned, if `keys` has its name with
    * the key that it was made from. No other published table can be read from here on. With
-   * `inFloats`, an engine that has no decimals of its own leaves their arithmetic inexact, and one
-   * that rounds their quotients is left to.
+   * `asVersion1`, SQL runs as 0.1.0 ran it: in floats on SQLite, with rounded quotients on Trino, and
+   * under the settings of that version on PostgreSQL.
    */
-  begin(keys: ReadonlyMap<string, string>, options?: { inFloats?: boolean }): Promise<TableInfo[]>;
+  begin(
+    keys: ReadonlyMap<string, string>,
+    options?: { asVersion1?: boolean },
+  ): Promise<TableInfo[]>;
   /** Loads a file in whichever way is fastest here. Throws a `Failure` if the file is bad. */
   load(source: Source, key: string): Promise<TableInfo>;
   /**
@@ -48,7 +51,7 @@ export interface Engine extends AsyncDisposable {
    */
   publish(): Promise<void>;
   /** Runs one SELECT of the project owner's, who may read any table. Throws a `SqlError`. */
-  read(sql: string, options?: { inFloats?: boolean }): Promise<ResultSet>;
+  read(sql: string, options?: { asVersion1?: boolean }): Promise<ResultSet>;
   /**
    * Sets up reads that are unable to return anything outside `allowed`. A server's login must be
    * unable to read the hidden columns of the `others`, too.
@@ -140,7 +143,7 @@ export interface CarriedColumn {
 export interface ModelQuery extends Pick<TableInfo, "name" | "history"> {
   sql: string;
   /** As for `begin`, but for this table alone. */
-  inFloats?: boolean;
+  asVersion1?: boolean;
 }
 
 export interface AllowedTable extends TableInfo {

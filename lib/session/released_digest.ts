@@ -78,5 +78,5 @@ async function remake(name: string, context: Context): Promise<TableInfo> {
     if (standIn !== input) inputs.set(input, `select * from ${engine.dialect.quote(standIn)}`);
   }
   const sql = withInputs(selectOf(table), { inputs, dialect: engine.dialect });
-  return await engine.build({ name: target, sql, inFloats: true }, key);
+  return await engine.build({ name: target, sql, asVersion1: true }, key);
 }

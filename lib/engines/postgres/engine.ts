@@ -78,10 +78,10 @@ export class PostgresEngine implements Engine {
     return this.#store.published();
   }
 
-  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
+  begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
     // Only the replay of a release of 0.1.0 asks for that.
-    if (inFloats) this.#environment = this.#environment.asVersion1();
-    this.#replaysVersion1 = inFloats;
+    if (asVersion1) this.#environment = this.#environment.asVersion1();
+    this.#replaysVersion1 = asVersion1;
     return this.#store.begin(keys);
   }
 

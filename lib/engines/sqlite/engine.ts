@@ -65,7 +65,7 @@ export class SqliteEngine implements Engine {
 
   /** Started ahead of the guard, which then takes them over. */
   #readers?: Readers;
-  #inFloats = false;
+  #asVersion1 = false;
 
   constructor({ folder, guarded, doubted }: EngineOptions) {
     this.#folder = folder;
@@ -78,8 +78,8 @@ export class SqliteEngine implements Engine {
     return Promise.resolve([...this.#store.entries.values()]);
   }
 
-  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
-    this.#inFloats = inFloats;
+  begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
+    this.#asVersion1 = asVersion1;
     return this.#storing(() => {
       this.#store.keepOnly(keys);
       return [...this.#store.entries.values()];
@@ -106,13 +106,13 @@ export class SqliteEngine implements Engine {
   }
 
   build(
-    { name, sql, history, inFloats = this.#inFloats }: ModelQuery,
+    { name, sql, history, asVersion1 = this.#asVersion1 }: ModelQuery,
     key: string,
   ): Promise<TableInfo> {
     return this.#making(name, () => {
       const origins = this.#running(sql, (select) => originsOf(select, this.#store.entries));
       requireDistinctNames(origins);
-      const { sql: exact, types } = this.#exact(sql, inFloats);
+      const { sql: exact, types } = this.#exact(sql, asVersion1);
       const replaces = this.#store.entries.has(name.toLowerCase());
       const target = quoteName(replaces ? SUCCESSOR : name);
       this.#running(`create table ${target} as ${exact}`, (create) => create.run());
@@ -141,7 +141,7 @@ export class SqliteEngine implements Engine {
       ));
       for (const [i, column] of columns.entries()) {
         const mayHoldDates = column.type === "timestamp" && (isUnion || !origins[i]!.origin);
-        if (mayHoldDates && !inFloats) this.#padDates(name, column.name);
+        if (mayHoldDates && !asVersion1) this.#padDates(name, column.name);
       }
       return { name, key, columns, rows: Number(rows), notes: [], history };
     });
@@ -151,11 +151,11 @@ export class SqliteEngine implements Engine {
     return this.#storing(() => this.#store.database.exec("commit; begin immediate"));
   }
 
-  read(sql: string, { inFloats = false } = {}): Promise<ResultSet> {
+  read(sql: string, { asVersion1 = false } = {}): Promise<ResultSet> {
     return this.#storing(() => {
       // Only a SELECT can be prepared after FROM, so this refuses anything that writes.
       this.#running(`select 1 from ${subquery(sql)}`, () => {});
-      return this.#fetch(inFloats ? sql : this.#exact(sql).sql);
+      return this.#fetch(asVersion1 ? sql : this.#exact(sql).sql);
     });
   }
 
@@ -178,8 +178,8 @@ export class SqliteEngine implements Engine {
     this.#store[Symbol.dispose]();
   }
 
-  #exact(sql: string, inFloats = this.#inFloats): ExactQuery {
-    return inFloats ? { sql, types: [] } : exactQuery(sql, this.#store.entries);
+  #exact(sql: string, asVersion1 = this.#asVersion1): ExactQuery {
+    return asVersion1 ? { sql, types: [] } : exactQuery(sql, this.#store.entries);
   }
 
   /** As other engines do, gives the dates among a column's timestamps their midnight. */

@@ -64,8 +64,8 @@ export class TrinoEngine implements Engine {
     return this.#storing(() => this.#store.published());
   }
 
-  begin(keys: ReadonlyMap<string, string>, { inFloats = false } = {}): Promise<TableInfo[]> {
-    this.#rounds = inFloats;
+  begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
+    this.#rounds = asVersion1;
     return this.#storing(async () => {
       const kept = await this.#store.begin(keys);
       this.#begun = true;
@@ -94,7 +94,7 @@ export class TrinoEngine implements Engine {
 
   async build(model: ModelQuery, key: string): Promise<TableInfo> {
     const schema = await this.#store.schema();
-    const sql = model.inFloats ? queryOf(model.sql) : await this.#unrounded(model.sql, schema);
+    const sql = model.asVersion1 ? queryOf(model.sql) : await this.#unrounded(model.sql, schema);
     const described = await columnsOf(this.#client, { sql, schema, unfiltered: true });
     requireDistinctNames(described);
 
