@@ -1,10 +1,11 @@
 /** The types that a file or a seed states, as each engine has them. */
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { run } from "../../../lib/run.ts";
-import { project } from "../../support.ts";
+import { project, shared, testWithShared } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";
 import { assertCases, casesOf } from "./cases.ts";
 
@@ -96,6 +97,27 @@ seeds:
     if (engine !== "trino") assert.deepEqual(await rowOf("tags[2]"), ["blue"]);
   });
 });
+
+// From Python's decimal module, with each price rounded to 3 places. Unrounded, it is 12,532,421.94.
+testWithShared(
+  "adventureworks",
+  "real seeds give dbt's revenue on the default engine",
+  async () => {
+    const seed = (name) => readFileSync(shared("adventureworks", "oltp", `${name}.csv`));
+    using folder = project({
+      "dbt_project.yml": "name: shop\nseeds:\n  shop:\n    lines:\n" +
+        "      +column_types: { unitprice: numeric }\n",
+      "seeds/lines.csv": seed("salesorderdetail"),
+      "seeds/orders.csv": seed("salesorderheader"),
+    });
+    await withGateway(folder, async (_, { engine }) => {
+      const { rows } = await engine.read(
+        "select sum(unitprice * orderqty) from lines join orders using (salesorderid)",
+      );
+      assert.deepEqual(rows, [[12532422.464]]);
+    });
+  },
+);
 
 forEachEngine("a SQLite column of a large integer and a fraction is exact", async (context) => {
   using folder = project({ "tieout.config.ts": context.config, "data/.keep": "" });
