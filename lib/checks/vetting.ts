@@ -31,6 +31,12 @@ export async function vetted<T>(
   }
   // Only now, as the engine explains a syntax error better.
   if (found) throw refusal(found, "misleading-sql");
+  // A model's SQL, and a dbt project's, keep the meaning that the engine gives them.
+  if (dialect.readsTextAsNumber && !check.runsModel && check.uniqueId === undefined) {
+    const { findTextAsNumber } = await import("../sql/misleading.ts");
+    const mixed = findTextAsNumber(sql, { tables, isSecret });
+    if (mixed) throw refusal(placed(mixed, { sql, check }), TYPE_MISMATCH);
+  }
   return result;
 }
 

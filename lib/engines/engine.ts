@@ -207,6 +207,8 @@ export interface Dialect {
   readonly dividesWhole: boolean;
   /** It holds dates as text, and compares or adds values of any types without complaint. */
   readonly isLooselyTyped: boolean;
+  /** It is otherwise strict, but `zip = 7` holds for the text '007'. */
+  readonly readsTextAsNumber?: boolean;
   /** For an agent that writes SQL: where this dialect differs from what it may expect. */
   readonly tips: string;
 }
@@ -218,8 +220,8 @@ export interface Span {
 }
 
 export type SqlErrorCause =
-  /** `offset` is where in the statement a syntax error was noticed. */
-  | { kind: "invalid"; offset?: number; hint?: string }
+  /** `offset` is where in the statement a syntax error was noticed, and `reserved` the keywords there. */
+  | { kind: "invalid"; offset?: number; hint?: string; reserved?: string[] }
   | { kind: "unknown"; what: "table" | "column"; name: string }
   /** `table` and `column` are set when the statement names one of its hidden columns. */
   | { kind: "refused"; table?: string; column?: string; hint?: string }

@@ -1,6 +1,6 @@
 /** What to try after an engine refused a statement. */
 
-import { suggest } from "../core/names.ts";
+import { findNamed, suggest } from "../core/names.ts";
 import type { SqlError, TableInfo } from "./engine.ts";
 
 /** For an unknown name, the nearest real one among `tables`. */
@@ -19,7 +19,11 @@ export function hintFor(
       return cause.hint ?? "Write one SELECT that reads allowed tables and columns.";
     case "timeout":
       return "Narrow the query, or raise gateway.max_seconds.";
-    case "invalid":
-      return cause.hint ?? "Correct the SQL.";
+    case "invalid": {
+      const columns = [...tables].flatMap(({ columns }) => columns);
+      const [name] = cause.reserved?.flatMap((word) => findNamed(columns, word)?.name ?? []) ?? [];
+      if (name === undefined) return cause.hint ?? "Correct the SQL.";
+      return `${name} is a reserved word. For the column, write "${name}" in double quotes.`;
+    }
   }
 }

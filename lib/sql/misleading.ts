@@ -72,6 +72,15 @@ export function findMismatch(
   return found && { ...found, hint: ONE_TYPE, edit: undefined };
 }
 
+/** A text column that is compared with a number, which DuckDB does by reading '007' as 7. */
+export function findTextAsNumber(
+  sql: string,
+  { tables, isSecret }: Pick<Search, "tables" | "isSecret">,
+): Misleading | undefined {
+  const { operands } = analyzeOver(sql, { tables, grammar: {} });
+  return new Finder(sql, { operands, isSecret }).textAsNumber();
+}
+
 function unchecked(
   sql: string,
   { message, offset, isLooselyTyped }: { message: string; offset: number; isLooselyTyped: boolean },
@@ -134,6 +143,27 @@ class Finder {
         ? this.#castFault(within)
         : this.#arithmeticFault(within);
       if (fault) yield this.#finding(fault, { within, offset: within.offset });
+    }
+  }
+
+  textAsNumber(): Misleading | undefined {
+    for (const comparison of comparisonsIn(this.#operands)) {
+      const { left, right, within } = comparison;
+      // The second argument of DuckDB's max(x, 3) is a count.
+      if (within?.kind === "call" && /^(min|max)$/.test(within.name)) continue;
+      for (const [text, number] of [[left, right], [right, left]] as const) {
+        const isColumn = text.expression?.kind === "column" || text.name !== undefined;
+        const isText = text.type.length > 0 &&
+          text.type.every(({ kind, isMadeText }) => kind === "text" && !isMadeText);
+        if (!isColumn || !isText || number.type.length === 0 || !number.type.every(isNumber)) {
+          continue;
+        }
+        const message = this.#cannotCompare(
+          { ...text, form: text.type[0]! },
+          { ...number, form: number.type[0]! },
+        );
+        return this.#finding({ kind: "mismatch", message, advice: ONE_TYPE }, comparison);
+      }
     }
   }
 

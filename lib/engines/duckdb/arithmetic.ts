@@ -40,6 +40,7 @@ interface Node {
   qname?: { path: string[] };
   key?: string;
   literal?: { kind: string };
+  value?: { value?: unknown };
   child?: Node;
   children?: Node[];
   arguments?: (SqlType & { expression: Node })[];
@@ -82,6 +83,13 @@ export async function withExactDecimals(
   const rewriter = new Rewriter(connection);
   const plan = await rewriter.plan(sql);
   const { nodes = [] } = plan;
+  if (nodes.some(roundsQuotedNumber)) {
+    throw new SqlError("DuckDB would round a number in quotes to the type of what it meets", {
+      kind: "invalid",
+      hint:
+        "Write the number without quotes. For a param(), give the variable a number as its default.",
+    });
+  }
   const needsCasts = plan.isTooFine || mayRound(nodes) ||
     nodes.some((node) => mayOverflow(node) || isTooFine(node));
   return needsCasts ? await rewriter.rewrite(sql) : sql;
@@ -379,6 +387,16 @@ function mayRound(plan: Node[]): boolean {
     plan.some((node) =>
       INTERPOLATING.includes(node.qname?.path.at(-1) ?? "") && holdsDecimals(node)
     );
+}
+
+/** As in `amount >= '0.104'`. A cast that the query does not ask for has its operand's place. */
+function roundsQuotedNumber({ type, children, return_type, query_location }: Node): boolean {
+  const operand = type === "OPERATOR_CAST" ? children?.[0] : undefined;
+  const text = operand?.value?.value;
+  if (typeof text !== "string" || operand?.query_location !== query_location) return false;
+  const scale = /INT(EGER)?$/.test(return_type?.id ?? "") ? 0 : digitsOf(return_type)?.scale;
+  const fraction = /^\s*[-+]?\d*\.(\d*[1-9])0*\s*$/.exec(text)?.[1] ?? "";
+  return scale !== undefined && fraction.length > scale;
 }
 
 /** The casts that shorten a decimal's fraction. */

@@ -35,6 +35,7 @@ export class DuckdbEngine implements Engine {
     // Many FILTER clauses in one scan take about twice as long.
     countIf: (condition) => `count(case when ${condition} then 1 end)`,
     dividesWhole: false,
+    readsTextAsNumber: true,
     tips: "A month is strftime(day, '%Y-%m'). dayofweek(day) is 0 on Sunday and 6 on Saturday.",
   };
   /** A large query takes every core by itself, but a small one leaves them idle. */

@@ -3,6 +3,7 @@
 import { messageOf, ProjectError } from "../../core/diagnostic.ts";
 import { SqlError } from "../engine.ts";
 import { refusal, unknownName } from "../sql_errors.ts";
+import { adviceOnFunction, reservedNear } from "./advice.ts";
 
 /** A file of another version of DuckDB is not damaged, and may hold the only copy of some rows. */
 const DAMAGE =
@@ -75,7 +76,14 @@ export function toSqlError(error: unknown, sql: string): SqlError {
   // An error that arose from a row may quote it. Only one about the SQL itself is given a place.
   const isAboutSql = kind === "Parser" || kind === "Catalog" || kind === "Binder";
   const offset = isAboutSql ? offsetOf(excerpt, sql) : undefined;
-  return new SqlError(message, { kind: "invalid", offset });
+  const hint = isAboutSql ? adviceOnFunction(body) : undefined;
+  const reserved = message.startsWith("syntax error") ? reservedNear(sql, offset) : [];
+  return new SqlError(message, {
+    kind: "invalid",
+    offset,
+    ...hint && { hint },
+    ...reserved.length > 0 && { reserved },
+  });
 }
 
 /** DuckDB shows the faulty line, cut short with dots, and a caret under the fault. */

@@ -181,16 +181,18 @@ Deno.test("a damaged snapshot is replaced", async () => {
   }
 });
 
-Deno.test("an error points at its token, and suggests no name", async () => {
+Deno.test("an error points at its token, and suggests no column", async () => {
   using folder = project();
   await using engine = await begun(folder);
   await engine.build({ name: "riders", sql: RIDERS }, "1");
   await assert.rejects(engine.read("select emial from riders"), {
     message: "no such column: emial",
   });
-  for (const [sql, token] of [["select 1,\n  'é' frm x", "x"], ["select\n  flor(1)", "flor"]]) {
+  const hint = 'Did you mean "floor"?';
+  const cases = [["select 1,\n  'é' frm x", "x"], ["select\n  flor(1)", "flor", { hint }]];
+  for (const [sql, token, more] of cases) {
     await assert.rejects(engine.build({ name: "t", sql }, "1"), {
-      cause: { kind: "invalid", offset: sql.lastIndexOf(token) },
+      cause: { kind: "invalid", offset: sql.lastIndexOf(token), ...more },
     });
   }
 });
