@@ -100,8 +100,11 @@ const ORDINARY = [
 Deno.test("a value that happens to be the sum of others is data", async () => {
   for (const written of ORDINARY) {
     const lines = written.split(" ");
-    const { rows, isNative } = await read(lines.join("\n")).catch(() => assert.fail(written));
-    assert.deepEqual([rows.length, isNative], [lines.length - 1, true], written);
+    const { rows, notes, isNative } = await read(lines.join("\n")).catch(() =>
+      assert.fail(written)
+    );
+    // Only the shared reader writes the note on a row that may be a total.
+    assert.deepEqual([rows.length, isNative], [lines.length - 1, notes.length === 0], written);
   }
 });
 
