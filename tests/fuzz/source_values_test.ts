@@ -51,7 +51,9 @@ Deno.test("whatever is read as a number keeps its digits and its sign", async ()
     if (!spelling) return;
     const digits = (text) => text.replace(/\D/g, "").replace(/^0+/, "");
     assert.equal(digits(spelling.plain), digits(written));
-    assert.equal(spelling.plain.startsWith("-"), /(?<!e)[-−(]/.test(written));
+    // With no digit, a dash beside a currency is the accounting zero, and no sign.
+    if (!/\d/.test(written)) assert.equal(spelling.plain, "0");
+    else assert.equal(spelling.plain.startsWith("-"), /(?<!e)[-−(]/.test(written));
     for (const type of numbers.types) {
       const quick = numbers.shortcut(type, convention)(written);
       if (quick !== undefined) assert.equal(quick, numbers.cast(spelling, type));

@@ -191,11 +191,9 @@ async function startProject(host, { step, tieout, travels = false }) {
   });
 
   await step("deno task check runs DuckDB", async () => {
-    const config = read("tieout.config.ts");
-    write({ "tieout.config.ts": config.replace("default {", 'default { engine: "duckdb",') });
+    assert.match(read("tieout.config.ts"), /engine: "duckdb"/);
     assert.match(await succeed("deno task check --out ../duck", at), /pass {2}release/);
     assert.ok(readdirSync(host.path("duck"), { recursive: true }).some((f) => /duckdb/.test(f)));
-    write({ "tieout.config.ts": config });
   });
   return { at, tieout, write };
 }

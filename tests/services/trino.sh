@@ -50,7 +50,7 @@ configure() {
   printf '%s\n' node.environment=test node.bind-ip=127.0.0.1 node.internal-address=127.0.0.1 \
     >"$etc/node.properties"
   # Its clock is far from UTC, so that a result which depends on the time zone fails a test.
-  printf '%s\n' -Xmx1G -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M -XX:+UseG1GC \
+  printf '%s\n' -Xmx3G -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M -XX:+UseG1GC \
     -XX:+ExitOnOutOfMemoryError -Djdk.attach.allowAttachSelf=true -Duser.timezone=Pacific/Auckland \
     >"$etc/jvm.config"
   cat >"$etc/config.properties" <<PROPERTIES

@@ -21,7 +21,7 @@ function projectOf(name) {
   using database = new DatabaseSync(path, { readOnly: true });
   const tables = database.prepare("select name from sqlite_master where type = 'table'").all();
   const sources = Object.fromEntries(tables.map(({ name }) => [name, { path, table: name }]));
-  return project({ "tieout.config.ts": { sources } });
+  return project({ "tieout.config.ts": { engine: "sqlite", sources } });
 }
 
 /** In any order, as ties leave it open. The published rows have 0 and 1 for booleans. */
