@@ -25,11 +25,20 @@ export function descendantsOf(pid) {
   }
 }
 
-/** A process's state and the CPU ticks of its main thread, or nothing once it is gone. */
+/** A process's state and the CPU ticks of its busiest thread, or nothing once it is gone. */
 export function statOf(pid) {
   try {
-    const fields = Deno.readTextFileSync(`/proc/${pid}/task/${pid}/stat`).split(") ")[1].split(" ");
-    return { state: fields[0], ticks: Number(fields[11]) };
+    const threads = Array.from(Deno.readDirSync(`/proc/${pid}/task`), ({ name }) => name);
+    const ticks = threads.map((thread) => Number(threadStat(pid, thread)?.[11] ?? 0));
+    return { state: threadStat(pid, pid)[0], ticks: Math.max(...ticks) };
+  } catch {
+    return undefined;
+  }
+}
+
+function threadStat(pid, thread) {
+  try {
+    return Deno.readTextFileSync(`/proc/${pid}/task/${thread}/stat`).split(") ")[1].split(" ");
   } catch {
     return undefined;
   }

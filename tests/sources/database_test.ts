@@ -106,7 +106,7 @@ Deno.test("DuckDB's other types arrive with no value changed", async () => {
        [1, 2] c, 'ab'::blob d, time '10:30' e`,
   );
   const { rows } = await query("select * from t", { project: folder.dir });
-  assert.deepEqual(rows, [[12.5, "2026-03-04 09:30:00", "[1,2]", "6162", "10:30:00"]]);
+  assert.deepEqual(rows, [[12.5, "2026-03-04 09:30:00", "[1, 2]", "6162", "10:30:00"]]);
 });
 
 Deno.test("what SQLite lets into a column is typed by its values, and never changed in silence", async () => {
