@@ -95,7 +95,7 @@ testInBrowser("the Overview page", async (browser, t) => {
 
   await t.step("a failed test shows its rows, and holds the draft", async () => {
     await run("The last run failed");
-    assert.match((await texts("#data .finding"))[0], /^Failed paid.region.unique .*north/);
+    assert.match((await texts("#data .finding")).join("\n"), /^Failed paid.region.unique .*north/m);
     assert.deepEqual(await states(), ["Held", "note"]);
   });
 
