@@ -12,7 +12,7 @@ import { hasFigures, missingAmong } from "../session/figures.ts";
 import { fingerprintOf, keptProposal, proposalText, withFigures } from "../session/proposal.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
-import { renderStepSql, type StepSql } from "../session/step_sql.ts";
+import { renderEdit, type StepSql } from "../session/step_sql.ts";
 import { fillParams } from "../sql/params.ts";
 import { type OpenSession, openSession } from "./open_session.ts";
 import { withGatewayOf } from "./query.ts";
@@ -113,10 +113,6 @@ export function findStep({ name, steps }: Session, id: string): Step {
     message: `The session "${name}" has no step "${id}"`,
     hint: suggest(id, named.map(({ name }) => name)),
   });
-}
-
-export function renderEdit(sql: string, { scope }: Session): StepSql {
-  return renderStepSql(sql, { scope, place: { file: "edited SQL", line: 1 } });
 }
 
 export async function previewThrough(

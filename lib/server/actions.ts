@@ -4,13 +4,14 @@ import { describeResult, wholeResult } from "../actions/inspect.ts";
 import { runAndSave } from "../actions/last_run.ts";
 import { openSession } from "../actions/open_session.ts";
 import { overview } from "../actions/overview.ts";
-import { previewThrough, renderEdit, reviewItems } from "../actions/review.ts";
+import { previewThrough, reviewItems } from "../actions/review.ts";
 import { type DecisionInput, recordDecision } from "../actions/review_decision.ts";
 import { reviewQueue } from "../actions/review_queue.ts";
 import { namedReviewers } from "../actions/reviewers.ts";
 import { describeThrough } from "../actions/schema.ts";
 import type { ChartSettings } from "../charts/spec.ts";
 import type { ResultSet } from "../core/value.ts";
+import { renderEdit } from "../session/step_sql.ts";
 import type { Acting, Reading } from "./desk/table.ts";
 
 export default {

@@ -8,7 +8,7 @@ import { type Figure, missingAmong, movedFigures } from "./figures.ts";
 import { fingerprintOf, keptProposal, withFigures } from "./proposal.ts";
 import type { Session } from "./session.ts";
 import type { Step } from "./step.ts";
-import { renderStepSql } from "./step_sql.ts";
+import { renderEdit } from "./step_sql.ts";
 
 export type Decision =
   | { approval: Approval; edit?: { text: string; place: Place } }
@@ -57,9 +57,8 @@ function isCovered(step: Step, { autoApprove }: Session): boolean {
 }
 
 /** Of a reviewer's SQL as it renders now. Throws a `Failure` if it does not. */
-export function editFingerprint(sql: string, { scope }: Session): string {
-  const { template } = renderStepSql(sql, { scope, place: { file: "edited SQL", line: 1 } });
-  return fingerprintOf({ sql: template });
+export function editFingerprint(sql: string, session: Session): string {
+  return fingerprintOf({ sql: renderEdit(sql, session).template });
 }
 
 export function reviewCommand({ name }: Pick<Session, "name">): string {

@@ -40,6 +40,11 @@ export function renderStepSql(
   return { text, template, params, place };
 }
 
+/** A reviewer's own SQL, which has no file. Throws a `Failure`. */
+export function renderEdit(sql: string, { scope }: { scope: TemplateScope }): StepSql {
+  return renderStepSql(sql, { scope, place: { file: "edited SQL", line: 1 } });
+}
+
 /** The text of a step that renders to exactly `sql`, whatever Jinja that seems to hold. */
 export function withoutJinja(sql: string): string {
   return sql.replaceAll("{", "{{ '{' }}");
