@@ -8,7 +8,7 @@ export { ProjectError } from "./core/diagnostic.ts";
 export type { RunResult } from "./core/result.ts";
 export type { Config } from "./project/config.ts";
 export { testProject } from "./report/test_project.ts";
-export { run, type RunOptions } from "./run.ts";
+export { run, type RunOptions } from "./workspace/run.ts";
 
 /** The default export of a file in `checks/`. `Team` is `typeof config.tests`, if there are any. */
 export type Checks<Team = unknown> =

@@ -12,13 +12,17 @@ const LAYERS = [
   ["sources"],
   ["engines"],
   ["project"],
+  ["dbt"],
   ["build", "gateway"],
   ["checks", "claims", "audit"],
   ["session"],
-  ["run.ts"],
+  ["workspace"],
   ["report"],
-  ["actions"],
+  ["review", "init"],
+  ["release", "explore"],
+  ["drafts", "experiment", "overview"],
   ["copilot"],
+  ["worker"],
   ["cli", "server", "mcp", "mod.ts"],
 ];
 
@@ -27,6 +31,10 @@ const WITHIN_A_ROW = [
   "cli/commands/mcp.ts → mcp/server.ts",
   "cli/commands/serve.ts → server/server.ts",
   "gateway/gateway.ts → build/snapshot.ts",
+  "project/project.ts → dbt/descriptions.ts",
+  "project/project.ts → dbt/project.ts",
+  "project/project.ts → dbt/project.ts",
+  "project/render.ts → dbt/macros/context.ts",
 ];
 
 /** By package that is slow to load: the commands that load it whatever the project holds. */
@@ -87,7 +95,7 @@ function linesWith(pattern, files, { comments = false } = {}) {
 const FILES = [...TEXTS.keys()];
 // `init` writes an import of the package into a user's files.
 const IMPORTS = FILES.flatMap((file) => importsOf(file).map((target) => [file, target]))
-  .filter(([file, target]) => TEXTS.has(target) && file !== "actions/init/typescript.ts");
+  .filter(([file, target]) => TEXTS.has(target) && file !== "init/typescript.ts");
 const shown = (imports) => imports.map((pair) => pair.join(" → "));
 
 Deno.test("a part of lib/ imports only from the rows above it", () => {
@@ -112,7 +120,7 @@ Deno.test("no code outside engines/ asks which engine it has", () => {
   assert.deepEqual(shown(reaching), []);
   // These name the format of a user's file, and translate dbt's profiles.
   const others = FILES.filter((file) =>
-    !/^(engines\/|sources\/database\/|project\/dbt\/profile\.ts)/.test(file)
+    !/^(engines\/|sources\/database\/|dbt\/profile\.ts)/.test(file)
   );
   const asking = /["'](sqlite|duckdb|postgres|trino)["']|\bengine\??\.kind|typeof [\w.]*engine\b/;
   const isAdvice = (line) => line.includes(": hint: ");

@@ -2,7 +2,7 @@
 
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
-import { knownProblems, problemsOf } from "../actions/problems.ts";
+import { knownProblems, problemsOf } from "../workspace/problems.ts";
 import { renderProblems } from "../report/explanation.ts";
 import { ask } from "./commands/ask.ts";
 import { check } from "./commands/check.ts";

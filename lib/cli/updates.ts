@@ -1,6 +1,6 @@
 /** Tells what `check --update` changed, and what is left for a person. */
 
-import type { Update } from "../actions/update.ts";
+import type { Update } from "../drafts/update.ts";
 import { showPlace } from "../core/diagnostic.ts";
 import { diffLines } from "../report/diff.ts";
 import { joinLines, oneLine } from "../report/text.ts";

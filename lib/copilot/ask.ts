@@ -1,8 +1,8 @@
 /** A question becomes an ordinary session: planned, written as SQL, approved, run and narrated. */
 
 import { basename, join, relative, resolve } from "node:path";
-import { describeData } from "../actions/schema.ts";
-import { soundProject } from "../actions/sound_project.ts";
+import { describeData } from "../explore/schema.ts";
+import { soundProject } from "../workspace/sound_project.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import type { RunEvent } from "../core/result.ts";

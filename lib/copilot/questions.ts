@@ -1,9 +1,9 @@
 /** What has been asked of a project, and what could be. It builds nothing and runs nothing. */
 
-import { loadEach } from "../actions/each_session.ts";
-import { undecidedSteps } from "../actions/open_session.ts";
-import { overview } from "../actions/overview.ts";
-import { soundProject } from "../actions/sound_project.ts";
+import { loadEach } from "../workspace/each_session.ts";
+import { undecidedSteps } from "../workspace/open_session.ts";
+import { overview } from "../overview/overview.ts";
+import { soundProject } from "../workspace/sound_project.ts";
 import { collecting } from "../core/diagnostic.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { isUnanswered, sessionFolders } from "../project/session_files.ts";

@@ -1,8 +1,8 @@
 /** Where a question stands now. No model is asked, and a draft is judged afresh. */
 
-import { openSession } from "../actions/open_session.ts";
-import { replaySession } from "../actions/replay.ts";
-import { pendingSteps, type ReviewItem, toItem } from "../actions/review.ts";
+import { openSession } from "../workspace/open_session.ts";
+import { replaySession } from "../workspace/replay.ts";
+import { pendingSteps, type ReviewItem, toItem } from "../review/review.ts";
 import type { RunResult } from "../core/result.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { isUnanswered, isUnplanned } from "../project/session_files.ts";

@@ -1,15 +1,15 @@
 /** What the tools do. Only a fresh process loads this. */
 
-import type { Chart } from "../actions/explore/chart.ts";
-import { exploreClaims } from "../actions/explore/claims.ts";
-import { findingsOfRun } from "../actions/explore/findings.ts";
-import type { NotebookOptions } from "../actions/explore/notebook.ts";
-import { proposePlan } from "../actions/explore/propose.ts";
-import { exploreCheck, exploreQuery, type StepAnswer } from "../actions/explore/steps.ts";
-import { describeData } from "../actions/schema.ts";
+import type { Chart } from "../explore/chart.ts";
+import { exploreClaims } from "../explore/claims.ts";
+import { findingsOfRun } from "../explore/findings.ts";
+import type { NotebookOptions } from "../explore/notebook.ts";
+import { proposePlan } from "../explore/propose.ts";
+import { exploreCheck, exploreQuery, type StepAnswer } from "../explore/steps.ts";
+import { describeData } from "../explore/schema.ts";
 import type { ChartSettings } from "../charts/spec.ts";
 import type { Progress } from "../core/progress.ts";
-import { execute, prepare } from "../run.ts";
+import { execute, prepare } from "../workspace/run.ts";
 
 /** An agent's arguments travel apart from the options, so that none can stand in for one. */
 function action<Args, Result>(act: (args: Args, options: NotebookOptions) => Promise<Result>) {
@@ -25,7 +25,7 @@ export default {
   propose: action(proposePlan),
   chart: action(
     async (args: { id: string } & ChartSettings, options): Promise<Chart | StepAnswer> => {
-      const { exploreChart } = await import("../actions/explore/chart.ts");
+      const { exploreChart } = await import("../explore/chart.ts");
       return await exploreChart(args, options);
     },
   ),

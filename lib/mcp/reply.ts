@@ -1,7 +1,7 @@
 /** An action's outcome as the result of a tool. */
 
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { knownProblems } from "../actions/problems.ts";
+import { knownProblems } from "../workspace/problems.ts";
 
 /** A call that awaits review has done what it should, and so is no error. */
 const SOUND = [undefined, "ok", "awaiting_review"];

@@ -4,7 +4,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import pLimit from "p-limit";
 import manifest from "../../deno.json" with { type: "json" };
-import { type ActionTable, inFreshProcess } from "../actions/fresh/fresh.ts";
+import { type ActionTable, inFreshProcess } from "../worker/fresh.ts";
 import { LIMITS, requireShallow, requireWithin } from "../core/limits.ts";
 import type { Progress } from "../core/progress.ts";
 import type { ProjectOptions } from "../project/project.ts";

@@ -7,8 +7,8 @@ import { sameName, suggest } from "../core/names.ts";
 import type { Value } from "../core/value.ts";
 import { engineName } from "../engines/registry.ts";
 import { loadConfig, type LoadedConfig, type Settings } from "./config.ts";
-import type { Description } from "./dbt/descriptions.ts";
-import type { DbtProject, Opening } from "./dbt/project.ts";
+import type { Description } from "../dbt/descriptions.ts";
+import type { DbtProject, Opening } from "../dbt/project.ts";
 import { isFolder, ProjectFiles } from "./files.ts";
 import { type FolderOptions, type Folders, resolveFolders } from "./folders.ts";
 import { loadMacros } from "./macros.ts";
@@ -153,7 +153,7 @@ async function openDbt(opening: Opening): Promise<DbtProject | undefined> {
   const { files, problems } = opening;
   try {
     const source = files.read(join(files.root, "dbt_project.yml"));
-    return source && (await import("./dbt/project.ts")).openDbtProject(source, opening);
+    return source && (await import("../dbt/project.ts")).openDbtProject(source, opening);
   } catch (error) {
     throw error instanceof Failure ? new ProjectError([...problems, error.problem]) : error;
   }

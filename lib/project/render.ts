@@ -8,7 +8,7 @@ import { quoteName } from "../sql/spelling.ts";
 import { tokenize } from "../sql/tokens.ts";
 import { type Globals, renderJinja, type TemplateFunction } from "../template/jinja.ts";
 import { fromJs, native, show, Thing } from "../template/values.ts";
-import { dbtGlobals } from "./dbt/macros/context.ts";
+import { dbtGlobals } from "../dbt/macros/context.ts";
 import { lineIndex } from "./line_index.ts";
 import type { Macros } from "./macros.ts";
 import type { Variables } from "./variables.ts";

@@ -3,7 +3,7 @@
 import { ProjectError } from "../core/diagnostic.ts";
 import { isFailure } from "../core/outcome.ts";
 import type { RunResult } from "../core/result.ts";
-import { run, type RunOptions } from "../run.ts";
+import { run, type RunOptions } from "../workspace/run.ts";
 import { explainCase, refusedRun, testCasesOf } from "./test_case.ts";
 import { oneLine } from "./text.ts";
 

@@ -1,14 +1,14 @@
 /** What start-up, Overview, Review and Tools do. Only a fresh process loads this. */
 
-import { describeResult, wholeResult } from "../actions/inspect.ts";
-import { runAndSave } from "../actions/last_run.ts";
-import { openSession } from "../actions/open_session.ts";
-import { overview } from "../actions/overview.ts";
-import { previewThrough, reviewItems } from "../actions/review.ts";
-import { type DecisionInput, recordDecision } from "../actions/review_decision.ts";
-import { reviewQueue } from "../actions/review_queue.ts";
-import { namedReviewers } from "../actions/reviewers.ts";
-import { describeThrough } from "../actions/schema.ts";
+import { describeResult, wholeResult } from "../explore/inspect.ts";
+import { runAndSave } from "../overview/last_run.ts";
+import { openSession } from "../workspace/open_session.ts";
+import { overview } from "../overview/overview.ts";
+import { previewThrough, reviewItems } from "../review/review.ts";
+import { type DecisionInput, recordDecision } from "../review/decision.ts";
+import { reviewQueue } from "../review/queue.ts";
+import { namedReviewers } from "../review/reviewers.ts";
+import { describeThrough } from "../explore/schema.ts";
 import type { ChartSettings } from "../charts/spec.ts";
 import type { ResultSet } from "../core/value.ts";
 import { renderEdit } from "../session/step_sql.ts";

@@ -2,7 +2,7 @@
 
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode as Status } from "hono/utils/http-status";
-import { problemsOf } from "../actions/problems.ts";
+import { problemsOf } from "../workspace/problems.ts";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 
 /** The request itself is wrong. */

@@ -1,6 +1,6 @@
 /** A session in a route is a name that the project lists, and never a path. */
 
-import { reviewableFolders } from "../actions/reviewable.ts";
+import { reviewableFolders } from "../review/reviewable.ts";
 import { suggest } from "../core/names.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { replaySession } from "../../lib/actions/replay.ts";
+import { replaySession } from "../../lib/workspace/replay.ts";
 import { chainFaults, readLog } from "../../lib/audit/log.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
 import { sha256, sqliteProject } from "../support.ts";
 

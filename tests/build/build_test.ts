@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { query } from "../../lib/actions/query.ts";
-import { run } from "../../lib/run.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, showProblem, sqliteProject } from "../support.ts";
 
 async function build(folder, options = {}) {

@@ -4,7 +4,7 @@ import { dirname, join, relative, sep } from "node:path";
 import * as fc from "fast-check";
 import { isRepeatable } from "../../lib/build/repeatable.ts";
 import { DECIDING_FOLDERS, hashCode } from "../../lib/build/tool_version.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
 import { project, ROOT } from "../support.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { grants } from "../../lib/actions/grants.ts";
-import { init } from "../../lib/actions/init/init.ts";
-import { query } from "../../lib/actions/query.ts";
-import { describeData } from "../../lib/actions/schema.ts";
-import { run } from "../../lib/run.ts";
+import { grants } from "../../lib/workspace/grants.ts";
+import { init } from "../../lib/init/init.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { describeData } from "../../lib/explore/schema.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 const PEOPLE = "id,email,status,zone\n1,a@secret.test,new,North\n2,b@secret.test,old,South\n";

@@ -6,10 +6,10 @@
 import assert from "node:assert/strict";
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { query } from "../../lib/actions/query.ts";
-import { release } from "../../lib/actions/release.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { release } from "../../lib/release/release.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 const same = assert.deepEqual;

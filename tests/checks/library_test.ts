@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { TESTS } from "../../lib/checks/registry.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { strongestShift } from "../../lib/stats/share_shift.ts";
 import { project } from "../support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
 import { project, sqliteProject } from "../support.ts";
 

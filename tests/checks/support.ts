@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { ProjectError } from "../../lib/core/diagnostic.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { sqliteProject } from "../support.ts";
 
 /** The results of `checks` on a table `t` that holds `csv`. A string is the checks file itself. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 function shop(tests, files = {}) {

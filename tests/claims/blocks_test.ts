@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chartSettings } from "../../lib/charts/spec.ts";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 const fenced = (kind, ...lines) => ["```" + kind, ...lines, "```", ""].join("\n");

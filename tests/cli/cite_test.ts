@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { cite } from "../../lib/actions/cite.ts";
-import { run } from "../../lib/run.ts";
+import { cite } from "../../lib/drafts/cite.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project, ROOT, shared, testWithShared } from "../support.ts";
 
 const CLAIMS = "sessions/note/claims.json";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { plotLines } from "../../lib/cli/experiment/plot.ts";
 import { readRules } from "../../lib/cli/experiment/rules.ts";
-import { eventsCsv } from "../actions/experiment/support.ts";
+import { eventsCsv } from "../experiment/support.ts";
 import { project } from "../support.ts";
 
 Deno.test("experiment prints the verdict first, and none once a data test fails", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { writeReport } from "../../lib/actions/report.ts";
+import { writeReport } from "../../lib/release/report.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
 import { project } from "../support.ts";
 

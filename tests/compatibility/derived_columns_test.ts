@@ -1,9 +1,9 @@
 /** 0.1.0 left derived columns open. `record/derived_columns.ts` has the project that it stored. */
 
 import assert from "node:assert/strict";
-import { describeData } from "../../lib/actions/schema.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { describeData } from "../../lib/explore/schema.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { filesUnder, restoreArchive } from "./support.ts";
 
 const restore = () => restoreArchive("derived_columns");

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { Client } from "pg";
-import { query } from "../../lib/actions/query.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine, forget } from "../engines/engines.ts";
 import { restoreArchive } from "./support.ts";
 

@@ -1,8 +1,8 @@
 /** `record/lax_approvals.ts` has the project that 0.1.0 stored. */
 
 import assert from "node:assert/strict";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { restoreArchive } from "./support.ts";
 
 Deno.test("0.1.0: a release verifies although its approvals would not publish today", async () => {

@@ -1,9 +1,9 @@
 /** 0.1.0 stored all text in the collation C, and listed `money` as text. */
 
 import { deepStrictEqual as same } from "node:assert/strict";
-import { query } from "../../lib/actions/query.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { testPostgres } from "../engines/postgres/support.ts";
 import { restoreArchive } from "./support.ts";
 

@@ -31,10 +31,10 @@ const TYPES = {
   "cite JSON": ["Citations", "report/suggestions.ts", "cite"],
   "ls JSON": ["Resource", "project/selection_match.ts", "command-line"],
   "query JSON": ["Answer", "gateway/gateway.ts", "gateway"],
-  "get_schema result": ["DataDescription", "actions/schema.ts", "mcp"],
-  "make_chart result": ["Chart", "actions/explore/chart.ts", "mcp"],
-  "propose_plan result": ["Proposed", "actions/explore/propose.ts", "mcp"],
-  "run_sql result": ["StepAnswer", "actions/explore/steps.ts", "mcp"],
+  "get_schema result": ["DataDescription", "explore/schema.ts", "mcp"],
+  "make_chart result": ["Chart", "explore/chart.ts", "mcp"],
+  "propose_plan result": ["Proposed", "explore/propose.ts", "mcp"],
+  "run_sql result": ["StepAnswer", "explore/steps.ts", "mcp"],
 };
 
 /** A third item names the page to look in, for a name that other pages use in another sense. */

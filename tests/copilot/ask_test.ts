@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, match, ok, rejects } from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { readTrace, totalsOf } from "../../lib/copilot/trace/trace.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { COUNT, HIDDEN, planOf, SENTENCE, shop } from "./asking.ts";
 import { fault } from "./scripted_server.ts";
 import { stallingClock } from "./stall.ts";

@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, ok } from "node:assert/strict";
-import { withGateway } from "../../lib/actions/query.ts";
+import { withGateway } from "../../lib/workspace/query.ts";
 import { readLog } from "../../lib/audit/log.ts";
 import { breakdownColumns } from "../../lib/copilot/audit/aggregates.ts";
 import { auditSteps } from "../../lib/copilot/audit/audit.ts";

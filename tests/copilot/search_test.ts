@@ -1,7 +1,7 @@
 import { deepStrictEqual as same, match, ok } from "node:assert/strict";
 import { search } from "../../lib/copilot/search/searxng.ts";
 import { readTrace } from "../../lib/copilot/trace/trace.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { COUNT, INSTRUCTION, planOf, shop } from "./asking.ts";
 import { bystander, redirect, site } from "./site.ts";
 

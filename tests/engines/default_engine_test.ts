@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
-import { init } from "../../lib/actions/init/init.ts";
-import { query } from "../../lib/actions/query.ts";
-import { release } from "../../lib/actions/release.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { init } from "../../lib/init/init.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { release } from "../../lib/release/release.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { restore } from "../compatibility/support.ts";
 import { salesProject } from "../session/sales_project.ts";
 import { problemsOf, project } from "../support.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, utimesSync, writeFileSync } from "node:fs";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
-import { verify } from "../../lib/actions/verify.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
+import { verify } from "../../lib/release/verify.ts";
 import { ENDLESS } from "../processes.ts";
 import { assertRefused, finish, start, untilBusy } from "./command.ts";
 import {

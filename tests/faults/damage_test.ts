@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { release } from "../../lib/actions/release.ts";
+import { release } from "../../lib/release/release.ts";
 import { Database } from "../../lib/engines/duckdb/database.ts";
 import { isDamage } from "../../lib/engines/duckdb/errors.ts";
 import { problemsOf, project } from "../support.ts";

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { mock } from "node:test";
-import { release } from "../../lib/actions/release.ts";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
-import { verify } from "../../lib/actions/verify.ts";
+import { release } from "../../lib/release/release.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
+import { verify } from "../../lib/release/verify.ts";
 import { assertRefused, finish } from "./command.ts";
 import {
   assertNoOtherReport,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
-import { release } from "../../lib/actions/release.ts";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
-import { verify } from "../../lib/actions/verify.ts";
+import { release } from "../../lib/release/release.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
+import { verify } from "../../lib/release/verify.ts";
 import { recordsIn } from "../../lib/session/approvals.ts";
 import { keptProposal } from "../../lib/session/proposal.ts";
 import { forEachEngine } from "../engines/engines.ts";

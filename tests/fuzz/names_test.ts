@@ -1,10 +1,10 @@
 /** A name that every JavaScript object has is a name like any other. */
 
 import assert from "node:assert/strict";
-import { release } from "../../lib/actions/release.ts";
-import { writeReport } from "../../lib/actions/report.ts";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
+import { release } from "../../lib/release/release.ts";
+import { writeReport } from "../../lib/release/report.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 import { INHERITED } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { query } from "../../lib/actions/query.ts";
+import { query } from "../../lib/workspace/query.ts";
 import { problemsOf, sqliteProject } from "../support.ts";
 
 const RIDERS = {

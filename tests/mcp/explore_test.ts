@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
 import { chainFaults, logPath, readLog } from "../../lib/audit/log.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { connect, shop } from "./client.ts";
 
 const OPEN = { sessions: { auto_approve: ["query", "check"] } };

@@ -3,7 +3,7 @@ import { renderGenericTest } from "../../lib/project/generic_test.ts";
 import { loadMacros } from "../../lib/project/macros.ts";
 import { ProjectFiles } from "../../lib/project/files.ts";
 import { renderSql } from "../../lib/project/render.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { renderStepSql } from "../../lib/session/step_sql.ts";
 import { forEachEngine, withGateway } from "../engines/engines.ts";
 import { problemsOf, project } from "../support.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project, showProblem } from "../support.ts";
 
 const withModel = (sql) => project({ "data/t.csv": "id\n1\n", "models/m.sql": sql });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 const DATA = { "data/rentals.csv": "id,zone\n1,North\n" };

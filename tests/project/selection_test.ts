@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { listResources } from "../../lib/actions/list.ts";
-import { run } from "../../lib/run.ts";
+import { listResources } from "../../lib/explore/list.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 /** raw → stg → orders → top, and zones → orders. */

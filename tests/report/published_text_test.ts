@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { release } from "../../lib/actions/release.ts";
-import { writeReport } from "../../lib/actions/report.ts";
+import { release } from "../../lib/release/release.ts";
+import { writeReport } from "../../lib/release/report.ts";
 import { renderHtml } from "../../lib/report/html/page.tsx";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "../session/sales_project.ts";
 
 /** Each is checked as 30, and a browser would draw it with its digits or neighbours reordered. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { renderRunResults } from "../../lib/report/run_results.ts";
 import { refusedRun } from "../../lib/report/test_case.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { project } from "../support.ts";
 
 const rowsOf = (result) =>

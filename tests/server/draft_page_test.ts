@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { note, TOTAL, UNBOUND } from "../actions/draft/support.ts";
+import { note, TOTAL, UNBOUND } from "../drafts/support.ts";
 import { testInBrowser } from "../browser.ts";
 import { open, serve } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { logPath } from "../../lib/audit/log.ts";
-import { note, SALES, TOTAL, UNBOUND } from "../actions/draft/support.ts";
+import { note, SALES, TOTAL, UNBOUND } from "../drafts/support.ts";
 import { codesOf } from "./shop.ts";
 import { serve } from "./support.ts";
 

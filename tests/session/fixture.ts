@@ -1,6 +1,6 @@
 /** A project with one session, `s`. */
 
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { project } from "../support.ts";
 
 const HEADER = "step,decision,edited_sql,reviewer,note,decided_at,fingerprint";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { verify } from "../../lib/actions/verify.ts";
-import { run } from "../../lib/run.ts";
-import { releasable, RELEASE, released } from "../actions/releasable.ts";
+import { verify } from "../../lib/release/verify.ts";
+import { run } from "../../lib/workspace/run.ts";
+import { releasable, RELEASE, released } from "../release/releasable.ts";
 
 const FROZEN = { declare: { frozen: true } };
 const NEW_LOAD = { "data/sales.csv": "month,n,email\n2026-08,5,a@secret.test\n" };

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { renderHtml } from "../../lib/report/html/page.tsx";
 import { renderSummary } from "../../lib/report/markdown/summary.ts";
 import { renderPretty } from "../../lib/report/pretty.ts";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "./sales_project.ts";
 
 const LOAD = { "data/sales.csv": "n\n10\n20\n5\n" };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { release } from "../../lib/actions/release.ts";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
-import { run } from "../../lib/run.ts";
+import { release } from "../../lib/release/release.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "./sales_project.ts";
 
 const QUOTE = { id: "Q", text: "30", kind: "quote", session: "a", claim: "C1" };

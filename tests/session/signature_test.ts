@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { overview } from "../../lib/actions/overview.ts";
-import { runAndSave } from "../../lib/actions/last_run.ts";
-import { pendingSteps } from "../../lib/actions/review.ts";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
+import { overview } from "../../lib/overview/overview.ts";
+import { runAndSave } from "../../lib/overview/last_run.ts";
+import { pendingSteps } from "../../lib/review/review.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
 import { renderHtml } from "../../lib/report/html/page.tsx";
-import { run } from "../../lib/run.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";
 
 const SALES = "region,amount,cost\nNorth,60000,1\nSouth,45700,2\n";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { release } from "../../lib/actions/release.ts";
-import { pendingSteps } from "../../lib/actions/review.ts";
-import { recordDecision } from "../../lib/actions/review_decision.ts";
-import { run } from "../../lib/run.ts";
+import { release } from "../../lib/release/release.ts";
+import { pendingSteps } from "../../lib/review/review.ts";
+import { recordDecision } from "../../lib/review/decision.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "./sales_project.ts";
 
 const approvals = (...lines) => `step,decision,edited_sql,reviewer,note\n${lines.join("\n")}\n`;

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { query } from "../../lib/actions/query.ts";
-import { run } from "../../lib/run.ts";
+import { query } from "../../lib/workspace/query.ts";
+import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
 import { problemsOf, project, ROOT, showProblem } from "../support.ts";
 

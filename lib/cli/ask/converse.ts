@@ -1,6 +1,6 @@
 /** Runs the agents and, where a person is at the terminal, asks for each decision they wait on. */
 
-import { pendingSteps } from "../../actions/review.ts";
+import { pendingSteps } from "../../review/review.ts";
 import { ask, type AskEvent, type Outcome, resume, type ResumeOptions } from "../../copilot/ask.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { joinLines } from "../../report/text.ts";

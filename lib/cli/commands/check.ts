@@ -8,7 +8,7 @@ import { renderPretty } from "../../report/pretty.ts";
 import { saveReports, takeOverReports } from "../../report/saved.ts";
 import { refusedRun } from "../../report/test_case.ts";
 import type { View } from "../../report/view.ts";
-import type { RunOptions } from "../../run.ts";
+import type { RunOptions } from "../../workspace/run.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
 import { print, withProgress } from "../output.ts";
 import { type SelectorFlags, selectorOptions } from "../selectors.ts";
@@ -69,7 +69,7 @@ export const check: Subcommand<Flags> = {
     }
     const folder = outFolder(options);
     using _reports = await withProgress((onEvent) => takeOverReports({ ...options, onEvent }));
-    const { run } = await import("../../run.ts");
+    const { run } = await import("../../workspace/run.ts");
     const manner = { failFast, warnError, storeFailures };
     const chosen = { ...options, strict: flags.strict, select, exclude, session, fullRefresh };
     if (flags.update) await update(chosen, flags);
@@ -97,7 +97,7 @@ export const check: Subcommand<Flags> = {
 };
 
 async function update(options: RunOptions, flags: Flags): Promise<void> {
-  const { updateDrafts } = await import("../../actions/update.ts");
+  const { updateDrafts } = await import("../../drafts/update.ts");
   const { renderUpdates } = await import("../updates.ts");
   const updates = await withProgress((onEvent) => updateDrafts({ ...options, onEvent }));
   const stream = formatsOf(flags).includes("pretty") ? Deno.stdout : Deno.stderr;

@@ -29,7 +29,7 @@ export const cite: Subcommand<Flags> = {
   async run(flags, { args: [session = ""] }) {
     const { format, write } = flags;
     const options = readProjectFlags(flags, unknownFormats([format], PRETTY_OR_JSON));
-    const { cite } = await import("../../actions/cite.ts");
+    const { cite } = await import("../../drafts/cite.ts");
     const { renderSuggestions } = await import("../../report/suggestions.ts");
     const found = await withProgress((onEvent) => cite(session, { ...options, write, onEvent }));
     const view = viewOf(flags, Deno.stdout);

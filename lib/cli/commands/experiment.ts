@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
-import type { Survey } from "../../actions/experiment/survey.ts";
-import type { TimingNames } from "../../actions/experiment/timing.ts";
+import type { Survey } from "../../experiment/survey.ts";
+import type { TimingNames } from "../../experiment/timing.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { joinLines } from "../../report/text.ts";
 import { readRules, type RuleFlags } from "../experiment/rules.ts";
@@ -56,7 +56,7 @@ export const experiment: Subcommand<Flags> = {
     const rules = readRules(flags, problems);
     const options = readProjectFlags(flags, problems);
     const { success, user, variant, event, control, time, exposure, exposedAt, session } = flags;
-    const { runExperiment } = await import("../../actions/experiment/experiment.ts");
+    const { runExperiment } = await import("../../experiment/experiment.ts");
     const { designLines, experimentLines } = await import("../experiment/lines.ts");
 
     const reviewer = ({ design }: Survey) => {

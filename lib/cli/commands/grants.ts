@@ -9,7 +9,7 @@ export const grants: Subcommand = {
   examples: ["grants > grants.sql"],
 
   async run(flags) {
-    const { grants } = await import("../../actions/grants.ts");
+    const { grants } = await import("../../workspace/grants.ts");
     print(Deno.stdout, await grants(readProjectFlags(flags)));
     return EXIT.passed;
   },

@@ -1,7 +1,7 @@
 import { Argument } from "commander";
 import { resolve } from "node:path";
-import type { Initialized } from "../../actions/init/init.ts";
-import type { PersonalColumn } from "../../actions/init/personal.ts";
+import type { Initialized } from "../../init/init.ts";
+import type { PersonalColumn } from "../../init/personal.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
 import { renderProblems } from "../../report/explanation.ts";
@@ -20,7 +20,7 @@ export const init: Subcommand = {
   async run(given, { args: [dir] }) {
     const flags = { ...given, project: dir ?? given.project };
     const { project, data } = readProjectFlags(flags, misplacedFlags(given, dir));
-    const action = await import("../../actions/init/init.ts");
+    const action = await import("../../init/init.ts");
     const done = await action.init({ project, data });
     print(Deno.stdout, joinLines(summary(done, project).map(oneLine)));
     print(Deno.stderr, renderProblems(done.problems, viewOf(flags, Deno.stderr)));

@@ -29,7 +29,7 @@ export const ls: Subcommand<Flags> = {
   async run(flags) {
     const { format, select, exclude } = flags;
     const options = readProjectFlags(flags, unknownFormats([format], PRETTY_OR_JSON));
-    const { listResources } = await import("../../actions/list.ts");
+    const { listResources } = await import("../../explore/list.ts");
     const resources = await listResources({ ...options, select, exclude });
     print(Deno.stdout, format === "json" ? renderJson(resources) : asColumns(resources));
     return EXIT.passed;

@@ -26,7 +26,7 @@ export const query: Subcommand<Flags> = {
 
   async run(flags, { args: [sql = ""] }) {
     const options = readProjectFlags(flags, unknownFormats([flags.format], FORMATS));
-    const { query } = await import("../../actions/query.ts");
+    const { query } = await import("../../workspace/query.ts");
     const answer = await withProgress((onEvent) => query(sql, { ...options, onEvent }));
     print(Deno.stdout, await render(answer, flags.format));
     if (answer.status === "ok") return EXIT.passed;

@@ -29,7 +29,7 @@ export const release: Subcommand<Flags> = {
   async run(flags, { args: [session = ""] }) {
     const { format, label } = flags;
     const options = readProjectFlags(flags, unknownFormats([format], PRETTY_OR_JSON));
-    const { release } = await import("../../actions/release.ts");
+    const { release } = await import("../../release/release.ts");
     const { renderHeld, renderReleased } = await import("../../report/releases.ts");
     const outcome = await withProgress((onEvent) =>
       release(session, { ...options, label, onEvent })

@@ -3,7 +3,7 @@ import type { RunResult } from "../../core/result.ts";
 import { outFolder } from "../../project/folders.ts";
 import { discardPage } from "../../report/saved.ts";
 import { joinLines, oneLine } from "../../report/text.ts";
-import type { RunOptions } from "../../run.ts";
+import type { RunOptions } from "../../workspace/run.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats } from "../flags.ts";
 import { print, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
@@ -40,7 +40,7 @@ export const report: Subcommand<Flags> = {
 };
 
 async function savePage(options: RunOptions): Promise<RunResult> {
-  const { writeReport } = await import("../../actions/report.ts");
+  const { writeReport } = await import("../../release/report.ts");
   const { path, result } = await withProgress((onEvent) => writeReport({ ...options, onEvent }));
   print(Deno.stdout, joinLines([oneLine(path)]));
   // The page of a draft that passed leaves out the tests that it does not rest on.
@@ -50,7 +50,7 @@ async function savePage(options: RunOptions): Promise<RunResult> {
 }
 
 async function printSummary(options: RunOptions): Promise<RunResult> {
-  const { runProject } = await import("../../run.ts");
+  const { runProject } = await import("../../workspace/run.ts");
   const { renderSummary } = await import("../../report/markdown/summary.ts");
   await discardPage(outFolder(options));
   const result = await withProgress((onEvent) => runProject({ ...options, onEvent }));

@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import type { ReviewItem } from "../../actions/review.ts";
+import type { ReviewItem } from "../../review/review.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
 import { renderProblems } from "../../report/explanation.ts";
@@ -50,7 +50,7 @@ export const review: Subcommand<Flags> = {
     const options = readProjectFlags(flags, missingFlags(flags));
     const { step = "", decision, sql, note, reviewer = "", fingerprint } = flags;
     if (decision === undefined) return await ask(session, flags);
-    const { recordDecision } = await import("../../actions/review_decision.ts");
+    const { recordDecision } = await import("../../review/decision.ts");
     const input = { ...options, step, decision, sql, note, reviewer, fingerprint };
     const record = await withProgress((onEvent) =>
       recordDecision(session, { ...input, wording_only: flags.wordingOnly, onEvent })
@@ -66,7 +66,7 @@ async function ask(session: string, flags: Flags): Promise<ExitCode> {
   const { step, all, reviewer, wordingOnly } = flags;
   const options = readProjectFlags(flags);
   const view = viewOf(flags, Deno.stdout);
-  const { pendingSteps } = await import("../../actions/review.ts");
+  const { pendingSteps } = await import("../../review/review.ts");
   const items = await withProgress((onEvent) =>
     pendingSteps(session, { ...options, step, all, onEvent })
   );

@@ -29,7 +29,7 @@ export const verify: Subcommand<Flags> = {
   async run(flags, { args: [session = ""] }) {
     const { format, label } = flags;
     const options = readProjectFlags(flags, unknownFormats([format], PRETTY_OR_JSON));
-    const { verify } = await import("../../actions/verify.ts");
+    const { verify } = await import("../../release/verify.ts");
     const { renderVerification } = await import("../../report/releases.ts");
     const found = await withProgress((onEvent) => verify(session, { ...options, label, onEvent }));
     const view = viewOf(flags, Deno.stdout);

@@ -1,8 +1,8 @@
 /** An experiment for the terminal: the verdict first, then what it rests on. */
 
-import { ADVICE, timingText, verdictWarnings } from "../../actions/experiment/advice.ts";
-import type { Experiment } from "../../actions/experiment/experiment.ts";
-import { type Design, type Rules, STEPS } from "../../actions/experiment/plan.ts";
+import { ADVICE, timingText, verdictWarnings } from "../../experiment/advice.ts";
+import type { Experiment } from "../../experiment/experiment.ts";
+import { type Design, type Rules, STEPS } from "../../experiment/plan.ts";
 import type { StepResult, StepRow } from "../../core/result.ts";
 import { showCount } from "../../core/wording.ts";
 import { explainReason, explainStep } from "../../report/sentences.ts";

@@ -1,6 +1,6 @@
 /** The numbers among the flags of `experiment`, as people type them. */
 
-import type { Question } from "../../actions/experiment/survey.ts";
+import type { Question } from "../../experiment/survey.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
 import { invalidValue } from "../flags.ts";

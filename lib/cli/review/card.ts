@@ -1,7 +1,7 @@
 /** One step as its reviewer sees it. */
 
-import type { Preview, ReviewItem } from "../../actions/review.ts";
-import type { FilledDraft } from "../../actions/review_draft.ts";
+import type { Preview, ReviewItem } from "../../review/review.ts";
+import type { FilledDraft } from "../../review/draft.ts";
 import { showPlace } from "../../core/diagnostic.ts";
 import { showValue } from "../../core/value.ts";
 import { listed } from "../../core/wording.ts";

@@ -5,8 +5,8 @@ import {
   previewEdit,
   type ReviewItem,
   type ReviewOptions,
-} from "../../actions/review.ts";
-import { type DecisionInput, recordDecision } from "../../actions/review_decision.ts";
+} from "../../review/review.ts";
+import { type DecisionInput, recordDecision } from "../../review/decision.ts";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";

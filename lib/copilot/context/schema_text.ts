@@ -1,6 +1,6 @@
 /** What is known of the data, as the text of a prompt. */
 
-import type { DataDescription, DescribedTable } from "../../actions/schema.ts";
+import type { DataDescription, DescribedTable } from "../../explore/schema.ts";
 import { asData, clip } from "./as_data.ts";
 import { termsIn } from "./glossary.ts";
 

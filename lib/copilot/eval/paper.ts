@@ -1,7 +1,7 @@
 /** All that a run needs before any model is asked: its questions, and their gold results. */
 
-import { withGateway } from "../../actions/query.ts";
-import { describeThrough } from "../../actions/schema.ts";
+import { withGateway } from "../../workspace/query.ts";
+import { describeThrough } from "../../explore/schema.ts";
 import { collecting, type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { suggest } from "../../core/names.ts";
 import type { Progress } from "../../core/progress.ts";

@@ -4,7 +4,7 @@ import { extname, resolve } from "node:path";
 import { z } from "zod";
 import { type Declared, itemsOf, partOf, validate } from "../../core/declared.ts";
 import { type Diagnostic, Failure, type Place, ProjectError } from "../../core/diagnostic.ts";
-import { declaredInYaml } from "../../project/dbt/yaml_file.ts";
+import { declaredInYaml } from "../../dbt/yaml_file.ts";
 import type { ProjectFiles, TextFile } from "../../project/files.ts";
 import { declaredInJson, unlessNewer } from "../../project/json_file.ts";
 

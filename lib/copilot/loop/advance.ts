@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openSession, undecidedSteps } from "../../actions/open_session.ts";
-import { type Replay, replaySession } from "../../actions/replay.ts";
+import { openSession, undecidedSteps } from "../../workspace/open_session.ts";
+import { type Replay, replaySession } from "../../workspace/replay.ts";
 import { reasonFor } from "../../core/outcome.ts";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";

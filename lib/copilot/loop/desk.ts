@@ -1,6 +1,6 @@
 /** What the agents of one question share. */
 
-import type { DataDescription } from "../../actions/schema.ts";
+import type { DataDescription } from "../../explore/schema.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { Project, ProjectOptions } from "../../project/project.ts";
 import type { Model } from "../models/model.ts";

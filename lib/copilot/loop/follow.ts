@@ -1,7 +1,7 @@
 /** What a follow-up question is told of the session that it builds on. */
 
 import { basename, resolve } from "node:path";
-import { replaySession } from "../../actions/replay.ts";
+import { replaySession } from "../../workspace/replay.ts";
 import { isUnplanned } from "../../project/session_files.ts";
 import { asData } from "../context/as_data.ts";
 import { bequest } from "../search/numbers.ts";

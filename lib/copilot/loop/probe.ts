@@ -1,7 +1,7 @@
 /** The few reads that the copilot's own code makes with no step, and so with no approval. */
 
 import { basename } from "node:path";
-import type { Reader } from "../../actions/query.ts";
+import type { Reader } from "../../workspace/query.ts";
 import { stepLogger } from "../../audit/step_logger.ts";
 import { hashResult } from "../../audit/step_record.ts";
 import { sha256 } from "../../core/hash.ts";

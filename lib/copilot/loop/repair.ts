@@ -1,6 +1,6 @@
 /** Audits an approved run, and has the query agent rewrite what is in doubt. */
 
-import { withGateway } from "../../actions/query.ts";
+import { withGateway } from "../../workspace/query.ts";
 import type { StepResult } from "../../core/result.ts";
 import { awaitPerson } from "../../session/record.ts";
 import { auditSteps } from "../audit/audit.ts";

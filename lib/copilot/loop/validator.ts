@@ -1,6 +1,6 @@
 /** The validator is code. It has the gateway prepare a model's SQL, and runs nothing. */
 
-import { withGateway } from "../../actions/query.ts";
+import { withGateway } from "../../workspace/query.ts";
 import { findNamed, repeatedName } from "../../core/names.ts";
 import type { Column } from "../../core/value.ts";
 import { aggregatesIn, isGrouped } from "../audit/aggregates.ts";

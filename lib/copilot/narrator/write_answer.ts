@@ -1,6 +1,6 @@
 /** From the steps of a session that are done to its draft, its claims and its recommend step. */
 
-import { openSession } from "../../actions/open_session.ts";
+import { openSession } from "../../workspace/open_session.ts";
 import { Failure } from "../../core/diagnostic.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { StepResult } from "../../core/result.ts";

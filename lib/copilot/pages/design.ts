@@ -2,12 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { timingText } from "../../actions/experiment/advice.ts";
-import { experimentDraft } from "../../actions/experiment/draft.ts";
-import type { EventNames } from "../../actions/experiment/events.ts";
-import { experimentPlan, STEPS } from "../../actions/experiment/plan.ts";
-import { survey } from "../../actions/experiment/survey.ts";
-import { withGateway } from "../../actions/query.ts";
+import { timingText } from "../../experiment/advice.ts";
+import { experimentDraft } from "../../experiment/draft.ts";
+import type { EventNames } from "../../experiment/events.ts";
+import { experimentPlan, STEPS } from "../../experiment/plan.ts";
+import { survey } from "../../experiment/survey.ts";
+import { withGateway } from "../../workspace/query.ts";
 import { Failure } from "../../core/diagnostic.ts";
 import { saveFile } from "../../core/save.ts";
 import { isUnanswered } from "../../project/session_files.ts";

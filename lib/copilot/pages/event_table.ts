@@ -1,13 +1,9 @@
 /** Which table holds a test's events. Only the schema is read. */
 
 import { z } from "zod";
-import {
-  type EventNames,
-  type EventTable,
-  findEventTable,
-} from "../../actions/experiment/events.ts";
-import { withGateway } from "../../actions/query.ts";
-import type { DescribedTable } from "../../actions/schema.ts";
+import { type EventNames, type EventTable, findEventTable } from "../../experiment/events.ts";
+import { withGateway } from "../../workspace/query.ts";
+import type { DescribedTable } from "../../explore/schema.ts";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { findNamed } from "../../core/names.ts";
 import { DATA_RULE } from "../context/as_data.ts";

@@ -1,9 +1,9 @@
 /** The first steps of a test's plan. They list the names that the metric agent may choose from. */
 
-import { commonestSql, type EventTable } from "../../actions/experiment/events.ts";
-import { openSession, undecidedSteps } from "../../actions/open_session.ts";
-import { withGateway } from "../../actions/query.ts";
-import { replaySession } from "../../actions/replay.ts";
+import { commonestSql, type EventTable } from "../../experiment/events.ts";
+import { openSession, undecidedSteps } from "../../workspace/open_session.ts";
+import { withGateway } from "../../workspace/query.ts";
+import { replaySession } from "../../workspace/replay.ts";
 import { withoutJinja } from "../../session/step_sql.ts";
 import type { Desk } from "../loop/desk.ts";
 import { type Ending, whyNotDone } from "../outcome.ts";

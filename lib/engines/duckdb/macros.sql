@@ -1,4 +1,4 @@
-{# Where DuckDB differs from the macros in lib/project/dbt/macros/. #}
+{# Where DuckDB differs from the macros in lib/dbt/macros/. #}
 
 {% macro any_value(expression) %}any_value({{ expression }}){% endmacro %}
 

@@ -1,4 +1,4 @@
-{# Where SQLite differs from the macros in lib/project/dbt/macros/. Its dates are ISO text, so a
+{# Where SQLite differs from the macros in lib/dbt/macros/. Its dates are ISO text, so a
    date stays a date and a timestamp a timestamp: as text, the two are never equal. #}
 
 {% macro type_timestamp() %}text{% endmacro %}

@@ -1,4 +1,4 @@
-{# Where Trino differs from the macros in lib/project/dbt/macros/. #}
+{# Where Trino differs from the macros in lib/dbt/macros/. #}
 
 {% macro type_string() %}varchar{% endmacro %}
 {% macro type_float() %}double{% endmacro %}

@@ -1,9 +1,9 @@
 /** Reading, judging and saving a session's draft. */
 
 import { z } from "@hono/zod-openapi";
-import { withPlainLineEnds } from "../../actions/draft/files.ts";
-import type { OpenDraft } from "../../actions/draft/open.ts";
-import { digestOf } from "../../actions/draft/releases.ts";
+import { withPlainLineEnds } from "../../drafts/files.ts";
+import type { OpenDraft } from "../../drafts/open.ts";
+import { digestOf } from "../../release/list.ts";
 import { currentDraft, DRAFT_ACTIONS, replayDraft } from "../drafts/evidence.ts";
 import { inWorker } from "../drafts/judging.ts";
 import { sessionFolder } from "../sessions.ts";

@@ -2,7 +2,7 @@
 
 import { extname } from "node:path";
 import { z } from "@hono/zod-openapi";
-import { listReleases, releasedFile } from "../../actions/draft/releases.ts";
+import { listReleases, releasedFile } from "../../release/list.ts";
 import { DRAFT_ACTIONS, forgetDraft } from "../drafts/evidence.ts";
 import { Refusal } from "../refusal.ts";
 import { sessionFolder } from "../sessions.ts";

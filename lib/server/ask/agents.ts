@@ -1,7 +1,7 @@
 /** The agents that one server has at work, and where each question stands. */
 
 import pLimit from "p-limit";
-import { knownProblems } from "../../actions/problems.ts";
+import { knownProblems } from "../../workspace/problems.ts";
 import type { Outcome } from "../../copilot/outcome.ts";
 import { type Question, readQuestion, versionOf } from "../../copilot/question.ts";
 import type { Standing } from "../../copilot/standing.ts";

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** A draft's page: saving, accepting a fix, signing and releasing. */
 
-import type { SavedDraft } from "../../actions/draft/files.ts";
+import type { SavedDraft } from "../../drafts/files.ts";
 import { call, Refused } from "./api.ts";
 import { attempt, find } from "./dom.ts";
 import { Editor, isSame } from "./draft_editor.ts";

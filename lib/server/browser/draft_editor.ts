@@ -1,8 +1,8 @@
 /// <reference lib="dom" />
 /** The two fields of a draft: what is typed, what it was typed over, and what was left unsaved. */
 
-import type { Edit, SavedDraft } from "../../actions/draft/files.ts";
-import type { Fix } from "../../actions/draft/fixes.ts";
+import type { Edit, SavedDraft } from "../../drafts/files.ts";
+import type { Fix } from "../../drafts/fixes.ts";
 import { element, find } from "./dom.ts";
 import { type Kept, Store } from "./draft_store.ts";
 

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** Keeps the verdicts in step with what is typed. An answer about any other text is dropped. */
 
-import type { SavedDraft } from "../../actions/draft/files.ts";
+import type { SavedDraft } from "../../drafts/files.ts";
 import { Refused } from "./api.ts";
 import { find, markup, showProblems } from "./dom.ts";
 import { type Editor, isSame } from "./draft_editor.ts";

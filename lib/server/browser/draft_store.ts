@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** Keeps unsaved text in the browser, each tab's apart, until it is saved or discarded. */
 
-import type { Edit } from "../../actions/draft/files.ts";
+import type { Edit } from "../../drafts/files.ts";
 
 export interface Kept extends Edit {
   /** Of the saved draft that was edited. */

@@ -1,7 +1,7 @@
 /** The server's hold on the project. It never loads the project's code: fresh processes do. */
 
 import pLimit, { type LimitFunction } from "p-limit";
-import { inFreshProcess } from "../../actions/fresh/fresh.ts";
+import { inFreshProcess } from "../../worker/fresh.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import type actions from "../actions.ts";
 import { Refusal } from "../refusal.ts";

@@ -1,7 +1,7 @@
 /** One process that holds the snapshot and its gateway, and answers reads side by side. */
 
-import { type ActionTable, inFreshProcess } from "../../actions/fresh/fresh.ts";
-import { type Outcome, unwrap } from "../../actions/fresh/protocol.ts";
+import { type ActionTable, inFreshProcess } from "../../worker/fresh.ts";
+import { type Outcome, unwrap } from "../../worker/protocol.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import type { default as relay, ReaderEvent } from "./relay.ts";
 import type { Errand } from "./table.ts";

@@ -1,6 +1,6 @@
 /** Hands errands to their actions. Only a fresh process loads this. */
 
-import { type Outcome, replyTo } from "../../actions/fresh/protocol.ts";
+import { type Outcome, replyTo } from "../../worker/protocol.ts";
 import { sourcePaths } from "../../project/inputs.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import type { Acting, Errand, Reading } from "./table.ts";
@@ -25,7 +25,7 @@ export default {
     { onEvent }: Acting<ReaderEvent>,
     inbox: AsyncIterable<Errand & { id: number }>,
   ) {
-    const { withGateway } = await import("../../actions/query.ts");
+    const { withGateway } = await import("../../workspace/query.ts");
     const leaving = new AbortController();
     const { signal } = leaving;
     await withGateway({ ...options, signal }, async (gateway, built) => {

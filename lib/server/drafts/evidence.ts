@@ -1,7 +1,7 @@
 /** Keeps each draft's last replay, so that a keystroke runs no query and logs nothing. */
 
-import type { OpenDraft } from "../../actions/draft/open.ts";
-import { hasChanged } from "../../actions/draft/watch.ts";
+import type { OpenDraft } from "../../drafts/open.ts";
+import { hasChanged } from "../../workspace/watch.ts";
 import type { Desk } from "../desk/desk.ts";
 import type { Table } from "../desk/table.ts";
 import type actions from "./actions.ts";

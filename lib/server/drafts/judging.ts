@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { type Outcome, unwrap } from "../../actions/fresh/protocol.ts";
+import { type Outcome, unwrap } from "../../worker/protocol.ts";
 import { Refusal } from "../refusal.ts";
 import type { Tasks } from "./worker.ts";
 

@@ -1,9 +1,9 @@
 /** The thread behind `inWorker`. It never loads the project. */
 
 import { parentPort } from "node:worker_threads";
-import { overwritten } from "../../actions/draft/conflict.ts";
-import { judgeEdit } from "../../actions/draft/judge.ts";
-import { type Outcome, replyTo } from "../../actions/fresh/protocol.ts";
+import { overwritten } from "../../drafts/conflict.ts";
+import { judgeEdit } from "../../drafts/judge.ts";
+import { type Outcome, replyTo } from "../../worker/protocol.ts";
 import { drawPreview } from "../pages/draft/preview.tsx";
 
 const TASKS = { judgeEdit, overwritten, drawPreview };

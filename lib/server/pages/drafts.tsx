@@ -2,7 +2,7 @@
 
 import { Hono } from "hono";
 import { z } from "zod";
-import type { OpenDraft } from "../../actions/draft/open.ts";
+import type { OpenDraft } from "../../drafts/open.ts";
 import { sha256 } from "../../core/hash.ts";
 import { edit } from "../api/drafts.ts";
 import type { Env } from "../context.ts";

@@ -1,7 +1,7 @@
 /** Where the project stands: its last run, its sessions, its data tests and its tables. */
 
 import { Hono } from "hono";
-import type { Overview } from "../../actions/overview.ts";
+import type { Overview } from "../../overview/overview.ts";
 import { TestResults } from "../../report/html/components/data_tests.tsx";
 import { WhatMoved } from "../../report/html/components/moved.tsx";
 import type { Context, Env } from "../context.ts";

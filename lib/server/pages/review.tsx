@@ -2,7 +2,7 @@
 
 import { Hono } from "hono";
 import { validator } from "hono/validator";
-import type { ReviewItem } from "../../actions/review.ts";
+import type { ReviewItem } from "../../review/review.ts";
 import { suggest } from "../../core/names.ts";
 import { counted } from "../../core/wording.ts";
 import { type Context, type Env, href } from "../context.ts";

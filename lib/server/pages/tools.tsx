@@ -1,7 +1,7 @@
 /** SQL through the gateway, and figures or a chart of its result. */
 
 import { Hono } from "hono";
-import type { DataDescription } from "../../actions/schema.ts";
+import type { DataDescription } from "../../explore/schema.ts";
 import { chartSettings } from "../../charts/spec.ts";
 import type { Env } from "../context.ts";
 import { ACTIONS } from "../desk/desk.ts";

@@ -5,7 +5,7 @@ import { openModel } from "../../../lib/copilot/models/model.ts";
 import { writeAnswer } from "../../../lib/copilot/narrator/write_answer.ts";
 import { Trace } from "../../../lib/copilot/trace/trace.ts";
 import { copilotKeys } from "../../../lib/project/copilot_settings.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { scriptedServer } from "../scripted_server.ts";
 
 /** Its cells: C1 August, C2 1256, C3 September, C4 942. */

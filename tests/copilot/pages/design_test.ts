@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname } from "node:path";
 import { chainFaults, readLog } from "../../../lib/audit/log.ts";
 import { readTrace } from "../../../lib/copilot/trace/trace.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { tieout } from "../../support.ts";
 import { EVERY_KIND, INSTRUCTION, shop } from "../asking.ts";
 import { bystander, site } from "../site.ts";

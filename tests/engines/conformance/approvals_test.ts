@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { recordDecision } from "../../../lib/actions/review_decision.ts";
-import { run } from "../../../lib/run.ts";
+import { recordDecision } from "../../../lib/review/decision.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, grant } from "../engines.ts";
 

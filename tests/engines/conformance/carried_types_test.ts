@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { query } from "../../../lib/actions/query.ts";
-import { run } from "../../../lib/run.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 

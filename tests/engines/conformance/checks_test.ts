@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 import { assertCases, casesOf } from "./cases.ts";

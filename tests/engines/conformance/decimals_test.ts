@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { release } from "../../../lib/actions/release.ts";
-import { run } from "../../../lib/run.ts";
+import { release } from "../../../lib/release/release.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";
 import { assertCases, casesOf } from "./cases.ts";

@@ -1,7 +1,7 @@
 /** 11 of 300 is 3.7%, or the SQL is refused. It is never 3%. */
 
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { connection } from "../../sources/duckdb.ts";
 import { workbook } from "../../sources/workbook.ts";
 import { project } from "../../support.ts";

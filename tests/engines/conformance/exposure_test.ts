@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { experiment, rowsOf } from "../../actions/experiment/support.ts";
+import { experiment, rowsOf } from "../../experiment/support.ts";
 import { project } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 

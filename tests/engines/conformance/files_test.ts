@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
-import { query } from "../../../lib/actions/query.ts";
-import { run } from "../../../lib/run.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { formula, shown, workbook } from "../../sources/workbook.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";

@@ -1,7 +1,7 @@
 /** Hiding follows a value through the models of a project, on every engine. */
 
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, grant, withGateway } from "../engines.ts";
 

@@ -1,9 +1,9 @@
 /** A project whose feed holds only the latest load, so that its history exists nowhere else. */
 
 import { rmSync } from "node:fs";
-import { query } from "../../../lib/actions/query.ts";
-import { release } from "../../../lib/actions/release.ts";
-import { run } from "../../../lib/run.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { release } from "../../../lib/release/release.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 
 export const feedOf = (...rows) => `id,amount\n${rows.join("\n")}\n`;

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { cite } from "../../../lib/actions/cite.ts";
-import { writeReport } from "../../../lib/actions/report.ts";
-import { pendingSteps } from "../../../lib/actions/review.ts";
-import { describeData } from "../../../lib/actions/schema.ts";
-import { verify } from "../../../lib/actions/verify.ts";
+import { cite } from "../../../lib/drafts/cite.ts";
+import { writeReport } from "../../../lib/release/report.ts";
+import { pendingSteps } from "../../../lib/review/review.ts";
+import { describeData } from "../../../lib/explore/schema.ts";
+import { verify } from "../../../lib/release/verify.ts";
 import mcp from "../../../lib/mcp/actions.ts";
 import { problemsOf } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";

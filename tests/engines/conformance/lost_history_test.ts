@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, rmSync } from "node:fs";
-import { recordDecision } from "../../../lib/actions/review_decision.ts";
-import { updateDrafts } from "../../../lib/actions/update.ts";
-import { verify } from "../../../lib/actions/verify.ts";
+import { recordDecision } from "../../../lib/review/decision.ts";
+import { updateDrafts } from "../../../lib/drafts/update.ts";
+import { verify } from "../../../lib/release/verify.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, forget } from "../engines.ts";
 import { feedOf, journal, noteOn, totalIn } from "./history_support.ts";

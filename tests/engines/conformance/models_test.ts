@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { query } from "../../../lib/actions/query.ts";
-import { run } from "../../../lib/run.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { problemsOf, project, ROOT, showProblem } from "../../support.ts";
 import { forEachEngine, grant } from "../engines.ts";
 
@@ -112,7 +112,7 @@ forEachEngine("a run that is killed leaves an incremental model's rows", async (
   await build();
   folder.write({
     "data/feed.csv": "n\n20\n",
-    "killed.ts": `import { run } from "${import.meta.resolve("../../../lib/run.ts")}";
+    "killed.ts": `import { run } from "${import.meta.resolve("../../../lib/workspace/run.ts")}";
       const onEvent = ({ table }) => table?.rows === 2 && Deno.kill(Deno.pid, "SIGKILL");
       await run({ project: import.meta.dirname, onEvent });`,
   });

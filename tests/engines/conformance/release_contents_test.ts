@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { release } from "../../../lib/actions/release.ts";
-import { verify } from "../../../lib/actions/verify.ts";
+import { release } from "../../../lib/release/release.ts";
+import { verify } from "../../../lib/release/verify.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, grant } from "../engines.ts";
 

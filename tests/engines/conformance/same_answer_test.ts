@@ -6,7 +6,7 @@
 import assert from "node:assert/strict";
 import { Decimal } from "decimal.js";
 import * as fc from "fast-check";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { assertNone, assertShare, oneOf, runs } from "../../fuzz/support.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";

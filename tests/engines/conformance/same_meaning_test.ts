@@ -1,7 +1,7 @@
 /** Data tests that an engine's own habits could give another meaning. */
 
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project, shared, testWithShared } from "../../support.ts";
 import { forEachEngine, withGateway } from "../engines.ts";
 import { assertCases, casesOf } from "./cases.ts";

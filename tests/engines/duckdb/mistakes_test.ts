@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { RESERVED } from "../../../lib/engines/duckdb/advice.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { withGateway } from "../engines.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { grants } from "../../../lib/actions/grants.ts";
+import { grants } from "../../../lib/workspace/grants.ts";
 import { problemsOf, project } from "../../support.ts";
 import { withGateway } from "../engines.ts";
 import { ENDLESS, isBusy, testPostgres, untilTrue } from "./support.ts";

@@ -1,8 +1,8 @@
 /** Tests of what is particular to PostgreSQL. */
 
 import { execFileSync } from "node:child_process";
-import { query } from "../../../lib/actions/query.ts";
-import { run } from "../../../lib/run.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { until } from "../../processes.ts";
 import { project } from "../../support.ts";
 import { fresh, missing } from "./fixture.ts";

@@ -1,7 +1,7 @@
 /** SQL that SQLite would answer wrongly is refused, and the rewrite that is offered is right. */
 
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { withGateway } from "../engines.ts";
 

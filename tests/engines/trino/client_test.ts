@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { problemsOf, project, tieout } from "../../support.ts";
 import { trinoTest } from "./support.ts";
 

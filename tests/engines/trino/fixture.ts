@@ -1,6 +1,6 @@
 /** Two users and a schema of their own, in the server that tests/services/trino.sh starts. */
 
-import { grants } from "../../../lib/actions/grants.ts";
+import { grants } from "../../../lib/workspace/grants.ts";
 import { Client } from "../../../lib/engines/trino/client.ts";
 import { accessRules } from "../../../lib/engines/trino/grants.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { grants } from "../../../lib/actions/grants.ts";
-import { query } from "../../../lib/actions/query.ts";
+import { grants } from "../../../lib/workspace/grants.ts";
+import { query } from "../../../lib/workspace/query.ts";
 import { Client } from "../../../lib/engines/trino/client.ts";
 import { TrinoEngine } from "../../../lib/engines/trino/engine.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { problemsOf } from "../../support.ts";
 import { withGateway, withSnapshot } from "../engines.ts";
 import { administer, allPowers, applyRules, grant } from "./fixture.ts";

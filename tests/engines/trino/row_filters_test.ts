@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { grants } from "../../../lib/actions/grants.ts";
-import { query } from "../../../lib/actions/query.ts";
-import { run } from "../../../lib/run.ts";
+import { grants } from "../../../lib/workspace/grants.ts";
+import { query } from "../../../lib/workspace/query.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { problemsOf } from "../../support.ts";
 import { administer, allPowers, applyRules } from "./fixture.ts";
 import { trinoTest } from "./support.ts";

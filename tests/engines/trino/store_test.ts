@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { query } from "../../../lib/actions/query.ts";
+import { query } from "../../../lib/workspace/query.ts";
 import { TrinoEngine } from "../../../lib/engines/trino/engine.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { problemsOf } from "../../support.ts";
 import { administer, grant } from "./fixture.ts";
 import { contentsOf, publishedOf, trinoTest } from "./support.ts";

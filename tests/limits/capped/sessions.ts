@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { declaredInYaml } from "../../../lib/project/dbt/yaml_file.ts";
+import { declaredInYaml } from "../../../lib/dbt/yaml_file.ts";
 import { renderHtml } from "../../../lib/report/html/page.tsx";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { assertRefusal, times } from "../refusal.ts";
 

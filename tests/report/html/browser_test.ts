@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { renderHtml } from "../../../lib/report/html/page.tsx";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { testInBrowser, visit } from "../../browser.ts";
 import { EVERYTHING, query, runSession } from "../../session/fixture.ts";
 import { project, ROOT } from "../../support.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Decimal } from "../../../lib/core/decimal.ts";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { breakdown } from "../../../lib/session/checks/breakdown.ts";
 import { seededRandom } from "../../../lib/stats/random.ts";
 import { ROOT, shared, sqliteProject, testWithShared } from "../../support.ts";

@@ -1,6 +1,6 @@
 // What describe, welch and correlation share. Expected values are scipy's and numpy's.
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project, shared, testWithShared } from "../../support.ts";
 import { checkStep, table } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { project, ROOT, shared, testWithShared } from "../../support.ts";
 import { checkStep, table } from "./support.ts";
 

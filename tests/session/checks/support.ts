@@ -1,7 +1,7 @@
 /** Runs check steps through the whole harness. */
 
 import assert from "node:assert/strict";
-import { run } from "../../../lib/run.ts";
+import { run } from "../../../lib/workspace/run.ts";
 import { sqliteProject } from "../../support.ts";
 
 /** A query that returns these rows of SQL literals, or none. */

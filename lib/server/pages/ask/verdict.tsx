@@ -1,5 +1,5 @@
-import { ADVICE, verdictWarnings } from "../../../actions/experiment/advice.ts";
-import { STEPS } from "../../../actions/experiment/plan.ts";
+import { ADVICE, verdictWarnings } from "../../../experiment/advice.ts";
+import { STEPS } from "../../../experiment/plan.ts";
 import type { SessionResult } from "../../../core/result.ts";
 import type { Label } from "../../../report/html/wording.ts";
 import type { Verdict as Name } from "../../../stats/verdict.ts";

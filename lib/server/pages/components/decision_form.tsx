@@ -1,4 +1,4 @@
-import type { ReviewItem } from "../../../actions/review.ts";
+import type { ReviewItem } from "../../../review/review.ts";
 
 /**
  * The controls of a review card. They are in no `form`, so that Enter in a field decides nothing.

@@ -1,5 +1,5 @@
-import type { ReviewItem } from "../../../actions/review.ts";
-import type { FilledDraft } from "../../../actions/review_draft.ts";
+import type { ReviewItem } from "../../../review/review.ts";
+import type { FilledDraft } from "../../../review/draft.ts";
 import { counted, listed } from "../../../core/wording.ts";
 import { Badge } from "../../../report/html/components/badge.tsx";
 import { PlainDraft } from "../../../report/html/components/draft.tsx";

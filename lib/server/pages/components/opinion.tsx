@@ -1,4 +1,4 @@
-import type { Preview } from "../../../actions/review.ts";
+import type { Preview } from "../../../review/review.ts";
 import { showValue } from "../../../core/value.ts";
 import { oneLine } from "../../../report/text.ts";
 

@@ -3,7 +3,7 @@
  * is put into a page.
  */
 
-import type { ReviewItem } from "../../../actions/review.ts";
+import type { ReviewItem } from "../../../review/review.ts";
 import { showPlace } from "../../../core/diagnostic.ts";
 import { Badge } from "../../../report/html/components/badge.tsx";
 import { Sql } from "../../../report/html/components/sql.tsx";

@@ -1,6 +1,6 @@
 /** What holds a draft, and what can be done about each thing. */
 
-import type { Fix } from "../../../actions/draft/fixes.ts";
+import type { Fix } from "../../../drafts/fixes.ts";
 import type { RunResult, SessionResult } from "../../../core/result.ts";
 import { reasonFor } from "../../../core/outcome.ts";
 import { counted } from "../../../core/wording.ts";

@@ -1,7 +1,7 @@
 /** The last steps of a draft that nothing else holds: save it, sign it, release it. */
 
-import { defaultLabel, type ListedRelease } from "../../../actions/draft/releases.ts";
-import type { ReviewItem } from "../../../actions/review.ts";
+import { defaultLabel, type ListedRelease } from "../../../release/list.ts";
+import type { ReviewItem } from "../../../review/review.ts";
 import type { SessionResult } from "../../../core/result.ts";
 import { approvalText, decisionSummary } from "../../../report/html/wording.ts";
 import type { Context } from "../../context.ts";

@@ -1,6 +1,6 @@
 /** Every session, as a way to its draft. */
 
-import type { SessionStanding } from "../../../actions/overview.ts";
+import type { SessionStanding } from "../../../overview/overview.ts";
 import { counted } from "../../../core/wording.ts";
 import { Badge } from "../../../report/html/components/badge.tsx";
 import { type Context, href } from "../../context.ts";

@@ -1,10 +1,10 @@
 /** All of a draft's page that follows from what is typed. The script swaps each slot as a whole. */
 
 import { raw } from "hono/html";
-import { type Edit, isSameEdit, type SavedDraft } from "../../../actions/draft/files.ts";
-import { NOT_SAVED, type Verdicts } from "../../../actions/draft/judge.ts";
-import type { OpenDraft } from "../../../actions/draft/open.ts";
-import { digestOf, type ListedRelease, listReleases } from "../../../actions/draft/releases.ts";
+import { type Edit, isSameEdit, type SavedDraft } from "../../../drafts/files.ts";
+import { NOT_SAVED, type Verdicts } from "../../../drafts/judge.ts";
+import type { OpenDraft } from "../../../drafts/open.ts";
+import { digestOf, type ListedRelease, listReleases } from "../../../release/list.ts";
 import { reasonFor } from "../../../core/outcome.ts";
 import { Decision } from "../../../report/html/components/decision.tsx";
 import { isUnbound } from "../../../session/approvals.ts";

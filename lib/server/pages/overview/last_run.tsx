@@ -1,6 +1,6 @@
 /** The last run in a few words. One with a caveat never reads as a plain pass. */
 
-import type { Caveat, Overview } from "../../../actions/overview.ts";
+import type { Caveat, Overview } from "../../../overview/overview.ts";
 import type { Diagnostic } from "../../../core/diagnostic.ts";
 import { isFailure } from "../../../core/outcome.ts";
 import type { RunResult } from "../../../core/result.ts";

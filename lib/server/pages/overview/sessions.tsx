@@ -1,7 +1,7 @@
 /** The sessions by state, those that need someone first. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { Overview, SessionStanding } from "../../../actions/overview.ts";
+import type { Overview, SessionStanding } from "../../../overview/overview.ts";
 import { counted } from "../../../core/wording.ts";
 import { Badge } from "../../../report/html/components/badge.tsx";
 import { titleOf } from "../../../report/html/draft.ts";

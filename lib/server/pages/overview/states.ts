@@ -1,6 +1,6 @@
 /** How far the last run still holds, for every page that shows a session's state. */
 
-import type { Overview, SessionStanding } from "../../../actions/overview.ts";
+import type { Overview, SessionStanding } from "../../../overview/overview.ts";
 import type { Label } from "../../../report/html/wording.ts";
 
 export const STATES: Record<SessionStanding["state"], Label> = {

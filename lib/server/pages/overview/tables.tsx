@@ -1,6 +1,6 @@
 /** The project's tables as they are now, with what the last run found of each. */
 
-import type { Overview } from "../../../actions/overview.ts";
+import type { Overview } from "../../../overview/overview.ts";
 import type { RunResult } from "../../../core/result.ts";
 import { showCount } from "../../../core/wording.ts";
 import { Graph } from "../../../report/html/components/graph.tsx";

@@ -1,0 +1,147 @@
+/** The engine that profiles.yml names. No message quotes that file, which may hold passwords. */
+
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Declared, partOf } from "../core/declared.ts";
+import { Failure } from "../core/diagnostic.ts";
+import { hashJson } from "../core/hash.ts";
+import { suggest } from "../core/names.ts";
+import { engineSettings } from "../engines/registry.ts";
+import type { Settings } from "../project/config.ts";
+import type { Reading } from "./reading.ts";
+import { rendered } from "./values.ts";
+import { declaredInYaml, entriesOf } from "./yaml_file.ts";
+
+export interface Profile {
+  /** What Jinja knows as `target`. */
+  target: { name: string; type: string; schema: string; database: string };
+  /** Throws a `Failure` for an adapter that tieout has no engine for. */
+  engine(): Settings["engine"];
+  /** dbt-duckdb's own database and those that it attaches, by their names in SQL. */
+  databases: Map<string, string>;
+}
+
+export const NO_PROFILE: Profile = {
+  target: { name: "default", type: "duckdb", schema: "main", database: "memory" },
+  engine: () => "duckdb",
+  databases: new Map(),
+};
+
+/** The other modes leave the choice to the client, and so to the engine's default. */
+const SSL_MODES = new Map([
+  ["disable", false],
+  ["require", true],
+  ["verify-ca", true],
+  ["verify-full", true],
+]);
+
+/** Looks where dbt does. Throws a `Failure`. */
+export function readProfile(name: string, reading: Reading): Profile {
+  const profiles = findProfiles(reading);
+  if (!profiles) return NO_PROFILE;
+  const text = (declared: Declared, ...keys: string[]) => {
+    const part = keys.map((key) => partOf(declared, key))
+      .find(({ value }) => value !== undefined && value !== null);
+    return part && discreetly(() => String(rendered(part, reading)));
+  };
+  const profile = pick(profiles, { key: name, noun: "profile" });
+  const chosen = Deno.env.get("DBT_TARGET") ?? text(profile, "target") ?? "default";
+  const output = pick(partOf(profile, "outputs"), { key: chosen, noun: "target" });
+  const field: Field = (...keys) => text(output, ...keys);
+
+  const type = field("type") ?? "";
+  const attached = partOf(output, "attach").value;
+  const databases = type !== "duckdb" ? [] : [
+    output,
+    ...Array.isArray(attached) ? attached.map((_, i) => partOf(output, "attach", i)) : [],
+  ].map((entry): [string, string] => {
+    const path = text(entry, "path") ?? ":memory:";
+    const stem = path.replace(/^.*[/\\]|\.[^.]*$|:/g, "");
+    return [text(entry, "alias", "database") ?? stem, resolve(reading.files.root, path)];
+  });
+  const database = databases[0]?.[0] ?? field("dbname", "database", "catalog") ?? "";
+  const target = { name: chosen, type, schema: field("schema") ?? "main", database };
+  return {
+    target,
+    databases: new Map(databases),
+    engine: () => engineOf(target, { output, field }),
+  };
+}
+
+/** The first of these keys that the target sets. */
+type Field = (...keys: string[]) => string | undefined;
+
+function findProfiles({ files }: Reading): Declared | undefined {
+  const named = Deno.env.get("DBT_PROFILES_DIR");
+  for (const folder of named ? [named] : [files.root, join(homedir(), ".dbt")]) {
+    const source = files.read(resolve(folder, "profiles.yml"));
+    if (source) return discreetly(() => declaredInYaml(source));
+  }
+}
+
+function engineOf(
+  { type, schema, database }: Profile["target"],
+  { output, field }: { output: Declared; field: Field },
+): Settings["engine"] {
+  if (type === "duckdb" || type === "sqlite") return type;
+  const hint = "Correct the target, or name an engine in tieout.config.ts.";
+  if (type !== "postgres" && type !== "trino") {
+    throw problemAt(partOf(output, "type"), `tieout has no engine for "${type}"`, hint);
+  }
+  const [host, port, user] = [field("host"), field("port"), field("user")];
+  if (host === undefined) throw problemAt(output, "the target has no host", hint);
+  const common = {
+    kind: type,
+    user,
+    password_env: variableHolding(field("password", "pass"), { host, port, user }),
+    // Never the target's own schema, whose tables are dbt's.
+    schema: `tieout_${schema.toLowerCase().replace(/\W/g, "_")}`.slice(0, 30),
+  };
+  const method = field("method") ?? "none";
+  if (type === "trino" && method !== "none" && method !== "ldap") {
+    throw problemAt(partOf(output, "method"), "tieout logs in by none or ldap only", hint);
+  }
+  const scheme = field("http_scheme") ?? (method === "none" ? "http" : "https");
+  const ssl = SSL_MODES.get(field("sslmode") ?? "");
+  const { data, error } = engineSettings.safeParse(
+    type === "postgres"
+      ? { ...common, host, port: Number(port ?? 5432), database, ssl }
+      : { ...common, url: `${scheme}://${host}${port ? `:${port}` : ""}`, catalog: database },
+  );
+  if (data) return data;
+  const faults = error.issues.flatMap((issue) => "errors" in issue ? issue.errors.flat() : [issue])
+    .flatMap(({ path }) => path.map(String));
+  throw problemAt(output, `the target gives no valid ${faults.join(", ")}`, hint);
+}
+
+/** An engine's settings are hashed and logged, so they only ever name a variable. */
+function variableHolding(password: string | undefined, login: object): string | undefined {
+  if (!password) return;
+  const name = `TIEOUT_PASSWORD_${hashJson(login).slice(0, 12).toUpperCase()}`;
+  Deno.env.set(name, password);
+  return name;
+}
+
+function pick(choices: Declared, { key, noun }: { key: string; noun: string }): Declared {
+  const found = partOf(choices, key);
+  if (found.value) return found;
+  const names = entriesOf(choices).map(([name]) => name);
+  throw problemAt(choices, `no ${noun} is named "${key}"`, suggest(key, names));
+}
+
+/** The line is in the message and not a `place`, because a report shows a place's line. */
+function problemAt(declared: Pick<Declared, "placeOf">, says: string, hint: string): Failure {
+  const { file, line } = declared.placeOf();
+  return new Failure({ code: "invalid-profile", message: `${file}:${line}: ${says}`, hint });
+}
+
+function discreetly<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Failure) || !error.problem.place) throw error;
+    const { code, message, place, hint } = error.problem;
+    const says = code === "missing-env-var" ? message : "this line cannot be read";
+    throw problemAt({ placeOf: () => place }, says, hint);
+  }
+}

@@ -1,0 +1,57 @@
+/** Proposes claims for a session's uncited numbers, and saves them when asked to. */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { ClaimInput } from "../claims/claim.ts";
+import { claimToKeep, proposeClaims, type Suggestion } from "../claims/cite/propose.ts";
+import { ProjectError } from "../core/diagnostic.ts";
+import type { Progress } from "../core/progress.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { scalarsOf } from "../project/variables.ts";
+import type { Citations } from "../report/suggestions.ts";
+import { withClaims } from "./claim_list.ts";
+import { saveThroughLink } from "./files.ts";
+import { replaySession } from "../workspace/replay.ts";
+
+interface CiteOptions extends ProjectOptions, Progress {
+  /** Adds the claims that are fit to keep to the session's claims.json. */
+  write?: boolean;
+}
+
+/** Throws a `ProjectError` if the project is wrong, or has no such session with a draft. */
+export async function cite(nameOrFolder: string, options: CiteOptions): Promise<Citations> {
+  const { project, session, result } = await replaySession(nameOrFolder, {
+    ...options,
+    everySavedQuery: true,
+  });
+  if (!session.draft) {
+    throw new ProjectError([{
+      code: "no-draft",
+      message: `The session "${session.name}" has no draft to cite`,
+      hint: `Write ${project.files.name(join(session.folder, "draft.md"))}.`,
+    }]);
+  }
+  const evidence = { steps: result.steps, vars: scalarsOf(session.scope.vars) };
+  const suggestions = proposeClaims(session.draft, evidence);
+  const path = join(session.folder, "claims.json");
+  const saved = options.write ? await keep(suggestions, path) : [];
+  const steps = result.steps.filter(({ kind }) => kind !== "recommend");
+  return {
+    draft: session.draft.file,
+    searched: steps.filter(({ status, rows }) => status === "done" && rows).map(({ step }) => step),
+    not_searched: steps.filter(({ status }) => status !== "done")
+      .map(({ step, status, detail }) => ({ step, status, detail })),
+    suggestions,
+    written: options.write
+      ? { file: project.files.name(path), ids: saved.map(({ id }) => id) }
+      : null,
+  };
+}
+
+async function keep(suggestions: Suggestion[], path: string): Promise<ClaimInput[]> {
+  const claims = suggestions.flatMap((suggestion) => claimToKeep(suggestion) ?? []);
+  if (claims.length === 0) return [];
+  const list = existsSync(path) ? await Deno.readTextFile(path) : "[]\n";
+  await saveThroughLink(path, withClaims(list, claims));
+  return claims;
+}

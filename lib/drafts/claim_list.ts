@@ -1,0 +1,37 @@
+/** Edits of claims in JSON. What is not changed stays as it was written. */
+
+import { applyEdits, type JSONPath, modify, parseTree } from "jsonc-parser";
+import type { ClaimInput } from "../claims/claim.ts";
+import { claimLine } from "../report/claims_text.ts";
+
+/** Adds to the end of a list. */
+export function withClaims(list: string, claims: ClaimInput[]): string {
+  const close = list.lastIndexOf("]");
+  const head = list.slice(0, close).trimEnd();
+  const newline = list.includes("\r\n") ? "\r\n" : "\n";
+  const added = claims.map((claim) => `${newline}  ${claimLine(claim)}`).join(",");
+  return `${head}${head.endsWith("[") ? "" : ","}${added}${newline}${list.slice(close)}`;
+}
+
+export function withoutClaim(list: string, id: string): string {
+  const items = parseTree(list)!.children!;
+  const index = (JSON.parse(list) as { id: string }[]).findIndex((claim) => claim.id === id);
+  const [previous, item, next] = [items[index - 1], items[index]!, items[index + 1]];
+  if (next) return list.slice(0, item.offset) + list.slice(next.offset);
+  const start = previous ? previous.offset + previous.length : list.indexOf("[") + 1;
+  return list.slice(0, start) + list.slice(item.offset + item.length);
+}
+
+/** `json` is a list of claims, or a whole `draft.json`. */
+export function withClaimText(json: string, { id, to }: { id: string; to: string }): string {
+  const parsed: { id: string }[] | { claims: { id: string }[] } = JSON.parse(json);
+  const [prefix, list] = Array.isArray(parsed) ? [[], parsed] : [["claims"], parsed.claims];
+  return setJson(json, {
+    path: [...prefix, list.findIndex((claim) => claim.id === id), "text"],
+    value: to,
+  });
+}
+
+export function setJson(json: string, { path, value }: { path: JSONPath; value: unknown }): string {
+  return applyEdits(json, modify(json, path, value, {}));
+}

@@ -1,0 +1,98 @@
+/** Judges an edit against an open draft's evidence. It reads nothing and writes nothing. */
+
+import { z } from "zod";
+import { stepsShown } from "../claims/blocks/settings.ts";
+import { parseClaims, stepsCited } from "../claims/claim.ts";
+import type { Draft, Evidence } from "../claims/judge.ts";
+import { liveFaults } from "../claims/live/placeholders.ts";
+import { type Declared, itemsOf, validate } from "../core/declared.ts";
+import { collecting, type Diagnostic } from "../core/diagnostic.ts";
+import type { SessionResult } from "../core/result.ts";
+import { declaredInJson } from "../project/json_file.ts";
+import { requireBounded } from "../prose/bounds.ts";
+import { judgeSession } from "../session/run.ts";
+import { type Edit, isSameEdit, withPlainLineEnds } from "./files.ts";
+import { type Fix, fixesFor } from "./fixes.ts";
+import type { DraftReplay, OpenDraft } from "./open.ts";
+
+export interface Verdicts {
+  /** The edit is what the files hold. Otherwise it is held for that, whatever else is found. */
+  is_saved: boolean;
+  /** Null if there are `problems`. */
+  result: SessionResult | null;
+  fixes: Fix[];
+  problems: readonly Diagnostic[];
+}
+
+export const NOT_SAVED = "the draft is not saved";
+
+/** With `cite`, it searches the rows for each uncited number, which takes longer. */
+export async function judgeEdit(
+  { name, saved, replay, ...open }: OpenDraft,
+  { cite = false, ...typed }: Edit & { cite?: boolean },
+): Promise<Verdicts> {
+  const edit = withPlainLineEnds(typed);
+  const is_saved = isSameEdit(edit, saved);
+  const bare = { is_saved, result: null, fixes: [], problems: [] };
+  if (!replay) return { ...bare, problems: open.problems };
+  const { result: replayed, run, vars, locale, unanswered } = replay;
+  if (replayed.frozen || is_saved && !replayed.draft) return { ...bare, result: replayed };
+
+  const problems: Diagnostic[] = [];
+  await collecting(problems, () => requireBounded({ text: edit.text, file: saved.files.text }));
+  if (problems.length > 0) return { ...bare, problems };
+  const declared = [
+    ...replay.fixed.map(({ value, place }) => ({ value, placeOf: () => place })),
+    ...await readClaimList(edit.claims, { file: saved.files.claims, problems }),
+  ];
+  const claims = parseClaims(declared, { problems, vars });
+  const draft = { text: edit.text, file: saved.files.text, claims, locale };
+  if (problems.length === 0) problems.push(...liveFaults(draft, vars));
+  const evidence = evidenceFor(draft, { replay, problems });
+  if (problems.length > 0) return { ...bare, problems };
+
+  const tables = run.tables.map((table) => ({ ...table, dependsOn: table.depends_on }));
+  const expected = replayed.release?.expected;
+  const result = is_saved ? replayed : unsaved(
+    judgeSession({ name, draft, expected, unanswered }, { evidence, tests: run.checks, tables }),
+    replayed,
+  );
+  const steps = [...new Set([...evidence.steps, ...replay.spare])];
+  const editable = saved.files.claims;
+  const fixes = fixesFor(result, { draft, evidence: { ...evidence, steps }, edit, editable, cite });
+  return { ...bare, result, fixes };
+}
+
+/** One for each claim of an edit. What is no JSON list goes to `problems`. */
+export async function readClaimList(
+  text: string,
+  { file, problems }: { file: string; problems: Diagnostic[] },
+): Promise<Declared[]> {
+  const list = await collecting(problems, () => declaredInJson({ path: file, file, text }));
+  const asList = { schema: z.array(z.unknown()), subject: "claims file", problems };
+  return list && validate(list, asList) ? itemsOf(list) : [];
+}
+
+function evidenceFor(
+  draft: Draft,
+  { replay, problems }: { replay: DraftReplay; problems: Diagnostic[] },
+): Evidence {
+  const { result, spare, vars, quotable } = replay;
+  const shown = stepsShown(draft, problems).map(({ step }) => step);
+  const cited = new Set([...draft.claims.flatMap(stepsCited), ...shown]);
+  return {
+    steps: [
+      ...result.steps.filter(({ kind }) => kind !== "recommend"),
+      ...spare.filter(({ step }) => cited.has(step)),
+    ],
+    vars,
+    quoted: (other, id) =>
+      quotable.find(({ session }) => session === other)?.claims.find((claim) => claim.id === id),
+  };
+}
+
+function unsaved({ release, ...result }: SessionResult, replayed: SessionResult): SessionResult {
+  const losses = replayed.history?.flatMap(({ lost }) => lost ?? []) ?? [];
+  const reasons = [...release?.reasons ?? [], ...losses, NOT_SAVED];
+  return { ...result, release: { ...release, released: false, reasons } };
+}

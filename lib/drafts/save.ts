@@ -1,0 +1,89 @@
+/** Saves an edit, unless that would lose someone else's or leave the session unreadable. */
+
+import { basename, join } from "node:path";
+import { lockFolder } from "../build/lock.ts";
+import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
+import { ProjectFiles, type TextFile } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { awaitPerson } from "../session/record.ts";
+import type { Session } from "../session/session.ts";
+import { loadEach } from "../workspace/each_session.ts";
+import { soundProject } from "../workspace/sound_project.ts";
+import {
+  type Edit,
+  isSameEdit,
+  readDraft,
+  rewrite,
+  type SavedDraft,
+  saveThroughLink,
+  withPlainLineEnds,
+} from "./files.ts";
+import { readClaimList } from "./judge.ts";
+
+/**
+ * `version` is that of the draft which was edited. If the files now hold another, `overtaken` is
+ * true. Either way `saved` is what they hold. Throws a `ProjectError` or a `Failure`.
+ */
+export async function saveDraft(
+  folder: string,
+  { version, text, claims, ...options }: Edit & { version: string } & ProjectOptions,
+): Promise<{ saved: SavedDraft; overtaken: boolean }> {
+  const folders = resolveFolders(options);
+  const read = () => readDraft(folder, new ProjectFiles(folders.project));
+  using _turn = await lockFolder(join(folders.out, "drafts"), {});
+  const saved = read();
+  const edit = withPlainLineEnds({ text, claims });
+  if (saved.version !== version) return { saved, overtaken: !isSameEdit(saved, edit) };
+
+  const problems: Diagnostic[] = [];
+  await readClaimList(edit.claims, { file: saved.files.claims, problems });
+  if (problems.length > 0) throw new ProjectError(problems);
+  const contents = rewrite(folder, { saved, edit });
+  const session = await loadWith(contents, { folder, options });
+  // An editor on disk takes no lock, and loading took a while.
+  if (read().version !== version) return { saved: read(), overtaken: true };
+
+  // First, so that not even a crash leaves new words under an old signature.
+  if (contents.size > 0) await withdrawUnboundApproval(session);
+  for (const [path, content] of contents) await saveThroughLink(path, content);
+  return { saved: read(), overtaken: false };
+}
+
+/** The session as it would be. */
+async function loadWith(
+  contents: ReadonlyMap<string, string>,
+  { folder, options }: { folder: string; options: ProjectOptions },
+): Promise<Session> {
+  const project = await soundProject(options);
+  const files = new EditedFiles(project.files.root, contents);
+  const [loaded] = await loadEach({ ...project, files }, [[basename(folder), folder]]);
+  const { session } = loaded!;
+  if (!session) throw new ProjectError(loaded!.problems);
+  if (!session.frozen) return session;
+  throw new Failure({
+    code: "frozen-session",
+    message:
+      `The session "${session.name}" is frozen, and its draft has to stay as it was released`,
+    hint: 'To edit it, take "frozen" out of its checks file.',
+  });
+}
+
+class EditedFiles extends ProjectFiles {
+  constructor(root: string, readonly contents: ReadonlyMap<string, string>) {
+    super(root);
+  }
+
+  override read(path: string): TextFile | undefined {
+    const text = this.contents.get(path)?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+    return text === undefined ? super.read(path) : { path, file: this.name(path), text };
+  }
+}
+
+/** An approval with a fingerprint goes stale by itself. One without would cover any text. */
+async function withdrawUnboundApproval({ steps, approvals, folder }: Session): Promise<void> {
+  const { step } = steps.at(-1)!;
+  const record = approvals.get(step);
+  if (record?.decision !== "approve" || record.fingerprint !== "") return;
+  await awaitPerson(folder, { step, note: "The draft was edited after it was approved." });
+}

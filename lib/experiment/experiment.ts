@@ -1,0 +1,142 @@
+/** From an events table to a verdict, by way of an ordinary session. */
+
+import { rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { drawSvg } from "../charts/draw.ts";
+import { Failure } from "../core/diagnostic.ts";
+import type { Progress } from "../core/progress.ts";
+import { jsonText, saveFile } from "../core/save.ts";
+import { resolveFolders } from "../project/folders.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { claimsText } from "../report/claims_text.ts";
+import { prepare } from "../workspace/run.ts";
+import type { Session } from "../session/session.ts";
+import { chosenSession, openSession, undecidedSteps } from "../workspace/open_session.ts";
+import { withGateway } from "../workspace/query.ts";
+import { type Replay, replaySession } from "../workspace/replay.ts";
+import { recordDecision } from "../review/decision.ts";
+import { UNTIMED } from "./advice.ts";
+import { experimentDraft } from "./draft.ts";
+import { type Files, inTheWay, isSealedAs, standingOf, writeFolder } from "./folder.ts";
+import { experimentPlan } from "./plan.ts";
+import { type Question, type Survey, survey } from "./survey.ts";
+
+interface ExperimentOptions extends ProjectOptions, Progress {
+  /** By default, named for the table and the success event. */
+  session?: string;
+  /** Gives the name of whoever approves. It is called only if a step needs an approval. */
+  reviewer(found: Survey): string | undefined;
+}
+
+export interface Experiment extends Replay {
+  survey: Survey;
+  /** An earlier run had written the session otherwise. */
+  rewritten: boolean;
+  /** The file of the draft's chart. Absent if the draft is held. */
+  chart?: string;
+}
+
+const NOTE = "Approved by running tieout experiment, which wrote this step";
+
+/** Throws a `ProjectError` or a `Failure` if the question does not fit the data or the project. */
+export async function runExperiment(
+  question: Question,
+  options: ExperimentOptions,
+): Promise<Experiment> {
+  const { found, files } = await withGateway(options, async (gateway) => {
+    const found = await survey(gateway, question);
+    return { found, files: filesOf(found, experimentPlan(found.design, gateway.dialect)) };
+  });
+  const name = sessionName(options.session, found);
+  const folders = resolveFolders(options);
+  const folder = join(folders.project, "sessions", name);
+  // A draft that was approved without the line on times keeps its approval and its releases.
+  const approved = { ...files, "draft.md": files["draft.md"]!.replaceAll(`${UNTIMED}\n\n`, "") };
+  const standing = standingOf(folder, isSealedAs(folder, approved) ? approved : files);
+  const earlier = standing === "new" ? undefined : await openEarlier(name, options);
+
+  if (standing !== "current" || earlier && undecidedSteps(earlier).length > 0) {
+    const reviewer = options.reviewer(found)?.trim();
+    if (!reviewer) throw noReviewer(standing === "outdated");
+    await writeFolder(folder, files);
+    await approve(name, { ...options, reviewer, seen: earlier?.approvals });
+  }
+
+  const path = join(folders.out, "experiments", `${name}.svg`);
+  await rm(path, { force: true });
+  const replay = await replaySession(name, options);
+  const chart = await saveChart(replay, path);
+  return { ...replay, survey: found, rewritten: standing === "outdated", chart };
+}
+
+function filesOf(found: Survey, plan: object[]): Files {
+  const { text, claims } = experimentDraft(found);
+  return {
+    "plan.json": jsonText(plan),
+    "draft.md": text,
+    "claims.json": claimsText(claims),
+  };
+}
+
+function sessionName(given: string | undefined, { design: { table, success } }: Survey): string {
+  const words = `${table} ${success}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["experiment"];
+  const name = given ?? Array.from(words.join("-")).slice(0, 50).join("");
+  if (/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,49}$/u.test(name)) return name;
+  throw new Failure({
+    code: "invalid-session-name",
+    message: `A session cannot be named ${JSON.stringify(name)}`,
+    hint: "Use up to 50 letters, digits, dots, hyphens and underscores, as in checkout-test.",
+  });
+}
+
+/** Throws a `Failure` if a person has frozen the session, or has not simply approved a step. */
+async function openEarlier(name: string, options: ProjectOptions): Promise<Session> {
+  const session = chosenSession(await prepare({ ...options, session: name }));
+  if (session.frozen) throw inTheWay(session.folder, "is frozen");
+  const objection = session.approvals.values().find(({ decision }) => decision !== "approve");
+  if (!objection) return session;
+  const { step, decision, reviewer, place } = objection;
+  throw new Failure({
+    code: "decided-otherwise",
+    message: `Nothing was run: ${reviewer || "someone"} has written "${decision}" for ${step}`,
+    place,
+    hint: `Run it as decided with "tieout check --session ${name}", or decide again with ` +
+      `"tieout review ${name} --step ${step}".`,
+  });
+}
+
+/**
+ * A step that a person has approved as it now is keeps that record. Nobody has seen the figures yet,
+ * so the draft's approval covers its wording only.
+ */
+async function approve(
+  name: string,
+  { seen, ...options }: ProjectOptions & { reviewer: string; seen?: Session["approvals"] },
+): Promise<void> {
+  const { session } = await openSession(name, options);
+  for (const { step, fingerprint } of session.steps) {
+    if (session.approvals.get(step)?.fingerprint === fingerprint) continue;
+    const record = { step, fingerprint, decision: "approve", note: NOTE, wording_only: true };
+    await recordDecision(name, { ...options, ...record, supersedes: seen?.get(step) ?? null });
+  }
+}
+
+function noReviewer(hasChanged: boolean): Failure {
+  return new Failure({
+    code: "no-reviewer",
+    message: hasChanged
+      ? "Nothing was written: the settings or the variants, or the SQL that counts them, differ from those that were approved"
+      : "Nothing was written: whoever runs an experiment approves its steps, by name",
+    hint: `${
+      hasChanged ? "Repeat the earlier flags, or approve these" : "Give yours"
+    } with --reviewer NAME.`,
+  });
+}
+
+async function saveChart({ result }: Replay, path: string): Promise<string | undefined> {
+  const spec = result.blocks.find(({ kind }) => kind === "chart")?.spec;
+  if (!spec || !result.release?.released) return;
+  await Deno.mkdir(dirname(path), { recursive: true });
+  await saveFile(path, await drawSvg(spec));
+  return path;
+}

@@ -1,0 +1,92 @@
+/**
+ * A notebook is the session in which an outside agent explores, a step at a time. It lies in the
+ * output folder: `review` takes it like any session, but `check` does not replay its dead ends.
+ */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { z } from "zod";
+import { Failure } from "../core/diagnostic.ts";
+import { hashJson } from "../core/hash.ts";
+import { suggest } from "../core/names.ts";
+import type { Progress } from "../core/progress.ts";
+import { jsonText, saveFile } from "../core/save.ts";
+import { makeOutFolder, notebooksFolder, outFolder } from "../project/folders.ts";
+import { parseJsonFile } from "../project/json_file.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { stepSchema } from "../session/plan.ts";
+
+export type PlannedStep = z.output<typeof stepSchema>;
+
+/** A step that is yet to be given its id. */
+export type NewStep = Unnamed<Exclude<PlannedStep, { kind: "recommend" }>>;
+type Unnamed<Step> = Step extends unknown ? Omit<Step, "step" | "agent"> : never;
+
+/** Calls on one notebook must take turns. */
+export interface NotebookOptions extends ProjectOptions, Progress {
+  /** Its name, which is that of its audit log too. */
+  notebook: string;
+  /** Who is at work, for the plan and the log. */
+  agent: string;
+}
+
+export class Notebook {
+  readonly folder: string;
+  readonly steps: readonly PlannedStep[];
+  readonly #agent: string;
+  readonly #out: string;
+
+  constructor(options: NotebookOptions) {
+    this.folder = join(notebooksFolder(options), options.notebook);
+    const path = join(this.folder, "plan.json");
+    const plan = { path, file: path, text: this.read("plan.json") ?? "[]" };
+    // A reviewer may have edited the file.
+    this.steps = parseJsonFile(plan, { schema: stepSchema.array(), subject: "plan" });
+    this.#agent = options.agent;
+    this.#out = outFolder(options);
+  }
+
+  read(file: string): string | undefined {
+    const path = join(this.folder, file);
+    return existsSync(path) ? Deno.readTextFileSync(path) : undefined;
+  }
+
+  /** Gives the file's path. */
+  async write(file: string, text: string): Promise<string> {
+    const path = join(this.folder, file);
+    await makeOutFolder(this.#out);
+    await Deno.mkdir(this.folder, { recursive: true });
+    await saveFile(path, text);
+    return path;
+  }
+
+  /** The earlier step that asks for the same, whose decision then holds, or else the next step. */
+  identify(wanted: NewStep): PlannedStep {
+    const meaningOf = (step: NewStep | PlannedStep) =>
+      hashJson({ ...step, step: "", purpose: "", agent: "" });
+    const meaning = meaningOf(wanted);
+    const last = Math.max(0, ...this.steps.map(({ step }) => Number(step.slice(1)) || 0));
+    return this.steps.find((step) => meaningOf(step) === meaning) ??
+      { step: `S${last + 1}`, ...wanted, agent: this.#agent };
+  }
+
+  including(step: PlannedStep): readonly PlannedStep[] {
+    return this.steps.includes(step) ? this.steps : [...this.steps, step];
+  }
+
+  async record(step: PlannedStep): Promise<void> {
+    await this.write("plan.json", jsonText(this.including(step)));
+  }
+
+  /** Throws a `Failure` if there is none. */
+  find(id: string): PlannedStep {
+    const found = this.steps.find(({ step }) => step === id);
+    if (found) return found;
+    const ids = this.steps.map(({ step }) => step);
+    throw new Failure({
+      code: "unknown-result",
+      message: `No result has the id "${id}"`,
+      hint: ids.length > 0 ? suggest(id, ids) : "Run a query first: its result has an id.",
+    });
+  }
+}

@@ -1,0 +1,113 @@
+/** Runs one step of a notebook, under the rules of any session, and logs it. */
+
+import { stepLogger } from "../audit/step_logger.ts";
+import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
+import type { StepResult, StepRow } from "../core/result.ts";
+import type { Column, Value } from "../core/value.ts";
+import { runSteps } from "../session/run_steps.ts";
+import { withoutJinja } from "../session/step_sql.ts";
+import { undecidedSteps } from "../workspace/open_session.ts";
+import { withGateway } from "../workspace/query.ts";
+import { type NewStep, Notebook, type NotebookOptions, type PlannedStep } from "./notebook.ts";
+import { tryOut } from "./trial.ts";
+
+export interface StepAnswer {
+  id: string;
+  status: "ok" | "awaiting_review" | "rejected" | "skipped" | "blocked" | "failed";
+  /** Why the status is not `ok`, or why a check did not pass. */
+  reason: string;
+  hint: string;
+  /** The notebook's folder, which `review` takes. */
+  session: string;
+  /** What ran in place of the query, if its reviewer edited it. */
+  edited_sql?: string;
+  /** For a check: its arguments after `check_defaults` and, if it ran, whether it passed. */
+  with?: Record<string, unknown>;
+  passed?: boolean;
+  columns?: Column[];
+  /** A query's are arrays, as the gateway's are. Absent unless `ok`, and for `rows: false`. */
+  rows?: Value[][] | StepRow[];
+}
+
+export function exploreQuery(
+  { sql, rows = true, purpose = "" }: { sql: string; rows?: boolean; purpose?: string },
+  options: NotebookOptions,
+): Promise<StepAnswer> {
+  return explore({ kind: "query", sql: withoutJinja(sql), rows, depends_on: [], purpose }, options);
+}
+
+export function exploreCheck(
+  { check, ids, args }: { check: string; ids: string[]; args: Record<string, unknown> },
+  options: NotebookOptions,
+): Promise<StepAnswer> {
+  return explore({ kind: "check", check, with: args, depends_on: ids, purpose: "" }, options);
+}
+
+async function explore(wanted: NewStep, options: NotebookOptions): Promise<StepAnswer> {
+  const notebook = new Notebook(options);
+  const { answer } = await runStep(notebook.identify(wanted), { ...options, in: notebook });
+  return answer;
+}
+
+/**
+ * Records the step if it is sound, and runs it with its dependencies alone: one that awaits review
+ * holds up no other. No result is kept, so each answer obeys today's config and decisions.
+ */
+export async function runStep(
+  step: PlannedStep,
+  { in: notebook, ...options }: NotebookOptions & { in: Notebook },
+): Promise<{ answer: StepAnswer; result: StepResult }> {
+  const inputs = step.depends_on.map((id) => notebook.find(id).step);
+  const { prepared, session } = await tryOut({
+    name: options.notebook,
+    steps: notebook.including(step),
+    approvals: notebook.read("approvals.csv"),
+  }, options);
+  session.steps = session.steps.filter(({ step: id }) => id === step.step || inputs.includes(id));
+  const { proposal } = session.steps.at(-1)!;
+  const undecided = undecidedSteps(session);
+  return await withGateway(options, async (gateway) => {
+    await notebook.record(step);
+    const logStep = stepLogger(prepared.project.folders, options);
+    const results = await runSteps(session, { ...options, gateway, logStep });
+    const result = results.at(-1)!;
+    const answer: StepAnswer = {
+      ...answerOf(results),
+      session: notebook.folder,
+      ..."with" in proposal && { with: proposal.with },
+    };
+    if (undecided.length === 0 || result.status === "rejected") return { answer, result };
+    const preview = "sql" in proposal ? await gateway.describe(proposal.sql) : undefined;
+    const waiting = awaitingReview(undecided.map(({ step }) => step), notebook);
+    if (preview && preview.status !== "ok") {
+      waiting.reason += `, and would not run if approved: ${preview.reason}`;
+      waiting.hint = preview.hint;
+    }
+    return { answer: { ...answer, ...waiting }, result };
+  });
+}
+
+function awaitingReview(ids: string[], { folder }: Notebook) {
+  return {
+    status: "awaiting_review" as const,
+    reason: `${ids.join(" and ")} ${ids.length === 1 ? "awaits" : "await"} review`,
+    hint: `Ask a person to run: tieout review ${JSON.stringify(folder)}. Then repeat this call.`,
+  };
+}
+
+/** For the last of `results`. The others are its dependencies, which may explain it. */
+function answerOf(results: StepResult[]): Omit<StepAnswer, "session"> {
+  const result = results.at(-1)!;
+  const { step: id, status, detail: reason, hint = "", approval, sql, passed, columns } = result;
+  const edit = approval?.decision === "edit" && sql !== null && { edited_sql: sql };
+  if (status === "done") {
+    const rows = result.kind === "query" && result.rows ? resultSetOf(result).rows : result.rows;
+    return { id, status: "ok", reason, hint, ...edit, passed, columns, ...rows && { rows } };
+  }
+  const cause = results.find(({ status }) => status !== "done")!;
+  if (status === "skipped" || status === "not_reached") {
+    const reason = `needs ${cause.step}, which is ${cause.status}: ${cause.detail}`;
+    return { id, status: "skipped", reason, hint: cause.hint ?? "" };
+  }
+  return { id, status: status === "halted" ? "failed" : status, reason, hint, ...edit };
+}

@@ -1,0 +1,168 @@
+/** Publishes a draft that passed, in a folder that is written once, with a receipt. */
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { logPath } from "../audit/log.ts";
+import { RECEIPT_VERSION, sealReceipt } from "../audit/receipt.ts";
+import {
+  type FileContent,
+  hashFile,
+  LOG_FILE,
+  RECEIPT_FILE,
+  vacantFolder,
+  writeRelease,
+} from "../audit/receipt_folder.ts";
+import { excerptLog } from "../audit/receipt_log.ts";
+import { recordSession } from "../audit/receipt_replay.ts";
+import { drawSvg } from "../charts/draw.ts";
+import { ProjectError } from "../core/diagnostic.ts";
+import type { Progress } from "../core/progress.ts";
+import type { BlockResult, SessionResult } from "../core/result.ts";
+import { engineName } from "../engines/registry.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { renderHtml } from "../report/html/page.tsx";
+import { finalMarkdown } from "../report/markdown/draft.ts";
+import { drawPng } from "../report/png.ts";
+import { isUnbound } from "../session/approvals.ts";
+import { decide, reviewCommand } from "../session/decision.ts";
+import { locateSession } from "../session/load.ts";
+import type { Session } from "../session/session.ts";
+import { defaultLabel, digestOf } from "./list.ts";
+import { type Contents, contentsOf } from "./contents.ts";
+import { variablesUsed } from "./variables.ts";
+import { replaySession } from "../workspace/replay.ts";
+
+interface ReleaseOptions extends ProjectOptions, Progress {
+  /** The name of the release's folder. By default, today's date in UTC. */
+  label?: string;
+  /** The `digestOf` the result that was read. The release is refused if it would show another. */
+  digest?: string;
+}
+
+type ReleaseOutcome =
+  | { released: true; session: string; label: string; folder: string; files: string[] }
+  | { released: false; session: string; reasons: string[]; hint?: string };
+
+/**
+ * Replays the session, frozen or not. A held draft is an outcome, and writes no release. Throws a
+ * `ProjectError` if the project is wrong, the label is unsafe or taken, the log is damaged, or a
+ * reviewer decides meanwhile.
+ */
+export async function release(
+  nameOrFolder: string,
+  options: ReleaseOptions,
+): Promise<ReleaseOutcome> {
+  const { label = defaultLabel() } = options;
+  const home = locateSession(nameOrFolder, options).folder;
+  const folder = vacantFolder(home, label);
+  const decisions = decisionsIn(home);
+  const replay = await replaySession(nameOrFolder, { ...options, keepsIncrements: true });
+  const { project, session, result } = replay;
+  if (!result.release) {
+    throw new ProjectError([{
+      code: "no-draft",
+      message: `The session "${session.name}" has no draft to release`,
+      hint: `Write ${project.files.name(session.folder)}/draft.md.`,
+    }]);
+  }
+  if (options.digest !== undefined && options.digest !== digestOf(result)) {
+    throw new ProjectError([{
+      code: "stale-digest",
+      message: "Nothing was released: the draft or its data has changed since it was read",
+      hint: "Read it again.",
+    }]);
+  }
+  const { history = [] } = result;
+  const unbound = unboundApprovals([session, ...replay.quoted]);
+  const reasons = [
+    ...result.release.reasons,
+    ...result.release.released ? unbound.reasons : [],
+    ...history.flatMap(({ table, unkept }) =>
+      unkept ? `rows of ${table} are not kept, so no release can rest on them: ${unkept}` : []
+    ),
+  ];
+  const released = reasons.length === 0;
+  if (!released) return { released, session: session.name, reasons, ...unbound.advice };
+
+  const excerpt = await excerptLog(logPath(project.folders.out, session.name), {
+    steps: result.steps,
+    files: project.files,
+  });
+  const contents = contentsOf(replay);
+  const files = (await publications(result, contents)).set(LOG_FILE, excerpt.text);
+  const receipt = sealReceipt({
+    version: RECEIPT_VERSION,
+    session: session.name,
+    label,
+    released_at: new Date().toISOString(),
+    engine: engineName(project.settings.engine),
+    files: Object.fromEntries([...files].map(([name, content]) => [name, hashFile(name, content)])),
+    log: excerpt.log,
+    written: session.written,
+    digest: digestOf(result),
+    ...variablesUsed(replay),
+    ...recordSession(result, contents.rows),
+    history: history.map(({ table, mark, digest }) => ({ table, mark, digest })),
+  });
+  if (decisionsIn(home) !== decisions) {
+    throw new ProjectError([{
+      code: "decided-meanwhile",
+      message: "Nothing was released: a reviewer recorded a decision while the release was made",
+      hint: "Run it again, which takes that decision into account.",
+    }]);
+  }
+  await writeRelease(folder, files.set(RECEIPT_FILE, receipt));
+  return {
+    released,
+    session: session.name,
+    label,
+    folder: project.files.name(folder),
+    files: [...files.keys()],
+  };
+}
+
+/** An approval with no fingerprint lets a step run, but does not say which version may be published. */
+function unboundApprovals(sessions: Session[]) {
+  const found = sessions.flatMap((session) =>
+    session.steps.filter((step) => {
+      const decision = decide(step, session);
+      return "approval" in decision && isUnbound(decision.approval);
+    }).map(({ step }) => ({ step, session }))
+  );
+  const reasons = found.map(({ step, session }) =>
+    `step ${step}${
+      session === sessions[0] ? "" : ` of ${session.name}`
+    }: its approval has no fingerprint`
+  );
+  const commands = new Set(found.map(({ session }) => `"${reviewCommand(session)}"`));
+  const hint = `Approve again with ${[...commands].join(" and ")}, which writes fingerprints.`;
+  return { reasons, advice: found.length > 0 && { hint } };
+}
+
+function decisionsIn(sessionFolder: string): string {
+  const path = join(sessionFolder, "approvals.csv");
+  return existsSync(path) ? readFileSync(path, "utf8") : "";
+}
+
+/** What readers get, by file name. */
+async function publications(
+  result: SessionResult,
+  { run, excerpts }: Contents,
+): Promise<Map<string, FileContent>> {
+  const pictures = new Map<string, FileContent>();
+  const shown = new Map<BlockResult, string>();
+  for (const [i, chart] of result.blocks.filter(({ kind }) => kind === "chart").entries()) {
+    if (!chart.spec) continue;
+    const stem = `chart-${i + 1}`;
+    const svg = await drawSvg(chart.spec);
+    const png = drawPng(svg);
+    pictures.set(`${stem}.svg`, svg);
+    if (png) pictures.set(`${stem}.png`, png);
+    shown.set(chart, `${stem}.${png ? "png" : "svg"}`);
+  }
+  return new Map<string, FileContent>([
+    ["final.md", finalMarkdown(result, { imageOf: (chart) => shown.get(chart)! })],
+    ["report.html", await renderHtml(run, { session: result.name, excerpts })],
+    ...pictures,
+  ]);
+}

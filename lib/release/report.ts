@@ -1,0 +1,34 @@
+/** Reports for people. Each comes from a run of its own, never from saved results. */
+
+import { join } from "node:path";
+import type { RunResult } from "../core/result.ts";
+import { saveFile } from "../core/save.ts";
+import { makeOutFolder, outFolder } from "../project/folders.ts";
+import { renderHtml } from "../report/html/page.tsx";
+import { PAGE, takeOverReports } from "../report/saved.ts";
+import { prepare, type Prepared, type RunOptions, runPrepared } from "../workspace/run.ts";
+import { chosenSession } from "../workspace/open_session.ts";
+import { contentsOf } from "./contents.ts";
+
+/** Runs the project and saves its page. A run that is refused or killed leaves no older page. */
+export async function writeReport(
+  options: Omit<RunOptions, "select">,
+): Promise<{ path: string; result: RunResult }> {
+  const folder = outFolder(options);
+  using _page = await takeOverReports({ ...options, only: PAGE });
+  const ranAt = new Date();
+  const prepared = await prepare(options);
+  const result = await runPrepared(prepared, options);
+  const { run = result, excerpts } = options.session && forReaders(result, prepared) || {};
+  const path = join(folder, PAGE);
+  await makeOutFolder(folder);
+  await saveFile(path, await renderHtml(run, { ranAt, excerpts }));
+  return { path, result };
+}
+
+/** The page of one draft that passed goes to its readers, so it holds no more than a release. */
+function forReaders(run: RunResult, prepared: Prepared) {
+  const [result] = run.sessions;
+  if (!result?.release?.released) return;
+  return contentsOf({ project: prepared.project, session: chosenSession(prepared), result, run });
+}

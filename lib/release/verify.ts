@@ -1,0 +1,101 @@
+/** Tests a release against its receipt, replays its session, and names what differs. */
+
+import { logPath } from "../audit/log.ts";
+import type { Receipt } from "../audit/receipt.ts";
+import { folderDifferences, writtenDifferences } from "../audit/receipt_audit.ts";
+import { neverReleased, storedReleases } from "../audit/receipt_folder.ts";
+import { logDifferences } from "../audit/receipt_log.ts";
+import { replayDifferences } from "../audit/receipt_replay.ts";
+import { ProjectError } from "../core/diagnostic.ts";
+import { suggest } from "../core/names.ts";
+import type { Progress } from "../core/progress.ts";
+import type { Difference } from "../core/result.ts";
+import { ProjectFiles } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { locateSession } from "../session/load.ts";
+import { hasVersion1Digest } from "../session/released_digest.ts";
+import { withGatewayOf } from "../workspace/query.ts";
+import { variablesUsed } from "./variables.ts";
+import { type Replay, replaySession } from "../workspace/replay.ts";
+
+interface VerifyOptions extends ProjectOptions, Progress {
+  /** By default, the latest release. */
+  label?: string;
+}
+
+interface Verification {
+  verified: boolean;
+  session: string;
+  label: string;
+  differences: Difference[];
+}
+
+/**
+ * Replays the session, frozen or not, with the variables that it was released with. Throws a
+ * `ProjectError` if the project is wrong or has no such release.
+ */
+export async function verify(nameOrFolder: string, options: VerifyOptions): Promise<Verification> {
+  const { name, folder } = locateSession(nameOrFolder, options);
+  const releases = storedReleases(folder);
+  if (releases.length === 0) throw new ProjectError([neverReleased(name)]);
+  const { label: wanted } = options;
+  const release = releases.findLast(({ label }) => wanted === undefined || label === wanted);
+  if (!release) {
+    throw new ProjectError([{
+      code: "unknown-label",
+      message: `The session "${name}" has no release "${wanted}"`,
+      hint: suggest(wanted ?? "", releases.map(({ label }) => label)),
+    }]);
+  }
+
+  const { project, out } = resolveFolders(options);
+  const files = new ProjectFiles(project);
+  const differences = await folderDifferences(release, files);
+  if ("receipt" in release) {
+    const { receipt } = release;
+    // Before the replay, which adds to the log.
+    differences.push(...await logDifferences(logPath(out, name), { receipt, files }));
+    differences.push(...await replayAgainst(receipt, { ...options, folder }));
+  }
+  return { verified: differences.length === 0, session: name, label: release.label, differences };
+}
+
+async function replayAgainst(
+  receipt: Receipt,
+  options: VerifyOptions & { folder: string },
+): Promise<Difference[]> {
+  const vars = { ...receipt.overrides, ...options.vars };
+  const replay = await replaySession(options.folder, {
+    ...options,
+    vars,
+    verifying: true,
+    replaysVersion1: receipt.version === 1,
+  });
+  const unchanged = await unchangedTables(receipt, { ...options, replay });
+  const { session, result } = replay;
+  // A version 1 receipt has the session's value even for a variable that only a model uses.
+  const used = receipt.version === 1 ? {} : variablesUsed(replay).vars;
+  return [
+    ...writtenDifferences(receipt, session.written),
+    ...replayDifferences(receipt, { result, unchanged, vars: { ...session.scope.vars, ...used } }),
+  ];
+}
+
+/** The tables whose digests differ only because a version 1 receipt's cover other columns. */
+async function unchangedTables(
+  { version, steps }: Receipt,
+  { replay: { project, result }, signal }: Progress & { replay: Replay },
+): Promise<Set<string>> {
+  const unchanged = new Set<string>();
+  const now = new Map(result.steps.flatMap(({ data }) => Object.entries(data)));
+  const differing = [...new Map(steps.flatMap(({ data }) => Object.entries(data)))]
+    .filter(([table, digest]) => (now.get(table) ?? digest) !== digest);
+  if (version !== 1 || project.hidden.length === 0 || differing.length === 0) return unchanged;
+  await withGatewayOf({ project, signal }, async (gateway) => {
+    for (const [table, digest] of differing) {
+      if (await hasVersion1Digest(table, { digest, gateway, project })) unchanged.add(table);
+    }
+  });
+  return unchanged;
+}

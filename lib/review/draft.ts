@@ -1,0 +1,100 @@
+/** A draft as its signer sees it: filled in from the approved steps, with the verdict on each number. */
+
+import { newsLogger } from "../audit/step_logger.ts";
+import type { Progress } from "../core/progress.ts";
+import type {
+  BlockResult,
+  CitedCells,
+  ClaimResult,
+  Mention,
+  SessionResult,
+  StepResult,
+} from "../core/result.ts";
+import { isNumeric } from "../core/value.ts";
+import { counted } from "../core/wording.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { scalarsOf } from "../project/variables.ts";
+import { finalMarkdown } from "../report/markdown/draft.ts";
+import { cellsShown, type Figure, figuresOf, missingAmong } from "../session/figures.ts";
+import { runSessions } from "../session/run.ts";
+import type { Session } from "../session/session.ts";
+import type { OpenSession } from "../workspace/open_session.ts";
+
+const MOST_CHART_ROWS = 50;
+
+export interface FilledDraft {
+  /** Markdown, as a release would publish it. A chart is given as the rows that it draws. */
+  text: string;
+  claims: (Pick<ClaimResult, "id" | "text" | "verdict" | "quoted"> & { source: string })[];
+  uncited: Mention[];
+  /** Its live numbers, variables, tables and charts, by name. */
+  figures: string[];
+  /** Those that cannot be filled in yet. Until they can, only the wording can be signed. */
+  missing: string[];
+}
+
+/** Runs the approved steps, and no data test: the result's release decision means nothing. */
+export async function replayForReview(
+  { project, session, quoted }: OpenSession,
+  { gateway, signal, onEvent }: Progress & { gateway: Gateway },
+): Promise<SessionResult> {
+  const [result] = await runSessions({ names: [session.name], sessions: [...quoted, session] }, {
+    gateway,
+    logStep: newsLogger(project.folders, { signal, onEvent }),
+    tests: [],
+    tables: project.tables,
+    signal,
+  });
+  return result!;
+}
+
+export function figuresIn(result: SessionResult, { draft, scope }: Session): Figure[] {
+  return draft ? figuresOf(draft, { ...result, vars: scalarsOf(scope.vars) }) : [];
+}
+
+export function filledDraft(result: SessionResult, figures: readonly Figure[]): FilledDraft {
+  const { steps, claims, uncited } = result;
+  const blocks = result.blocks.map((block) => block.spec ? asTable(block, steps) : block);
+  return {
+    text: finalMarkdown({ ...result, blocks }, { imageOf: () => "" }),
+    claims: claims.map(({ id, text, verdict, message, cells, quoted }) => ({
+      id,
+      text,
+      verdict,
+      quoted,
+      // The message names a single cell by itself.
+      source: cells.length > 1
+        ? `${message}, from ${cells.map((cited) => sourceOf(cited, steps)).join(" and ")}`
+        : message,
+    })),
+    uncited,
+    figures: figures.map(({ name }) => name),
+    missing: missingAmong(figures),
+  };
+}
+
+function asTable(chart: BlockResult, steps: readonly StepResult[]): BlockResult {
+  const [header = [], ...rows] = cellsShown(chart, steps);
+  const cut = rows.length > MOST_CHART_ROWS &&
+    `The first ${MOST_CHART_ROWS} of its ${counted(rows.length, "row")}.`;
+  return {
+    ...chart,
+    title: `Chart: ${chart.title || chart.step}`,
+    note: [chart.note, cut].filter(Boolean).join(" "),
+    table: {
+      columns: header.map((label) => ({ label, align: "left" })),
+      rows: rows.slice(0, MOST_CHART_ROWS),
+    },
+  };
+}
+
+/** As "revenue of by_region (North, 2026-09)": the signer has to judge whether that is the right cell. */
+function sourceOf({ step, rows, columns }: CitedCells, steps: readonly StepResult[]): string {
+  const result = steps.find((one) => one.step === step);
+  const row = rows.length === 1 ? result?.rows?.[rows[0]!] : undefined;
+  const labels = result?.columns
+    .filter(({ name, type }) => !isNumeric(type) && type !== "boolean" && !columns.includes(name))
+    .map(({ name }) => row?.[name]).filter((cell) => typeof cell === "string");
+  const which = !row ? counted(rows.length, "row") : result?.kind === "query" && labels?.join(", ");
+  return `${columns.join(", ") || "rows"} of ${step}${which ? ` (${which})` : ""}`;
+}

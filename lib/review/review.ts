@@ -1,0 +1,174 @@
+/** What a reviewer needs to see of a session's steps. No step runs that has not been approved. */
+
+import { Failure } from "../core/diagnostic.ts";
+import { findNamed, suggest } from "../core/names.ts";
+import type { Progress } from "../core/progress.ts";
+import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
+import type { Answer, Gateway } from "../gateway/gateway.ts";
+import type { ProjectOptions } from "../project/project.ts";
+import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
+import { decide, type Decision } from "../session/decision.ts";
+import { hasFigures, missingAmong } from "../session/figures.ts";
+import { fingerprintOf, keptProposal, proposalText, withFigures } from "../session/proposal.ts";
+import type { Session } from "../session/session.ts";
+import type { Step } from "../session/step.ts";
+import { renderEdit, type StepSql } from "../session/step_sql.ts";
+import { fillParams } from "../sql/params.ts";
+import { type OpenSession, openSession } from "../workspace/open_session.ts";
+import { withGatewayOf } from "../workspace/query.ts";
+import { figuresIn, type FilledDraft, filledDraft, replayForReview } from "./draft.ts";
+
+export type ReviewOptions = ProjectOptions & Progress;
+
+export interface ReviewItem
+  extends Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place"> {
+  /** Of all that the reviewer is shown. For a draft, that is with its figures filled in. */
+  fingerprint: string;
+  /** Why it needs a decision. Absent if its record or the policy stands. */
+  pending?: string;
+  /** The SQL, the check with its arguments, or the draft with its claims. */
+  text: string;
+  /** The step's last record, which a new decision supersedes. */
+  last: ApprovalRecord | null;
+  /** The text last decided on, if it differs: null where no sound copy of it was kept. */
+  before?: string | null;
+  /** For a query. */
+  preview?: Preview;
+  /** For `recommend`. */
+  filled?: FilledDraft;
+  /** For `recommend`: the figures that are not as they were last signed. */
+  moved?: MovedFigure[];
+  /** For `recommend`: what no data backs, and the reviewer signs for. */
+  unchecked?: { assumptions: { id: string; text: string }[]; literals: Mention[] };
+}
+
+/** What the gateway says of a query that it has not run. */
+export type Preview = Omit<Answer, "rows"> & Pick<StepSql, "params">;
+
+/**
+ * The steps that lack a sound decision with a fingerprint, in plan order; or one `step`, or `all`,
+ * whatever their records. Throws a `ProjectError` or a `Failure`.
+ */
+export async function pendingSteps(
+  nameOrFolder: string,
+  { step, all, ...options }: ReviewOptions & { step?: string; all?: boolean } = {},
+): Promise<ReviewItem[]> {
+  const opened = await openSession(nameOrFolder, options);
+  const { project, session } = opened;
+  const steps = step === undefined
+    ? all ? session.steps : mayNeedReview(session)
+    : [findStep(session, step)];
+  // The snapshot is let go before anyone reads, so that a slow reviewer blocks no run.
+  const items = steps.every(({ kind }) => kind === "check")
+    ? steps.map((step) => toItem(step, session))
+    : await withGatewayOf(
+      { ...options, project },
+      (gateway) => reviewItems(steps, { ...options, ...opened, gateway }),
+    );
+  return all || step !== undefined ? items : items.filter(({ pending }) => pending);
+}
+
+/** The steps that need a decision, and a signed draft whose figures only a run can compare. */
+export function mayNeedReview(session: Session): Step[] {
+  return session.steps.filter((step) => {
+    const decision = decide(step, session);
+    return whyPending(decision) !== undefined ||
+      "approval" in decision && decision.approval.covers_figures && hasFigures(session.draft!);
+  });
+}
+
+export async function reviewItems(
+  steps: readonly Step[],
+  { project, session, quoted, ...running }: OpenSession & Progress & { gateway: Gateway },
+): Promise<ReviewItem[]> {
+  const items: ReviewItem[] = [];
+  for (const step of steps) {
+    const preview = step.kind === "query"
+      ? await previewThrough(running.gateway, step.proposed)
+      : undefined;
+    const result = step.kind === "recommend"
+      ? await replayForReview({ project, session, quoted }, running)
+      : undefined;
+    items.push({ ...toItem(step, session, result), preview });
+  }
+  return items;
+}
+
+/** What the gateway would say of a reviewer's own SQL. Throws a `Failure` if it does not render. */
+export async function previewEdit(
+  nameOrFolder: string,
+  { sql, ...options }: ReviewOptions & { sql: string },
+): Promise<Preview> {
+  const { project, session } = await openSession(nameOrFolder, options);
+  const edit = renderEdit(sql, session);
+  return withGatewayOf({ ...options, project }, (gateway) => previewThrough(gateway, edit));
+}
+
+export function findStep({ name, steps }: Session, id: string): Step {
+  const named = steps.map((step) => ({ name: step.step, step }));
+  const found = findNamed(named, id);
+  if (found) return found.step;
+  throw new Failure({
+    code: "unknown-step",
+    message: `The session "${name}" has no step "${id}"`,
+    hint: suggest(id, named.map(({ name }) => name)),
+  });
+}
+
+export async function previewThrough(
+  gateway: Gateway,
+  { template, params, place }: StepSql,
+): Promise<Preview> {
+  const sql = fillParams(template, { params, place, literal: gateway.dialect.literal });
+  const { rows: _, ...answer } = gateway.withCause(await gateway.describe(sql));
+  return { ...answer, params };
+}
+
+/** All but the `preview`. A draft is filled in only if the session's `result` is given. */
+export function toItem(planned: Step, session: Session, result?: SessionResult): ReviewItem {
+  const { step, kind, purpose, agent, depends_on, place, proposal } = planned;
+  const judged = kind === "recommend" ? result : undefined;
+  const figures = judged ? figuresIn(judged, session) : [];
+  // Figures that are missing have not moved. The step that they wait for is the one to look at.
+  const isWhole = judged && missingAmong(figures).length === 0;
+  const decision = decide(planned, session, isWhole ? figures : undefined);
+  const record = session.approvals.get(step);
+  return {
+    step,
+    kind,
+    purpose,
+    agent,
+    depends_on,
+    place,
+    fingerprint: fingerprintOf(withFigures(proposal, figures)),
+    pending: whyPending(decision),
+    text: proposalText(proposal),
+    last: record ? asWritten(record) : null,
+    before: textBefore(planned, session),
+    filled: judged && filledDraft(judged, figures),
+    moved: "halt" in decision ? decision.moved : undefined,
+    unchecked: judged && uncheckedIn(judged),
+  };
+}
+
+function whyPending(decision: Decision): string | undefined {
+  if ("halt" in decision) return decision.halt;
+  if (isUnbound(decision.approval)) return "its approval has no fingerprint, and cannot publish";
+}
+
+function asWritten(loaded: ApprovalRecord): ApprovalRecord {
+  const { lastFingerprint: _last, firstFingerprint: _first, ...record } = loaded;
+  return record;
+}
+
+function textBefore({ step, fingerprint }: Step, { approvals, folder }: Session) {
+  const decidedOn = approvals.get(step)?.lastFingerprint;
+  if (!decidedOn || decidedOn === fingerprint) return;
+  const kept = keptProposal(folder, decidedOn);
+  return kept ? proposalText(kept) : null;
+}
+
+function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked"] {
+  const assumptions = claims.filter(({ kind }) => kind === "assumption");
+  return { assumptions: assumptions.map(({ id, text }) => ({ id, text })), literals };
+}
