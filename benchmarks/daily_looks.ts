@@ -1,9 +1,8 @@
 /** Simulated experiments whose verdicts are read every day. */
 
-import { criticalZ } from "../lib/stats/normal.ts";
-import { type Arm, type Pair, pooledRate, pooledZ } from "../lib/stats/proportions.ts";
+import { type Arm, criticalZ, type Pair, pooledRate, pooledZ } from "../lib/stats/proportions.ts";
 import { seededRandom } from "../lib/stats/random.ts";
-import { decide, type Verdict } from "../lib/stats/verdict.ts";
+import { decide, type Verdict } from "../lib/experiment/verdict.ts";
 import type { Random } from "./city/chance.ts";
 
 export const ALPHA = 0.05;

@@ -35,6 +35,8 @@ const WITHIN_A_ROW = [
   "project/project.ts → dbt/project.ts",
   "project/project.ts → dbt/project.ts",
   "project/render.ts → dbt/macros/context.ts",
+  // A/B testing has a check step, which the registry must name.
+  "session/checks/registry.ts → experiment/check.ts",
 ];
 
 /** By package that is slow to load: the commands that load it whatever the project holds. */
@@ -95,7 +97,7 @@ function linesWith(pattern, files, { comments = false } = {}) {
 const FILES = [...TEXTS.keys()];
 // `init` writes an import of the package into a user's files.
 const IMPORTS = FILES.flatMap((file) => importsOf(file).map((target) => [file, target]))
-  .filter(([file, target]) => TEXTS.has(target) && file !== "init/typescript.ts");
+  .filter(([file, target]) => TEXTS.has(target) && file !== "init/templates.ts");
 const shown = (imports) => imports.map((pair) => pair.join(" → "));
 
 Deno.test("a part of lib/ imports only from the rows above it", () => {

@@ -1,11 +1,11 @@
-/** What to do on a verdict, and when to doubt it. */
+/** What to do about a verdict, and the warnings to show beside it. */
 
 import type { StepRow } from "../core/result.ts";
 import { counted, showCount } from "../core/wording.ts";
-import type { Verdict } from "../stats/verdict.ts";
-import type { Timing } from "./timing.ts";
+import type { Verdict } from "./verdict.ts";
+import type { Timing } from "./steps.ts";
 
-/** Of the users, or of the conversions, that were counted. */
+/** No warning is given for up to this share of the counted users or conversions. */
 const HARMLESS_SHARE = 0.01;
 
 export const ADVICE: Record<Verdict, (variant: string) => string> = {

@@ -1,4 +1,17 @@
-/** From an events table to a verdict, by way of an ordinary session. */
+/**
+ * A/B testing. `runExperiment` turns a table of events into an ordinary session, and replays it.
+ *
+ * - `design.ts` resolves the request against the data, with `events.ts` (which column is which) and
+ *   `timing.ts` (when each user was exposed).
+ * - `steps.ts` writes the plan and its SQL, `write_up.ts` the draft, and `session_folder.ts` saves
+ *   them.
+ * - `check.ts` is the `experiment` check step, which any plan may use. `check_rows.ts` computes its
+ *   result, `verdict.ts` holds the stopping rule, and `reason.ts` puts the verdict in words.
+ * - `advice.ts` and `terminal.ts` present the result.
+ *
+ * For `ask --page`, the agents in `copilot/agents/ab_test.ts` choose the table and the metric, and
+ * then use the same design, plan and draft.
+ */
 
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -16,21 +29,27 @@ import { withGateway } from "../workspace/query.ts";
 import { type Replay, replaySession } from "../workspace/replay.ts";
 import { recordDecision } from "../review/decision.ts";
 import { UNTIMED } from "./advice.ts";
-import { experimentDraft } from "./draft.ts";
-import { type Files, inTheWay, isSealedAs, standingOf, writeFolder } from "./folder.ts";
-import { experimentPlan } from "./plan.ts";
-import { type Question, type Survey, survey } from "./survey.ts";
+import { experimentDraft } from "./write_up.ts";
+import {
+  cannotOverwrite,
+  type Files,
+  folderStatus,
+  wasWrittenAs,
+  writeFolder,
+} from "./session_folder.ts";
+import { experimentPlan } from "./steps.ts";
+import { type ExperimentRequest, type ResolvedDesign, resolveDesign } from "./design.ts";
 
 interface ExperimentOptions extends ProjectOptions, Progress {
   /** By default, named for the table and the success event. */
   session?: string;
   /** Gives the name of whoever approves. It is called only if a step needs an approval. */
-  reviewer(found: Survey): string | undefined;
+  reviewer(found: ResolvedDesign): string | undefined;
 }
 
 export interface Experiment extends Replay {
-  survey: Survey;
-  /** An earlier run had written the session otherwise. */
+  resolved: ResolvedDesign;
+  /** The session existed with different content, and was replaced. */
   rewritten: boolean;
   /** The file of the draft's chart. Absent if the draft is held. */
   chart?: string;
@@ -38,13 +57,13 @@ export interface Experiment extends Replay {
 
 const NOTE = "Approved by running tieout experiment, which wrote this step";
 
-/** Throws a `ProjectError` or a `Failure` if the question does not fit the data or the project. */
+/** Throws a `ProjectError` or a `Failure` if the request does not fit the data or the project. */
 export async function runExperiment(
-  question: Question,
+  request: ExperimentRequest,
   options: ExperimentOptions,
 ): Promise<Experiment> {
   const { found, files } = await withGateway(options, async (gateway) => {
-    const found = await survey(gateway, question);
+    const found = await resolveDesign(gateway, request);
     return { found, files: filesOf(found, experimentPlan(found.design, gateway.dialect)) };
   });
   const name = sessionName(options.session, found);
@@ -52,12 +71,12 @@ export async function runExperiment(
   const folder = join(folders.project, "sessions", name);
   // A draft that was approved without the line on times keeps its approval and its releases.
   const approved = { ...files, "draft.md": files["draft.md"]!.replaceAll(`${UNTIMED}\n\n`, "") };
-  const standing = standingOf(folder, isSealedAs(folder, approved) ? approved : files);
-  const earlier = standing === "new" ? undefined : await openEarlier(name, options);
+  const status = folderStatus(folder, wasWrittenAs(folder, approved) ? approved : files);
+  const earlier = status === "new" ? undefined : await openEarlier(name, options);
 
-  if (standing !== "current" || earlier && undecidedSteps(earlier).length > 0) {
+  if (status !== "current" || earlier && undecidedSteps(earlier).length > 0) {
     const reviewer = options.reviewer(found)?.trim();
-    if (!reviewer) throw noReviewer(standing === "outdated");
+    if (!reviewer) throw noReviewer(status === "outdated");
     await writeFolder(folder, files);
     await approve(name, { ...options, reviewer, seen: earlier?.approvals });
   }
@@ -66,10 +85,10 @@ export async function runExperiment(
   await rm(path, { force: true });
   const replay = await replaySession(name, options);
   const chart = await saveChart(replay, path);
-  return { ...replay, survey: found, rewritten: standing === "outdated", chart };
+  return { ...replay, resolved: found, rewritten: status === "outdated", chart };
 }
 
-function filesOf(found: Survey, plan: object[]): Files {
+function filesOf(found: ResolvedDesign, plan: object[]): Files {
   const { text, claims } = experimentDraft(found);
   return {
     "plan.json": jsonText(plan),
@@ -78,7 +97,10 @@ function filesOf(found: Survey, plan: object[]): Files {
   };
 }
 
-function sessionName(given: string | undefined, { design: { table, success } }: Survey): string {
+function sessionName(
+  given: string | undefined,
+  { design: { table, success } }: ResolvedDesign,
+): string {
   const words = `${table} ${success}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["experiment"];
   const name = given ?? Array.from(words.join("-")).slice(0, 50).join("");
   if (/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,49}$/u.test(name)) return name;
@@ -89,10 +111,10 @@ function sessionName(given: string | undefined, { design: { table, success } }: 
   });
 }
 
-/** Throws a `Failure` if a person has frozen the session, or has not simply approved a step. */
+/** Throws a `Failure` if a person has frozen the session, or has edited or rejected a step. */
 async function openEarlier(name: string, options: ProjectOptions): Promise<Session> {
   const session = chosenSession(await prepare({ ...options, session: name }));
-  if (session.frozen) throw inTheWay(session.folder, "is frozen");
+  if (session.frozen) throw cannotOverwrite(session.folder, "is frozen");
   const objection = session.approvals.values().find(({ decision }) => decision !== "approve");
   if (!objection) return session;
   const { step, decision, reviewer, place } = objection;
@@ -106,7 +128,7 @@ async function openEarlier(name: string, options: ProjectOptions): Promise<Sessi
 }
 
 /**
- * A step that a person has approved as it now is keeps that record. Nobody has seen the figures yet,
+ * An approval that still matches its step is kept. Nobody has seen the figures yet,
  * so the draft's approval covers its wording only.
  */
 async function approve(

@@ -5,18 +5,7 @@ import { findNamed, sameName, suggest } from "../core/names.ts";
 import { type Column, isNumeric, type Value } from "../core/value.ts";
 import type { Reader } from "../workspace/query.ts";
 import { listEvents, plainName, readRows } from "./events.ts";
-import { leftOutSql, type Measure } from "./plan.ts";
-
-export interface Timing {
-  time: Column;
-  exposure:
-    | { kind: "column"; column: Column }
-    | { kind: "event"; event: string }
-    /** A user's first event, other than a success, that names a variant. */
-    | { kind: "first_event" }
-    /** The same or, for a user who has no such event, the first success that names one. */
-    | { kind: "first_row" };
-}
+import { leftOutSql, type Measure, type Timing } from "./steps.ts";
 
 export interface TimingNames {
   /** False to count every event, whenever it happened. */
@@ -57,7 +46,7 @@ export async function findTiming(
     : named(names.time);
   if (!time) {
     if (names.exposure === undefined && names.exposedAt === undefined) return;
-    throw unclear(`An exposure cannot be used without the time of each event in "${table}"`, {
+    throw unclearTime(`An exposure cannot be used without the time of each event in "${table}"`, {
       hint: "Name the column that holds it with --time.",
     });
   }
@@ -68,15 +57,18 @@ export async function findTiming(
     return { time, exposure: await findExposure(gateway, { measure, time, name: names.exposure }) };
   }
   if (another) {
-    throw unclear(`It is not clear which column of "${table}" holds the time of exposure`, {
+    throw unclearTime(`It is not clear which column of "${table}" holds the time of exposure`, {
       hint: `Name it with --exposed-at. ${suggest("", exposedAt.map(({ name }) => name))}`,
     });
   }
   requireOrdered(column, table);
   if (isNumeric(column.type) !== isNumeric(time.type)) {
-    throw unclear(`"${column.name}" and "${time.name}" cannot be compared: only one is a number`, {
-      hint: "Give both the same type, in a model over the table.",
-    });
+    throw unclearTime(
+      `"${column.name}" and "${time.name}" cannot be compared: only one is a number`,
+      {
+        hint: "Give both the same type, in a model over the table.",
+      },
+    );
   }
   return { time, exposure: { kind: "column", column } };
 }
@@ -97,13 +89,13 @@ async function findTime(
   const [usual, another] = likely.filter(isUsual);
   if (usual && !another && (usual.type === "timestamp" || likely.length === 1)) return usual;
   const others = columns.filter((column) => !likely.includes(column));
-  const possible = await holdingTimes(gateway, { table, columns: others });
+  const possible = await columnsWithTimes(gateway, { table, columns: others });
   if (likely.length === 1 && possible.length === 0) return likely[0];
   // A number under such a name may be a time, or a duration such as load_time.
   const named = likely.length > 0 ? likely : timeLike.filter(({ type }) => isNumeric(type));
   const candidates = [...new Set([...named, ...possible])];
   if (candidates.length === 0) return;
-  throw unclear(`It is not clear which column of "${table}" holds the time of an event`, {
+  throw unclearTime(`It is not clear which column of "${table}" holds the time of an event`, {
     hint: `Name it with --time, or pass --no-time to count every event. ${
       suggest("", candidates.map(({ name }) => name))
     }`,
@@ -111,7 +103,7 @@ async function findTime(
 }
 
 /** The columns, whatever their names, whose least or greatest value looks like a time. */
-async function holdingTimes(
+async function columnsWithTimes(
   gateway: Reader,
   { table, columns }: { table: string; columns: Column[] },
 ): Promise<Column[]> {
@@ -150,7 +142,7 @@ function requireColumn(name: string, { table, spare }: { table: string; spare: C
 /** Text sorts by its letters, which is not the order of "9:05" and "10:00", nor of two zones. */
 function requireOrdered({ name, type }: Column, table: string): void {
   if (type === "date" || type === "timestamp" || isNumeric(type)) return;
-  throw unclear(`"${name}" of "${table}" is ${type}, so it cannot put events in order`, {
+  throw unclearTime(`"${name}" of "${table}" is ${type}, so it cannot put events in order`, {
     hint: "Make it a timestamp, under the source's types or in a model. Or name another column " +
       "with --time, or pass --no-time to count every event.",
   });
@@ -186,6 +178,6 @@ async function findExposure(
   return isOneRowEach ? { kind: "first_row" } : timing.exposure;
 }
 
-function unclear(message: string, { hint }: { hint: string }): Failure {
+function unclearTime(message: string, { hint }: { hint: string }): Failure {
   return new Failure({ code: "unclear-time", message, hint });
 }

@@ -1,4 +1,10 @@
-/** Makes a project of a folder of data files. */
+/**
+ * `tieout init`: makes a project of a folder of data files, and never overwrites a file.
+ *
+ * This file finds what the folder already holds and writes what is missing. `profile.ts` measures
+ * each source, `personal.ts` guesses which columns to hide, `propose_tests.ts` suggests tests, and
+ * `templates.ts` has the text of the new files.
+ */
 
 import { storedOnFormerDefault } from "../build/default_engine.ts";
 import { findHidden, headersOf, type HiddenColumns } from "../build/hidden.ts";
@@ -7,24 +13,30 @@ import { collecting, type Diagnostic, ProjectError } from "../core/diagnostic.ts
 import { sameName } from "../core/names.ts";
 import { DEFAULT_ENGINE, FORMER_DEFAULT_ENGINE } from "../engines/registry.ts";
 import { CONFIG_FILE } from "../project/config.ts";
-import { isFolder } from "../project/files.ts";
-import { type FolderOptions, resolveFolders } from "../project/folders.ts";
-import { emptyProject, type Project } from "../project/project.ts";
-import { denoJsonText, travelsWith } from "./deno_json.ts";
-import { findPersonal, type PersonalColumn } from "./personal.ts";
-import { profileSource, type TableProfile } from "./profile.ts";
-import { proposeTests } from "./propose.ts";
-import { Scaffold } from "./scaffold.ts";
-import { type Found, survey } from "./survey.ts";
+import { filesUnder, isFolder, listFolder } from "../project/files.ts";
+import { displayPath, type FolderOptions, resolveFolders } from "../project/folders.ts";
+import { emptyProject, loadProject, type Project, requireFolder } from "../project/project.ts";
 import {
   checksText,
   configText,
+  denoJsonText,
+  type Files,
   FIRST_SESSION,
   ignoreText,
+  isInstalledWithin,
   SAMPLE,
   sessionFiles,
 } from "./templates.ts";
-import { wordsOf } from "./words.ts";
+import { findPersonal, type PersonalColumn } from "./personal.ts";
+import { profileSource, type TableProfile, wordsOf } from "./profile.ts";
+import { proposeTests } from "./propose_tests.ts";
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, extname, join, relative, sep } from "node:path";
+import { type Declared, isRecord } from "../core/declared.ts";
+import { loadDeclarations } from "../project/declarations.ts";
+import { repeatedNames } from "../project/tables.ts";
+import { type Source, type SourceSettings, sourceSettings } from "../sources/source.ts";
+import { offers } from "../project/sources.ts";
 
 export interface Initialized {
   /** Paths in the project. */
@@ -32,7 +44,7 @@ export interface Initialized {
   kept: string[];
   /** There was no data, and so a made-up file was written. */
   sample: boolean;
-  /** Likely personal columns: those that the config hides, and those that a kept one leaves open. */
+  /** Likely personal columns: those that the config hides, and those that an existing config does not. */
   hidden: PersonalColumn[];
   exposed: PersonalColumn[];
   /** Why files did not load. Their tables got no checks, and no place on the allowlist. */
@@ -45,20 +57,20 @@ const LONGEST_STEM = 60;
 export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<Initialized> {
   const scaffold = new Scaffold(resolveFolders(options).project);
   const hasConfig = scaffold.has(CONFIG_FILE);
-  let found = await survey(options);
+  let found = await inspectFolder(options);
   const sample = found.sources.length === 0 && found.project.tables.length === 0;
   if (sample) {
     if (hasConfig || options.data !== undefined) {
       throw new ProjectError([noData(found.project, options)]);
     }
     await scaffold.add(SAMPLE);
-    found = await survey(options);
+    found = await inspectFolder(options);
   }
   const files = await headersOf(
     found.project.hidden.length > 0 ? found.project.tables.filter((t) => "path" in t) : [],
   );
   const hidden = await findHidden(found.project, files);
-  const { tables, personal, problems } = await study(found, hidden);
+  const { tables, personal, problems } = await profileSources(found, hidden);
   const { allow: allowed } = found.project.settings.gateway;
   const allow = tables.map(({ name }) => name)
     .filter((name) => allowed?.some((other) => sameName(name, other)) ?? true);
@@ -73,7 +85,7 @@ export async function init(options: Omit<FolderOptions, "out"> = {}): Promise<In
     await scaffold.add(sessionFiles(allow), [`sessions/${FIRST_SESSION}`]);
   } else if (allow.length > 0) scaffold.kept.push(`sessions/${FIRST_SESSION}`);
   const isOurs = await scaffold.add({ "deno.json": denoJsonText(scaffold.root) }, ["deno.jsonc"]);
-  await scaffold.add({ ".gitignore": ignoreText(isOurs && !travelsWith(scaffold.root)) });
+  await scaffold.add({ ".gitignore": ignoreText(isOurs && !isInstalledWithin(scaffold.root)) });
 
   const isHidden = ({ table, column }: PersonalColumn) =>
     !hasConfig || hidden.causeOf(table, column) !== undefined;
@@ -93,7 +105,7 @@ async function engineFor(project: Project): Promise<string> {
   return await storedOnFormerDefault(project) ? FORMER_DEFAULT_ENGINE : DEFAULT_ENGINE;
 }
 
-async function study({ sources }: Found, already: HiddenColumns) {
+async function profileSources({ sources }: FolderContents, already: HiddenColumns) {
   const tables: TableProfile[] = [];
   const personal: PersonalColumn[] = [];
   const problems: Diagnostic[] = [];
@@ -111,7 +123,7 @@ async function study({ sources }: Found, already: HiddenColumns) {
 
 async function addChecks(
   tables: TableProfile[],
-  { scaffold, tested }: { scaffold: Scaffold; tested: Found["tested"] },
+  { scaffold, tested }: { scaffold: Scaffold; tested: FolderContents["tested"] },
 ): Promise<void> {
   for (const table of tables) {
     const own = tested.get(table.name.toLowerCase());
@@ -134,4 +146,120 @@ function noData(project: Project, { data }: FolderOptions): Diagnostic {
     message: `There are no data files in ${data}`,
     hint: "Correct --data, or leave it out to start from a sample.",
   };
+}
+
+/** What a folder holds before `init` adds to it. */
+
+interface FolderContents {
+  project: Project;
+  sources: Omit<Source, "hidden">[];
+  /** The `sources` that a new config needs, for the files outside `data/`. */
+  paths: [string, Pick<SourceSettings, "path" | "table">][];
+  /** The checks file of each table that has one, by the table's name in lower case. */
+  tested: Map<string, string>;
+  /** The sessions that checks files declare. */
+  sessions: string[];
+}
+
+/** Makes the folder if it is missing. Throws a `ProjectError` with all that is wrong in it. */
+async function inspectFolder(options: FolderOptions): Promise<FolderContents> {
+  const { project: root, data } = resolveFolders(options);
+  if (options.data !== undefined) requireFolder(data, "--data");
+  if (existsSync(join(root, "dbt_project.yml"))) throw new ProjectError([IS_DBT]);
+  await Deno.mkdir(root, { recursive: true });
+
+  // Only a new config can point to files. With an existing one, `--data` is as in `check`.
+  const hasConfig = existsSync(join(root, CONFIG_FILE));
+  const problems: Diagnostic[] = [];
+  const project = await loadProject(hasConfig ? options : { project: root }, problems);
+  const own = project.tables.filter((table) => "path" in table);
+  const folder = options.data !== undefined ? data : own.length === 0 ? root : undefined;
+  const others = hasConfig || folder === undefined
+    ? []
+    : (await findData(folder, { project: root, problems }))
+      .filter(({ path }) => !own.some((source) => source.path === path));
+  problems.push(...repeatedNames([...project.tables, ...others]));
+
+  const declared = await loadDeclarations(project, problems);
+  // A model may read a file that only the new config will make a source.
+  const wrong = problems.filter(({ code }) => others.length === 0 || code !== "unknown-model");
+  if (wrong.length > 0) throw new ProjectError(wrong);
+  return {
+    project,
+    sources: [...own, ...others],
+    paths: others.map((
+      { name, settings: { path, table } },
+    ) => [name, { path, ...table && { table } }]),
+    tested: new Map(
+      declared.tables.map((one) => [named(one, "model").toLowerCase(), one.placeOf().file]),
+    ),
+    sessions: declared.sessions.map((one) => named(one, "session")),
+  };
+}
+
+const IS_DBT: Diagnostic = {
+  code: "dbt-project",
+  message: "This folder is a dbt project, which needs no init",
+  hint: 'Run "tieout check" on it as it is.',
+};
+
+function named({ value }: Declared, key: string): string {
+  return isRecord(value) ? String(value[key]) : "";
+}
+
+/** The data files that lie outside a project's `data/`, and so need a line in its config. */
+
+/** In the project's root, these are more often a tool's settings than data. */
+const TOOL_FILES = [".json", ".txt", ".xml"];
+
+/**
+ * The sources in `folder` and its subfolders or, if it is the project's own, in that folder alone.
+ * A file in a format that tieout does not read is added to `problems`.
+ */
+async function findData(
+  folder: string,
+  { project, problems }: { project: string; problems: Diagnostic[] },
+): Promise<Omit<Source, "hidden">[]> {
+  const paths = folder === project
+    ? listFolder(folder).filter((path) => !isFolder(path) && !TOOL_FILES.includes(extname(path)))
+    : filesUnder(folder);
+  const sources = [];
+  for (const path of paths) {
+    const file = displayPath(path, project);
+    const written = relative(project, path).replaceAll(sep, "/");
+    for (const { name, table } of await collecting(problems, () => offers({ path, file })) ?? []) {
+      const settings = sourceSettings.parse({ path: written, table });
+      sources.push({ name, path, file, settings });
+    }
+  }
+  return sources;
+}
+
+/** Adds files to a folder, and never replaces one. */
+
+/** Adds files to a folder, and lists those that it wrote and those that were there. */
+class Scaffold {
+  readonly written: string[] = [];
+  readonly kept: string[] = [];
+
+  constructor(readonly root: string) {}
+
+  /** A symbolic link counts, even a broken one. */
+  has(file: string): boolean {
+    return lstatSync(join(this.root, file), { throwIfNoEntry: false }) !== undefined;
+  }
+
+  /** Writes all of `files`, or none if any of them or of `alternatives` exists already. */
+  async add(files: Files, alternatives: string[] = []): Promise<boolean> {
+    const present = [...Object.keys(files), ...alternatives].filter((file) => this.has(file));
+    this.kept.push(...present);
+    if (present.length > 0) return false;
+    for (const [file, text] of Object.entries(files)) {
+      const path = join(this.root, file);
+      await Deno.mkdir(dirname(path), { recursive: true });
+      await Deno.writeTextFile(path, text, { createNew: true });
+      this.written.push(file);
+    }
+    return true;
+  }
 }

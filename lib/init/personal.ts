@@ -3,7 +3,7 @@
 import { openSource } from "../sources/formats.ts";
 import { settingOf, type Source } from "../sources/source.ts";
 import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
-import { wordsOf } from "./words.ts";
+import { wordsOf } from "./profile.ts";
 
 export interface PersonalColumn {
   table: string;

@@ -3,7 +3,6 @@
 import { type Column, isNumeric, type Value } from "../core/value.ts";
 import { readSource } from "../sources/read.ts";
 import { isHiddenIn, type Source } from "../sources/source.ts";
-import { wordsOf } from "./words.ts";
 
 export interface ColumnProfile extends Column {
   hidden: boolean;
@@ -11,7 +10,7 @@ export interface ColumnProfile extends Column {
   /** The first distinct values, and all of them unless `hasMore`. */
   values: Set<NonNullable<Value>>;
   hasMore: boolean;
-  /** One of `values` stands twice. */
+  /** One of `values` occurs more than once. */
   repeats: boolean;
   min: number;
   max: number;
@@ -66,4 +65,11 @@ function observe(column: ColumnProfile, { value, limit }: { value: Value; limit:
   if (!isNumeric(column.type)) return;
   column.min = Math.min(column.min, Number(value));
   column.max = Math.max(column.max, Number(value));
+}
+
+/** A name's words in lower case, without accents and joined by spaces: `orderID_2` is `order id 2`. */
+export function wordsOf(name: string): string {
+  const plain = name.normalize("NFKD").replace(/\p{M}/gu, "");
+  const spaced = plain.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
+  return spaced.match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? "";
 }

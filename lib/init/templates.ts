@@ -4,8 +4,10 @@ import { DEFAULT_OUT } from "../project/folders.ts";
 import type { SourceSettings } from "../sources/source.ts";
 import { writeLiteral } from "../sql/spelling.ts";
 import type { PersonalColumn } from "./personal.ts";
-import type { Test } from "./propose.ts";
-import { moduleText, Remarked } from "./typescript.ts";
+import type { Test } from "./propose_tests.ts";
+import { join, relative } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { jsonText } from "../core/save.ts";
 
 /** Text by path in the project. */
 export type Files = Record<string, string>;
@@ -32,7 +34,7 @@ export function configText({ engine, sources, allow, personal }: {
   personal: PersonalColumn[];
 }): string {
   const hide = personal.map(({ table, column, reason }) =>
-    new Remarked(`${table}.${column}`, reason)
+    new Commented(`${table}.${column}`, reason)
   );
   return moduleText({
     engine,
@@ -101,4 +103,104 @@ function literalText(text: string): string {
 
 function jinjaText(text: string): string {
   return JSON.stringify(text);
+}
+
+/** A project's deno.json, which points to the copy of tieout that is running. */
+
+const TIEOUT_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Whether tieout is installed with the project: inside it, or in a `node_modules` above it. */
+export function isInstalledWithin(project: string): boolean {
+  const [owner = TIEOUT_ROOT] = TIEOUT_ROOT.split(/(?<=\/)node_modules\//);
+  const folder = join(project, "/");
+  return TIEOUT_ROOT.startsWith(folder) || folder.startsWith(owner);
+}
+
+/** The project's deno.json, which points to the copy of tieout that is running. */
+export function denoJsonText(project: string): string {
+  const isLocal = isInstalledWithin(project);
+  const wordOf = (file: string) =>
+    shellWord(isLocal ? relativePath(join(TIEOUT_ROOT, file), project) : join(TIEOUT_ROOT, file));
+  const addressOf = (file: string) => {
+    const { href, pathname } = pathToFileURL(join(TIEOUT_ROOT, file));
+    return isLocal ? relativePath(pathname, pathToFileURL(project).pathname) : href;
+  };
+  // Every permission: DuckDB is a native library, and other engines are servers.
+  const tieout = TIEOUT_ROOT.includes("/node_modules/")
+    ? wordOf("bin/tieout")
+    : `deno run -A --config ${wordOf("deno.json")} ${wordOf("main.ts")}`;
+  const config = {
+    tasks: { check: `${tieout} check`, tieout },
+    imports: { tieout: addressOf("lib/mod.ts") },
+    // So that tieout's files resolve their imports by their own deno.json, and not by this one.
+    links: [addressOf(".")],
+    // Otherwise Deno, on seeing a package.json, reads tieout's types as `any`.
+    nodeModulesDir: "none",
+  };
+  return jsonText(config);
+}
+
+function relativePath(path: string, from: string): string {
+  const route = relative(from, path);
+  return route.startsWith("../") ? route : `./${route}`;
+}
+
+function shellWord(text: string): string {
+  return /^[\w./@+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
+}
+
+/** Values as TypeScript literals, laid out as a person would. Text stays text, whatever it holds. */
+
+const WIDTH = 80;
+
+/** A module whose default export is `value`, and satisfies one of tieout's types. */
+function moduleText(
+  value: object,
+  { type, comment }: { type: "Checks" | "Config"; comment: string[] },
+): string {
+  return [
+    `import type { ${type} } from "tieout";`,
+    "",
+    ...comment.map((line) => `// ${line}`),
+    `export default ${expanded(value, "")} satisfies ${type};`,
+    "",
+  ].join("\n");
+}
+
+/** A list item with a trailing comment. The comment is not escaped, so it must not come from data. */
+class Commented {
+  constructor(readonly value: string, readonly remark: string) {}
+}
+
+function membersOf(value: object): [label: string, value: unknown][] {
+  if (Array.isArray(value)) return value.map((item) => ["", item]);
+  return Object.entries(value).map(([key, member]) => [`${keyText(key)}: `, member]);
+}
+
+function keyText(key: string): string {
+  // Written plainly, even in quotes, this key would set the object's prototype.
+  if (key === "__proto__") return '["__proto__"]';
+  return /^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key);
+}
+
+/** Undefined if a remark needs a line of its own. */
+function inline(value: unknown): string | undefined {
+  if (value instanceof Commented) return;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const members = membersOf(value).map(([label, member]) => [label, inline(member)]);
+  if (members.some(([, text]) => text === undefined)) return;
+  const text = members.map((parts) => parts.join("")).join(", ");
+  return Array.isArray(value) ? `[${text}]` : `{ ${text} }`;
+}
+
+function expanded(value: object, indent: string): string {
+  const inner = `${indent}  `;
+  const lines = membersOf(value).map(([label, member]) => {
+    if (member instanceof Commented) return `${inner}${inline(member.value)}, // ${member.remark}`;
+    const line = `${inner}${label}${inline(member) ?? " ".repeat(WIDTH)},`;
+    if (line.length <= WIDTH || typeof member !== "object" || member === null) return line;
+    return `${inner}${label}${expanded(member, inner)},`;
+  });
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  return [open, ...lines, indent + close].join("\n");
 }

@@ -25,7 +25,7 @@ function drawOneByOne({ rows, marked, picks }: Urn, random: () => number): numbe
   return found;
 }
 
-/** Spends `chance` on the outcomes, from the likeliest outwards, and returns where it runs out. */
+/** Inverse transform sampling that starts at the mode and works outwards. `chance` is uniform. */
 function drawFromMode({ rows, marked, picks }: Urn, chance: number): number {
   const spare = rows - marked - picks;
   const mode = Math.floor((picks + 1) * (marked + 1) / (rows + 2));

@@ -1,7 +1,7 @@
 /**
- * Means and spreads from plain sums, which any engine can compute. A first pass finds a frame in
- * the middle of the values. The second adds up distances in that frame, so no digit is spent on
- * what the values have in common, and no square overflows.
+ * Means and spreads from plain sums, which any engine can compute. A first pass picks a `Frame`:
+ * an origin in the middle of the values, and a unit. The second pass adds up distances from that
+ * origin, so that large, nearly equal values lose no precision and no square overflows.
  */
 
 import { Decimal } from "../core/decimal.ts";
@@ -66,7 +66,7 @@ export function jointMomentsOf(xs: readonly number[], ys: readonly number[]): Jo
   return { x, y, products: added(distancesIn(x, xs).map((along, i) => along * across[i]!)) };
 }
 
-/** The mean less the origin. Kept apart from it, it holds digits that their sum cannot. */
+/** The mean minus the origin. It is more precise than the mean itself when the origin is large. */
 export function offsetOf({ n, sum, unit }: Moments): number {
   return sum / n * unit;
 }

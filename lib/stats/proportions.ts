@@ -1,7 +1,12 @@
-/** Two conversion rates compared at a single look. */
+/**
+ * Tests and intervals for proportions: two conversion rates compared once, and observed shares
+ * against expected ones. The special functions are slow to load, so import this file only where it
+ * is needed.
+ */
 
-import { bisect } from "./bisect.ts";
-import { criticalZ } from "./normal.ts";
+import gammainc from "@stdlib/math-base-special-gammainc";
+import erfc from "@stdlib/math-base-special-erfc";
+import erfcinv from "@stdlib/math-base-special-erfcinv";
 
 export interface Arm {
   users: number;
@@ -16,7 +21,7 @@ export interface Pair {
 
 export type Interval = [low: number, high: number];
 
-/** The logarithm of a ratio that no two counts reach. */
+/** The logarithm of a ratio that is larger than any two counts can give. */
 const FARTHEST = 60;
 
 export function rateOf({ users, conversions }: Arm): number {
@@ -28,16 +33,16 @@ export function pooledRate({ variant, control }: Pair): number {
 }
 
 export function differenceOf(pair: Pair): number {
-  return lead(pair) / (pair.variant.users * pair.control.users);
+  return crossDifference(pair) / (pair.variant.users * pair.control.users);
 }
 
 /** The difference as a fraction of the control's rate. Infinite if that is zero. */
 export function upliftOf(pair: Pair): number {
-  return lead(pair) / (pair.variant.users * pair.control.conversions);
+  return crossDifference(pair) / (pair.variant.users * pair.control.conversions);
 }
 
 /** In whole numbers, so that 110 against 100 is an uplift of exactly 0.1. */
-function lead({ variant, control }: Pair): number {
+function crossDifference({ variant, control }: Pair): number {
   return variant.conversions * control.users - control.conversions * variant.users;
 }
 
@@ -84,4 +89,48 @@ export function upliftInterval(pair: Pair, alpha: number): Interval {
 
 function varianceOf(rate: number, { users }: Arm): number {
   return Math.max(0, rate * (1 - rate)) / users;
+}
+
+/** Whether users were dealt to the variants in the shares that were meant. */
+
+/**
+ * The p-value of Pearson's chi-squared test that users are split between the groups in proportion to
+ * their weights. Weights are positive, and on any scale.
+ */
+export function sampleRatioP(groups: readonly { users: number; weight: number }[]): number {
+  const allUsers = groups.reduce((sum, { users }) => sum + users, 0);
+  const allWeight = groups.reduce((sum, { weight }) => sum + weight, 0);
+  const chiSquared = groups.reduce((sum, { users, weight }) => {
+    const expected = allUsers * (weight / allWeight);
+    return sum + (users - expected) ** 2 / expected;
+  }, 0);
+  const [regularized, upper] = [true, true];
+  return gammainc(chiSquared / 2, (groups.length - 1) / 2, regularized, upper);
+}
+
+/** The tails of the standard normal distribution, accurate however far out. */
+
+/** The chance of a standard normal value at least as far from zero as `z`, accurate in the tails. */
+export function twoSidedP(z: number): number {
+  return erfc(Math.abs(z) / Math.SQRT2);
+}
+
+/** The positive z whose `twoSidedP` is `alpha`. */
+export function criticalZ(alpha: number): number {
+  return Math.SQRT2 * erfcinv(alpha);
+}
+
+/** Finding where a condition starts to hold. */
+
+/** Enough to narrow any range that we search down to a float's last digit. */
+const HALVINGS = 64;
+
+/** The least number in the range at which `holds` is true. It must stay true from there on. */
+export function bisect(holds: (x: number) => boolean, [low, high]: [number, number]): number {
+  for (let i = 0; i < HALVINGS; i++) {
+    const middle = (low + high) / 2;
+    if (holds(middle)) high = middle;
+    else low = middle;
+  }
+  return high;
 }

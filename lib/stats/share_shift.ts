@@ -6,9 +6,9 @@ interface Share {
 }
 
 export interface Shift {
-  /** The position of the period in which it shows. */
+  /** The index of the period in which the share changed. */
   at: number;
-  /** It sets the periods from `at` on against those before, and not that one against all others. */
+  /** True for a lasting step from period `at` on. False if only that one period is unusual. */
   lasts: boolean;
   usual: number;
   found: number;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { plotLines } from "../../lib/cli/experiment/plot.ts";
-import { readRules } from "../../lib/cli/experiment/rules.ts";
+import { plotLines } from "../../lib/experiment/terminal.ts";
+import { readRules } from "../../lib/cli/commands/experiment.ts";
 import { eventsCsv } from "../experiment/support.ts";
 import { project } from "../support.ts";
 

@@ -12,7 +12,7 @@ registerHooks({
 });`;
 
 const UNNEEDED =
-  /@stdlib|@ai-sdk|@modelcontextprotocol|@duckdb|\/vega|\/lib\/(copilot|mcp|actions\/(init|experiment))\/|experiment_rows/;
+  /@stdlib|@ai-sdk|@modelcontextprotocol|@duckdb|\/vega|\/lib\/((copilot|mcp|init)\/|experiment\/(?!check\.ts))/;
 
 Deno.test("checking the example loads nothing that only other commands and checks need", async () => {
   using scratch = project({ "spy.js": SPY });

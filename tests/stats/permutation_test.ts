@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Decimal } from "../../lib/core/decimal.ts";
-import { shareByHalves, shareBySums } from "../../lib/stats/exact_splits.ts";
-import { permutationTest } from "../../lib/stats/permutation.ts";
-import { shareBySample } from "../../lib/stats/sampled_splits.ts";
-import { splitsOf } from "../../lib/stats/splits.ts";
+import {
+  permutationTest,
+  shareByHalves,
+  shareBySample,
+  shareBySums,
+  splitsOf,
+} from "../../lib/stats/permutation.ts";
 import { shared, testWithShared } from "../support.ts";
 
 const tally = (values) => values.map((value) => ({ value: new Decimal(value), count: 1 }));

@@ -1,12 +1,12 @@
 import { Argument, Option } from "commander";
-import type { Survey } from "../../experiment/survey.ts";
+import type { ExperimentRequest, ResolvedDesign } from "../../experiment/design.ts";
 import type { TimingNames } from "../../experiment/timing.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { joinLines } from "../../report/text.ts";
-import { readRules, type RuleFlags } from "../experiment/rules.ts";
-import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
+import { invalidValue, type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
 import { print, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
+import { repeatedName } from "../../core/names.ts";
 
 interface Flags extends ProjectFlags, RuleFlags, TimingNames {
   success?: string;
@@ -57,14 +57,14 @@ export const experiment: Subcommand<Flags> = {
     const options = readProjectFlags(flags, problems);
     const { success, user, variant, event, control, time, exposure, exposedAt, session } = flags;
     const { runExperiment } = await import("../../experiment/experiment.ts");
-    const { designLines, experimentLines } = await import("../experiment/lines.ts");
+    const { designLines, experimentLines } = await import("../../experiment/terminal.ts");
 
-    const reviewer = ({ design }: Survey) => {
+    const reviewer = ({ design }: ResolvedDesign) => {
       if (flags.reviewer !== undefined || !Deno.stdin.isTerminal()) return flags.reviewer;
       print(Deno.stderr, joinLines(["", ...designLines(design)]));
       return prompt("To approve this, type your name for the record:") ?? undefined;
     };
-    const question = {
+    const request = {
       table,
       success,
       user,
@@ -77,9 +77,80 @@ export const experiment: Subcommand<Flags> = {
       ...rules,
     };
     const outcome = await withProgress((onEvent) =>
-      runExperiment(question, { ...options, session, reviewer, onEvent })
+      runExperiment(request, { ...options, session, reviewer, onEvent })
     );
     print(Deno.stdout, joinLines(experimentLines(outcome, viewOf(flags, Deno.stdout))));
     return outcome.result.release?.released ? EXIT.passed : EXIT.failed;
   },
 };
+
+/** The numbers among the flags of `experiment`, as people type them. */
+
+interface RuleFlags {
+  alpha?: string;
+  minUplift?: string;
+  plannedUsers?: string;
+  expectedSplit?: string;
+}
+
+/** Parses the numeric flags. One that is invalid adds to `problems`. */
+export function readRules(flags: RuleFlags, problems: Diagnostic[]) {
+  const read = <T>(
+    name: keyof RuleFlags,
+    { parse, hint }: { parse(text: string): T | undefined; hint: string },
+  ) => {
+    const text = flags[name];
+    if (text === undefined) return;
+    const value = parse(text.trim());
+    if (value !== undefined) return value;
+    const flag = name.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`);
+    problems.push(invalidValue(`--${flag}`, { value: text, hint }));
+  };
+  return {
+    alpha: read("alpha", {
+      parse: (text) => within(shareIn(text), [1e-9, 0.5]),
+      hint: "Write the chance of a false result, below 50%: 5% or 0.05.",
+    }),
+    min_uplift: read("minUplift", {
+      parse: (text) => within(shareIn(text), [0, 100]),
+      hint: "Write a gain relative to the control's rate: 2% or 0.02.",
+    }),
+    planned_users: read("plannedUsers", {
+      parse: (text) => within(countIn(text), [1, Number.MAX_SAFE_INTEGER]),
+      hint: "Write a whole number of users for each variant, such as 20000.",
+    }),
+    expected_split: read("expectedSplit", {
+      parse: splitIn,
+      hint: 'Write "even", or give each variant one weight: control=90,new=10.',
+    }),
+  };
+}
+
+const NUMBER = /^(\d*\.?\d+)\s*(%?)$/;
+
+/** A bare 1 or more is refused: it is more likely a percentage than a doubling. */
+function shareIn(text: string): number {
+  const [, digits, percent] = NUMBER.exec(text) ?? [];
+  if (percent) return Number(`${digits}e-2`);
+  return Number(digits) < 1 ? Number(digits) : NaN;
+}
+
+function countIn(text: string): number {
+  return /^(\d+|\d{1,3}(,\d{3})+)$/.test(text) ? Number(text.replaceAll(",", "")) : NaN;
+}
+
+function splitIn(text: string): ExperimentRequest["expected_split"] {
+  if (text.toLowerCase() === "even") return "even";
+  const weights = text.split(",").map((part) => {
+    const [, name = "", weight = ""] = /^(.+)=(.+)$/.exec(part) ?? [];
+    return [name.trim(), Number(NUMBER.exec(weight.trim())?.[1])] as const;
+  });
+  const isValid = weights.every(([, weight]) => weight > 0 && weight <= 1e15) &&
+    repeatedName(weights.map(([name]) => name)) === undefined;
+  return isValid ? Object.fromEntries(weights) : undefined;
+}
+
+/** From `least`, and below `limit`. */
+function within(number: number, [least, limit]: [number, number]): number | undefined {
+  return number >= least && number < limit ? number : undefined;
+}

@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { timingText } from "../../experiment/advice.ts";
-import { experimentDraft } from "../../experiment/draft.ts";
+import { experimentDraft } from "../../experiment/write_up.ts";
 import type { EventNames } from "../../experiment/events.ts";
-import { experimentPlan, STEPS } from "../../experiment/plan.ts";
-import { survey } from "../../experiment/survey.ts";
+import { experimentPlan, STEPS } from "../../experiment/steps.ts";
+import { resolveDesign } from "../../experiment/design.ts";
 import { withGateway } from "../../workspace/query.ts";
 import { Failure } from "../../core/diagnostic.ts";
 import { saveFile } from "../../core/save.ts";
@@ -58,10 +58,12 @@ async function writeTest(
     const probe = probing(gateway, { desk, purpose: "See whether the test can be judged" });
     try {
       // A variant that the data calls the control is the control, whatever the model says.
-      const found = await survey(probe, { ...question, control: undefined }).catch((error) => {
-        if (error.problem?.code !== "unknown-control") throw error;
-        return survey(probe, question);
-      });
+      const found = await resolveDesign(probe, { ...question, control: undefined }).catch(
+        (error) => {
+          if (error.problem?.code !== "unknown-control") throw error;
+          return resolveDesign(probe, question);
+        },
+      );
       return { found, steps: experimentPlan(found.design, gateway.dialect) };
     } catch (error) {
       if (error instanceof Failure) return error;

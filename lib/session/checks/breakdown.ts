@@ -5,10 +5,17 @@ import { Decimal, toExactValue, toValue } from "../../core/decimal.ts";
 import type { StepRow } from "../../core/result.ts";
 import { type Column, flatCell, showValue, type Value } from "../../core/value.ts";
 import { valueSchema } from "../../core/value_schema.ts";
-import { type Periods, splitChange, totalOf } from "../../stats/breakdown.ts";
-import { columnOf } from "./cells.ts";
-import { inGroups, keyOf } from "./groups.ts";
-import { countUngrouped, readSamples, readSums, type Sample, type Sum } from "./inputs.ts";
+import { type Periods, splitChange, totalOf } from "../../stats/split_change.ts";
+import {
+  columnOf,
+  countUngrouped,
+  inGroups,
+  keyOf,
+  readSamples,
+  readSums,
+  type Sample,
+  type Sum,
+} from "./inputs.ts";
 import type { Fault, Input, StepCheck } from "./step_check.ts";
 
 const args = z.strictObject({

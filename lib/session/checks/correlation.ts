@@ -3,11 +3,10 @@
 import { z } from "zod";
 import { sameName } from "../../core/names.ts";
 import { counted } from "../../core/wording.ts";
-import { coefficientOf, pValueOf } from "../../stats/correlation.ts";
+import { coefficientOf, pValueOf } from "../../stats/t_tests.ts";
 import { type JointMoments, scatterOf } from "../../stats/moments.ts";
 import { observe } from "./observations.ts";
-import { floats, nullFault, nullsCell, oneRow } from "./one_row.ts";
-import type { Fault, StepCheck } from "./step_check.ts";
+import { type Fault, floats, nullFault, nullsCell, oneRow, type StepCheck } from "./step_check.ts";
 
 const FEWEST_ROWS = 3;
 

@@ -4,9 +4,8 @@ import { z } from "zod";
 import { repeatedName } from "../../core/names.ts";
 import { type Column, flatCell, isNumeric } from "../../core/value.ts";
 import { deviationOf, meanIn, trimmed } from "../../stats/moments.ts";
-import { quartilePlaces, quartilesOf } from "../../stats/order.ts";
-import { columnOf } from "./cells.ts";
-import { columnSql } from "./groups.ts";
+import { quartilePlaces, quartilesOf } from "../../stats/sample.ts";
+import { columnOf, columnSql } from "./inputs.ts";
 import { observe } from "./observations.ts";
 import type { Input, StepCheck } from "./step_check.ts";
 

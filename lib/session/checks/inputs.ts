@@ -1,15 +1,16 @@
 /**
- * How checks read numbers by group from a step. Fetched rows are read as they are; a `rows: false`
- * step is aggregated in the engine, to the same result.
+ * How checks read a step's result: its columns, its numbers, and sums and samples by group. Fetched
+ * rows are read as they are. A `rows: false` step is aggregated in the engine, with the same
+ * result. What cannot be read is a `Failure`.
  */
 
-import { Decimal, sum } from "../../core/decimal.ts";
-import { type Column, flatCell, isNumeric, type Value } from "../../core/value.ts";
+import { Decimal, decimalOf, sum } from "../../core/decimal.ts";
+import { type Column, flatCell, isNumeric, showValue, type Value } from "../../core/value.ts";
 import type { Dialect } from "../../engines/engine.ts";
-import type { Tally } from "../../stats/tally.ts";
-import { columnOf, notNumeric, numberIn } from "./cells.ts";
-import { columnSql, type Group, inGroups, keyOf } from "./groups.ts";
+import type { Tally } from "../../stats/sample.ts";
 import type { Input } from "./step_check.ts";
+import { Failure } from "../../core/diagnostic.ts";
+import { findNamed, suggest } from "../../core/names.ts";
 
 interface Selection {
   by: string[];
@@ -59,7 +60,7 @@ export function readSums(input: Input, selection: Selection): Promise<Map<string
   return input.rows ? sumsOfRows(input, selection) : sumsInEngine(input, selection);
 }
 
-/** How many rows may belong to any of `groups`, since `by` is NULL. None if NULL is one of them. */
+/** Counts the rows whose group is unknown because `by` is NULL. Zero if NULL is one of `groups`. */
 export async function countUngrouped(
   input: Input,
   { by, groups }: { by: string; groups: Value[] },
@@ -172,4 +173,118 @@ function byGroup<T>(
     summaries.set(key, summarize(members[0]!.group, members.map(({ cells }) => cells)));
   }
   return summaries;
+}
+
+/** A step's columns and cells, as a check reads them. What cannot be read is a `Failure`. */
+
+const LARGEST = 1e150;
+
+export function columnOf({ step, columns }: Input, name: string): Column {
+  const column = findNamed(columns, name);
+  if (column) return column;
+  throw new Failure({
+    code: "unknown-column",
+    message: `${step} has no column "${name}"`,
+    hint: suggest(name, columns.map((other) => other.name)),
+  });
+}
+
+interface Origin {
+  input: Input;
+  column: Column;
+}
+
+export function numberIn(value: Value, origin: Origin): Decimal {
+  const number = decimalOf(value, origin.column.type);
+  if (number) return number;
+  const shown = firstNonNumber(origin) ?? value;
+  throw notNumeric(origin, `holds ${typeof shown === "number" ? shown : showValue(shown)}`);
+}
+
+/** One word among digits makes a whole column text, and it is that cell that needs correcting. */
+function firstNonNumber({ input, column }: Origin): Value | undefined {
+  return input.rows?.map((row) => flatCell(row, column))
+    .find((cell) => typeof cell === "string" && Number.isNaN(Number(cell)));
+}
+
+/** A number for statistics in floats, whose sums and ratios must stay finite. */
+export function floatIn(value: Value, origin: Origin): number {
+  const float = numberIn(value, origin).toNumber();
+  if (Math.abs(float) <= LARGEST) return float;
+  throw new Failure({
+    code: "number-too-large",
+    message: `"${origin.column.name}" of ${origin.input.step} has numbers beyond ${LARGEST}`,
+    hint: `Leave them out, or scale the column down, in the query of ${origin.input.step}.`,
+  });
+}
+
+export function notNumeric({ input, column }: Origin, found: string): Failure {
+  return new Failure({
+    code: "not-a-number",
+    message: `"${column.name}" of ${input.step} must hold finite numbers, but ${found}`,
+    hint: `Name a numeric column, or cast this one in the query of ${input.step}.`,
+  });
+}
+
+/** Groups of rows: how they are named in a plan, matched, shown and picked in SQL. */
+
+/** The value of each `by` column. With no such column, all rows are in the one empty group. */
+export type Group = Value[];
+
+const NUMBER = /^-?\d+(\.\d+)?(e[+-]\d+)?$/;
+const TIMESTAMP = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$/;
+
+/** Equal for groups that match. NULL matches NULL, 2026 matches "2026", and true matches 1. */
+export function keyOf(group: Group): string {
+  return JSON.stringify(group.map((value) => value === null ? null : textOf(value)));
+}
+
+function textOf(value: NonNullable<Value>): string {
+  return String(typeof value === "boolean" ? Number(value) : value);
+}
+
+/** A group's name in a result. Text that could be taken for another group is put in quotes. */
+export function labelOf(group: Group): string {
+  if (group.length === 0) return "total";
+  return group.map((value) => {
+    if (typeof value !== "string") return value === null ? "NULL" : String(value);
+    const unclear = /^(NULL|true|false|)$|^["\s]|\s$/.test(value);
+    return unclear || (group.length > 1 && value.includes(",")) ? JSON.stringify(value) : value;
+  }).join(", ");
+}
+
+/** SQL for a column, with the values that its fetched rows would have. */
+export function columnSql({ name, type }: Column, dialect: Dialect): string {
+  const column = dialect.quote(name);
+  return dialect.asRead?.(column, type) ?? column;
+}
+
+/** A SQL condition that holds for the rows of any of `groups`. */
+export function inGroups(
+  groups: Group[],
+  { by, dialect }: { by: Column[]; dialect: Dialect },
+): string {
+  const matches = ({ name, type }: Column, value: Value) => {
+    const column = columnSql({ name, type }, dialect);
+    if (value === null) return `${column} is null`;
+    // Strict engines compare only things of one type, and each casts to text in its own way.
+    const text = textOf(value);
+    if (type === "boolean" && /^[01]$/.test(text)) return `${column} = ${text === "1"}`;
+    if (type === "timestamp" && TIMESTAMP.test(text)) {
+      return `${column} = ${dialect.moment(text, type)}`;
+    }
+    const asText = `${dialect.asText(column)} = ${dialect.literal(text)}`;
+    if (!isNumeric(type) || !NUMBER.test(text)) return asText;
+    if (!dialect.isLooselyTyped || type !== "float") return `(${column} = ${text} or ${asText})`;
+    // A loosely typed engine reports a computed column as a float even if it holds text. Quoted
+    // digits compare equal to both.
+    const asFloat = /^-?\d+$/.test(text) ? ` or ${dialect.asText(column)} = '${text}.0'` : "";
+    const asNumber = /e/i.test(text)
+      ? `${dialect.asFloat(column)} = ${text}`
+      : `${column} = '${text}'`;
+    return `(${asNumber} or ${asText}${asFloat})`;
+  };
+  return groups
+    .map((group) => by.map((column, i) => matches(column, group[i] ?? null)).join(" and "))
+    .join(" or ");
 }

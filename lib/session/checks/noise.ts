@@ -2,11 +2,9 @@
 
 import { toValue } from "../../core/decimal.ts";
 import { permutationTest } from "../../stats/permutation.ts";
-import { meanOf, sizeOf } from "../../stats/tally.ts";
-import { keyOf } from "./groups.ts";
-import { readSamples } from "./inputs.ts";
-import { floats, oneRow } from "./one_row.ts";
-import type { StepCheck } from "./step_check.ts";
+import { meanOf, sizeOf } from "../../stats/sample.ts";
+import { keyOf, readSamples } from "./inputs.ts";
+import { floats, oneRow, type StepCheck } from "./step_check.ts";
 import { findMissing, labelled, summaryOf, type TwoGroups, twoGroups } from "./two_groups.ts";
 
 export const noise: StepCheck<TwoGroups> = {

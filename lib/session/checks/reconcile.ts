@@ -3,8 +3,7 @@
 import { z } from "zod";
 import { Decimal, toExactValue } from "../../core/decimal.ts";
 import { valueSchema } from "../../core/value_schema.ts";
-import { type Group, keyOf, labelOf } from "./groups.ts";
-import { readSums, type Sum } from "./inputs.ts";
+import { type Group, keyOf, labelOf, readSums, type Sum } from "./inputs.ts";
 import type { Fault, Finding, StepCheck } from "./step_check.ts";
 
 /** Relative to the values added: above the noise of long sums, below a cent in ten billion. */

@@ -4,7 +4,7 @@ import { breakdown } from "./breakdown.ts";
 import { correlation } from "./correlation.ts";
 import { definition } from "./definition.ts";
 import { describe } from "./describe.ts";
-import { experiment } from "./experiment.ts";
+import { experiment } from "../../experiment/check.ts";
 import { noise } from "./noise.ts";
 import { reconcile } from "./reconcile.ts";
 import type { StepCheck } from "./step_check.ts";

@@ -1,13 +1,11 @@
-/** What the checks share that compare the means of two groups. */
+/** Arguments and result columns shared by `noise` and `welch`, which compare two groups' means. */
 
 import { z } from "zod";
 import { repeatedName } from "../../core/names.ts";
 import { showValue, type Value } from "../../core/value.ts";
 import { valueSchema } from "../../core/value_schema.ts";
-import { keyOf, labelOf } from "./groups.ts";
-import { countUngrouped } from "./inputs.ts";
-import { type Cell, nullFault, nullsCell } from "./one_row.ts";
-import type { Fault, Input } from "./step_check.ts";
+import { countUngrouped, keyOf, labelOf } from "./inputs.ts";
+import { type Cell, type Fault, type Input, nullFault, nullsCell } from "./step_check.ts";
 
 const groups = z.union([z.array(valueSchema), z.record(z.string(), valueSchema)]);
 

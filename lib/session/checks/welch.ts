@@ -1,10 +1,9 @@
 /** Do two groups' means differ, by Welch's t-test? */
 
 import { meanIn, type Moments, scatterOf } from "../../stats/moments.ts";
-import { welchTest } from "../../stats/welch.ts";
+import { welchTest } from "../../stats/t_tests.ts";
 import { observe } from "./observations.ts";
-import { floats, oneRow } from "./one_row.ts";
-import type { Fault, StepCheck } from "./step_check.ts";
+import { type Fault, floats, oneRow, type StepCheck } from "./step_check.ts";
 import {
   findMissing,
   groupsOf,

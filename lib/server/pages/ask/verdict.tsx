@@ -1,8 +1,8 @@
 import { ADVICE, verdictWarnings } from "../../../experiment/advice.ts";
-import { STEPS } from "../../../experiment/plan.ts";
+import { STEPS } from "../../../experiment/steps.ts";
 import type { SessionResult } from "../../../core/result.ts";
 import type { Label } from "../../../report/html/wording.ts";
-import type { Verdict as Name } from "../../../stats/verdict.ts";
+import type { Verdict as Name } from "../../../experiment/verdict.ts";
 
 const TONES: Record<Name, Label["tone"]> = {
   scale: "good",

@@ -1,7 +1,8 @@
-/** Should a variant of an A/B test be scaled, rolled back, stopped or left to run? */
+/** The `experiment` check step: should a variant of an A/B test be scaled, rolled back, stopped or left to run? */
 
 import { z } from "zod";
-import type { StepCheck } from "./step_check.ts";
+import type { StepCheck } from "../session/checks/step_check.ts";
+import type { ExperimentArgs } from "./check_rows.ts";
 
 const args = z.strictObject({
   by: z.string(),
@@ -20,14 +21,12 @@ const args = z.strictObject({
   expected_split: z.record(z.string(), z.number().positive().max(1e15)).nullish(),
 });
 
-export type ExperimentArgs = z.infer<typeof args>;
-
 export const experiment: StepCheck<ExperimentArgs> = {
   args,
   inputs: { min: 1, max: 1, meaning: "a query with a row for each variant" },
   async run(inputs, args) {
     // The distributions are slow to load, and most runs have no experiment.
-    const { judgeExperiment } = await import("./experiment_rows.ts");
+    const { judgeExperiment } = await import("./check_rows.ts");
     return judgeExperiment(inputs[0]!, args);
   },
 };

@@ -1,4 +1,6 @@
-/** Holds what was asked against the data, so that a slip is refused before anything is written. */
+/**
+ * Resolves a request against the data, so that a mistake is reported before anything is written.
+ */
 
 import { Failure } from "../core/diagnostic.ts";
 import { nearest, repeatedName, sameName, suggest } from "../core/names.ts";
@@ -6,17 +8,17 @@ import { showCount } from "../core/wording.ts";
 import type { Reader } from "../workspace/query.ts";
 import { timingText } from "./advice.ts";
 import { type EventNames, findEventTable, listEvents, readRows } from "./events.ts";
-import { countsSql, type Design, type Measure, type Rules } from "./plan.ts";
+import { countsSql, type Design, type Measure, type Rules } from "./steps.ts";
 import { findTiming, type TimingNames } from "./timing.ts";
 
-export interface Question extends EventNames, TimingNames, Omit<Rules, "expected_split"> {
+export interface ExperimentRequest extends EventNames, TimingNames, Omit<Rules, "expected_split"> {
   success?: string;
   control?: string;
   /** Each variant's weight, or the same for all. */
   expected_split?: Rules["expected_split"] | "even";
 }
 
-export interface Survey {
+export interface ResolvedDesign {
   design: Design;
   variants: { name: string; conversions: number }[];
 }
@@ -25,19 +27,22 @@ const USUAL_CONTROLS = ["control", "baseline", "original", "a"];
 const MOST_VARIANTS = 20;
 
 /** Throws a `ProjectError` or a `Failure`. */
-export async function survey(gateway: Reader, question: Question): Promise<Survey> {
-  const events = await findEventTable(gateway, question);
+export async function resolveDesign(
+  gateway: Reader,
+  request: ExperimentRequest,
+): Promise<ResolvedDesign> {
+  const events = await findEventTable(gateway, request);
   const success = await findSuccess(gateway, {
     ...events,
-    success: question.success?.trim() ?? "",
+    success: request.success?.trim() ?? "",
   });
-  const timing = await findTiming(gateway, { measure: { ...events, success }, names: question });
+  const timing = await findTiming(gateway, { measure: { ...events, success }, names: request });
   const measure = { ...events, success, timing };
   const variants = await findVariants(gateway, measure);
   const names = variants.map(({ name }) => name);
-  const { alpha, min_uplift, planned_users } = question;
-  const control = findControl(question.control, names);
-  const expected_split = splitOver(names, question.expected_split);
+  const { alpha, min_uplift, planned_users } = request;
+  const control = findControl(request.control, names);
+  const expected_split = splitOver(names, request.expected_split);
   const rules = { alpha, min_uplift, planned_users, expected_split };
   return { design: { ...measure, control, rules }, variants };
 }
@@ -59,7 +64,10 @@ async function findSuccess(gateway: Reader, measure: Measure): Promise<string> {
   });
 }
 
-async function findVariants(gateway: Reader, measure: Measure): Promise<Survey["variants"]> {
+async function findVariants(
+  gateway: Reader,
+  measure: Measure,
+): Promise<ResolvedDesign["variants"]> {
   const sql = `${countsSql(measure, gateway.dialect)} limit ${MOST_VARIANTS + 1}`;
   const variants = (await readRows(gateway, { sql }))
     .map(({ variant, conversions }) => ({
@@ -119,7 +127,10 @@ function findVariant(wanted: string, names: string[]): string {
   });
 }
 
-function splitOver(names: string[], split: Question["expected_split"]): Rules["expected_split"] {
+function splitOver(
+  names: string[],
+  split: ExperimentRequest["expected_split"],
+): Rules["expected_split"] {
   if (split === undefined) return;
   if (split === "even") return Object.fromEntries(names.map((name) => [name, 1]));
   const weights = Object.fromEntries(

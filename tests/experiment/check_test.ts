@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { experiment } from "../../../lib/session/checks/experiment.ts";
-import { shared, testWithShared } from "../../support.ts";
-import { checkStep, table } from "./support.ts";
+import { experiment } from "../../lib/experiment/check.ts";
+import { shared, testWithShared } from "../support.ts";
+import { checkStep, table } from "../session/checks/support.ts";
 
 const named = { by: "g", control: "a", users: "n", conversions: "x" };
 

@@ -4,7 +4,6 @@ import type { Column } from "../core/value.ts";
 import type { Dialect } from "../engines/engine.ts";
 import { withoutJinja } from "../session/step_sql.ts";
 import { type EventTable, labelSql } from "./events.ts";
-import type { Timing } from "./timing.ts";
 
 export const STEPS = {
   counts: "counts",
@@ -19,6 +18,18 @@ export interface Rules {
   min_uplift?: number;
   planned_users?: number;
   expected_split?: Record<string, number>;
+}
+
+/** The column with each event's time, and what marks a user's exposure to a variant. */
+export interface Timing {
+  time: Column;
+  exposure:
+    | { kind: "column"; column: Column }
+    | { kind: "event"; event: string }
+    /** A user's first event, other than a success, that names a variant. */
+    | { kind: "first_event" }
+    /** The same or, for a user who has no such event, the first success that names one. */
+    | { kind: "first_row" };
 }
 
 /**
@@ -102,7 +113,7 @@ from ${usersSql(measure, dialect)}`;
 
 /**
  * A row for each user. Any of a user's events can name the variant, as often only the first does.
- * It is no CTE, whose name could be the table's.
+ * It is a subquery because a CTE's name could clash with the table's.
  */
 function usersSql(measure: Measure, dialect: Dialect): string {
   const { table, user, variant, event, success, timing } = measure;

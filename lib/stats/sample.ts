@@ -1,6 +1,24 @@
-/** What the order of a sample's values decides: ranks and quartiles. */
+/** Simple summaries of a sample: its size, mean, ranks and quartiles. */
 
-import { Decimal } from "../core/decimal.ts";
+import { Decimal, sum } from "../core/decimal.ts";
+
+/**
+ * A sample as its values and how often each occurs, which lets an engine summarize millions of rows.
+ * The entries are in any order, and a value may have more than one.
+ */
+export type Tally<T = Decimal> = readonly { value: T; count: number }[];
+
+export function sizeOf(tally: Tally<unknown>): number {
+  return tally.reduce((size, { count }) => size + count, 0);
+}
+
+/** Undefined for an empty sample. */
+export function meanOf(tally: Tally): Decimal | undefined {
+  if (tally.length === 0) return;
+  return sum(tally.map(({ value, count }) => value.times(count))).dividedBy(sizeOf(tally));
+}
+
+/** What the order of a sample's values decides: ranks and quartiles. */
 
 const QUARTERS = [0.25, 0.5, 0.75];
 
@@ -17,7 +35,7 @@ export function averageRanks(values: readonly number[]): number[] {
   return values.map((value) => spans.get(value)!).map(({ first, last }) => (first + last) / 2);
 }
 
-/** Where the two values around each quartile stand among `n` sorted ones, counted from zero. */
+/** The zero-based positions of the two values around each quartile, among `n` sorted values. */
 export function quartilePlaces(n: number): number[] {
   return QUARTERS.flatMap((share) => [Math.floor((n - 1) * share), Math.ceil((n - 1) * share)]);
 }

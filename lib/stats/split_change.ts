@@ -10,7 +10,7 @@ export interface Periods<T = Decimal> {
 interface ChangeParts {
   /** The change in exposure, at the later period's rate. */
   exposure: Decimal;
-  /** Each one's change in rate, across the earlier period's exposure. */
+  /** Each segment's change in rate, across the earlier period's exposure. */
   segments: Decimal[];
   total: Decimal;
 }
@@ -33,14 +33,16 @@ export function totalOf(segments: Periods[]): Periods {
   return { from: sum(segments.map(({ from }) => from)), to: sum(segments.map(({ to }) => to)) };
 }
 
-/** What rounding loses goes to the largest part that was rounded, so an exact part stays exact. */
+/** The rounding error goes to the largest part that was rounded, so an exact part stays exact. */
 function roundedTogether(exact: Decimal[], exactTotal: Decimal) {
   const largest = exact.reduce((most, part) => Decimal.max(most, part.abs()), exactTotal.abs());
   const places = Math.max(0, DIGITS - 1 - largest.e);
   const total = exactTotal.toDecimalPlaces(places);
   const parts = exact.map((part) => part.toDecimalPlaces(places));
-  const [taker] = [...parts.keys()].filter((i) => !parts[i]!.eq(exact[i]!))
+  const [largestRounded] = [...parts.keys()].filter((i) => !parts[i]!.eq(exact[i]!))
     .sort((a, b) => exact[b]!.abs().comparedTo(exact[a]!.abs()));
-  if (taker !== undefined) parts[taker] = parts[taker]!.plus(total.minus(sum(parts)));
+  if (largestRounded !== undefined) {
+    parts[largestRounded] = parts[largestRounded]!.plus(total.minus(sum(parts)));
+  }
   return { parts, total };
 }

@@ -5,8 +5,8 @@
 
 import type { ClaimInput } from "../claims/claim.ts";
 import { UNTIMED } from "./advice.ts";
-import { STEPS } from "./plan.ts";
-import type { Survey } from "./survey.ts";
+import { STEPS } from "./steps.ts";
+import type { ResolvedDesign } from "./design.ts";
 
 interface WrittenDraft {
   text: string;
@@ -22,15 +22,15 @@ const EFFECTS = {
 type Effect = typeof EFFECTS[keyof typeof EFFECTS];
 
 /** There is no uplift on a rate of zero. */
-function effectOf({ design, variants }: Survey): Effect {
+function effectOf({ design, variants }: ResolvedDesign): Effect {
   const hasRate = variants.some(({ name, conversions }) => name === design.control && conversions);
   return hasRate ? EFFECTS.relative : EFFECTS.absolute;
 }
 
 /** The content of `draft.md` and `claims.json`. */
-export function experimentDraft(survey: Survey): WrittenDraft {
-  const { design: { control, timing }, variants } = survey;
-  const effect = effectOf(survey);
+export function experimentDraft(resolved: ResolvedDesign): WrittenDraft {
+  const { design: { control, timing }, variants } = resolved;
+  const effect = effectOf(resolved);
   const claims: ClaimInput[] = [];
   const citing = (step: string, variant?: string) => {
     const rows = { step, ...variant !== undefined && { where: { variant } } };

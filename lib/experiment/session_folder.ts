@@ -1,4 +1,4 @@
-/** The folder of an experiment's session, which is rewritten only while it is as it was written. */
+/** Writes an experiment's session, and uses checksums to avoid overwriting a person's edits. */
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -11,44 +11,48 @@ import { listFolder } from "../project/files.ts";
 export type Files = Record<string, string>;
 
 /** Lists the hash of each file that was written, as `sha256sum` does. */
-const SEAL = "experiment.sha256";
+const CHECKSUM_FILE = "experiment.sha256";
 
 /**
  * Whether the folder is still to be written (`new`), holds other `files` that were written here
  * (`outdated`), or holds these. Throws a `Failure` if writing would lose somebody's work.
  */
-export function standingOf(folder: string, files: Files): "new" | "outdated" | "current" {
+export function folderStatus(folder: string, files: Files): "new" | "outdated" | "current" {
   const read = (name: string) => textOf(join(folder, name));
-  const seal = read(SEAL);
-  if (seal === undefined) {
+  const checksums = read(CHECKSUM_FILE);
+  if (checksums === undefined) {
     // A first run that was killed leaves some of the very files that it would write now.
     const isOurs = (name: string) => Object.hasOwn(files, name) && read(name) === files[name];
     if (listFolder(folder).map((path) => basename(path)).every(isOurs)) return "new";
-    throw inTheWay(folder, "was not written by this command");
+    throw cannotOverwrite(folder, "was not written by this command");
   }
   const edited = Object.entries(files).find(([name, wanted]) => {
     const found = read(name);
-    return found !== wanted && (found === undefined || !seal.includes(sealLine([name, found])));
+    return found !== wanted &&
+      (found === undefined || !checksums.includes(checksumLine([name, found])));
   });
-  if (edited) throw inTheWay(folder, `has been edited: ${edited[0]} is not as it was written`);
-  return seal === sealOf(files) && Object.keys(files).every((name) => read(name) === files[name])
+  if (edited) {
+    throw cannotOverwrite(folder, `has been edited: ${edited[0]} is not as it was written`);
+  }
+  return checksums === checksumsOf(files) &&
+      Object.keys(files).every((name) => read(name) === files[name])
     ? "current"
     : "outdated";
 }
 
 /** Whether these are the files that were last written to the folder. */
-export function isSealedAs(folder: string, files: Files): boolean {
-  return textOf(join(folder, SEAL)) === sealOf(files);
+export function wasWrittenAs(folder: string, files: Files): boolean {
+  return textOf(join(folder, CHECKSUM_FILE)) === checksumsOf(files);
 }
 
 export async function writeFolder(folder: string, files: Files): Promise<void> {
   await Deno.mkdir(folder, { recursive: true });
-  for (const [name, text] of Object.entries({ ...files, [SEAL]: sealOf(files) })) {
+  for (const [name, text] of Object.entries({ ...files, [CHECKSUM_FILE]: checksumsOf(files) })) {
     await saveFile(join(folder, name), text);
   }
 }
 
-export function inTheWay(folder: string, cause: string): Failure {
+export function cannotOverwrite(folder: string, cause: string): Failure {
   const name = basename(folder);
   return new Failure({
     code: "session-in-the-way",
@@ -62,10 +66,10 @@ function textOf(path: string): string | undefined {
   return existsSync(path) ? Deno.readTextFileSync(path).replaceAll("\r\n", "\n") : undefined;
 }
 
-function sealOf(files: Files): string {
-  return Object.entries(files).map(sealLine).join("");
+function checksumsOf(files: Files): string {
+  return Object.entries(files).map(checksumLine).join("");
 }
 
-function sealLine([name, text]: [string, string]): string {
+function checksumLine([name, text]: [string, string]): string {
   return `${sha256(text)}  ${name}\n`;
 }

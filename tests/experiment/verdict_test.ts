@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { ALPHA, shareCalled, simulate } from "../../benchmarks/daily_looks.ts";
-import { boundaryOf } from "../../lib/stats/boundary.ts";
-import { criticalZ, twoSidedP } from "../../lib/stats/normal.ts";
-import { upliftInterval } from "../../lib/stats/proportions.ts";
-import { sampleRatioP } from "../../lib/stats/sample_ratio.ts";
+import { boundaryOf } from "../../lib/experiment/verdict.ts";
+import { criticalZ, sampleRatioP, twoSidedP, upliftInterval } from "../../lib/stats/proportions.ts";
 
 const pair = ([x1, n1, x0, n0]) => ({
   variant: { conversions: x1, users: n1 },

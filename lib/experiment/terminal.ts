@@ -1,19 +1,17 @@
 /** An experiment for the terminal: the verdict first, then what it rests on. */
 
-import { ADVICE, timingText, verdictWarnings } from "../../experiment/advice.ts";
-import type { Experiment } from "../../experiment/experiment.ts";
-import { type Design, type Rules, STEPS } from "../../experiment/plan.ts";
-import type { StepResult, StepRow } from "../../core/result.ts";
-import { showCount } from "../../core/wording.ts";
-import { explainReason, explainStep } from "../../report/sentences.ts";
-import { tableLines } from "../../report/table.ts";
-import { indent, linesOf, oneLine } from "../../report/text.ts";
-import { painter, type Style, type View, workingPath } from "../../report/view.ts";
-import { percent } from "../../session/checks/experiment_reason.ts";
-import { experiment as check } from "../../session/checks/experiment.ts";
-import type { Verdict } from "../../stats/verdict.ts";
-import { leftOutLines } from "./left_out.ts";
-import { plotLines } from "./plot.ts";
+import { ADVICE, timingText, verdictWarnings } from "./advice.ts";
+import type { Experiment } from "./experiment.ts";
+import { type Design, type Rules, STEPS } from "./steps.ts";
+import type { StepResult, StepRow } from "../core/result.ts";
+import { counted, showCount } from "../core/wording.ts";
+import { explainReason, explainStep } from "../report/sentences.ts";
+import { tableLines } from "../report/table.ts";
+import { indent, linesOf, oneLine } from "../report/text.ts";
+import { painter, type Style, type View, workingPath } from "../report/view.ts";
+import { percent } from "./reason.ts";
+import { experiment as check } from "./check.ts";
+import type { Verdict } from "./verdict.ts";
 
 const STYLES: Record<Verdict, Style> = {
   scale: "green",
@@ -24,7 +22,7 @@ const STYLES: Record<Verdict, Style> = {
 
 /** A draft that is held shows no verdict, even if its check gave one. */
 export function experimentLines(experiment: Experiment, view: View): string[] {
-  const { result, survey: { design }, session, chart, rewritten } = experiment;
+  const { result, resolved: { design }, session, chart, rewritten } = experiment;
   const step = (id: string) => result.steps.find(({ step }) => step === id);
   const judged = result.release?.released ? step(STEPS.verdict)?.rows : undefined;
   const { sql, rows: counts } = step(STEPS.counts) ?? {};
@@ -71,7 +69,7 @@ export function designLines(design: Design) {
   ].map(oneLine);
 }
 
-/** As the check had them, which includes the project's `check_defaults`. */
+/** The settings that the check ran with, including the project's `check_defaults`. */
 function rulesOf({ session }: Experiment): Rules & { alpha: number } {
   const proposal = session.steps.find(({ step }) => step === STEPS.verdict)?.proposal;
   const args = check.args.parse(proposal && "with" in proposal ? proposal.with : undefined);
@@ -89,7 +87,7 @@ function verdictLines({ variant, verdict, reason }: StepRow, view: View): string
   return [`${painter(view)(style, `Verdict: ${verdict}.`)} ${advice}`, `  ${oneLine(`${reason}`)}`];
 }
 
-/** What rests on a step that gave no answer would only repeat that step's reason. */
+/** If a step failed, reasons that only follow from that failure are left out. */
 function heldLines({ result: session, run }: Experiment, view: View): string[] {
   const reasons = session.release?.reasons ?? [];
   const fault = session.steps.find(({ status, passed }) => status !== "done" || passed === false);
@@ -150,4 +148,43 @@ function reviewersOf(steps: StepResult[]): string {
 
 function table(names: string[], rows: string[][]): string[] {
   return tableLines(names.map((name, i) => ({ name, align: i === 0 ? "left" : "right" })), rows);
+}
+
+/** Whom an experiment's counts leave out. */
+
+function leftOutLines(row: StepRow): string[] {
+  const line = (column: string, [noun, cause]: [string, string]) =>
+    Number(row[column]) > 0 ? [`${counted(Number(row[column]), noun)} ${cause}`] : [];
+  return [
+    ...line("users_in_several_variants", ["user", "seen in more than one variant"]),
+    ...line("users_in_no_variant", ["user", "with no variant"]),
+    ...line("events_with_no_user", ["event", "with no user"]),
+    ...line("successes_before_exposure", ["success event", "before the user's exposure"]),
+    ...line("successes_with_no_time", ["success event", "with no time"]),
+    ...line("users_never_exposed", ["user", "never exposed"]),
+    ...line("successes_never_exposed", ["success event", "of users never exposed"]),
+  ];
+}
+
+/** Intervals on one scale that includes zero, drawn in characters. */
+
+interface Interval {
+  low: number;
+  value: number;
+  high: number;
+}
+
+const WIDTH = 41;
+
+/** Draws each interval as a line of characters, on one scale that includes zero. */
+export function plotLines(intervals: Interval[]): string[] {
+  const least = Math.min(0, ...intervals.map(({ low }) => low));
+  const most = Math.max(0, ...intervals.map(({ high }) => high));
+  const placeOf = (value: number) => Math.round((WIDTH - 1) * (value - least) / (most - least));
+  return intervals.map(({ low, value, high }) => {
+    const cells = Array<string>(WIDTH).fill(" ").fill("─", placeOf(low), placeOf(high) + 1);
+    cells[placeOf(0)] = low <= 0 && high >= 0 ? "┼" : "│";
+    cells[placeOf(value)] = "●";
+    return cells.join("");
+  });
 }

@@ -1,28 +1,27 @@
-/** A verdict in plain words, with why it differs from what the plain figures seem to say. */
+/** Explains a verdict in words, including why it may differ from what the intervals suggest. */
 
-import { counted } from "../../core/wording.ts";
-import { isSparse, smallerArm } from "../../stats/boundary.ts";
-import { type Interval, type Pair, upliftOf } from "../../stats/proportions.ts";
-import type { Decision, Design } from "../../stats/verdict.ts";
+import { counted } from "../core/wording.ts";
+import { type Decision, isSparse, smallerArm, type StatisticalDesign } from "./verdict.ts";
+import { type Interval, type Pair, upliftOf } from "../stats/proportions.ts";
 
-interface Case {
+interface Comparison {
   pair: Pair;
-  design: Design;
+  design: StatisticalDesign;
   decision: Decision;
   differenceInterval: Interval;
   upliftInterval: Interval;
   usersNeeded: number;
 }
 
-export function reasonOf(found: Case): string {
-  return [grounds(found), ...caveats(found), outlook(found)].filter(Boolean).join(" ");
+export function reasonOf(found: Comparison): string {
+  return [mainReason(found), ...caveats(found), outlook(found)].filter(Boolean).join(" ");
 }
 
 export function percent(fraction: number): string {
   return `${(100 * fraction).toLocaleString("en-US", { maximumSignificantDigits: 4 })}%`;
 }
 
-function grounds({ pair, design, decision }: Case): string {
+function mainReason({ pair, design, decision }: Comparison): string {
   const uplift = upliftOf(pair);
   const by = Number.isFinite(uplift)
     ? `by ${percent(Math.abs(uplift))}`
@@ -49,7 +48,7 @@ function grounds({ pair, design, decision }: Case): string {
 }
 
 /** The intervals are those of one look at one variant, so they can promise more than the verdict. */
-function caveats(found: Case): string[] {
+function caveats(found: Comparison): string[] {
   const { design: { minUplift }, decision: { z, boundary, verdict, isSignificant } } = found;
   const [low, high] = found.upliftInterval;
   const wanted = percent(minUplift);
@@ -84,7 +83,7 @@ function caveats(found: Case): string[] {
   return notes.filter(([applies]) => applies).map(([, text]) => text);
 }
 
-function whyStricter({ pair, design: { variants, plannedUsers = Infinity } }: Case): string {
+function whyStricter({ pair, design: { variants, plannedUsers = Infinity } }: Comparison): string {
   const causes = [
     smallerArm(pair) > plannedUsers ? "repeated looks, also past the plan" : "repeated looks",
     ...variants > 1 ? [`${variants} variants`] : [],
@@ -93,7 +92,7 @@ function whyStricter({ pair, design: { variants, plannedUsers = Infinity } }: Ca
   return `to allow for ${causes.join(", and for ")}`;
 }
 
-function outlook({ decision, design, usersNeeded }: Case): string {
+function outlook({ decision, design, usersNeeded }: Comparison): string {
   if (decision.verdict !== "continue") return "";
   if (!Number.isFinite(usersNeeded)) {
     return "At these rates no sample would decide it: set a planned sample or a minimum uplift.";
