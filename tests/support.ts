@@ -1,5 +1,6 @@
 /** Throwaway projects, and the real command run on them. */
 
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -11,13 +12,21 @@ export function shared(...parts) {
   return join(ROOT, "..", "shared", "data", ...parts);
 }
 
-/** A test that reads a shared data set. Where that is absent it skips, and its name says why. */
+/**
+ * A test that reads a shared data set. Where that is absent it skips, and its name says why. Under
+ * `CI_STRICT` it fails instead, unless the machine has no `../shared` at all.
+ */
 export function testWithShared(folder, name, fn) {
-  const ignore = !existsSync(shared(folder));
+  const isMissing = !existsSync(shared(folder));
+  const isRequired = Boolean(Deno.env.get("CI_STRICT")) && existsSync(shared(".."));
+  const ignore = isMissing && !isRequired;
   Deno.test({
     name: ignore ? `${name} (skipped: needs ../shared/data/${folder})` : name,
     ignore,
-    fn,
+    async fn(t) {
+      if (isMissing) throw new Error(`CI_STRICT is set, and ../shared/data/${folder} is missing`);
+      await fn(t);
+    },
   });
 }
 
@@ -45,6 +54,7 @@ export function project(files = {}) {
     path: (...parts) => join(dir, ...parts),
     read: (name) => Deno.readTextFileSync(join(dir, name)),
     tieout: (...args) => tieout([...args, "--project", dir]),
+    tieoutProcess: (...args) => tieoutProcess([...args, "--project", dir]),
     [Symbol.dispose]: () => Deno.removeSync(dir, { recursive: true }),
   };
 }
@@ -68,8 +78,38 @@ function literal(name, value) {
   return name.endsWith(".ts") ? `export default ${json};\n` : `${json}\n`;
 }
 
-/** Runs the command in a process of its own. */
-export async function tieout(args, { cwd = ROOT, env = {} } = {}) {
+/**
+ * Runs a command in this process, and gives its exit code and what it printed. With a `cwd` or an
+ * `env`, which belong to a whole process, it is `tieoutProcess`.
+ */
+export async function tieout(args, options) {
+  if (options || args[0] === "experiment") return await tieoutProcess(args, options);
+  // Loaded here, as most tests run no command.
+  const { runCommand } = await import("../lib/cli/program.ts");
+  const { withStreams } = await import("../lib/cli/output.ts");
+  const [stdout, stderr] = [pipe(), pipe()];
+  const code = await withStreams({ stdin: pipe(), stdout, stderr }, () => runCommand(args));
+  return { code, stdout: stdout.text(), stderr: stderr.text() };
+}
+
+function pipe() {
+  const written = [];
+  return {
+    isTerminal: () => false,
+    writeSync(bytes) {
+      written.push(Buffer.from(bytes));
+      return bytes.length;
+    },
+    text: () => Buffer.concat(written).toString(),
+  };
+}
+
+/**
+ * Runs the command in a process of its own, which costs far more. A test needs that if it is about
+ * what goes to the console or comes from a child process, if the project's code exits or never
+ * returns, or if it edits a module that a project's file imports, which Deno would not load again.
+ */
+export async function tieoutProcess(args, { cwd = ROOT, env = {} } = {}) {
   const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
     args: ["run", "-A", join(ROOT, "main.ts"), ...args],
     cwd,

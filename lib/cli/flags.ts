@@ -4,7 +4,7 @@ import { Option } from "commander";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import type { View } from "../report/view.ts";
-import { hasColour } from "./output.ts";
+import { hasColour, type Output } from "./output.ts";
 
 export interface ProjectFlags {
   project: string;
@@ -60,7 +60,7 @@ export function invalidValue(
   return { code: "invalid-flag", message: `${flag} cannot be ${JSON.stringify(value)}`, hint };
 }
 
-export function viewOf({ project, data }: ProjectFlags, stream: typeof Deno.stdout): View {
+export function viewOf({ project, data }: ProjectFlags, stream: Output): View {
   return { project, data, colour: hasColour(stream) };
 }
 

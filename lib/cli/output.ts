@@ -1,9 +1,9 @@
 /** The command's two streams: results on one, progress and problems on the other. */
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { RunEvent } from "../core/result.ts";
 import { clip, joinLines, oneLine } from "../report/text.ts";
 
-type Stream = typeof Deno.stdout;
 type Loading = Extract<RunEvent, { type: "loading" }>;
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -11,8 +11,36 @@ const LONGEST_PROGRESS = 60;
 /** Where a line cannot be redrawn, a load gets one after a few seconds, and then now and again. */
 const LOG_SECONDS = { first: 3, every: 10 };
 
+export type Output = Pick<typeof Deno.stdout, "writeSync" | "isTerminal">;
+
+export interface Streams {
+  stdin: Pick<typeof Deno.stdin, "isTerminal">;
+  stdout: Output;
+  stderr: Output;
+}
+
+const redirected = new AsyncLocalStorage<Streams>();
+const streams = (): Streams => redirected.getStore() ?? Deno;
+
+/** The running command's streams. Commands use these, and never the process's own. */
+export const stdin: Streams["stdin"] = { isTerminal: () => streams().stdin.isTerminal() };
+export const stdout = output("stdout");
+export const stderr = output("stderr");
+
+function output(name: "stdout" | "stderr"): Output {
+  return {
+    writeSync: (bytes) => streams()[name].writeSync(bytes),
+    isTerminal: () => streams()[name].isTerminal(),
+  };
+}
+
+/** Gives `work` other streams than the process's. Calls that overlap each keep their own. */
+export function withStreams<T>(replacements: Streams, work: () => T): T {
+  return redirected.run(replacements, work);
+}
+
 /** Writes all of the text. A reader that has left, as `head` does, changes no exit code. */
-export function print(stream: Stream, text: string): void {
+export function print(stream: Output, text: string): void {
   let bytes = new TextEncoder().encode(text);
   try {
     while (bytes.length > 0) bytes = bytes.subarray(stream.writeSync(bytes));
@@ -21,7 +49,7 @@ export function print(stream: Stream, text: string): void {
   }
 }
 
-export function hasColour(stream: Stream): boolean {
+export function hasColour(stream: Output): boolean {
   return isScreen(stream) && !Deno.noColor;
 }
 
@@ -42,22 +70,22 @@ export function divertConsole(): void {
 export async function withProgress<T>(
   work: (onEvent: (event: RunEvent) => void) => Promise<T>,
 ): Promise<T> {
-  const isLive = isScreen(Deno.stderr);
+  const isLive = isScreen(stderr);
   const replaceLine = (text: string) => {
-    if (isLive) print(Deno.stderr, CLEAR_LINE + oneLine(clip(text, LONGEST_PROGRESS)));
+    if (isLive) print(stderr, CLEAR_LINE + oneLine(clip(text, LONGEST_PROGRESS)));
   };
   const dueAt = new Map<string, number>();
   const logLoad = (event: Loading) => {
     if (event.seconds < (dueAt.get(event.source) ?? LOG_SECONDS.first)) return;
     dueAt.set(event.source, event.seconds + LOG_SECONDS.every);
-    print(Deno.stderr, joinLines([oneLine(progressOf(event))]));
+    print(stderr, joinLines([oneLine(progressOf(event))]));
   };
   try {
     return await work((event) => {
       if (event.type === "loading" && !isLive) return logLoad(event);
       if (!("message" in event)) return replaceLine(progressOf(event));
       replaceLine("");
-      print(Deno.stderr, joinLines([oneLine(event.message)]));
+      print(stderr, joinLines([oneLine(event.message)]));
     });
   } finally {
     replaceLine("");
@@ -77,6 +105,6 @@ function progressOf(event: Exclude<RunEvent, { message: string }>): string {
   }
 }
 
-function isScreen(stream: Stream): boolean {
+function isScreen(stream: Output): boolean {
   return stream.isTerminal() && Deno.env.get("TERM") !== "dumb";
 }

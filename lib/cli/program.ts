@@ -20,7 +20,7 @@ import { review } from "./commands/review.ts";
 import { serve } from "./commands/serve.ts";
 import { verify } from "./commands/verify.ts";
 import { type ProjectFlags, projectOptions, viewOf } from "./flags.ts";
-import { divertConsole, print } from "./output.ts";
+import { divertConsole, print, stderr, stdout } from "./output.ts";
 import { usageProblem } from "./problems.ts";
 import { EXIT, type ExitCode, type Subcommand } from "./subcommand.ts";
 
@@ -49,12 +49,17 @@ Exit codes:
   2  the project or the command line is wrong`;
 
 /**
- * Runs the command that `args` name. All its output is written when this resolves. Nothing listens
- * for Ctrl-C: a listener could not run during a query, and a run is safe to kill at any moment.
+ * Runs a command in a process that is there for nothing else. Nothing listens for Ctrl-C: a listener
+ * could not run during a query, and a run is safe to kill at any moment.
  */
-export async function main(args: string[]): Promise<ExitCode> {
+export function main(args: string[]): Promise<ExitCode> {
   divertConsole();
   addEventListener("unhandledrejection", reportStrayRejection);
+  return runCommand(args);
+}
+
+/** Runs the command that `args` name. All its output is written when this resolves. */
+export async function runCommand(args: string[]): Promise<ExitCode> {
   const program = createProgram();
   let chosen = program;
   let code: ExitCode = EXIT.passed;
@@ -86,7 +91,7 @@ function reportStrayRejection({ reason }: PromiseRejectionEvent): never {
     }`,
     hint: "In an assert, await each promise. forEach does not wait for an async callback.",
   };
-  print(Deno.stderr, renderProblems([problem], viewOf({ project: "." }, Deno.stderr)));
+  print(stderr, renderProblems([problem], viewOf({ project: "." }, stderr)));
   Deno.exit(EXIT.refused);
 }
 
@@ -97,8 +102,8 @@ function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
-      writeOut: (text) => print(Deno.stdout, text),
-      writeErr: (text) => print(Deno.stderr, text),
+      writeOut: (text) => print(stdout, text),
+      writeErr: (text) => print(stderr, text),
       outputError: () => {}, // It is thrown too, and reported like any other problem.
     })
     .addHelpText("after", examplesText(SUBCOMMANDS.flatMap(({ examples }) => examples.slice(0, 1))))
@@ -132,7 +137,7 @@ async function reportError(error: unknown, command: Command): Promise<void> {
   const problems = error instanceof CommanderError
     ? [usageProblem(error, usage)]
     : problemsOf(error);
-  print(Deno.stderr, renderProblems(problems, viewOf(flags, Deno.stderr)));
+  print(stderr, renderProblems(problems, viewOf(flags, stderr)));
   try {
     await subcommand?.reportProblems?.(flags, problems);
   } catch (second) {
@@ -140,6 +145,6 @@ async function reportError(error: unknown, command: Command): Promise<void> {
     const more = knownProblems(second);
     if (!more) throw second;
     const unsaid = more.filter(({ code }) => !problems.some((shown) => shown.code === code));
-    print(Deno.stderr, renderProblems(unsaid, viewOf(flags, Deno.stderr)));
+    print(stderr, renderProblems(unsaid, viewOf(flags, stderr)));
   }
 }

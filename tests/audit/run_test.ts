@@ -166,7 +166,7 @@ Deno.test("check reports a damaged log, and keeps every byte of it", async () =>
 
 Deno.test("a run that cannot be logged does not pass", async () => {
   using folder = withPlan([query("S1", "select 1")], { files: { [`${LOG}/file`]: "" } });
-  const { code, stderr } = await folder.tieout("check");
+  const { code, stderr } = await folder.tieoutProcess("check");
   assert.equal(code, 2);
   assert.match(stderr, /s\.jsonl/);
   assert.doesNotMatch(stderr, /\n\s+at /);

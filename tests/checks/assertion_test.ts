@@ -288,7 +288,7 @@ Deno.test("a project's code that exits with 0 does not pass the run", async () =
     ["pass", ""],
   ]);
   using folder = project({ "data/t.csv": CSV, "checks/t.ts": "process.exit(0);" });
-  const result = await folder.tieout("check");
+  const result = await folder.tieoutProcess("check");
   assert.equal(result.code, 2);
   assert.match(result.stderr, /ended the process before the run was over/);
 });

@@ -14,7 +14,7 @@ Deno.test("a passing run exits 0 and saves what it prints, whatever a checks fil
       JSON.stringify(SHOP["checks/orders.ts"])
     };`,
   });
-  const { code, stdout, stderr } = await p.tieout("check", "--format", "json");
+  const { code, stdout, stderr } = await p.tieoutProcess("check", "--format", "json");
   assert.deepEqual([code, JSON.parse(stdout).ok, stderr], [0, true, "hello\n"]);
   assert.equal(p.read(".tieout/results.json"), stdout);
   assert.deepEqual(elementsOf(p.read(".tieout/junit.xml"))[0], {

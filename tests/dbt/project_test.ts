@@ -124,7 +124,7 @@ Deno.test("a profile gives the engine, and its password is in no setting or mess
 
   for (const fields of ["type: [", "type: snowflake"]) {
     p.write(profile(fields));
-    const { code, stdout, stderr } = await p.tieout("check");
+    const { code, stdout, stderr } = await p.tieoutProcess("check");
     assert.equal(code, 2);
     assert.match(stderr, /profiles\.yml:1: /);
     assert.doesNotMatch(stdout + stderr + p.read(".tieout/results.json"), /s3cret/);

@@ -62,7 +62,7 @@ function hostileProject() {
 
 Deno.test("hostile text stays text in every report of a run", async () => {
   using made = hostileProject();
-  const { code, stdout, stderr } = await made.tieout("check", "--format", "pretty,github");
+  const { code, stdout, stderr } = await made.tieoutProcess("check", "--format", "pretty,github");
   assert.equal(code, 1, stderr);
   const run = JSON.parse(made.read(".tieout/results.json"));
   assert.equal(run.sessions[0].claims[0].actual, HOSTILE);
@@ -101,10 +101,10 @@ Deno.test("hostile text stays text in a query's rows and in problems", async () 
   assert.match(stdout, /^"::error::forged"$/m);
 
   const outputs = await Promise.all([
-    made.tieout("query", "select note from notes"),
-    made.tieout("query", `select "${HOSTILE}" from notes`),
-    made.tieout("check", "--session", HOSTILE),
-    made.tieout("check", `--${HOSTILE}`),
+    made.tieoutProcess("query", "select note from notes"),
+    made.tieoutProcess("query", `select "${HOSTILE}" from notes`),
+    made.tieoutProcess("check", "--session", HOSTILE),
+    made.tieoutProcess("check", `--${HOSTILE}`),
   ]);
   for (const { stdout, stderr } of outputs) {
     assert.match(stdout + stderr, /forged/);

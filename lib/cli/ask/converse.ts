@@ -5,7 +5,7 @@ import { ask, type AskEvent, type Outcome, resume, type ResumeOptions } from "..
 import type { ProjectOptions } from "../../project/project.ts";
 import { joinLines } from "../../report/text.ts";
 import type { View } from "../../report/view.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stdout, withProgress } from "../output.ts";
 import { askName, walkSteps } from "../review/walk.ts";
 import { answerLines } from "./lines.ts";
 
@@ -45,7 +45,7 @@ export async function converse(start: Start, terminal: Terminal): Promise<Outcom
   let reviewer: string | null | undefined = terminal.reviewer?.trim() || undefined;
   while (isAttended && outcome.status === "awaiting_review") {
     const session = outcome.folder;
-    if (outcome.result) print(Deno.stdout, joinLines(["", ...answerLines(outcome.result), ""]));
+    if (outcome.result) print(stdout, joinLines(["", ...answerLines(outcome.result), ""]));
     reviewer ??= askName();
     if (reviewer === null) break;
     const items = await pendingSteps(session, options);

@@ -9,7 +9,7 @@ import {
   unknownFormats,
   viewOf,
 } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, stdin, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -57,24 +57,24 @@ export const ask: Subcommand<Flags> = {
     const isJson = format === "json";
     const { outcomeText, replayText } = await import("../ask/lines.ts");
     if (replay !== undefined) {
-      print(Deno.stdout, await replayText(replay, { ...options, isJson }));
+      print(stdout, await replayText(replay, { ...options, isJson }));
       return EXIT.passed;
     }
 
     const { converse } = await import("../ask/converse.ts");
-    const view = viewOf(flags, Deno.stdout);
+    const view = viewOf(flags, stdout);
     const start = resume === undefined
       ? { question: question ?? "", session, follow, pages }
       : { resume };
-    const isAttended = !isJson && Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
+    const isAttended = !isJson && stdin.isTerminal() && stdout.isTerminal();
     const outcome = await converse(start, { options, reviewer, view, isAttended });
-    print(Deno.stdout, await outcomeText(outcome, { view, isJson }));
+    print(stdout, await outcomeText(outcome, { view, isJson }));
     return outcome.status === "released" ? EXIT.passed : EXIT.failed;
   },
 
   reportProblems({ format }, problems) {
     if (format === "json") {
-      print(Deno.stdout, renderJson({ version: 1, status: "error", problems }));
+      print(stdout, renderJson({ version: 1, status: "error", problems }));
     }
   },
 };

@@ -10,7 +10,7 @@ import { refusedRun } from "../../report/test_case.ts";
 import type { View } from "../../report/view.ts";
 import type { RunOptions } from "../../workspace/run.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdout, withProgress } from "../output.ts";
 import { type SelectorFlags, selectorOptions } from "../selectors.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
@@ -75,7 +75,7 @@ export const check: Subcommand<Flags> = {
     if (flags.update) await update(chosen, flags);
     const began = new Date();
     const result = await withProgress((onEvent) => run({ ...chosen, ...manner, onEvent }));
-    const view = viewOf(flags, Deno.stdout);
+    const view = viewOf(flags, stdout);
     await saveReports(result, { folder, view, began });
     printReports(result, { formats, view });
     return result.ok ? EXIT.passed : EXIT.failed;
@@ -83,7 +83,7 @@ export const check: Subcommand<Flags> = {
 
   async reportProblems(flags, problems) {
     const result = refusedRun(problems);
-    const view = viewOf(flags, Deno.stdout);
+    const view = viewOf(flags, stdout);
     const formats = formatsOf(flags).filter((format) => format !== "pretty");
     const folders = { project: flags.project, out: flags.out || undefined };
     // Either the folder or the stream may be what cannot be written.
@@ -100,7 +100,7 @@ async function update(options: RunOptions, flags: Flags): Promise<void> {
   const { updateDrafts } = await import("../../drafts/update.ts");
   const { renderUpdates } = await import("../updates.ts");
   const updates = await withProgress((onEvent) => updateDrafts({ ...options, onEvent }));
-  const stream = formatsOf(flags).includes("pretty") ? Deno.stdout : Deno.stderr;
+  const stream = formatsOf(flags).includes("pretty") ? stdout : stderr;
   print(stream, renderUpdates(updates, viewOf(flags, stream)));
 }
 
@@ -109,5 +109,5 @@ function formatsOf({ format }: Flags): string[] {
 }
 
 function printReports(result: RunResult, { formats, view }: { formats: string[]; view: View }) {
-  for (const format of formats) print(Deno.stdout, FORMATS.get(format)?.(result, view) ?? "");
+  for (const format of formats) print(stdout, FORMATS.get(format)?.(result, view) ?? "");
 }

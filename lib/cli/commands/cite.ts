@@ -8,7 +8,7 @@ import {
   unknownFormats,
   viewOf,
 } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -32,12 +32,12 @@ export const cite: Subcommand<Flags> = {
     const { cite } = await import("../../drafts/cite.ts");
     const { renderSuggestions } = await import("../../report/suggestions.ts");
     const found = await withProgress((onEvent) => cite(session, { ...options, write, onEvent }));
-    const view = viewOf(flags, Deno.stdout);
-    print(Deno.stdout, format === "json" ? renderJson(found) : renderSuggestions(found, view));
+    const view = viewOf(flags, stdout);
+    print(stdout, format === "json" ? renderJson(found) : renderSuggestions(found, view));
     return EXIT.passed;
   },
 
   reportProblems({ format }, problems) {
-    if (format === "json") print(Deno.stdout, renderJson({ suggestions: [], problems }));
+    if (format === "json") print(stdout, renderJson({ suggestions: [], problems }));
   },
 };

@@ -11,7 +11,7 @@ import {
   unknownFormats,
   viewOf,
 } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -65,20 +65,20 @@ export const evaluation: Subcommand<Flags> = {
       evaluate(file, {
         ...options,
         onEvent: (event) => "message" in event && onEvent(event),
-        onStart: (folder) => print(Deno.stderr, startText(folder)),
-        onMark: (mark, count) => print(Deno.stderr, markText(mark, count)),
+        onStart: (folder) => print(stderr, startText(folder)),
+        onMark: (mark, count) => print(stderr, markText(mark, count)),
       })
     );
-    const view = viewOf(flags, Deno.stdout);
+    const view = viewOf(flags, stdout);
     const text = format === "json"
       ? renderJson(scorecard)
       : scorecardText(scorecard, { folder, view });
-    print(Deno.stdout, text);
+    print(stdout, text);
     return scorecard.ok ? EXIT.passed : EXIT.failed;
   },
 
   reportProblems({ format }, problems) {
-    if (format === "json") print(Deno.stdout, renderJson({ version: 1, ok: false, problems }));
+    if (format === "json") print(stdout, renderJson({ version: 1, ok: false, problems }));
   },
 };
 

@@ -1,5 +1,5 @@
 import { readProjectFlags } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 export const grants: Subcommand = {
@@ -10,7 +10,7 @@ export const grants: Subcommand = {
 
   async run(flags) {
     const { grants } = await import("../../workspace/grants.ts");
-    print(Deno.stdout, await grants(readProjectFlags(flags)));
+    print(stdout, await grants(readProjectFlags(flags)));
     return EXIT.passed;
   },
 };

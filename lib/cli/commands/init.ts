@@ -7,7 +7,7 @@ import { counted } from "../../core/wording.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { indent, joinLines, oneLine } from "../../report/text.ts";
 import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, stderr, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 export const init: Subcommand = {
@@ -22,8 +22,8 @@ export const init: Subcommand = {
     const { project, data } = readProjectFlags(flags, misplacedFlags(given, dir));
     const action = await import("../../init/init.ts");
     const done = await action.init({ project, data });
-    print(Deno.stdout, joinLines(summary(done, project).map(oneLine)));
-    print(Deno.stderr, renderProblems(done.problems, viewOf(flags, Deno.stderr)));
+    print(stdout, joinLines(summary(done, project).map(oneLine)));
+    print(stderr, renderProblems(done.problems, viewOf(flags, stderr)));
     return done.problems.length > 0 ? EXIT.failed : EXIT.passed;
   },
 };

@@ -9,7 +9,7 @@ import {
   readProjectFlags,
   unknownFormats,
 } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, stdout } from "../output.ts";
 import { type SelectorFlags, selectorOptions } from "../selectors.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
@@ -31,7 +31,7 @@ export const ls: Subcommand<Flags> = {
     const options = readProjectFlags(flags, unknownFormats([format], PRETTY_OR_JSON));
     const { listResources } = await import("../../explore/list.ts");
     const resources = await listResources({ ...options, select, exclude });
-    print(Deno.stdout, format === "json" ? renderJson(resources) : asColumns(resources));
+    print(stdout, format === "json" ? renderJson(resources) : asColumns(resources));
     return EXIT.passed;
   },
 };

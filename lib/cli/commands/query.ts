@@ -5,7 +5,7 @@ import { renderJson } from "../../report/json.ts";
 import { renderRows } from "../../report/rows.ts";
 import { joinLines, linesOf } from "../../report/text.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -28,11 +28,11 @@ export const query: Subcommand<Flags> = {
     const options = readProjectFlags(flags, unknownFormats([flags.format], FORMATS));
     const { query } = await import("../../workspace/query.ts");
     const answer = await withProgress((onEvent) => query(sql, { ...options, onEvent }));
-    print(Deno.stdout, await render(answer, flags.format));
+    print(stdout, await render(answer, flags.format));
     if (answer.status === "ok") return EXIT.passed;
     const problem = answer.problem ??
       { code: `query-${answer.status}`, message: answer.reason, hint: answer.hint };
-    print(Deno.stderr, renderProblems([problem], viewOf(flags, Deno.stderr)));
+    print(stderr, renderProblems([problem], viewOf(flags, stderr)));
     return EXIT.failed;
   },
 
@@ -40,7 +40,7 @@ export const query: Subcommand<Flags> = {
     if (format !== "json") return;
     const { message: reason = "", hint = "" } = problems[0] ?? {};
     const answer = { status: "error", reason, hint, columns: [], rows: [] };
-    print(Deno.stdout, renderJson({ ...answer, problems }));
+    print(stdout, renderJson({ ...answer, problems }));
   },
 };
 
@@ -52,5 +52,5 @@ async function render(answer: Answer, format: string): Promise<string> {
   const { renderCsv } = await import("../../core/csv.ts");
   const csv = renderCsv(answer);
   // A file must keep every character, and a terminal must not obey any.
-  return Deno.stdout.isTerminal() ? joinLines(linesOf(csv)) : csv;
+  return stdout.isTerminal() ? joinLines(linesOf(csv)) : csv;
 }

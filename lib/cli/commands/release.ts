@@ -8,7 +8,7 @@ import {
   unknownFormats,
   viewOf,
 } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -34,13 +34,13 @@ export const release: Subcommand<Flags> = {
     const outcome = await withProgress((onEvent) =>
       release(session, { ...options, label, onEvent })
     );
-    const view = viewOf(flags, Deno.stdout);
+    const view = viewOf(flags, stdout);
     const pretty = outcome.released ? renderReleased(outcome, view) : renderHeld(outcome, view);
-    print(Deno.stdout, format === "json" ? renderJson(outcome) : pretty);
+    print(stdout, format === "json" ? renderJson(outcome) : pretty);
     return outcome.released ? EXIT.passed : EXIT.failed;
   },
 
   reportProblems({ format }, problems) {
-    if (format === "json") print(Deno.stdout, renderJson({ released: false, problems }));
+    if (format === "json") print(stdout, renderJson({ released: false, problems }));
   },
 };

@@ -5,7 +5,7 @@ import { discardPage } from "../../report/saved.ts";
 import { joinLines, oneLine } from "../../report/text.ts";
 import type { RunOptions } from "../../workspace/run.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -33,7 +33,7 @@ export const report: Subcommand<Flags> = {
   async reportProblems({ project, out, format }, problems) {
     if (format === "markdown") {
       const { renderRefusal } = await import("../../report/markdown/summary.ts");
-      print(Deno.stdout, renderRefusal(problems));
+      print(stdout, renderRefusal(problems));
     }
     await discardPage(outFolder({ project, out: out || undefined }));
   },
@@ -42,10 +42,10 @@ export const report: Subcommand<Flags> = {
 async function savePage(options: RunOptions): Promise<RunResult> {
   const { writeReport } = await import("../../release/report.ts");
   const { path, result } = await withProgress((onEvent) => writeReport({ ...options, onEvent }));
-  print(Deno.stdout, joinLines([oneLine(path)]));
+  print(stdout, joinLines([oneLine(path)]));
   // The page of a draft that passed leaves out the tests that it does not rest on.
   const where = options.session ? '"tieout check"' : "The report";
-  if (!result.ok) print(Deno.stderr, `The run did not pass. ${where} says why.\n`);
+  if (!result.ok) print(stderr, `The run did not pass. ${where} says why.\n`);
   return result;
 }
 
@@ -54,6 +54,6 @@ async function printSummary(options: RunOptions): Promise<RunResult> {
   const { renderSummary } = await import("../../report/markdown/summary.ts");
   await discardPage(outFolder(options));
   const result = await withProgress((onEvent) => runProject({ ...options, onEvent }));
-  print(Deno.stdout, renderSummary(result));
+  print(stdout, renderSummary(result));
   return result;
 }

@@ -5,7 +5,7 @@ import { counted } from "../../core/wording.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { joinLines, oneLine } from "../../report/text.ts";
 import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdin, stdout, withProgress } from "../output.ts";
 import { EXIT, type ExitCode, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -65,13 +65,13 @@ export const review: Subcommand<Flags> = {
 async function ask(session: string, flags: Flags): Promise<ExitCode> {
   const { step, all, reviewer, wordingOnly } = flags;
   const options = readProjectFlags(flags);
-  const view = viewOf(flags, Deno.stdout);
+  const view = viewOf(flags, stdout);
   const { pendingSteps } = await import("../../review/review.ts");
   const items = await withProgress((onEvent) =>
     pendingSteps(session, { ...options, step, all, onEvent })
   );
   if (items.length === 0) return conclude(items);
-  if (Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
+  if (stdin.isTerminal() && stdout.isTerminal()) {
     const { walkSteps } = await import("../review/walk.ts");
     return conclude(
       await walkSteps(items, {
@@ -85,10 +85,10 @@ async function ask(session: string, flags: Flags): Promise<ExitCode> {
     );
   }
   const { cardLines } = await import("../review/card.ts");
-  print(Deno.stdout, joinLines(items.flatMap((item) => cardLines(item, { ...view, wordingOnly }))));
+  print(stdout, joinLines(items.flatMap((item) => cardLines(item, { ...view, wordingOnly }))));
   const code = conclude(items);
   if (code !== EXIT.passed) {
-    print(Deno.stderr, renderProblems([NO_TERMINAL], viewOf(flags, Deno.stderr)));
+    print(stderr, renderProblems([NO_TERMINAL], viewOf(flags, stderr)));
   }
   return code;
 }
@@ -119,5 +119,5 @@ function missingFlags(flags: Flags): Diagnostic[] {
 }
 
 function say(line: string): void {
-  print(Deno.stdout, joinLines([oneLine(line)]));
+  print(stdout, joinLines([oneLine(line)]));
 }

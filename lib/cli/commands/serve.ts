@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../core/diagnostic.ts";
 import { resolveFolders } from "../../project/folders.ts";
 import { joinLines, oneLine } from "../../report/text.ts";
 import { invalidValue, type ProjectFlags, readProjectFlags, repeatable } from "../flags.ts";
-import { print } from "../output.ts";
+import { print, stderr, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -35,11 +35,11 @@ export const serve: Subcommand<Flags> = {
       for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, resolve);
     });
     const lines = server.links.map(({ url, reviewer }) => reviewer ? `${url} ${reviewer}` : url);
-    print(Deno.stdout, joinLines(lines.map(oneLine)));
+    print(stdout, joinLines(lines.map(oneLine)));
     if (server.isExposed) {
-      print(Deno.stderr, "Other machines can reach this, and its tokens travel unencrypted.\n");
+      print(stderr, "Other machines can reach this, and its tokens travel unencrypted.\n");
     }
-    print(Deno.stderr, "Open the URL in a browser. Ctrl-C stops the server.\n");
+    print(stderr, "Open the URL in a browser. Ctrl-C stops the server.\n");
     await stopped;
     return EXIT.passed;
   },

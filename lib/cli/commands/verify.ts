@@ -8,7 +8,7 @@ import {
   unknownFormats,
   viewOf,
 } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -32,12 +32,12 @@ export const verify: Subcommand<Flags> = {
     const { verify } = await import("../../release/verify.ts");
     const { renderVerification } = await import("../../report/releases.ts");
     const found = await withProgress((onEvent) => verify(session, { ...options, label, onEvent }));
-    const view = viewOf(flags, Deno.stdout);
-    print(Deno.stdout, format === "json" ? renderJson(found) : renderVerification(found, view));
+    const view = viewOf(flags, stdout);
+    print(stdout, format === "json" ? renderJson(found) : renderVerification(found, view));
     return found.verified ? EXIT.passed : EXIT.failed;
   },
 
   reportProblems({ format }, problems) {
-    if (format === "json") print(Deno.stdout, renderJson({ verified: false, problems }));
+    if (format === "json") print(stdout, renderJson({ verified: false, problems }));
   },
 };

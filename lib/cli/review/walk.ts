@@ -11,7 +11,7 @@ import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
 import type { View } from "../../report/view.ts";
-import { print } from "../output.ts";
+import { print, stderr, stdout } from "../output.ts";
 import { cardLines, previewLines } from "./card.ts";
 import { editSql } from "./editor.ts";
 
@@ -129,10 +129,10 @@ async function reporting<T>(work: () => Promise<T>, view: View): Promise<T | und
   } catch (error) {
     if (!(error instanceof Failure || error instanceof ProjectError)) throw error;
     const problems = error instanceof Failure ? [error.problem] : error.problems;
-    print(Deno.stderr, renderProblems(problems, view));
+    print(stderr, renderProblems(problems, view));
   }
 }
 
 function say(lines: string[]): void {
-  print(Deno.stdout, joinLines(lines));
+  print(stdout, joinLines(lines));
 }

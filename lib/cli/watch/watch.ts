@@ -13,7 +13,7 @@ import {
 } from "../../project/folders.ts";
 import { RESULTS } from "../../report/saved.ts";
 import { joinLines, oneLine } from "../../report/text.ts";
-import { print } from "../output.ts";
+import { print, stderr } from "../output.ts";
 import { EXIT } from "../subcommand.ts";
 import { Changes } from "./changes.ts";
 
@@ -37,9 +37,9 @@ export async function watch(
     for (const file of await filesRead(folders.out)) {
       changes.include(resolve(folders.project, file));
     }
-    print(Deno.stderr, "Watching for changes. Ctrl-C stops.\n");
+    print(stderr, "Watching for changes. Ctrl-C stops.\n");
     const changed = displayPath(await changes.next(), folders.project);
-    print(Deno.stderr, joinLines(["", oneLine(`${changed} changed`), ""]));
+    print(stderr, joinLines(["", oneLine(`${changed} changed`), ""]));
   }
 }
 
