@@ -10,10 +10,12 @@ import { isFailure } from "../core/outcome.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
 import { openEngine } from "../engines/registry.ts";
+import { withDownstream, withUpstream } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { Builder } from "./builder.ts";
 import { requireEngineChoice } from "./default_engine.ts";
+import { DigestCache } from "./digest_cache.ts";
 import { planHistory, type Refresh } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
@@ -39,10 +41,11 @@ export interface Build extends Snapshot, AsyncDisposable {
   readonly unkept: ReadonlyMap<string, string>;
   readonly historyFile: HistoryFile;
   /**
-   * Publishes a real run's increments, unless there is an `objection`. Call it before the gateway is
-   * opened. Without it they are discarded.
+   * Publishes a real run's increments. Call it before the gateway is opened; without it they are
+   * discarded. `objectionTo` is asked about each increment, along with those that it is built from.
+   * If it gives a reason, that increment and all that is built from it stay unpublished.
    */
-  keepIncrements(objection?: string): Promise<void>;
+  keepIncrements(objectionTo?: (increments: string[]) => string | undefined): Promise<void>;
 }
 
 /** No other run can use the output folder until the snapshot is disposed of. */
@@ -71,6 +74,7 @@ export async function buildSnapshot(
   const plan = planHistory(project, { published, wanted, refresh, trial, historyFile });
   for (const { message, hint } of plan.missing.values()) warn(`${message}. ${hint}`);
   const builder = await Builder.begin(project, { engine, doubted, published, plan, onEvent });
+  const digests = await DigestCache.open(folder, { engine, reused: builder.reused });
 
   const byName = new Map(project.tables.map((table) => [table.name, table]));
   const done = new Map<Table, TableResult>();
@@ -95,9 +99,10 @@ export async function buildSnapshot(
     signal?.throwIfAborted();
   };
   const failure = () => [...done.values()].find(isFailure);
-  const publish = async () => {
-    await engine.publish();
-    seal.mend();
+  const publish = async (except: ReadonlySet<string> = new Set()) => {
+    await engine.publish(except);
+    // The earlier versions of those tables are still in the file.
+    if (except.size === 0) seal.mend();
   };
 
   const isWithheld = ({ name }: Table) => builder.withheld.has(name);
@@ -108,36 +113,64 @@ export async function buildSnapshot(
 
   const results = wanted.map((table) => done.get(table)!);
   const increments = trial ? [] : results.filter(isIncrement);
-  const commit = async () => {
-    await publish();
-    await historyFile.record(await engine.published(), { givenUp: plan.givenUp });
+  const commit = async (except: ReadonlySet<string> = new Set()) => {
+    await publish(except);
+    const givenUp = plan.givenUp.difference(except);
+    await historyFile.record(await engine.published(), { givenUp });
   };
   if (!trial && !failure() && increments.length === 0) await commit();
   for (const { name } of increments) unkept.set(name, "its tests have not run");
   if (trial && keepsIncrements && unkept.size > 0) warn(notKept([...unkept.keys()], trial));
 
   const found = await builder.finish();
+  await digests.forgetOutdated(found.tables.values());
   const held = resources.move();
   return {
     engine,
     results,
     ...found,
+    digests,
     unkept,
     historyFile,
-    async keepIncrements(objection) {
+    async keepIncrements(objectionTo = () => undefined) {
       if (increments.length === 0) return;
       signal?.throwIfAborted();
       const unbuilt = failure();
-      const why = unbuilt ? `"${unbuilt.name}" could not be built` : objection;
-      if (why === undefined) {
-        await commit();
-        return unkept.clear();
+      const reasons = reasonsToWithhold(increments.map(({ name }) => name), {
+        tables: project.tables,
+        objectionTo: unbuilt ? () => `"${unbuilt.name}" could not be built` : objectionTo,
+      });
+      if (reasons.size < increments.length) {
+        await commit(withDownstream(project.tables, reasons.keys()));
       }
-      for (const table of increments) withhold(table, why);
-      warn(`${notKept([...unkept.keys()], why)} Fix that and run again before the next load.`);
+      unkept.clear();
+      for (const [why, tables] of Map.groupBy(increments, ({ name }) => reasons.get(name))) {
+        if (why === undefined) continue;
+        for (const table of tables) withhold(table, why);
+        const names = tables.map(({ name }) => name);
+        warn(`${notKept(names, why)} Fix that and run again before the next load.`);
+      }
     },
     [Symbol.asyncDispose]: () => held.disposeAsync(),
   };
+}
+
+/** By table, why its increment is not kept. `increments` are in build order. */
+function reasonsToWithhold(
+  increments: readonly string[],
+  { tables, objectionTo }: {
+    tables: readonly Table[];
+    objectionTo(increments: string[]): string | undefined;
+  },
+): Map<string, string> {
+  const reasons = new Map<string, string>();
+  for (const name of increments) {
+    const upstream = withUpstream(tables, [name]);
+    const chain = increments.filter((other) => upstream.has(other));
+    const why = chain.map((other) => reasons.get(other)).find(Boolean) ?? objectionTo(chain);
+    if (why !== undefined) reasons.set(name, why);
+  }
+  return reasons;
 }
 
 function notKept(tables: string[], why: string): string {

@@ -85,6 +85,11 @@ export class Builder {
     return this.#start.withheld;
   }
 
+  /** The published tables that are up to date, and so are not built again. */
+  get reused(): ReadonlyMap<string, TableInfo> {
+    return this.#start.kept;
+  }
+
   /** Undefined unless the table is incremental, and has been brought up to date. */
   historyOf(name: string): History | undefined {
     return this.#built.get(name.toLowerCase())?.history;

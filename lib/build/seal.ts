@@ -13,7 +13,7 @@ import { Memo } from "./memo.ts";
 
 const SEALED = [SNAPSHOT_FILE, COPIES_FILE];
 /** What is worked out from the snapshot's rows, and kept under their keys. */
-const DERIVED = [COPIES_FILE, /^checks\.cache$/];
+const DERIVED = [COPIES_FILE, /^(checks|digests)\.cache$/];
 /** A run that is killed leaves this, and its engine recovers the files. */
 const IN_USE = "in use";
 

@@ -2,6 +2,7 @@
 
 import type { TableResult } from "../core/result.ts";
 import type { Engine, TableInfo } from "../engines/engine.ts";
+import type { DigestCache } from "./digest_cache.ts";
 import type { HiddenColumns } from "./hidden.ts";
 
 export interface Snapshot {
@@ -11,6 +12,7 @@ export interface Snapshot {
   /** The tables that are up to date, by lower-case name. No other can be read. */
   tables: ReadonlyMap<string, BuiltTable>;
   hidden: HiddenColumns;
+  digests: DigestCache;
   /** No SQL is refused as misleading, since a release from before that rule is being replayed. */
   isUnvetted?: boolean;
 }

@@ -48,8 +48,17 @@ export interface Engine extends AsyncDisposable {
   /**
    * Makes the next snapshot the current one, atomically, and starts another with the same tables.
    * Disposal discards whatever has been built since.
+   *
+   * This run's versions of the models in `except` stay readable, and are not published. An
+   * incremental one stays published as it was, even if `begin` did not keep it. Any other either
+   * does so too, or is left out.
    */
-  publish(): Promise<void>;
+  publish(except?: ReadonlySet<string>): Promise<void>;
+  /**
+   * For a server, where another run may rebuild a table under the same key: an id that changes when
+   * that happens. A saved digest is reused only under the same id.
+   */
+  storageId?(table: string): Promise<string | undefined>;
   /** Runs one SELECT of the project owner's, who may read any table. Throws a `SqlError`. */
   read(sql: string, options?: { asVersion1?: boolean }): Promise<ResultSet>;
   /**
@@ -163,10 +172,9 @@ export interface Guard extends AsyncDisposable {
    * Text that stands for the rows of an allowed table, less its hidden columns. On one kind of
    * engine, equal rows give equal text in any order and on any machine, and a changed, added or
    * repeated row gives another. Engines need not agree with each other. Query limits do not apply,
-   * memory must not grow with the table, and the answer is kept while `key` and `hidden` stand,
-   * unless it `isSecret`.
+   * and memory must not grow with the table. `build/digest_cache.ts` saves the answer.
    */
-  digest(table: AllowedTable, options?: { isSecret?: boolean }): Promise<string>;
+  digest(table: AllowedTable): Promise<string>;
 }
 
 export interface Description {

@@ -142,7 +142,7 @@ export class Gateway implements AsyncDisposable {
     const digests = new Map<string, string>();
     for (const table of allowedTables(this.#snapshot, this.#settings)) {
       if (!names.includes(table.name)) continue;
-      digests.set(table.name, digestOf(table, await this.#guard.digest(table)));
+      digests.set(table.name, digestOf(table, await this.#cachedDigest(table)));
     }
     return Object.fromEntries(digests);
   }
@@ -163,7 +163,12 @@ export class Gateway implements AsyncDisposable {
       hidden: names.filter((name) => hidden.some((one) => sameName(one, name))),
     };
     const isSecret = !!standIn || table.hidden.join("\0") !== built.hidden.join("\0");
-    return digestOf(table, await this.#guard.digest(table, { isSecret })) === digest;
+    const rows = await (isSecret ? this.#guard.digest(table) : this.#cachedDigest(table));
+    return digestOf(table, rows) === digest;
+  }
+
+  #cachedDigest(table: AllowedTable): Promise<string> {
+    return this.#snapshot.digests.get(table, () => this.#guard.digest(table));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

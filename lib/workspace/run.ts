@@ -103,12 +103,14 @@ export async function execute(
     ids: selection.checks,
     pinned,
   });
-  await snapshot.keepIncrements(objectionTo([...snapshot.unkept.keys()], {
-    tables: project.tables,
-    checks: checks.filter(({ id }) => selection.checks.has(id)),
-    tested,
-    pinned,
-  }));
+  await snapshot.keepIncrements((increments) =>
+    objectionTo(increments, {
+      tables: project.tables,
+      checks: checks.filter(({ id }) => selection.checks.has(id)),
+      tested,
+      pinned,
+    })
+  );
   const found = { tables: snapshot.results, checks: tested, sessions: [] };
   if (!guarded || stopped) return resultOf(found, prepared);
 

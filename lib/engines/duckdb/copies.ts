@@ -3,13 +3,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { hashJson } from "../../core/hash.ts";
-import { saveFile } from "../../core/save.ts";
 import { quoteName, writeLiteral } from "../../sql/spelling.ts";
 import type { AllowedTable } from "../engine.ts";
 import type { Database } from "./database.ts";
-import { digestRows } from "./digest.ts";
 
-/** A copy or digest is made when first asked for, and kept while `key` and `hidden` stand. */
+/** A copy is made when first asked for, and kept while `key` and `hidden` stand. */
 export class Copies {
   readonly #folder: string;
   readonly #snapshot: Database;
@@ -25,7 +23,7 @@ export class Copies {
     mkdirSync(folder, { recursive: true });
     const current = new Set(allowed.map(stemOf));
     for (const file of readdirSync(folder)) {
-      if (current.has(file.replace(/\.(duckdb|digest)$/, ""))) continue;
+      if (current.has(file.replace(/\.duckdb$/, ""))) continue;
       rmSync(join(folder, file), { recursive: true });
     }
   }
@@ -38,16 +36,6 @@ export class Copies {
     const making = this.#making.get(table.name) ?? this.#copy(table);
     this.#making.set(table.name, making);
     return making;
-  }
-
-  async digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
-    const take = () => this.#snapshot.use((connection) => digestRows(connection, table));
-    if (isSecret) return await take();
-    const path = join(this.#folder, `${stemOf(table)}.digest`);
-    if (existsSync(path)) return await Deno.readTextFile(path);
-    const digest = await take();
-    await saveFile(path, digest);
-    return digest;
   }
 
   /** The file gets its name only when it is whole. */

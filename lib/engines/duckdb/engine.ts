@@ -108,8 +108,8 @@ export class DuckdbEngine implements Engine {
     return storing(this.#folder, finding);
   }
 
-  publish(): Promise<void> {
-    return storing(this.#folder, this.#store.publish());
+  publish(except: ReadonlySet<string> = new Set()): Promise<void> {
+    return storing(this.#folder, this.#store.publish(except));
   }
 
   read(sql: string): Promise<ResultSet> {

@@ -17,6 +17,7 @@ import { configFlags } from "../process/config_flags.ts";
 import { ProcessPool } from "../process/pool.ts";
 import { Copies } from "./copies.ts";
 import type { Database } from "./database.ts";
+import { digestRows } from "./digest.ts";
 import { storing } from "./errors.ts";
 import type { ReaderRequest, ReaderSetup } from "./reader.ts";
 
@@ -31,6 +32,7 @@ export function startReaders(): Readers {
 
 export class DuckdbGuard implements Guard {
   readonly #allowed: readonly AllowedTable[];
+  readonly #snapshot: Database;
   readonly #copies: Copies;
   readonly #readers: Readers;
   readonly #setup: ReaderSetup;
@@ -46,6 +48,7 @@ export class DuckdbGuard implements Guard {
     },
   ) {
     this.#allowed = allowed;
+    this.#snapshot = snapshot;
     this.#readers = readers;
     this.#copies = new Copies(folder, { allowed, snapshot });
     const tables = allowed.map((table) => {
@@ -64,8 +67,9 @@ export class DuckdbGuard implements Guard {
     return this.#ask({ sql, rows: limits.maxRows + 1 }, limits);
   }
 
-  digest(table: AllowedTable, options?: { isSecret?: boolean }): Promise<string> {
-    return storing(this.#setup.folder, this.#copies.digest(table, options));
+  digest(table: AllowedTable): Promise<string> {
+    const digest = this.#snapshot.use((connection) => digestRows(connection, table));
+    return storing(this.#setup.folder, digest);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -88,9 +88,13 @@ export class Store implements AsyncDisposable {
     }
   }
 
-  async publish(): Promise<void> {
+  /** The earlier version of a table in `except` stays parked, and the catalog goes on listing it. */
+  async publish(except: ReadonlySet<string>): Promise<void> {
     if (this.#settled) return;
-    const tables = [...this.tables.values()];
+    const tables = [
+      ...this.tables.values().filter(({ name }) => !except.has(name)),
+      ...this.#published.filter(({ name }) => except.has(name)),
+    ];
     const stale = new Set(this.#published).difference(new Set(tables));
     await this.database.transact([
       ...[...stale].map(({ name }) => drop(PARKED + name)),
@@ -99,7 +103,7 @@ export class Store implements AsyncDisposable {
     ]);
     const isLoad = tables.some((table) => table.history && !this.#published.includes(table));
     this.#published = tables;
-    this.#settled = true;
+    this.#settled = except.size === 0;
     // DuckDB opens a log that was cut short without a word, so no increment may be only there.
     if (isLoad) await this.database.run("checkpoint");
   }

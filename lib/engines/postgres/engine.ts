@@ -128,8 +128,12 @@ export class PostgresEngine implements Engine {
     );
   }
 
-  publish(): Promise<void> {
-    return this.#store.publish();
+  publish(except: ReadonlySet<string> = new Set()): Promise<void> {
+    return this.#store.publish(except);
+  }
+
+  storageId(table: string): Promise<string | undefined> {
+    return this.#store.publishedOid(table);
   }
 
   async read(written: string): Promise<ResultSet> {

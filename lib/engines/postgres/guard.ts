@@ -4,7 +4,7 @@
  * from the catalogs, from functions that act, and from whatever else that login could read.
  */
 
-import { hashJson, sha256 } from "../../core/hash.ts";
+import { sha256 } from "../../core/hash.ts";
 import type { ResultSet } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import { statementsOf } from "../../sql/statements.ts";
@@ -41,7 +41,6 @@ interface Parts {
 export class PostgresGuard implements Guard {
   readonly #allowed: ReadonlyMap<string, AllowedTable>;
   readonly #parts: Parts;
-  readonly #digests = new Map<string, string>();
 
   /** Takes over `reader`, and closes it. */
   constructor(allowed: readonly AllowedTable[], parts: Parts) {
@@ -58,19 +57,11 @@ export class PostgresGuard implements Guard {
     return this.#run(sql, { ...limits, rows: limits.maxRows + 1 });
   }
 
-  async digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
+  digest(table: AllowedTable): Promise<string> {
     const { owner, store, environment, computed } = this.#parts;
-    const { name, key, hidden } = table;
-    const topic = hashJson({ digest: name, key, hidden });
-    const computedIn = computed.has(fold(name)) ? environment : undefined;
-    const compute = () =>
-      owner.use((connection) =>
-        digestOf(connection, { table, path: store.path(name), computedIn })
-      );
-    if (isSecret) return await compute();
-    const digest = this.#digests.get(topic) ?? await store.remember({ name, topic }, compute);
-    this.#digests.set(topic, digest);
-    return digest;
+    const path = store.path(table.name);
+    const computedIn = computed.has(fold(table.name)) ? environment : undefined;
+    return owner.use((connection) => digestOf(connection, { table, path, computedIn }));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

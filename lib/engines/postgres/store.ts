@@ -103,11 +103,13 @@ export class Store implements AsyncDisposable {
     return `${quoteName(this.work)}.${quote(name)}`;
   }
 
-  publish(): Promise<void> {
+  /** This run's version of a table in `except` stays in the run's schema, and ends with it. */
+  publish(except: ReadonlySet<string>): Promise<void> {
     return this.#storing(async () => {
-      const built = this.#tablesThatAre("built");
+      const built = this.#tablesThatAre("built").filter(({ name }) => !except.has(name));
+      const staying = [...this.#tablesThatAre("kept").map(({ name }) => name), ...except].map(fold);
       const stale = (await this.#publishedTables()).map(({ name }) => name)
-        .filter((name) => this.entries.get(fold(name))?.place !== "kept");
+        .filter((name) => !staying.includes(fold(name)));
       const swap = [
         ...stale.map((name) => `drop table ${this.#publishedPath(name)}`),
         ...built.map(({ name }) =>
@@ -116,9 +118,7 @@ export class Store implements AsyncDisposable {
       ];
       const work = async () => {
         await this.#writer.query(swap.join(";"));
-        await this.#writer.query(`delete from ${this.#catalog} where name <> all($1)`, [
-          this.#tablesThatAre("kept").map(({ name }) => fold(name)),
-        ]);
+        await this.#writer.query(`delete from ${this.#catalog} where name <> all($1)`, [staying]);
         await this.#writer.query(
           `insert into ${this.#catalog} select *, $3::jsonb from unnest($1::text[], $2::text[])`,
           [built.map(({ name }) => fold(name)), built.map((info) => JSON.stringify(info)), {
@@ -131,24 +131,13 @@ export class Store implements AsyncDisposable {
     });
   }
 
-  /** What `compute` gives for a table, kept with it for as long as it is published unchanged. */
-  async remember(
-    { name, topic }: { name: string; topic: string },
-    compute: () => Promise<string>,
-  ): Promise<string> {
-    if (this.entries.get(fold(name))?.place !== "kept") return await compute();
-    const ask = (sql: string, values: string[]) =>
-      this.#connections.use((connection) => connection.query<{ memo: string | null }>(sql, values));
-    const about = [fold(name), topic];
-    const { rows } = await ask(
-      `select memos ->> $2 as memo from ${this.#catalog} where name = $1`,
-      about,
+  /** Undefined unless this run reads the published table. */
+  async publishedOid(name: string): Promise<string | undefined> {
+    if (this.entries.get(fold(name))?.place !== "kept") return;
+    const { rows } = await this.#connections.use((connection) =>
+      connection.query("select $1::regclass::oid::text as oid", [this.#publishedPath(name)])
     );
-    if (rows[0]?.memo) return rows[0].memo;
-    const memo = await compute();
-    const update = "set memos = memos || jsonb_build_object($2::text, $3::text) where name = $1";
-    await ask(`update ${this.#catalog} ${update}`, [...about, memo]);
-    return memo;
+    return rows[0].oid;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -39,6 +39,8 @@ import { RowWriter } from "./writer.ts";
 const CACHE_KIB = 32_000;
 /** The name of a table while it is built from the one that it replaces. */
 const SUCCESSOR = "_tieout_next";
+/** The prefix of a published incremental table that this run has replaced, until it publishes. */
+const PARKED = "_tieout_stale_";
 const MANY_ROWS = 500_000;
 const TRY_DUCKDB =
   'For a file this large, engine: "duckdb" in tieout.config.ts is likely to be faster.';
@@ -62,6 +64,8 @@ export class SqliteEngine implements Engine {
   readonly concurrency = 1;
   readonly #folder: string;
   readonly #store: Store<TableInfo>;
+  #published: TableInfo[];
+  #parked: TableInfo[] = [];
 
   /** Started ahead of the guard, which then takes them over. */
   #readers?: Readers;
@@ -70,18 +74,21 @@ export class SqliteEngine implements Engine {
   constructor({ folder, guarded, doubted }: EngineOptions) {
     this.#folder = folder;
     this.#store = openSnapshot(folder, { doubted });
+    this.#published = [...this.#store.entries.values()];
     addFunctions(this.#store.database);
     if (guarded) this.#readers = startReaders();
   }
 
   published(): Promise<TableInfo[]> {
-    return Promise.resolve([...this.#store.entries.values()]);
+    return Promise.resolve([...this.#published]);
   }
 
   begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
     this.#asVersion1 = asVersion1;
     return this.#storing(() => {
-      this.#store.keepOnly(keys);
+      for (const { name, key } of this.#store.entries.values()) {
+        if (keys.get(name) !== key) this.#retire(name);
+      }
       return [...this.#store.entries.values()];
     });
   }
@@ -117,8 +124,8 @@ export class SqliteEngine implements Engine {
       const target = quoteName(replaces ? SUCCESSOR : name);
       this.#running(`create table ${target} as ${exact}`, (create) => create.run());
       if (replaces) {
-        this.#store.drop(name);
-        this.#store.database.exec(`alter table ${target} rename to ${quoteName(name)}`);
+        this.#retire(name);
+        this.#store.rename(SUCCESSOR, name);
       }
 
       // A union reports the origin of one arm only, so its other values have to be looked at.
@@ -147,8 +154,33 @@ export class SqliteEngine implements Engine {
     });
   }
 
-  publish(): Promise<void> {
-    return this.#storing(() => this.#store.database.exec("commit; begin immediate"));
+  /** A commit takes everything, so the tables in `except` wait in temporary ones meanwhile. */
+  publish(except: ReadonlySet<string> = new Set()): Promise<void> {
+    const store = this.#store;
+    const copy = (from: string, to: string) =>
+      store.database.exec(`create table ${to} as select * from ${from}`);
+    return this.#storing(() => {
+      const waiting = [...store.entries.values()]
+        .filter((table) => except.has(table.name) && !this.#published.includes(table));
+      for (const [i, { name }] of waiting.entries()) {
+        copy(quoteName(name), `temp._tieout_${i}`);
+        store.drop(name);
+      }
+      for (const table of this.#parked.splice(0)) {
+        if (except.has(table.name)) {
+          store.rename(PARKED + table.name, table.name);
+          store.record(table);
+        } else store.drop(PARKED + table.name);
+      }
+      store.database.exec("commit; begin immediate");
+      this.#published = [...store.entries.values()];
+      for (const [i, table] of waiting.entries()) {
+        this.#retire(table.name);
+        copy(`temp._tieout_${i}`, quoteName(table.name));
+        store.database.exec(`drop table temp._tieout_${i}`);
+        store.record(table);
+      }
+    });
   }
 
   read(sql: string, { asVersion1 = false } = {}): Promise<ResultSet> {
@@ -176,6 +208,16 @@ export class SqliteEngine implements Engine {
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#readers?.[Symbol.asyncDispose]();
     this.#store[Symbol.dispose]();
+  }
+
+  /** Frees a table's name. Published incremental rows are parked, as `publish` may need them. */
+  #retire(name: string): void {
+    const table = this.#store.entries.get(name.toLowerCase());
+    if (table?.history && this.#published.includes(table) && this.#store.has(name)) {
+      this.#store.rename(name, PARKED + table.name);
+      this.#parked.push(table);
+    }
+    this.#store.drop(name);
   }
 
   #exact(sql: string, asVersion1 = this.#asVersion1): ExactQuery {

@@ -24,8 +24,6 @@ interface Copy {
   key: string;
   /** A copy starts empty, and gets its rows when a query first reads it. */
   filled: boolean;
-  /** Taken when it is first asked for. */
-  digest?: string;
 }
 
 export type Readers = ProcessPool<ReaderRequest, Description & ResultSet>;
@@ -94,15 +92,8 @@ export class SqliteGuard implements Guard {
     return await this.#ask({ sql: this.#exact(sql).sql, rows: limits.maxRows + 1 }, limits);
   }
 
-  digest(table: AllowedTable, { isSecret = false } = {}): Promise<string> {
-    if (isSecret) return storing(this.#folder, () => digestRows(this.#snapshot, table));
-    const copy = this.#copyOf(table);
-    if (copy.digest !== undefined) return Promise.resolve(copy.digest);
-    return storing(this.#folder, () => {
-      const digest = digestRows(this.#snapshot, table);
-      this.#copies.record({ ...copy, digest });
-      return digest;
-    });
+  digest(table: AllowedTable): Promise<string> {
+    return storing(this.#folder, () => digestRows(this.#snapshot, table));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

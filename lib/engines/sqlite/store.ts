@@ -50,6 +50,16 @@ export class Store<Entry extends { name: string; key: string }> implements Dispo
     return entry;
   }
 
+  /** Whether the file has such a table, whatever the record says. */
+  has(name: string): boolean {
+    return this.database.prepare("select 1 from pragma_table_info(?)").get(name) !== undefined;
+  }
+
+  /** It leaves the record as it is. */
+  rename(from: string, to: string): void {
+    this.database.exec(`alter table ${quoteName(from)} rename to ${quoteName(to)}`);
+  }
+
   drop(name: string): void {
     this.database.exec(`drop table if exists ${quoteName(name)}`);
     this.database.prepare(`delete from ${CATALOG} where name = ?`).run(name.toLowerCase());

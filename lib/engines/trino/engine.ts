@@ -1,7 +1,6 @@
 /** The Trino engine. All the work is done in the cluster, and only results are fetched. */
 
 import { ProjectError } from "../../core/diagnostic.ts";
-import { hashJson } from "../../core/hash.ts";
 import type { ResultSet } from "../../core/value.ts";
 import type { Source } from "../../sources/source.ts";
 import { quoteName } from "../../sql/spelling.ts";
@@ -26,8 +25,7 @@ import { digestRows } from "./digest.ts";
 import { TrinoGuard } from "./guard.ts";
 import { columnsOf, queryOf, scansOf } from "./inspect.ts";
 import { loadFile } from "./load.ts";
-import { Memo } from "./memo.ts";
-import { partsOf, qualified } from "./names.ts";
+import { ownerOf, partsOf, qualified } from "./names.ts";
 import { requireHarmless } from "./rights.ts";
 import type { TrinoSettings } from "./settings.ts";
 import { Store } from "./store.ts";
@@ -44,7 +42,6 @@ export class TrinoEngine implements Engine {
   readonly concurrency: number;
   readonly #settings: TrinoSettings;
   readonly #client: Client;
-  readonly #memo: Memo;
   readonly #store: Store;
   #begun = false;
   /** Means and quotients are left to Trino, as they were for a version 1 receipt. */
@@ -55,8 +52,7 @@ export class TrinoEngine implements Engine {
     this.concurrency = threads;
     this.#settings = settings;
     this.#client = new Client(settings, settings);
-    this.#memo = new Memo(folder);
-    const { owner } = this.#memo;
+    const owner = ownerOf(folder);
     this.#store = new Store(this.#client, { catalog, home, owner, signal, onEvent });
   }
 
@@ -118,8 +114,13 @@ export class TrinoEngine implements Engine {
     return await carriedColumns(this.#client, { table, sql: queryOf(sql), schema });
   }
 
-  publish(): Promise<void> {
-    return this.#storing(() => this.#store.publish());
+  publish(except: ReadonlySet<string> = new Set()): Promise<void> {
+    return this.#storing(() => this.#store.publish(except));
+  }
+
+  /** The name of a stored table is never used again. */
+  storageId(table: string): Promise<string | undefined> {
+    return Promise.resolve(this.#store.entries.get(table.toLowerCase())?.target.join("."));
   }
 
   async read(sql: string): Promise<ResultSet> {
@@ -138,15 +139,11 @@ export class TrinoEngine implements Engine {
     const schema = await this.#store.schema();
     const exposure = { allowed, others, home, schema, entries: [...this.#store.entries.values()] };
     await this.#storing(() => requireHarmless(client, exposure));
-    const digest = (table: AllowedTable, { isSecret = false } = {}) => {
-      // A table that was added since is only in the next snapshot's schema.
-      const take = () =>
-        this.#storing(async () =>
-          await digestRows(this.#client, { table, schema: await this.#store.schema() })
-        );
-      const of = hashJson({ key: table.key, hidden: table.hidden, at: this.#targetOf(table) });
-      return isSecret ? take() : this.#memo.digest(table.name, { of, take });
-    };
+    // The schema is asked for again, as a table added since is only in the next snapshot's.
+    const digest = (table: AllowedTable) =>
+      this.#storing(async () =>
+        await digestRows(this.#client, { table, schema: await this.#store.schema() })
+      );
     return new TrinoGuard(client, { ...exposure, digest, rounds: this.#rounds });
   }
 
@@ -161,10 +158,6 @@ export class TrinoEngine implements Engine {
   #unrounded(text: string, schema: string): Promise<string> {
     if (this.#rounds) return Promise.resolve(queryOf(text));
     return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
-  }
-
-  #targetOf({ name }: TableInfo): string[] | undefined {
-    return this.#store.entries.get(name.toLowerCase())?.target;
   }
 
   /** For statements of tieout's own, whose failure is no fault of a model or a test. */

@@ -4,6 +4,8 @@
  */
 
 import { randomBytes } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { quoteName } from "../../sql/spelling.ts";
 import { codeOf, isName } from "../../sql/tokens.ts";
 
@@ -16,8 +18,18 @@ export const PUBLISHED = "tieout_published";
 /** An alias in each view of a snapshot, which tells it from one that somebody else put there. */
 export const VIEW_MARK = "tieout_view";
 
-export function newOwner(): string {
-  return randomBytes(4).toString("hex");
+/** The id that an output folder's runs put in their stamps. Losing it only delays a clean-up. */
+export function ownerOf(folder: string): string {
+  const path = join(folder, "trino.json");
+  try {
+    const { owner } = JSON.parse(readFileSync(path, "utf8"));
+    if (typeof owner === "string" && /^[0-9a-f]{8}$/.test(owner)) return owner;
+  } catch {
+    // The file is missing or damaged.
+  }
+  const owner = randomBytes(4).toString("hex");
+  writeFileSync(path, JSON.stringify({ owner }));
+  return owner;
 }
 
 export function stamped(stem: string, owner: string): string {

@@ -74,11 +74,13 @@ export class Store {
     return entry.info;
   }
 
-  async publish(): Promise<void> {
-    const snapshot = await this.schema();
-    if (snapshot === this.#published) return;
+  async publish(except: ReadonlySet<string>): Promise<void> {
+    const own = await this.schema();
+    if (own === this.#published) return;
     const { home } = this.#at;
-    const next = { snapshot, entries: [...this.entries.values()] };
+    const next = except.size > 0
+      ? await this.#snapshotWithout(except)
+      : { snapshot: own, entries: [...this.entries.values()] };
     const base = loadsIn(await this.#manifest());
     const work = async () => {
       if (loadsIn(await readManifest(this.#client, home)) !== base) {
@@ -88,7 +90,8 @@ export class Store {
       }
       await writeManifest(this.#client, { home, ...next });
       this.#base = Promise.resolve(next);
-      this.#published = snapshot;
+      if (next.snapshot !== own) return;
+      this.#published = own;
       this.#next = undefined;
     };
     await (base || loadsIn(next) ? inTurn(this.#client, { ...this.#at, work }) : work());
@@ -103,14 +106,25 @@ export class Store {
   }
 
   #writable(): Promise<string> {
-    return this.#next ??= this.#createSnapshot();
+    return this.#next ??= this.#createSnapshot([...this.entries.values()]);
   }
 
-  async #createSnapshot(): Promise<string> {
+  /** A second schema, with the published versions of these tables. The run goes on in its own. */
+  async #snapshotWithout(names: ReadonlySet<string>): Promise<Manifest> {
+    const stored = await tablesIn(this.#client, this.#at.home);
+    const earlier = (await this.#manifest())?.entries ?? [];
+    const entries = [
+      ...this.entries.values().filter(({ info }) => !names.has(info.name)),
+      ...earlier.filter(({ info, target }) => names.has(info.name) && stored.has(target.at(-1)!)),
+    ];
+    return { snapshot: await this.#createSnapshot(entries), entries };
+  }
+
+  async #createSnapshot(entries: readonly Entry[]): Promise<string> {
     const schema = stamped(this.#at.home, this.#at.owner);
     await this.#client.query(`create schema if not exists ${qualified(this.#at.home)}`);
     await this.#client.query(`create schema ${qualified(schema)}`);
-    for (const entry of this.entries.values()) await this.#createView(schema, entry);
+    for (const entry of entries) await this.#createView(schema, entry);
     return schema;
   }
 

@@ -126,6 +126,48 @@ forEachEngine("a load whose source fails its tests is not kept", async ({ config
   });
 });
 
+forEachEngine("a failed test withholds only the increments built from its table", async (test) => {
+  const reading = (table) => logModel().replace("'feed'", `'${table}'`);
+  using folder = journal(test.config, {
+    "data/other.csv": feedOf("1,100"),
+    "models/other_log.sql": reading("other"),
+    "models/log_copy.sql": reading("log"),
+    "checks/signs.ts": {
+      model: "feed",
+      tests: [{ expression_is_true: { name: "positive", expression: "amount > 0" } }],
+    },
+  });
+  const load = (feed, other, options) => {
+    folder.write({ "data/feed.csv": feedOf(feed), "data/other.csv": feedOf(other) });
+    return folder.check(options);
+  };
+  const withheldIn = ({ tables }) =>
+    tables.filter(({ notes }) => /not kept: test .*positive failed/.test(notes.join()))
+      .map(({ name }) => name).sort();
+  const rowsOf = async (table) =>
+    (await folder.ask(`select id, amount from ${table} order by id`)).map(String);
+
+  await test.step("on the first run", async () => {
+    same(withheldIn(await load("9,-9", "1,100")), ["log", "log_copy"]);
+    same(withheldIn(await load("1,10", "2,200")), []);
+    same([await rowsOf("log"), await rowsOf("other_log")], [["1,10"], ["1,100", "2,200"]]);
+  });
+
+  await test.step("on a later one, whose sessions still see the withheld rows", async () => {
+    const result = await load("7,-500", "3,300");
+    same([withheldIn(result), totalIn(result)], [["log", "log_copy"], -490]);
+    same(totalIn(await load("2,20", "4,400")), 30);
+    same(await rowsOf("log_copy"), ["1,10", "2,20"]);
+    same(await rowsOf("other_log"), ["1,100", "2,200", "3,300", "4,400"]);
+  });
+
+  await test.step("under --full-refresh, which then drops none of their rows", async () => {
+    same(withheldIn(await load("8,-8", "5,500", { fullRefresh: true })), ["log", "log_copy"]);
+    same(totalIn(await load("3,30", "6,600")), 60);
+    same(await rowsOf("other_log"), ["5,500", "6,600"]);
+  });
+});
+
 forEachEngine("--full-refresh drops only what was asked for", async ({ config, step }) => {
   using folder = journal(config);
   await folder.check();
