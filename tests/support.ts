@@ -83,7 +83,7 @@ function literal(name, value) {
  * `env`, which belong to a whole process, it is `tieoutProcess`.
  */
 export async function tieout(args, options) {
-  if (options || args[0] === "experiment") return await tieoutProcess(args, options);
+  if (options) return await tieoutProcess(args, options);
   // Loaded here, as most tests run no command.
   const { runCommand } = await import("../lib/cli/program.ts");
   const { withStreams } = await import("../lib/cli/output.ts");

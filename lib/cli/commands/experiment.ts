@@ -4,7 +4,7 @@ import type { TimingNames } from "../../experiment/timing.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { joinLines } from "../../report/text.ts";
 import { invalidValue, type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print, withProgress } from "../output.ts";
+import { print, stderr, stdin, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 import { repeatedName } from "../../core/names.ts";
 
@@ -60,8 +60,8 @@ export const experiment: Subcommand<Flags> = {
     const { designLines, experimentLines } = await import("../../experiment/terminal.ts");
 
     const reviewer = ({ design }: ResolvedDesign) => {
-      if (flags.reviewer !== undefined || !Deno.stdin.isTerminal()) return flags.reviewer;
-      print(Deno.stderr, joinLines(["", ...designLines(design)]));
+      if (flags.reviewer !== undefined || !stdin.isTerminal()) return flags.reviewer;
+      print(stderr, joinLines(["", ...designLines(design)]));
       return prompt("To approve this, type your name for the record:") ?? undefined;
     };
     const request = {
@@ -79,7 +79,7 @@ export const experiment: Subcommand<Flags> = {
     const outcome = await withProgress((onEvent) =>
       runExperiment(request, { ...options, session, reviewer, onEvent })
     );
-    print(Deno.stdout, joinLines(experimentLines(outcome, viewOf(flags, Deno.stdout))));
+    print(stdout, joinLines(experimentLines(outcome, viewOf(flags, stdout))));
     return outcome.result.release?.released ? EXIT.passed : EXIT.failed;
   },
 };
