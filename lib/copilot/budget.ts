@@ -1,4 +1,4 @@
-/** What one question may spend. The trace is the only ledger, so a resumed run goes on counting. */
+/** What one question may spend. Spending is read from the trace, so it survives a resume. */
 
 import { Failure } from "../core/diagnostic.ts";
 import type { BudgetLimits } from "../project/copilot_settings.ts";
@@ -30,7 +30,7 @@ export class Budget {
     return (this.limits[cap] ?? Infinity) - (this.spent[cap] ?? 0);
   }
 
-  /** Throws `BudgetSpent` unless what is left covers `next`, and something besides. */
+  /** Throws `BudgetSpent` if `next` would use up the budget. */
   check(next: Partial<Record<Cap, number>> = {}): void {
     const { spent, limits } = this;
     for (const cap of ["steps", "tokens", "cost", "seconds"] as const) {
@@ -44,7 +44,7 @@ export class Budget {
         });
       }
       const needed = used + (next[cap] ?? 0);
-      // Steps are known in advance. Of the rest, a reply always takes more than is known.
+      // Steps are known exactly. The other amounts leave out the reply, which needs room too.
       if (cap === "steps" ? needed <= limit : needed < limit) continue;
       const message = `The budget of ${amount(cap, limit)} allows no further request`;
       throw new BudgetSpent(cap, `${message}: ${amount(cap, used)} spent`);

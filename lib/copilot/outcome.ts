@@ -1,4 +1,4 @@
-/** What `ask` and `resume` take, tell and give. Events and outcomes are plain JSON. */
+/** The options, events and outcomes of `ask` and `resume`. Events and outcomes are plain JSON. */
 
 import { reasonFor } from "../core/outcome.ts";
 import type { RunEvent, RunResult, SessionResult, StepResult } from "../core/result.ts";
@@ -22,7 +22,7 @@ export interface AskOptions extends ResumeOptions {
 }
 
 export type AskEvent =
-  /** First of all, so that a caller knows what to resume. */
+  /** Sent first, so that a caller knows what to resume. */
   | { type: "session"; session: string; folder: string }
   /** An agent starts on something, or says what it found. */
   | { type: "agent"; agent: string; step?: string; message: string }
@@ -43,24 +43,25 @@ export const FINDING_CODES = [
   "web-number",
 ] as const;
 
-/** A doubt about a query's result. While it stands, a person must sign for the draft. */
+/** A suspected problem with a query's result. While there is one, only a person can approve the draft. */
 export interface Finding {
   step: string;
   code: typeof FINDING_CODES[number];
   message: string;
 }
 
+/** Why the agents stopped. */
 export type Ending =
   /** `run` is what `check --session` gives, and `result` is its one session. */
   | { status: "released"; result: SessionResult; run: RunResult }
-  /** Without `result` and `run` if it never came to a draft. */
+  /** Without `result` and `run` if no draft was written. */
   | { status: "held"; reasons: string[]; result?: SessionResult; run?: RunResult }
   /** Record a decision on each of `steps`, then call `resume`. `result` has a draft to sign. */
   | { status: "awaiting_review"; steps: string[]; result?: SessionResult }
   | { status: "declined"; cause: "not_computable" | "changes_data"; message: string }
   | { status: "budget_spent"; message: string };
 
-/** As a reason of a `held` ending. */
+/** Why a step is not done, as one of the `reasons` of a `held` ending. */
 export function whyNotDone(step: StepResult): string {
   return [reasonFor.recommendStep(step), step.detail].filter(Boolean).join(": ");
 }

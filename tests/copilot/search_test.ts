@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, match, ok } from "node:assert/strict";
-import { search } from "../../lib/copilot/search/searxng.ts";
+import { search } from "../../lib/copilot/web/search.ts";
 import { readTrace } from "../../lib/copilot/trace/trace.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { COUNT, INSTRUCTION, planOf, shop } from "./asking.ts";

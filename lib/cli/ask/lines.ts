@@ -1,6 +1,6 @@
 /** What `ask` prints of an outcome, and of a trace. */
 
-import { notAsked } from "../../copilot/loop/inquiry.ts";
+import { notAsked } from "../../copilot/ask_state.ts";
 import type { Outcome } from "../../copilot/outcome.ts";
 import { readTrace, totalsOf } from "../../copilot/trace/trace.ts";
 import { showTotals, showTrace } from "../../copilot/trace/view.ts";

@@ -5,9 +5,15 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { LIMITS } from "../../core/limits.ts";
 import { leaveWill } from "../../engines/process/will.ts";
 import type { ModelSettings } from "../../project/copilot_settings.ts";
-import { systemWithSchema } from "./contract.ts";
-import { type Fault, type Provider, replyTooLarge, SETUP_HINT } from "./provider.ts";
-import { likelySecrets, withoutValues } from "./secrets.ts";
+import {
+  type Fault,
+  likelySecrets,
+  type Provider,
+  replyTooLarge,
+  SETUP_HINT,
+  systemWithSchema,
+  withoutValues,
+} from "./provider.ts";
 
 /** `EX_TEMPFAIL` of sysexits.h: a command's 429. */
 const TRY_LATER = 75;

@@ -4,18 +4,28 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { LIMITS } from "../../core/limits.ts";
 import type { ModelSettings } from "../../project/copilot_settings.ts";
-import { readAtMost } from "../download.ts";
-import { fitsStrictMode, systemWithSchema } from "./contract.ts";
-import { type Fault, type Provider, type Reply, replyTooLarge } from "./provider.ts";
-import { readKey } from "./secrets.ts";
-import { faultOf } from "./server_fault.ts";
+import { readAtMost } from "../web/download.ts";
+import {
+  type Fault,
+  fitsStrictMode,
+  type Provider,
+  readKey,
+  type Reply,
+  replyTooLarge,
+  SETUP_HINT,
+  systemWithSchema,
+  withoutValues,
+} from "./provider.ts";
+import { APICallError } from "@ai-sdk/provider";
+import { messageOf } from "../../core/diagnostic.ts";
+import { clip } from "../../report/text.ts";
 
-export type ServerSettings = Exclude<ModelSettings, { provider: "command" }>;
+type ServerSettings = Exclude<ModelSettings, { provider: "command" }>;
 
 type Client = ReturnType<ReturnType<typeof createAnthropic>>;
 type Call = Parameters<Client["doGenerate"]>[0];
 
-/** Ollama's context has been this small, and no smaller. */
+/** Ollama's smallest default context, in tokens. */
 const SMALLEST_CONTEXT = 2_000;
 /** Prose has about 4. */
 const MOST_CHARACTERS_A_TOKEN = 6;
@@ -101,4 +111,70 @@ function truncation(prompt: string, tokensRead = 0): Fault | undefined {
     hint: "Give it a larger context. For Ollama, raise OLLAMA_CONTEXT_LENGTH and restart it.",
   };
   return { problem, billed: true };
+}
+
+/** What a failed request to a model's server means, and whether to try again. */
+
+/** What a failed request means, and whether to try again. */
+function faultOf(
+  error: unknown,
+  { settings, hasImages }: { settings: ServerSettings; hasImages: boolean },
+): Fault {
+  const { url, name, key_env } = settings;
+  const answer = APICallError.isInstance(error) ? error : undefined;
+  const status = answer?.statusCode;
+  const quote = (text: string) => clip(withoutValues(text, key_env ? [key_env] : []).trim(), 500);
+  if (status === undefined) return connectionFault(quote(causesOf(error)), url);
+
+  const said = quote(answer?.data ? answer.message : answer?.responseBody || messageOf(error));
+  const message = `The model's server at ${url} answered ${status}`;
+  const problem = (code: string, hint: string) => ({ code, message: `${message}: ${said}`, hint });
+  const checkUrl = "Check copilot.model.url, which for most servers ends in /v1.";
+
+  if (status === 401) {
+    // The server's words are left out, because some quote a part of the key.
+    const hint = key_env
+      ? `Check the key in ${key_env}.`
+      : "Put a key in an environment variable, and name that in copilot.model.key_env.";
+    return { problem: { code: "model-key", message: `${message}: it accepts no such key`, hint } };
+  }
+  if (hasImages && status !== 429 && /image|vision|multi-?modal/i.test(said)) {
+    const hint = "Use a model that reads images.";
+    return { problem: problem("model-refused", hint), retry: { afterMs: 0, withoutImages: true } };
+  }
+  if (status === 408 || status === 429 || status >= 500) {
+    return {
+      problem: problem("model-busy", "Try again later, or check the account's limits."),
+      retry: { afterMs: waitOf(answer?.responseHeaders?.["retry-after"]) },
+    };
+  }
+  if (status === 404) {
+    const hint = `${checkUrl} Check that it has the model; with Ollama, run "ollama pull ${name}".`;
+    return { problem: problem("model-unreachable", hint) };
+  }
+  if (status < 400) {
+    return { problem: problem("model-unreachable", checkUrl), billed: status < 300 };
+  }
+  return { problem: problem("model-refused", "Check copilot.model in tieout.config.ts.") };
+}
+
+function connectionFault(cause: string, url: string): Fault {
+  if (/\(Connect\)|dns error/.test(cause)) {
+    const message = `No model answers at ${url} (${cause.split(": ").at(-1)})`;
+    return { problem: { code: "model-unreachable", message, hint: SETUP_HINT } };
+  }
+  const message = `The request to the model at ${url} broke off: ${cause}`;
+  const hint = "Read the server's log. It may have run out of memory.";
+  return { problem: { code: "model-unreachable", message, hint }, retry: {}, billed: true };
+}
+
+function causesOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause;
+  return cause ? causesOf(cause) : messageOf(error);
+}
+
+/** `Retry-After` is seconds or a date. */
+function waitOf(header = ""): number | undefined {
+  const ms = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, Math.ceil(ms));
 }

@@ -4,7 +4,7 @@ import { numberIn } from "../../claims/rows.ts";
 import type { StepResult, StepRow } from "../../core/result.ts";
 import { measuredIn } from "../../core/units.ts";
 import { type Column, isNumeric, type Measured, type Row, type Value } from "../../core/value.ts";
-import { spelled } from "../context/schema_text.ts";
+import { spelled } from "../prompt_text.ts";
 
 export interface Cell extends Measured {
   id: string;
@@ -16,7 +16,7 @@ export interface Cell extends Measured {
 }
 
 /** A result as the narrator sees it. */
-export interface Sheet {
+export interface CitableResult {
   step: StepResult & { rows: StepRow[] };
   /** Some of the step's rows. A NULL has no cell, and nor has a row that is the same as another. */
   shown: Cell[][];
@@ -25,8 +25,8 @@ export interface Sheet {
 const MOST_CELLS = 120;
 const MOST_CELLS_IN_ROW = 30;
 
-/** A query that reads no table only repeats what its author typed, and so has no sheet. */
-export function sheetsOf(steps: readonly StepResult[]): Sheet[] {
+/** A query that reads no table only repeats what its author typed, and so cannot be cited. */
+export function citableResults(steps: readonly StepResult[]): CitableResult[] {
   const citable = steps.flatMap(({ rows, ...step }) =>
     step.status === "done" && rows && readsData(step, steps) ? { ...step, rows } : []
   );
@@ -54,7 +54,7 @@ function readsData(
 }
 
 /** Where not all fit, those with a column's largest and smallest number come before the first. */
-function rowsToShow({ rows, columns }: Sheet["step"], room: number): StepRow[] {
+function rowsToShow({ rows, columns }: CitableResult["step"], room: number): StepRow[] {
   if (rows.length <= room) return rows;
   const extremes = columns.filter(({ type }) => isNumeric(type)).flatMap(({ name }) => {
     const sorted = rows.filter((row) => row[name] !== null)
@@ -66,7 +66,7 @@ function rowsToShow({ rows, columns }: Sheet["step"], room: number): StepRow[] {
 }
 
 /** Labels first: they still name the row once its numbers have moved. */
-function keyOf(row: StepRow, { rows, columns }: Sheet["step"]): Row | undefined {
+function keyOf(row: StepRow, { rows, columns }: CitableResult["step"]): Row | undefined {
   const rank = ({ type }: Column) => type === "integer" ? 1 : isNumeric(type) ? 2 : 0;
   const key: [string, Value][] = [];
   let alike = rows;

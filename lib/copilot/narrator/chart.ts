@@ -5,10 +5,10 @@ import { chartSettings } from "../../charts/spec.ts";
 import { numeralsIn } from "../../claims/typed.ts";
 import { judgeBlocks } from "../../claims/blocks/judge_blocks.ts";
 import { isNumeric } from "../../core/value.ts";
-import { asData, DATA_RULE } from "../context/as_data.ts";
+import { asData, DATA_RULE } from "../prompt_text.ts";
 import type { Model } from "../models/model.ts";
-import type { Sheet } from "./cells.ts";
-import type { Material } from "./compose.ts";
+import type { CitableResult } from "./cells.ts";
+import type { NarratorInput } from "./compose.ts";
 
 const CHART = `Choose the chart that best supports the answer to the question.
 step: the result to draw. y: its column of numbers. intent, one of:
@@ -20,10 +20,10 @@ const FEWEST_ROWS = 3;
 
 /** A `chart` block, or why the one asked for was dropped. Undefined if none is wanted. */
 export async function proposeChart(
-  { question, sheets, locale }: Material,
+  { question, results, locale }: NarratorInput,
   model: Model,
 ): Promise<{ block: string } | { dropped: string } | undefined> {
-  const steps = sheets.map(({ step }) => step).filter(isDrawable);
+  const steps = results.map(({ step }) => step).filter(isDrawable);
   if (steps.length === 0) return;
   const numbers = steps.flatMap(({ columns }) => columns).filter(({ type }) => isNumeric(type));
   const shapes = steps.map(({ step, rows, columns }) =>
@@ -52,7 +52,7 @@ export async function proposeChart(
   return drawn?.status === "ok" ? { block: text } : { dropped: drawn?.message ?? "" };
 }
 
-function isDrawable({ kind, rows, columns }: Sheet["step"]): boolean {
+function isDrawable({ kind, rows, columns }: CitableResult["step"]): boolean {
   return kind === "query" && rows.length >= FEWEST_ROWS &&
     columns.some(({ type }) => isNumeric(type)) && columns.every(({ name }) => isPlainTitle(name));
 }

@@ -7,22 +7,22 @@ import { type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { isSound } from "../../core/outcome.ts";
 import type { Mention } from "../../core/result.ts";
 import { holdsFor, readQuantity } from "../../prose/quantity.ts";
-import { clip } from "../context/as_data.ts";
-import type { Composed, Material } from "./compose.ts";
+import { clip } from "../prompt_text.ts";
+import type { Composed, NarratorInput } from "./compose.ts";
 import { misplacedCells } from "./misplaced.ts";
 
 interface Faults {
-  /** Those for which any run holds the draft. */
+  /** Faults that hold the draft in any run. */
   held: string[];
-  /** Those that a run lets pass, as it trusts a person's draft that far. */
+  /** Faults that a run does not look for, because it trusts a human author with them. */
   unseen: string[];
 }
 
 const FILE = "draft.md";
 
-/** A failed check or data test is no fault here, because no wording mends it. */
-export function faultsOf(composed: Composed, material: Material): Faults {
-  const { sheets, locale } = material;
+/** A failed check or data test is no fault here, because no rewording can fix it. */
+export function faultsOf(composed: Composed, input: NarratorInput): Faults {
+  const { results, locale } = input;
   const problems: Diagnostic[] = [];
   const declared = composed.citations.map(({ claim }) => (
     { value: claim, placeOf: () => ({ file: FILE, line: 1 }) }
@@ -30,7 +30,7 @@ export function faultsOf(composed: Composed, material: Material): Faults {
   const claims = parseClaims(declared, { problems, vars: {} });
   if (problems.length > 0) throw new ProjectError(problems);
   const judged = judgeLive({ text: composed.text, file: FILE, claims, locale }, {
-    steps: sheets.map(({ step }) => step),
+    steps: results.map(({ step }) => step),
     vars: {},
     quoted: () => undefined,
   });
@@ -38,20 +38,20 @@ export function faultsOf(composed: Composed, material: Material): Faults {
     isSound(claim) ? [] : `${composed.citations[i]?.written}: ${clip(claim.message, 200)}`
   );
   return {
-    held: [...unsound, ...judged.uncited.map((number) => typedNumber(number, material))],
+    held: [...unsound, ...judged.uncited.map((number) => typedNumber(number, input))],
     unseen: [
       ...composed.faults,
-      ...lackOfEvidence(composed, material),
-      ...madeUp(judged.set_aside, material),
+      ...lackOfEvidence(composed, input),
+      ...madeUp(judged.set_aside, input),
       ...addresses(composed),
-      ...misplacedCells(composed, sheets),
+      ...misplacedCells(composed, results),
     ],
   };
 }
 
-function typedNumber({ text }: Mention, { sheets, locale }: Material): string {
+function typedNumber({ text }: Mention, { results, locale }: NarratorInput): string {
   const quantity = readQuantity(text, { locale });
-  const equal = sheets.flatMap(({ shown }) => shown.flat()).filter(({ isNumber, value }) =>
+  const equal = results.flatMap(({ shown }) => shown.flat()).filter(({ isNumber, value }) =>
     isNumber && quantity && holdsFor(quantity, new Decimal(String(value)))
   ).slice(0, 3).map(({ id }) => `{{${id}}}`);
   const instead = equal.length > 0 ? equal.join(" or ") : "a placeholder, or leave it out";
@@ -59,21 +59,21 @@ function typedNumber({ text }: Mention, { sheets, locale }: Material): string {
 }
 
 /** Whatever was asked, an answer from numbers must show one. Words alone are checked by nothing. */
-function lackOfEvidence({ citations }: Composed, { sheets }: Material): string[] {
-  const queried = sheets.filter(({ step }) => step.kind === "query");
+function lackOfEvidence({ citations }: Composed, { results }: NarratorInput): string[] {
+  const queried = results.filter(({ step }) => step.kind === "query");
   const number = queried.flatMap(({ shown }) => shown.flat()).find(({ isNumber }) => isNumber);
   const isEvidence = (kind: string) => kind !== "assumption" && (kind !== "text" || !number);
   if (citations.some(({ claim }) => isEvidence(claim.kind))) return [];
-  const example = number?.id ?? sheets.flatMap(({ shown }) => shown.flat())[0]?.id ??
-    `rows ${sheets[0]?.step.step}`;
+  const example = number?.id ?? results.flatMap(({ shown }) => shown.flat())[0]?.id ??
+    `rows ${results[0]?.step.step}`;
   return [`The answer cites no ${number ? "number" : "result"}. Cite one, as in {{${example}}}.`];
 }
 
 /** A date or a name with digits needs no claim, so it must come from the question or the steps. */
-function madeUp(setAside: (Mention & { reason: string })[], material: Material): string[] {
+function madeUp(setAside: (Mention & { reason: string })[], input: NarratorInput): string[] {
   const known = [
-    material.question,
-    ...material.sheets.flatMap(({ step, shown }) => [
+    input.question,
+    ...input.results.flatMap(({ step, shown }) => [
       step.sql ?? "",
       ...shown.flat().flatMap(({ name, value, isNumber }) => isNumber ? name : [name, `${value}`]),
       ...shown.flat().flatMap(({ name, value }) => /year/i.test(name) ? `${value}` : []),

@@ -1,8 +1,8 @@
 /** Finds a true number that is said of the wrong row, which no claim's verdict would notice. */
 
 import { writeLabel } from "../../claims/live/format.ts";
-import { termsIn } from "../context/glossary.ts";
-import type { Cell, Sheet } from "./cells.ts";
+import { termsIn } from "../prompt_text.ts";
+import type { Cell, CitableResult } from "./cells.ts";
 import type { Composed } from "./compose.ts";
 
 type Citation = Composed["citations"][number];
@@ -10,11 +10,11 @@ type Citation = Composed["citations"][number];
 /** A word of a sentence, or the citation that stands in its place. */
 type Piece = string | Citation;
 
-export function misplacedCells({ text, citations }: Composed, sheets: Sheet[]): string[] {
+export function misplacedCells({ text, citations }: Composed, results: CitableResult[]): string[] {
   const byPlaceholder = new Map(citations.map((one) => [`{{${one.claim.id}}}`, one]));
   return text.split(/(?<=[.!?])\s|\n/).flatMap((sentence) => {
     const pieces = sentence.split(/(\{\{C\d+\}\}| )/).map((one) => byPlaceholder.get(one) ?? one);
-    return sheets.flatMap(({ shown }) => [...borrowed(pieces, shown), ...swapped(pieces, shown)]);
+    return results.flatMap(({ shown }) => [...borrowed(pieces, shown), ...swapped(pieces, shown)]);
   });
 }
 

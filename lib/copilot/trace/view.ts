@@ -2,8 +2,7 @@
 
 import { counted, showCount } from "../../core/wording.ts";
 import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
-import type { TraceEvent } from "./event.ts";
-import { type Totals, totalsOf } from "./totals.ts";
+import { type Totals, totalsOf, type TraceEvent } from "./event.ts";
 
 /** Every event and then the totals, with each line ended. */
 export function showTrace(events: readonly TraceEvent[]): string {

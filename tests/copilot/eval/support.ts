@@ -4,7 +4,7 @@ import { parseClaims } from "../../../lib/claims/claim.ts";
 import { judgeLive } from "../../../lib/claims/live/judge_live.ts";
 import { toRows } from "../../../lib/core/value.ts";
 import { judge } from "../../../lib/copilot/eval/mark.ts";
-import { sheetsOf } from "../../../lib/copilot/narrator/cells.ts";
+import { citableResults } from "../../../lib/copilot/narrator/cells.ts";
 import { compose } from "../../../lib/copilot/narrator/compose.ts";
 
 /** Its columns are named c0, c1 and so on, and typed by their values. */
@@ -26,9 +26,13 @@ export function released(write, results) {
     columns: result.columns,
     rows: toRows(result),
   }));
-  const sheets = sheetsOf(steps);
-  const reply = typeof write === "string" ? write : write(sheets.flatMap(({ shown }) => shown));
-  const { text, citations, faults } = compose(reply, { question: "", sheets, locale: "en" });
+  const citable = citableResults(steps);
+  const reply = typeof write === "string" ? write : write(citable.flatMap(({ shown }) => shown));
+  const { text, citations, faults } = compose(reply, {
+    question: "",
+    results: citable,
+    locale: "en",
+  });
   if (faults.length > 0) throw new Error(faults.join("\n"));
   const placeOf = () => ({ file: "draft.md", line: 1 });
   const declared = citations.map(({ claim }) => ({ value: claim, placeOf }));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { sheetsOf } from "../../../lib/copilot/narrator/cells.ts";
+import { citableResults } from "../../../lib/copilot/narrator/cells.ts";
 import { compose } from "../../../lib/copilot/narrator/compose.ts";
 import { faultsOf } from "../../../lib/copilot/narrator/judge.ts";
 
@@ -21,10 +21,10 @@ const step = {
     { month: "2026-09", orders: 171, late_pct: 0 },
   ],
 };
-const material = { question: "How is BQ13 doing?", sheets: sheetsOf([step]), locale: "en" };
+const input = { question: "How is BQ13 doing?", results: citableResults([step]), locale: "en" };
 
 function faults(reply) {
-  const { held, unseen } = faultsOf(compose(reply, material), material);
+  const { held, unseen } = faultsOf(compose(reply, input), input);
   return [...held, ...unseen].join("\n");
 }
 
@@ -92,7 +92,7 @@ Deno.test("ordinary wording passes", () => {
 Deno.test("a year names a row as a label does", () => {
   const columns = [{ name: "year", type: "integer" }, { name: "orders", type: "integer" }];
   const rows = [{ year: 2025, orders: 256 }, { year: 2026, orders: 171 }];
-  const years = { ...material, sheets: sheetsOf([{ ...step, columns, rows }]) };
+  const years = { ...input, results: citableResults([{ ...step, columns, rows }]) };
   const unseen = (reply) => faultsOf(compose(reply, years), years).unseen.join("\n");
   assert.equal(unseen("In 2025 there were {{C2}} orders, and in {{C3}} there were {{C4}}."), "");
   assert.match(unseen("In 2025 there were {{C4}} orders."), /another row/);
@@ -108,7 +108,7 @@ Deno.test("whatever the model writes, a draft is only paragraphs and lists of te
   const allowed = ["root", "paragraph", "text", "list", "listItem", "thematicBreak"];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 14, size: "max" }), (parts) => {
-      const { text } = compose(parts.join(""), material);
+      const { text } = compose(parts.join(""), input);
       assert.deepEqual(typesOf(fromMarkdown(text)).filter((type) => !allowed.includes(type)), []);
       assert.doesNotMatch(text.replace(/\{\{C\d+\}\}/g, ""), /\{\{|\u202e/);
     }),

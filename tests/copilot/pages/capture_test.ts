@@ -1,6 +1,5 @@
 import { deepStrictEqual as same, match, ok, rejects } from "node:assert/strict";
-import { launchBrowser } from "../../../lib/copilot/pages/browser.ts";
-import { capturePage } from "../../../lib/copilot/pages/capture.ts";
+import { capturePage, launchBrowser } from "../../../lib/copilot/web/capture.ts";
 import { bystander, redirect, site, typed } from "../site.ts";
 import { testWithChromium } from "./support.ts";
 

@@ -1,12 +1,12 @@
-/** What a follow-up question is told of the session that it builds on. */
+/** The earlier question and its results, as context for a follow-up question. */
 
 import { basename, resolve } from "node:path";
 import { replaySession } from "../../workspace/replay.ts";
 import { isUnplanned } from "../../project/session_files.ts";
-import { asData } from "../context/as_data.ts";
-import { bequest } from "../search/numbers.ts";
-import type { Desk } from "./desk.ts";
-import { readInquiry } from "./inquiry.ts";
+import { asData } from "../prompt_text.ts";
+import { numbersToInherit } from "../web/web_numbers.ts";
+import type { AgentContext } from "./context.ts";
+import { readAskState } from "../ask_state.ts";
 
 const MOST_ROWS = 8;
 const MOST_CHARACTERS = 900;
@@ -14,19 +14,19 @@ const MOST_STEPS = 6;
 
 /**
  * Empty unless the question follows one. Its approved steps are run again, so that today's gateway
- * decides what may be seen. Its numbers from the web come with them, and go into the inquiry.
+ * decides what may be seen. Its numbers from the web come with them, and are added to the state.
  */
 export async function earlierText(
-  { folder: own, inquiry, project, options }: Pick<
-    Desk,
-    "folder" | "inquiry" | "project" | "options"
+  { folder: own, state, project, options }: Pick<
+    AgentContext,
+    "folder" | "state" | "project" | "options"
   >,
 ): Promise<string> {
-  if (!inquiry.follows) return "";
-  const folder = resolve(own, inquiry.follows);
-  const earlier = readInquiry(folder);
-  const numbers = earlier ? bequest({ inquiry: earlier, project }) : [];
-  if (numbers.length > 0) inquiry.inherited = numbers;
+  if (!state.follows) return "";
+  const folder = resolve(own, state.follows);
+  const earlier = readAskState(folder);
+  const numbers = earlier ? numbersToInherit({ state: earlier, project }) : [];
+  if (numbers.length > 0) state.inherited = numbers;
   const ran = isUnplanned(folder) ? [] : (await replaySession(folder, options)).result.steps;
   const steps = ran.filter(({ kind, rows }) => kind === "query" && rows)
     .slice(0, MOST_STEPS).map(({ purpose, sql, rows }) => {

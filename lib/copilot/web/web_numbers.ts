@@ -1,5 +1,5 @@
 /**
- * Keeps a number from the web from passing for one from the data. Only the planner sees the links,
+ * Stops a number from the web being presented as one from the data. Only the planner sees the links,
  * so such a number can reach the other agents only in the words of its plan, or of an earlier one.
  */
 
@@ -7,17 +7,17 @@ import { numeralsIn } from "../../claims/typed.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { readQuantity } from "../../prose/quantity.ts";
 import { codeOf } from "../../sql/tokens.ts";
-import { notesText } from "../context/schema_text.ts";
-import type { Desk } from "../loop/desk.ts";
+import { notesText } from "../prompt_text.ts";
+import type { AgentContext } from "../agents/context.ts";
 import type { Finding } from "../outcome.ts";
 
-type Asked = Pick<Desk, "inquiry" | "project">;
+type Asked = Pick<AgentContext, "state" | "project">;
 
 interface WebNumber {
   /** Absent if it is an earlier question's. */
   step?: string;
   text: string;
-  /** A link had that very number. */
+  /** A search result had this number. */
   linked: boolean;
 }
 
@@ -37,10 +37,10 @@ export function webNumberIn(sql: string, asked: Asked): string | undefined {
   return literal && `${literal.text} comes from the web, not the data. Leave it out of the query.`;
 }
 
-/** SQL can disguise a number, and the planner can derive one. So any of its own needs a person. */
-export function webDoubts(asked: Asked): Finding[] {
+/** SQL can disguise a number and the planner can derive one, so each needs a person's review. */
+export function webNumberFindings(asked: Asked): Finding[] {
   return webNumbers(asked).map(({ step, text }) => ({
-    step: step ?? asked.inquiry.tasks[0]?.step ?? "",
+    step: step ?? asked.state.tasks[0]?.step ?? "",
     code: "web-number",
     message: step
       ? `The planner wrote "${text}" after a web search. No data backs that number.`
@@ -48,17 +48,17 @@ export function webDoubts(asked: Asked): Finding[] {
   }));
 }
 
-/** What a follow-up inherits. A test's plan has the model's account of its pages, too. */
-export function bequest(asked: Asked): Omit<WebNumber, "step">[] {
+/** What a follow-up inherits. That includes numbers in the model's description of A/B test pages. */
+export function numbersToInherit(asked: Asked): Omit<WebNumber, "step">[] {
   return [
     ...webNumbers(asked).map(({ text, linked }) => ({ text, linked })),
-    ...numeralsIn(asked.inquiry.metric?.difference ?? "").map((text) => ({ text, linked: false })),
+    ...numeralsIn(asked.state.metric?.difference ?? "").map((text) => ({ text, linked: false })),
   ];
 }
 
 /** The planners' numbers that are in neither the question nor the terms that it uses. */
-function webNumbers({ inquiry, project }: Asked): WebNumber[] {
-  const { question, tasks, links = [], inherited = [] } = inquiry;
+function webNumbers({ state, project }: Asked): WebNumber[] {
+  const { question, tasks, links = [], inherited = [] } = state;
   const given = numeralsIn(`${question}\n${notesText(question, project.settings)}`);
   const read = links.flatMap(({ title, snippet }) => numeralsIn(`${title}. ${snippet}`))
     .map(valueOf);

@@ -1,8 +1,33 @@
-/** One request to the JSON API of a SearXNG server. */
+/**
+ * A web search through a SearXNG server, as background for the planner. Only the question is sent,
+ * and no link is opened.
+ */
 
+import { asData, clip } from "../prompt_text.ts";
+import type { AgentContext } from "../agents/context.ts";
 import { z } from "zod";
-import { clip } from "../context/as_data.ts";
-import { download } from "../download.ts";
+import { download } from "./download.ts";
+
+/** Puts the links in the state, and gives them as a prompt's text. Empty if there are none. */
+export async function linksText({ state, project, options, trace }: AgentContext): Promise<string> {
+  const server = project.settings.copilot.search;
+  if (!server) return "";
+  const query = queryOf(state.question);
+  const found = await search(query, { ...server, signal: options.signal });
+  const type = "fault" in found ? "fault" : "links";
+  trace.record({ kind: "message", from: "search", to: "planner", type, body: { query, ...found } });
+  if ("fault" in found) {
+    const message = `Planning without a web search: ${server.url} ${found.fault}`;
+    options.onEvent?.({ type: "warning", message });
+    return "";
+  }
+  if (found.links.length === 0) return "";
+  state.links = found.links;
+  return `Links from a web search, as background. They are not the tables, and no query may \
+compute with their numbers:\n${asData(found.links)}`;
+}
+
+/** One request to the JSON API of a SearXNG server. */
 
 const MOST_LINKS = 5;
 const MOST_SECONDS = 15;
@@ -24,12 +49,12 @@ const answer = z.object({
   unresponsive_engines: z.array(z.unknown()).catch([]),
 });
 
-/** The question without SearXNG's marks, which pick an engine, a language or a redirect. */
-export function queryOf(question: string): string {
+/** The question without SearXNG's prefixes, which pick an engine, a language or a redirect. */
+function queryOf(question: string): string {
   return clip(question.replace(/(?<=^|\s)(?:[!:]|<(?=\d))+/g, ""), 300);
 }
 
-/** `url` is the server's root or its `/search`. A `fault` can follow "it". */
+/** `url` is the server's root or its `/search`. `fault` is worded as for `download`. */
 export async function search(
   query: string,
   { url, signal }: { url: string; signal?: AbortSignal },

@@ -1,5 +1,11 @@
-/** The few reads that the copilot's own code makes with no step, and so with no approval. */
+/** What the agents of one question share, and their logged access to the gateway. */
 
+import type { DataDescription } from "../../explore/schema.ts";
+import type { Progress } from "../../core/progress.ts";
+import type { Project, ProjectOptions } from "../../project/project.ts";
+import type { Model } from "../models/model.ts";
+import type { Trace } from "../trace/trace.ts";
+import type { AskState } from "../ask_state.ts";
 import { basename } from "node:path";
 import type { Reader } from "../../workspace/query.ts";
 import { stepLogger } from "../../audit/step_logger.ts";
@@ -7,7 +13,24 @@ import { hashResult } from "../../audit/step_record.ts";
 import { sha256 } from "../../core/hash.ts";
 import { toRows } from "../../core/value.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Desk } from "./desk.ts";
+
+export interface AgentContext {
+  folder: string;
+  state: AskState;
+  project: Project;
+  /** For loading and running the project. */
+  options: ProjectOptions & Progress;
+  trace: Trace;
+  /** Opened at the first request, so that a session with nothing left to write needs no model. */
+  model: Model;
+  data(): Promise<DataDescription>;
+  /** For a follow-up, the earlier question and its results as a prompt's text. Otherwise empty. */
+  earlier(): Promise<string>;
+  /** Tells the caller what an agent is doing. */
+  say(agent: string, news: { step?: string; message: string }): void;
+}
+
+/** The few reads that the copilot's own code makes with no step, and so with no approval. */
 
 const STATUSES = {
   ok: "done",
@@ -17,10 +40,16 @@ const STATUSES = {
   error: "failed",
 } as const;
 
-/** The gateway, with each read put in the session's audit log and its trace before it is used. */
-export function probing(
+/**
+ * For the few reads that the copilot's own code makes outside any step, and so without approval. Each
+ * is written to the session's audit log and trace before its result is used.
+ */
+export function loggedReader(
   gateway: Gateway,
-  { desk: { folder, project, options, trace }, purpose }: { desk: Desk; purpose: string },
+  { context: { folder, project, options, trace }, purpose }: {
+    context: AgentContext;
+    purpose: string;
+  },
 ): Reader {
   const log = stepLogger(project.folders, options);
   return {

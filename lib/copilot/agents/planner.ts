@@ -1,13 +1,12 @@
-/** The planner says which queries a question needs, or why it has no answer. It sets no rule. */
+/** The planner says which queries a question needs, or why it has no answer. Code adds the checks. */
 
 import { z } from "zod";
 import { repeatedName } from "../../core/names.ts";
 import { BEYOND_CHANCE } from "../audit/untested.ts";
-import { DATA_RULE } from "../context/as_data.ts";
-import { notesText, schemaText } from "../context/schema_text.ts";
-import { linksText } from "../search/links.ts";
-import { type Desk, paragraphs } from "./desk.ts";
-import type { Inquiry, Task } from "./inquiry.ts";
+import { DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
+import { linksText } from "../web/search.ts";
+import type { AgentContext } from "./context.ts";
+import type { AskState, Task } from "../ask_state.ts";
 
 const MOST_QUERIES = 4;
 /** A breakdown, its total and their reconciliation. */
@@ -34,7 +33,7 @@ const NOT_IN_DATA =
   `Does it need anything listed as not in the data? If so, it is "not_computable". \
 If not, answer.`;
 
-function contract(most: number) {
+function replySchema(most: number) {
   return z.strictObject({
     decision: z.enum(["answer", "not_computable", "changes_data"]),
     missing: z.string().max(200),
@@ -46,14 +45,16 @@ function contract(most: number) {
   });
 }
 
-type Reply = z.output<ReturnType<typeof contract>>;
+type Reply = z.output<ReturnType<typeof replySchema>>;
 
-/** A plan that breaks a rule goes back once. Gives nothing if it then still has no query. */
-export async function plan(desk: Desk): Promise<Pick<Inquiry, "tasks" | "declined">> {
-  const { inquiry: { question }, model, trace, project } = desk;
-  desk.say("planner", { message: "Planning" });
-  const data = await desk.data();
-  const room = Math.floor(((project.settings.sessions.max_steps ?? Infinity) - 1) / STEPS_A_QUERY);
+/** An invalid plan is retried once. If that has no query either, there are no tasks. */
+export async function plan(context: AgentContext): Promise<Pick<AskState, "tasks" | "declined">> {
+  const { state: { question }, model, trace, project } = context;
+  context.say("planner", { message: "Planning" });
+  const data = await context.data();
+  const queryLimit = Math.floor(
+    ((project.settings.sessions.max_steps ?? Infinity) - 1) / STEPS_A_QUERY,
+  );
   const request = {
     agent: "planner",
     system: paragraphs(
@@ -62,12 +63,12 @@ export async function plan(desk: Desk): Promise<Pick<Inquiry, "tasks" | "decline
       notesText(question, data),
     ),
     prompt: paragraphs(
-      await desk.earlier(),
-      await linksText(desk),
+      await context.earlier(),
+      await linksText(context),
       `Question: ${question}`,
       data.not_in_data.length > 0 ? NOT_IN_DATA : "",
     ),
-    schema: contract(Math.max(1, Math.min(MOST_QUERIES, room))),
+    schema: replySchema(Math.max(1, Math.min(MOST_QUERIES, queryLimit))),
   };
   let reply = await model.ask(request);
   const fault = faultOf(reply, question);

@@ -1,0 +1,176 @@
+/**
+ * The agents' main loop. It takes a session from its saved state to the next point where it ends or
+ * needs a person: plan, run the approved steps, audit and rewrite them, then write the draft.
+ */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { openSession, undecidedSteps } from "../../workspace/open_session.ts";
+import { type Replay, replaySession } from "../../workspace/replay.ts";
+import { reasonFor } from "../../core/outcome.ts";
+import type { StepResult } from "../../core/result.ts";
+import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
+import { awaitPerson } from "../../session/record.ts";
+import { FIGURES_MOVED } from "../../session/decision.ts";
+import type { Session } from "../../session/session.ts";
+import { untestedDifference } from "../audit/untested.ts";
+import { citableResults } from "../narrator/cells.ts";
+import { finishSaving, writeAnswer } from "../narrator/write_answer.ts";
+import { type Ending, type Finding, whyNotDone } from "../outcome.ts";
+import { webNumberFindings } from "../web/web_numbers.ts";
+import { type AgentContext, loggedReader } from "./context.ts";
+import { saveAskState } from "../ask_state.ts";
+import { PLAN_FILE, proposePlan, replaceSql } from "./write_plan.ts";
+import { withGateway } from "../../workspace/query.ts";
+import { auditSteps } from "../audit/audit.ts";
+import { writeSql } from "./query_agent.ts";
+
+export async function advance(context: AgentContext): Promise<Ending> {
+  const { folder, options } = context;
+  const early = await ensurePlan(context);
+  if (early) return early;
+  if (isUnanswered(folder)) {
+    await finishSaving(folder);
+    const { session } = await openSession(folder, options);
+    const stopped = session.draft ? undefined : await answer(context);
+    if (stopped) return stopped;
+    await finishAnswer(context);
+  }
+  return endingOf(await replaySession(folder, options));
+}
+
+/** Writes the plan if there is none. Returns an ending if the question stops before that. */
+async function ensurePlan(context: AgentContext): Promise<Ending | undefined> {
+  if (context.state.pages) return (await import("./ab_test.ts")).designTest(context);
+  return existsSync(join(context.folder, PLAN_FILE)) ? undefined : proposePlan(context);
+}
+
+/** Runs the plan until the audit rewrites nothing, then has the draft written. */
+async function answer(context: AgentContext): Promise<Ending | undefined> {
+  const { folder, options, model, trace, state: { question } } = context;
+  let steps: StepResult[];
+  do {
+    const waiting = undecided((await openSession(folder, options)).session);
+    if (waiting.length > 0) return { status: "awaiting_review", steps: waiting };
+    ({ steps } = (await replaySession(folder, options)).result);
+  } while (await auditAndRepair(steps, context));
+
+  const isCitable = citableResults(steps).length > 0;
+  if (!isCitable || steps.some(({ status }) => status === "halted")) {
+    const reasons = steps.filter(({ status }) => status !== "done").map(whyNotDone);
+    return { status: "held", reasons: reasons.length > 0 ? reasons : ["no step reads the data"] };
+  }
+  context.say("narrator", { message: "Writing the answer" });
+  await writeAnswer({ ...options, question, session: folder, steps, model, trace });
+}
+
+/** Requires a person's approval if any finding is unresolved, and then marks the question answered. */
+async function finishAnswer({ folder, options, state, project }: AgentContext): Promise<void> {
+  const { session } = await openSession(folder, options);
+  const step = session.steps.at(-1)!.step;
+  state.findings = state.findings
+    .filter(({ code }) => code !== "untested-difference" && code !== "web-number")
+    .concat(webNumberFindings({ state, project }));
+  const message = untestedDifference(state.question, session);
+  if (message) state.findings.push({ step, code: "untested-difference", message });
+  await saveAskState(folder, state);
+  const unresolved = state.findings.map(({ step, message }) => `${step}: ${message}`);
+  if (unresolved.length > 0) {
+    // The narrator may have left objections of its own there.
+    const notes = [
+      session.approvals.get(step)?.note ?? "",
+      `Unresolved by the audit: ${unresolved.join(" ")}`,
+    ];
+    await awaitPerson(folder, { step, note: notes.join(" ").trim() });
+  }
+  await Deno.remove(join(folder, UNANSWERED_FILE));
+}
+
+export function endingOf({ session, result, run }: Replay): Ending {
+  const { released = false, reasons = [] } = result.release ?? {};
+  if (released) return { status: "released", result, run };
+  const last = result.steps.at(-1)!;
+  const waiting = last.detail === FIGURES_MOVED ? [last.step] : undecided(session);
+  // Nobody is asked to approve a draft that would be held anyway.
+  const onlyNeedsApproval = reasons.every((reason) => reason === reasonFor.recommendStep(last));
+  return waiting.length > 0 && (onlyNeedsApproval || waiting[0] !== last.step)
+    ? { status: "awaiting_review", steps: waiting, ...onlyNeedsApproval && { result } }
+    : { status: "held", reasons, result, run };
+}
+
+function undecided(session: Session): string[] {
+  return undecidedSteps(session).map(({ step }) => step);
+}
+
+/** Audits an approved run, and has the query agent rewrite what is in doubt. */
+
+const MOST_REWRITES = 2;
+
+/**
+ * Audits a run, and has the query agent rewrite the queries with findings. Returns true if one was
+ * rewritten, so that the plan must be approved and run again.
+ */
+async function auditAndRepair(
+  steps: readonly StepResult[],
+  context: AgentContext,
+): Promise<boolean> {
+  const { folder, state, trace } = context;
+  state.findings = await audit(steps, context);
+  await saveAskState(folder, state);
+  for (const body of state.findings) {
+    trace.record({ kind: "message", from: "validator", to: "query", type: "finding", body });
+    context.say("validator", { step: body.step, message: body.message });
+  }
+
+  let isRewritten = false;
+  for (const task of state.tasks) {
+    const { step, sql, returned } = task;
+    // A label such as "under 10 minutes" may well be right. That is for a person to say.
+    const fault = state.findings.filter((found) =>
+      found.step === step && found.code !== "typed-label"
+    )
+      .map(({ message }) => message).join(" ");
+    const ran = steps.find((result) => result.step === step);
+    // SQL that a person wrote, in the plan or in a review, is theirs to change.
+    const isOurs = sql !== undefined && ran?.sql === sql && ran.approval?.decision === "approve";
+    if (!fault || !isOurs || returned.includes(sql) || returned.length === MOST_REWRITES) continue;
+
+    const written = await writeSql(task, { context, returned: { sql, fault } });
+    returned.push(sql);
+    if (!("fault" in written)) {
+      // Reset the approval before changing the SQL: a hand-written record may have no fingerprint.
+      if (ran.approval?.by === "reviewer") {
+        await awaitPerson(folder, { step, note: `Rewritten after the audit. ${fault}` });
+      }
+      await replaceSql(folder, { step, sql: task.sql = written.sql });
+      isRewritten = true;
+    }
+    await saveAskState(folder, state);
+  }
+  return isRewritten;
+}
+
+/** The audit's only query checks whether a key of an approved join is unique. */
+function audit(steps: readonly StepResult[], context: AgentContext): Promise<Finding[]> {
+  return withGateway(context.options, (gateway) => {
+    const probe = loggedReader(gateway, {
+      context,
+      purpose: "See whether the key of a join repeats",
+    });
+    return auditSteps(steps, {
+      question: context.state.question,
+      tables: gateway.tables,
+      async repeats(table, key) {
+        const { quote } = gateway.dialect;
+        const columns = key.map((name) => quote(name));
+        const known = columns.map((column) => `${column} is not null`).join(" and ");
+        const { status, rows } = await probe.read(
+          `select 1 as repeated from ${quote(table)} where ${known} ` +
+            `group by ${columns.join(", ")} having count(*) > 1 limit 1`,
+        );
+        // A key that could not be shown to be unique is in doubt.
+        return status !== "ok" || rows.length > 0;
+      },
+    });
+  });
+}

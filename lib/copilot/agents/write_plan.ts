@@ -1,0 +1,114 @@
+/**
+ * Turns a question into a `plan.json` that a person can review. Nothing is run. The checks and
+ * their settings come from this code, and never from a model.
+ */
+
+import { findNamed } from "../../core/names.ts";
+import { breakdownColumns } from "../audit/aggregates.ts";
+import type { Ending } from "../outcome.ts";
+import type { AgentContext } from "./context.ts";
+import { saveAskState, type Task } from "../ask_state.ts";
+import { plan } from "./planner.ts";
+import { GROUP_COLUMN, type ValidSql, writeSql } from "./query_agent.ts";
+import { join } from "node:path";
+import { jsonText, saveFile } from "../../core/save.ts";
+import { withoutJinja } from "../../session/step_sql.ts";
+
+/** Writes `plan.json`, or returns an ending if the question is declined or has no valid SQL. */
+export async function proposePlan(context: AgentContext): Promise<Ending | undefined> {
+  const { folder, state } = context;
+  if (state.tasks.length === 0 && !state.declined) {
+    await saveAskState(folder, Object.assign(state, await plan(context)));
+  }
+  const { tasks, declined } = state;
+  if (declined) return { status: "declined", ...declined };
+  if (tasks.length === 0) return { status: "held", reasons: ["the planner planned no query"] };
+
+  // The list grows: a breakdown adds the task of its total.
+  for (const task of tasks) {
+    if (task.sql !== undefined) continue;
+    const written = await writeSql(task, { context });
+    if ("fault" in written) {
+      return { status: "held", reasons: [`no valid SQL for ${task.step}: ${written.fault}`] };
+    }
+    task.sql = written.sql;
+    requireTotal(task, { ...written, tasks });
+    await saveAskState(folder, state);
+  }
+  await writePlan(folder, tasks);
+}
+
+/** A query that splits a count or a sum is a breakdown, whatever the planner called it. */
+function requireTotal(task: Task, { sql, columns, tasks }: ValidSql & { tasks: Task[] }): void {
+  if (task.role !== "figures" && task.role !== "breakdown") return;
+  const [value] = breakdownColumns(sql, { nested: task.role === "breakdown" })
+    .flatMap((name) => findNamed(columns, name)?.name ?? []);
+  if (value === undefined) return;
+  Object.assign(task, { role: "breakdown", value });
+  tasks.push({
+    step: `S${tasks.length + 1}`,
+    purpose: `The total that the parts in ${task.step} must add up to`,
+    role: "total",
+    of: task.step,
+    value,
+    returned: [],
+  });
+}
+
+/** Writes `plan.json`. The checks and their rules come from this code, and never from a model. */
+
+export const PLAN_FILE = "plan.json";
+
+function writePlan(folder: string, tasks: Task[]): Promise<void> {
+  const queries = tasks.map(({ step, purpose, role, sql = "" }) => (
+    {
+      step,
+      kind: "query",
+      agent: "query",
+      purpose,
+      sql: withoutJinja(sql),
+      ...role === "test" && { rows: false },
+    }
+  ));
+  const checks = tasks.flatMap((task) => checkOf(task) ?? []).map((check, index) => (
+    { step: `S${tasks.length + index + 1}`, kind: "check", agent: "planner", ...check }
+  ));
+  return savePlan(folder, [...queries, ...checks]);
+}
+
+/** Leaves the rest as it is, since a person may have edited it. The plan must be valid. */
+export async function replaceSql(folder: string, { step, sql }: { step: string; sql: string }) {
+  const steps = await savedSteps(folder);
+  await savePlan(
+    folder,
+    steps.map((found) => found.step === step ? { ...found, sql: withoutJinja(sql) } : found),
+  );
+}
+
+function checkOf({ role, step, of, value, groups: [first, second] = [] }: Task) {
+  if (role === "total") {
+    return {
+      purpose: `Confirm that the parts in ${of} add up to the total in ${step}`,
+      depends_on: [step, of],
+      check: "reconcile",
+      // Null, since the project's defaults for these are about other columns.
+      with: { value, by: null, groups: null },
+    };
+  }
+  if (role !== "test") return;
+  return {
+    purpose: `Test whether "${first}" (first) and "${second}" (second) differ by more than chance`,
+    depends_on: [step],
+    check: "welch",
+    with: { by: GROUP_COLUMN, value, groups: { first, second } },
+  };
+}
+
+/** The steps of `plan.json`, unvalidated. An editor may have added a byte order mark. */
+export async function savedSteps(folder: string): Promise<{ step: string }[]> {
+  return JSON.parse(new TextDecoder().decode(await Deno.readFile(join(folder, PLAN_FILE))));
+}
+
+export function savePlan(folder: string, steps: object[]): Promise<void> {
+  return saveFile(join(folder, PLAN_FILE), jsonText(steps));
+}
