@@ -1,9 +1,8 @@
 /** A result's rows as points to draw, under fixed names: Vega reads `a.b` and `a[0]` as paths. */
 
-import { domainOf, type Field, labelsOf, NO_VALUE, positionsOf } from "./field.ts";
-import type { Roles } from "./roles.ts";
+import { domainOf, type Field, labelsOf, NO_VALUE, positionsOf, type Roles } from "./fields.ts";
 import { PALETTE } from "./theme.ts";
-import { unfit } from "./unfit.ts";
+import { unfit } from "./chart_settings.ts";
 
 export interface Point {
   /** The labels of `x` and `color`; empty where the chart has no such column. */
@@ -34,7 +33,7 @@ export function pointsOf({ x, y, color, interval }: Roles): Point[] {
   });
 }
 
-/** Writes a column's numbers alike: to three digits of the largest, but never a false zero. */
+/** Formats a column with the decimals that give its largest value three digits. Only 0 shows as 0. */
 export function formatFor(field: Field): (value: number | null) => string {
   const sizes = positionsOf(field).map((value) => Math.abs(value ?? 0));
   const wanted = 2 - Math.floor(Math.log10(Math.max(...sizes)));

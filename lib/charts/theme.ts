@@ -2,7 +2,7 @@
 
 import stringWidth from "fast-string-width";
 import type { Config } from "vega-lite";
-import { domainOf, type Field, plain, titleIfNeeded } from "./field.ts";
+import { domainOf, type Field, printable, titleIfNeeded } from "./fields.ts";
 
 /** Narrow enough that text is still legible when a phone scales it down. */
 export const WIDTH = 480;
@@ -21,12 +21,12 @@ export const PALETTE = [
   "#999999",
 ] as const;
 
-export const INK = "currentColor";
+export const TEXT_COLOR = "currentColor";
 
-const guide = {
-  labelColor: INK,
+const guideStyle = {
+  labelColor: TEXT_COLOR,
   labelFontSize: FONT_SIZE,
-  titleColor: INK,
+  titleColor: TEXT_COLOR,
   titleFontSize: FONT_SIZE,
   titleFontWeight: 400,
   titleOpacity: 0.75,
@@ -41,26 +41,26 @@ export const THEME: Config = {
   scale: { bandPaddingInner: 0.25 },
   view: { stroke: null },
   mark: { color: PALETTE[0] },
-  text: { color: INK, fontSize: FONT_SIZE },
-  rule: { color: INK },
+  text: { color: TEXT_COLOR, fontSize: FONT_SIZE },
+  rule: { color: TEXT_COLOR },
   title: {
     anchor: "start",
     frame: "bounds",
     offset: 16,
-    color: INK,
+    color: TEXT_COLOR,
     fontSize: 16,
     fontWeight: 600,
     lineHeight: 21,
-    subtitleColor: INK,
+    subtitleColor: TEXT_COLOR,
     subtitleFontSize: 12,
     subtitleLineHeight: LINE_HEIGHT,
     subtitlePadding: 6,
   },
   axis: {
-    ...guide,
+    ...guideStyle,
     domain: false,
     ticks: false,
-    gridColor: INK,
+    gridColor: TEXT_COLOR,
     gridOpacity: 0.14,
     labelFlush: false,
     labelLimit: 0,
@@ -70,7 +70,7 @@ export const THEME: Config = {
     titlePadding: 10,
   },
   axisQuantitative: { tickCount: 5, labelSeparation: 8 },
-  legend: { ...guide, orient: "top", labelLimit: 0, columnPadding: 16, symbolOpacity: 1 },
+  legend: { ...guideStyle, orient: "top", labelLimit: 0, columnPadding: 16, symbolOpacity: 1 },
 };
 
 /** A generous guess at a line's width: the reader's font is not known. */
@@ -84,7 +84,7 @@ export function wrap(text: string, columns: number): string[] {
   // A character of Chinese or Japanese takes two columns.
   const most = Math.ceil(columns / Math.max(1, stringWidth(text) / (text.length || 1)));
   const line = new RegExp(`\\S.{0,${most - 1}}(?= |$)|\\S{1,${most}}`, "gu");
-  return plain(text).match(line) ?? [];
+  return printable(text).match(line) ?? [];
 }
 
 /** The encoding that colours each series, with a legend in as many columns as fit. */

@@ -1,25 +1,35 @@
-/** dbt's layers of settings: each folder's in dbt_project.yml, then a YAML entry's, then a file's. */
+/**
+ * Merges dbt's layers of settings: each folder's in dbt_project.yml, then a YAML entry's, then
+ * those of a file's own `config()`.
+ */
 
 import { type Declared, isRecord, partOf } from "../core/declared.ts";
 import type { Place } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
-import { attempt, invalid, type Reading, unsupported, words } from "./reading.ts";
-import { plain, rendered } from "./values.ts";
-import { entriesOf } from "./yaml_file.ts";
+import {
+  attempt,
+  type DbtContext,
+  entriesOf,
+  invalid,
+  mapsToObjects,
+  rendered,
+  unsupported,
+  words,
+} from "./reading.ts";
 
-export type Kind = "models" | "seeds" | "sources" | "data_tests" | "unit_tests";
+export type ResourceKind = "models" | "seeds" | "sources" | "data_tests" | "unit_tests";
 
 /** Only the settings that tieout acts on, with their Jinja rendered. */
 export type Settings = Record<string, unknown>;
 
 /** These describe a table, or say where and how it is stored. They change no row and no verdict. */
-const INERT = words(`
+const NO_EFFECT = words(`
   access alias schema database group docs meta description persist_docs grants quoting
   quote_columns indexes unlogged properties event_time static_analysis full_refresh
   on_configuration_change on_schema_change store_failures store_failures_as limit freshness
 `);
 
-const ACTED_ON: Record<Kind, string[]> = {
+const SUPPORTED: Record<ResourceKind, string[]> = {
   models: words("enabled tags materialized unique_key full_refresh incremental_strategy contract"),
   seeds: words("enabled tags column_types delimiter schema alias"),
   sources: words("enabled tags freshness loaded_at_field external_location meta"),
@@ -27,8 +37,8 @@ const ACTED_ON: Record<Kind, string[]> = {
   unit_tests: words("enabled tags"),
 };
 
-/** Without a `+`, any other key that holds a mapping is a folder. */
-const HOLD_MAPPINGS = words(`
+/** Settings whose value is a mapping. Any other such key is a folder, unless it starts with `+`. */
+const MAPPING_SETTINGS = words(`
   docs meta persist_docs grants quoting column_types contract freshness properties
   pre-hook post-hook pre_hook post_hook
 `);
@@ -38,7 +48,7 @@ export function folderLayers(tree: Declared, path: readonly string[]): Declared[
   return [0, ...path.map((_, i) => i + 1)].map((depth) => {
     const folder = partOf(tree, ...path.slice(0, depth));
     const own = entriesOf(folder).filter(([key, { value }]) =>
-      key.startsWith("+") || HOLD_MAPPINGS.includes(key) || !isRecord(value)
+      key.startsWith("+") || MAPPING_SETTINGS.includes(key) || !isRecord(value)
     );
     return { ...folder, value: Object.fromEntries(own.map(([key, { value }]) => [key, value])) };
   });
@@ -48,29 +58,29 @@ export function folderLayers(tree: Declared, path: readonly string[]): Declared[
 export function configCalls(place: Place) {
   const layers: Declared[] = [];
   const config = (given: unknown) => {
-    layers.push({ value: plain(given), placeOf: () => place });
+    layers.push({ value: mapsToObjects(given), placeOf: () => place });
     return "";
   };
   return { layers, config };
 }
 
-/** Later layers win, but tags add up. A setting that tieout cannot honour is a problem. */
-export function settle(
+/** Later layers win, but tags add up. Reports each setting that tieout does not support. */
+export function mergeSettings(
   layers: readonly Declared[],
-  { kind, reading }: { kind: Kind; reading: Reading },
+  { kind, context }: { kind: ResourceKind; context: DbtContext },
 ): Settings {
   const settings: Settings = {};
   for (const [written, part] of layers.flatMap(entriesOf)) {
     const key = written.replace(/^\+/, "").replace("-", "_");
-    if (!ACTED_ON[kind].includes(key)) {
-      if (!INERT.includes(key) && !isUnset(part.value)) refuse(key, { part, kind, reading });
+    if (!SUPPORTED[kind].includes(key)) {
+      if (!NO_EFFECT.includes(key) && !isUnset(part.value)) refuse(key, { part, kind, context });
       continue;
     }
-    // The owner of `meta` may keep anything there, Jinja for other tools included.
-    const value = key === "meta" ? part.value : attempt(reading, () => rendered(part, reading));
+    // `meta` is not rendered: it may hold anything, including Jinja meant for other tools.
+    const value = key === "meta" ? part.value : attempt(context, () => rendered(part, context));
     if (key === "enabled" && value !== undefined && typeof value !== "boolean") {
       const message = `"enabled" cannot be ${JSON.stringify(value)}`;
-      reading.problems.push(invalid(part, message, "Write true or false."));
+      context.problems.push(invalid(part, message, "Write true or false."));
     }
     const earlier = settings[key];
     if (key === "tags") settings.tags = [earlier ?? [], value ?? []].flat();
@@ -85,14 +95,14 @@ function isUnset(value: unknown): boolean {
 
 function refuse(
   key: string,
-  { part, kind, reading }: { part: Declared; kind: Kind; reading: Reading },
+  { part, kind, context }: { part: Declared; kind: ResourceKind; context: DbtContext },
 ): void {
   const place = part.placeOf();
-  const instead = suggest(key, ACTED_ON[kind]);
+  const instead = suggest(key, SUPPORTED[kind]);
   unsupported(
     key.endsWith("_hook")
       ? { feature: "hooks", what: `hooks (${key})`, place }
       : { feature: key, what: `the setting "${key}"`, place, instead },
-    reading,
+    context,
   );
 }

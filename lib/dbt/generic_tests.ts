@@ -1,29 +1,47 @@
-/** The tests that YAML lists under a table or a column, as tieout's own. */
+/**
+ * Translates the tests that YAML lists under a table or a column: into a built-in test where tieout
+ * has one, and otherwise into the SQL that finds the offending rows.
+ */
 
 import { type Declared, isRecord, itemsOf, partOf } from "../core/declared.ts";
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, type Place } from "../core/diagnostic.ts";
+import { renderSql, type TemplateScope } from "../project/render.ts";
 import { quoteName } from "../sql/spelling.ts";
-import { renderGenericTest } from "../project/generic_test.ts";
-import { configCalls, type Settings, settle } from "./configs.ts";
-import { coreTestSql } from "./core_tests.ts";
+import { hasJinja, type TemplateFunction } from "../template/jinja.ts";
+import { fromJs, represent } from "../template/values.ts";
+import { configCalls, mergeSettings, type Settings } from "./configs.ts";
+import {
+  type DbtTest,
+  escapeJinja,
+  optionsOf,
+  tableNamedBy,
+  type TestContext,
+} from "./data_tests.ts";
 import type { Entry } from "./properties.ts";
-import { attempt, invalid, type Reading, unsupported, words } from "./reading.ts";
-import { asWritten, optionsOf, tableNamedBy, type Testing, type TestOf } from "./testing.ts";
+import {
+  attempt,
+  type DbtContext,
+  entriesOf,
+  invalid,
+  listAt,
+  textAt,
+  unsupported,
+  words,
+} from "./reading.ts";
 import { genericTestId } from "./unique_ids.ts";
-import { entriesOf, listAt, textAt } from "./yaml_file.ts";
 
-/** Before `config:` and `arguments:`, settings and arguments stood side by side. */
+/** Older dbt mixes a test's settings with its arguments. These keys are the settings. */
 const SETTINGS = words(`
   severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as
   meta database schema alias
 `);
-const FRAME = words("name description test_name config arguments");
+const STRUCTURE_KEYS = words("name description test_name config arguments");
 
-/** A source has a `label`. */
+/** The tests listed under one table and its columns. Only a source has a `label`. */
 export function genericTests(
   { name: table, entry, label: source }: { name: string; entry?: Entry; label?: string },
-  testing: Testing,
-): TestOf[] {
+  testContext: TestContext,
+): DbtTest[] {
   if (!entry) return [];
   const columns = listAt(entry, "columns").map((holder) => {
     const name = textAt(holder, "name") ?? "";
@@ -34,19 +52,19 @@ export function genericTests(
       const tags = column === undefined
         ? []
         : [...listAt(holder, "tags"), ...listAt(partOf(holder, "config"), "tags")];
-      const site = {
+      const target = {
         table,
         source,
         column,
         folders: entry.folders,
         tags: tags.map(({ value }) => value),
       };
-      return attempt(testing.layout.reading, () => translate(item, site, testing)) ?? [];
+      return attempt(testContext.layout.context, () => translate(item, target, testContext)) ?? [];
     })
   );
 }
 
-interface Site {
+interface TestTarget {
   table: string;
   source?: string;
   column?: string;
@@ -54,16 +72,20 @@ interface Site {
   tags: unknown[];
 }
 
-function translate(item: Declared, site: Site, testing: Testing): TestOf | undefined {
-  const { layout, layout: { reading }, scope, strict } = testing;
-  const { type, body } = spelling(item);
-  const outside = entriesOf(body).filter(([key]) => !FRAME.includes(key));
-  const inherited = settleTest(layout.layers("data_tests", site.folders), reading);
-  const own = settleTest([
-    { ...item, value: { tags: site.tags } },
+function translate(
+  item: Declared,
+  target: TestTarget,
+  testContext: TestContext,
+): DbtTest | undefined {
+  const { layout, layout: { context }, scope, strict } = testContext;
+  const { type, body } = typeAndBody(item);
+  const outside = entriesOf(body).filter(([key]) => !STRUCTURE_KEYS.includes(key));
+  const inherited = testSettings(layout.layers("data_tests", target.folders), context);
+  const own = testSettings([
+    { ...item, value: { tags: target.tags } },
     { ...body, value: valuesOf(outside.filter(([key]) => SETTINGS.includes(key))) },
     partOf(body, "config"),
-  ], reading);
+  ], context);
   const settings = overlay(inherited, own);
   if (settings.enabled === false) return;
 
@@ -72,19 +94,19 @@ function translate(item: Declared, site: Site, testing: Testing): TestOf | undef
     ...entriesOf(partOf(body, "arguments")),
   ];
   const given = written.filter(([key]) => key !== "column_name");
-  const tables = new Map(given.map(([key, part]) => [key, tableNamedBy(part, testing)]));
+  const tables = new Map(given.map(([key, part]) => [key, tableNamedBy(part, testContext)]));
   if ([...tables.values()].some((table) => table?.enabled === false)) return;
 
-  const { table } = site;
-  const column = site.column ?? valuesOf(written).column_name?.toString();
+  const { table } = target;
+  const column = target.column ?? valuesOf(written).column_name?.toString();
   const plainColumn = column?.match(/^(?:"([^"]+)"|([\p{L}\w$]+))$/u)?.slice(1).find(Boolean);
   const kind = type.replace(new RegExp(`^(dbt|dbt_utils|${RegExp.escape(layout.name)})\\.`), "");
   const label = column === undefined ? kind : `${plainColumn ?? column}.${kind}`;
   const name = textAt(body, "name");
-  const unrendered = { ...valuesOf(written), ...site.column && { column_name: site.column } };
+  const unrendered = { ...valuesOf(written), ...target.column && { column_name: target.column } };
   const uniqueId = genericTestId({
     project: layout.name,
-    target: site,
+    target,
     type,
     name,
     args: unrendered,
@@ -99,17 +121,17 @@ function translate(item: Declared, site: Site, testing: Testing): TestOf | undef
     const call = { model: table, column, args: valuesOf(given), where, config, scope, place };
     const sql = renderGenericTest(kind, call);
     // The test's own config() wins over dbt_project.yml, and loses to the YAML entry.
-    const { where: _, ...all } = overlay(inherited, settleTest(layers, reading), own);
+    const { where: _, ...all } = overlay(inherited, testSettings(layers, context), own);
     if (all.enabled === false) return;
-    return { ...found, sql: { ...optionsOf(all), sql: asWritten(sql) } };
+    return { ...found, sql: { ...optionsOf(all), sql: escapeJinja(sql) } };
   }
   if (kind.includes(".")) {
     const [feature = ""] = kind.split(".");
-    return void unsupported({ feature, what: `the test ${kind}`, place }, reading);
+    return void unsupported({ feature, what: `the test ${kind}`, place }, context);
   }
 
   const args = Object.fromEntries(
-    given.map(([key, part]) => [key, tables.get(key)?.name ?? argumentOf(part, reading)]),
+    given.map(([key, part]) => [key, tables.get(key)?.name ?? argumentOf(part, context)]),
   );
   const sql = column === undefined || plainColumn
     ? undefined
@@ -123,8 +145,8 @@ function translate(item: Declared, site: Site, testing: Testing): TestOf | undef
   };
 }
 
-function settleTest(layers: readonly Declared[], reading: Reading): Settings {
-  return settle(layers, { kind: "data_tests", reading });
+function testSettings(layers: readonly Declared[], context: DbtContext): Settings {
+  return mergeSettings(layers, { kind: "data_tests", context });
 }
 
 /** Later settings win, but tags add up. */
@@ -132,17 +154,17 @@ function overlay(...all: Settings[]): Settings {
   return Object.assign({}, ...all, { tags: all.flatMap(({ tags }) => tags ?? []) });
 }
 
-/** A whole value such as `{{ var('states') }}` is the variable itself, which may be no text. */
-function argumentOf(part: Declared, reading: Reading): unknown {
+/** A value that is only `{{ var('states') }}` gives the variable itself, which need not be text. */
+function argumentOf(part: Declared, context: DbtContext): unknown {
   const { value } = part;
-  if (Array.isArray(value)) return itemsOf(part).map((item) => argumentOf(item, reading));
+  if (Array.isArray(value)) return itemsOf(part).map((item) => argumentOf(item, context));
   const [, call] = typeof value === "string" &&
       /^\s*(?:\{\{)?\s*((?:env_)?var\([^{}]*\))\s*(?:\}\})?\s*$/.exec(value) || [];
-  return call ? reading.render(`{{ ${call} }}`, part.placeOf()) : value;
+  return call ? context.render(`{{ ${call} }}`, part.placeOf()) : value;
 }
 
-/** `unique`, `{ unique: { … } }` and `{ test_name: unique, … }` are one test. */
-function spelling(item: Declared): { type: string; body: Declared } {
+/** Reads any of dbt's three forms: `unique`, `{ unique: { … } }` and `{ test_name: unique, … }`. */
+function typeAndBody(item: Declared): { type: string; body: Declared } {
   if (typeof item.value === "string") return { type: item.value, body: { ...item, value: {} } };
   const named = textAt(item, "test_name");
   if (named) return { type: named, body: item };
@@ -154,4 +176,98 @@ function spelling(item: Declared): { type: string; body: Declared } {
 
 function valuesOf(entries: [string, Declared][]): Record<string, unknown> {
   return Object.fromEntries(entries.map(([key, { value }]) => [key, value]));
+}
+
+interface GenericTestCall {
+  /** The name of the table under test. */
+  model: string;
+  column?: string;
+  /** As dbt's YAML has them: `ref('t')` and `{{ … }}` in a string are evaluated. */
+  args: Record<string, unknown>;
+  /** Narrows the rows that the test sees. */
+  where?: string;
+  /** Receives what the test's body passes to `config()`, which is otherwise an error. */
+  config?: TemplateFunction;
+  scope: TemplateScope;
+  place: Place;
+}
+
+/** A project's own `{% test NAME %}` as the SQL of its offending rows. Throws a `Failure`. */
+export function renderGenericTest(
+  name: string,
+  { model, column, args, where, config, scope, place }: GenericTestCall,
+): string {
+  const table = `ref(${literal(model)})`;
+  const rows = where
+    ? `"(select * from " ~ ${table} ~ ${literal(` where ${where}\n) dbt_subquery`)}`
+    : table;
+  const texts: string[] = [];
+  const named = expressionOf(
+    { ...column === undefined ? {} : { column_name: column }, ...args },
+    texts,
+  );
+  const settings = texts.map((text, i) => `{% set text_${i} %}${text}{% endset %}`).join("");
+  const call = `${settings}{{ ${name.replace(/[^.]+$/, "test_$&")}(model=${rows}, **${named}) }}`;
+  // The call is in no file. Given a column, `renderSql` reports every problem at `place` itself.
+  return renderSql(call, {
+    ...scope,
+    place: { column: 1, ...place },
+    functions: config && { config },
+  }).sql;
+}
+
+const literal = (value: unknown) => represent(fromJs(value));
+
+/** An argument as Jinja. Text that has to be rendered first is added to `texts`. */
+function expressionOf(value: unknown, texts: string[]): string {
+  if (Array.isArray(value)) return `[${value.map((item) => expressionOf(item, texts)).join(", ")}]`;
+  if (value && typeof value === "object") {
+    const entries = value instanceof Map ? [...value] : Object.entries(value);
+    return `{${
+      entries.map(([key, item]) => `${literal(key)}: ${expressionOf(item, texts)}`).join(", ")
+    }}`;
+  }
+  if (typeof value !== "string") return literal(value);
+  if (/^\s*(ref|source|var|env_var)\s*\(.+\)\s*$/.test(value)) return `(${value})`;
+  const [, only] = /^\{\{((?:(?!\}\}).)*)\}\}$/s.exec(value) ?? [];
+  if (only) return `(${only})`;
+  return hasJinja(value) ? `text_${texts.push(value) - 1}` : literal(value);
+}
+
+interface CoreTestCall {
+  table: string;
+  where?: string;
+  expression: string;
+  args: Record<string, unknown>;
+  strict?: boolean;
+}
+
+/**
+ * One of dbt's four core tests as SQL, for a `column_name` that is an expression. Undefined for any
+ * other test or arguments, which the planning of checks then reports.
+ */
+function coreTestSql(
+  kind: string,
+  { table, where = "true", expression, args, strict }: CoreTestCall,
+): string | undefined {
+  const takes = (...keys: string[]) => Object.keys(args).every((key) => keys.includes(key));
+  const rows = `(select ${expression} as tested from ${
+    quoteName(table)
+  } where ${where}) as under_test`;
+  const values = `select tested, count(*) as copies from ${rows}`;
+
+  if (kind === "not_null" && takes()) return `select * from ${rows} where tested is null`;
+  if (kind === "unique" && takes()) {
+    return `${values} where tested is not null group by tested having count(*) > 1`;
+  }
+  if (kind === "accepted_values" && Array.isArray(args.values) && takes("values", "quote")) {
+    const list = args.values.map((value) => args.quote === false ? value : `'${value}'`).join(", ");
+    const nulls = strict ? " or tested is null" : "";
+    return `${values} where tested not in (${list})${nulls} group by tested`;
+  }
+  if (kind === "relationships" && args.to && args.field && takes("to", "field")) {
+    const parents = `select ${args.field} as parent_key from ${quoteName(String(args.to))}`;
+    return `select tested from ${rows} left join (${parents}) as parents on parent_key = tested ` +
+      "where tested is not null and parent_key is null";
+  }
 }

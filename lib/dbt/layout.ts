@@ -1,15 +1,27 @@
-/** dbt_project.yml: where a project keeps its files, and what its folders say about them. */
+/**
+ * dbt_project.yml: where the files are, each folder's settings, and the features that we refuse.
+ */
 
 import { existsSync } from "node:fs";
 import { join, parse, relative, sep } from "node:path";
 import { type Declared, partOf } from "../core/declared.ts";
 import { filesUnder } from "../project/files.ts";
+import type { Macros } from "../project/macros/project_macros.ts";
 import type { NamedFile } from "../project/tables.ts";
 import type { Variables } from "../project/variables.ts";
-import { folderLayers, type Kind } from "./configs.ts";
-import { attempt, type Reading, refuseOtherKeys, unsupported, words } from "./reading.ts";
-import { rendered } from "./values.ts";
-import { declaredInYaml, entriesOf, listAt, textAt } from "./yaml_file.ts";
+import { declaredInYaml } from "../project/yaml_file.ts";
+import { folderLayers, type ResourceKind } from "./configs.ts";
+import {
+  attempt,
+  type DbtContext,
+  entriesOf,
+  listAt,
+  refuseUnknownKeys,
+  rendered,
+  textAt,
+  unsupported,
+  words,
+} from "./reading.ts";
 
 export interface DbtFile extends NamedFile {
   /** The folders between its kind's root and the file. */
@@ -25,7 +37,7 @@ const KEYS = words(`
 `);
 
 /** The paths that had another key before dbt 1.0. */
-const FORMERLY: Record<string, string> = { model: "source-paths", seed: "data-paths" };
+const LEGACY_PATH_KEYS: Record<string, string> = { model: "source-paths", seed: "data-paths" };
 
 /** dbt_utils is built in, and codegen only writes files for people. */
 const KNOWN_PACKAGE = /\/(dbt[_-]utils|(dbt-)?codegen)(\.git)?$/;
@@ -33,20 +45,22 @@ const KNOWN_PACKAGE = /\/(dbt[_-]utils|(dbt-)?codegen)(\.git)?$/;
 export class Layout {
   readonly name: string;
 
-  constructor(readonly declared: Declared, readonly reading: Reading) {
+  constructor(readonly declared: Declared, readonly context: DbtContext) {
     this.name = textAt(declared, "name") ?? "";
   }
 
   /** The folders of `model-paths`, `seed-paths` and the like. */
   roots(kind: "model" | "seed" | "test" | "macro" | "snapshot" | "function"): string[] {
-    const { declared, reading } = this;
-    const key = [`${kind}-paths`, FORMERLY[kind]].find((key) => key && textAt(declared, key));
+    const { declared, context } = this;
+    const key = [`${kind}-paths`, LEGACY_PATH_KEYS[kind]].find((key) =>
+      key && textAt(declared, key)
+    );
     const paths = key === undefined
       ? [`${kind}s`]
       : listAt(declared, key).flatMap((path) =>
-        attempt(reading, () => rendered(path, reading)) ?? []
+        attempt(context, () => rendered(path, context)) ?? []
       );
-    return paths.map((path) => join(reading.files.root, String(path)));
+    return paths.map((path) => join(context.files.root, String(path)));
   }
 
   files(kind: Parameters<Layout["roots"]>[0], pattern: RegExp): DbtFile[] {
@@ -54,47 +68,47 @@ export class Layout {
       filesUnder(root).filter((path) => pattern.test(path)).map((path) => ({
         name: parse(path).name,
         path,
-        file: this.reading.files.name(path),
+        file: this.context.files.name(path),
         folders: relative(root, path).split(sep).slice(0, -1),
       }))
     );
   }
 
   /** The layers of settings for the thing of this kind at `path`: its folders, then its name. */
-  layers(kind: Kind, path: readonly string[]): Declared[] {
+  layers(kind: ResourceKind, path: readonly string[]): Declared[] {
     const keys = kind === "data_tests" ? ["tests", kind] : [kind];
     return keys.flatMap((key) => folderLayers(partOf(this.declared, key), [this.name, ...path]));
   }
 
-  /** Those under the project's own name win over the global ones. */
+  /** The project's variables. Those listed under its own name override the global ones. */
   vars(): Variables {
     const all = partOf(this.declared, "vars");
     const own = entriesOf(partOf(all, this.name));
     const global = entriesOf(all).filter(([name]) => name !== this.name || own.length === 0);
     const values = [...global, ...own].map((
       [name, part],
-    ) => [name, attempt(this.reading, () => rendered(part, this.reading)) ?? null]);
+    ) => [name, attempt(this.context, () => rendered(part, this.context)) ?? null]);
     return Object.fromEntries(values);
   }
 
-  /** Names what dbt would run in this project, and tieout would not. */
+  /** Reports everything that dbt would run in this project and tieout would not. */
   refuseUnsupported(): void {
-    const { declared, reading } = this;
-    refuseOtherKeys(declared, { known: KEYS, reading });
+    const { declared, context } = this;
+    refuseUnknownKeys(declared, { known: KEYS, context });
     const roots = (["model", "seed", "test"] as const).flatMap((kind) => this.roots(kind));
-    reading.problems.push(...roots.flatMap((root) => reading.files.brokenLinks(root)));
+    context.problems.push(...roots.flatMap((root) => context.files.brokenLinks(root)));
     for (const key of ["on-run-start", "on-run-end"]) {
       if (listAt(declared, key).length === 0) continue;
       const place = declared.placeOf(key);
-      unsupported({ feature: "hooks", what: `hooks (${key})`, place }, reading);
+      unsupported({ feature: "hooks", what: `hooks (${key})`, place }, context);
     }
-    const unrun = [
+    const unsupportedFiles = [
       { feature: "snapshots", what: "snapshots", found: this.files("snapshot", /\.sql$/i) },
       { feature: "python", what: "Python models", found: this.files("model", /\.py$/i) },
       { feature: "functions", what: "functions", found: this.files("function", /\.(sql|py)$/i) },
     ];
-    for (const { found, ...kind } of unrun) {
-      for (const { file } of found) unsupported({ ...kind, place: { file, line: 1 } }, reading);
+    for (const { found, ...kind } of unsupportedFiles) {
+      for (const { file } of found) unsupported({ ...kind, place: { file, line: 1 } }, context);
     }
     for (const entry of this.#packages()) {
       const name = ["package", "git", "local", "name"].map((key) => textAt(entry, key)).find(
@@ -102,22 +116,62 @@ export class Layout {
       );
       if (name && KNOWN_PACKAGE.test(name)) continue;
       const feature = name?.replace(/^.*\/|\.git$/g, "") ?? "packages";
-      unsupported({ feature, what: `the package ${feature}`, place: entry.placeOf() }, reading);
+      unsupported({ feature, what: `the package ${feature}`, place: entry.placeOf() }, context);
     }
-    if (existsSync(join(reading.files.root, ".dbtignore"))) {
+    if (existsSync(join(context.files.root, ".dbtignore"))) {
       const place = { file: ".dbtignore", line: 1 };
-      unsupported({ feature: ".dbtignore", what: ".dbtignore", place }, reading);
+      unsupported({ feature: ".dbtignore", what: ".dbtignore", place }, context);
     }
   }
 
   #packages(): Declared[] {
-    const { files } = this.reading;
+    const { files } = this.context;
     return ["packages.yml", "dependencies.yml"].flatMap((name) =>
-      attempt(this.reading, () => {
+      attempt(this.context, () => {
         const source = files.read(join(files.root, name));
         const list = source && declaredInYaml(source);
         return list && [...listAt(list, "packages"), ...listAt(list, "projects")];
       }) ?? []
     );
   }
+}
+
+/** dbt calls these to build a table or to run a test. No template does, so tieout never would. */
+const CALLED_BY_DBT = new RegExp(
+  "^(get_where_subquery|get_(unit_)?test_sql|collect_freshness|load_csv_rows|create_csv_table|" +
+    "(get_)?create_(table|view)_as(_sql)?|get_(delete_insert_)?merge_sql|" +
+    "get_incremental_(default|append|merge|delete_insert)_sql)$",
+);
+
+/** The entries of `warn_error_options` that cover a test's warning. */
+const TEST_WARNING = /^(all|\*|LogTestResult|LogFreshnessResult|RunResultWarning(Message)?)$/;
+
+/** Reports the project's macros that replace a part of dbt itself, and so change what tests find. */
+export function refuseReplacedMacros({ own, engine }: Macros, context: DbtContext): void {
+  for (const { name, place } of own.values()) {
+    const replaced = name.replace(new RegExp(`^(default|${engine})__`), "");
+    // With its own `test_x`, a project dispatches to `default__test_x` itself.
+    const isTest = replaced.startsWith("test_") && !own.has(replaced);
+    if (!isTest && !CALLED_BY_DBT.test(replaced)) continue;
+    const what = `a macro that replaces dbt's ${replaced}`;
+    const instead = isTest ? `Name it ${replaced}, and both tools run it.` : undefined;
+    unsupported({ feature: name, what, place, instead }, context);
+  }
+}
+
+/** Reports a flag that would make dbt fail where tieout only warns. */
+export function refuseWarnError({ declared, context }: Layout): void {
+  const flags = partOf(declared, "flags");
+  const options = partOf(flags, "warn_error_options");
+  const raised = ["error", "include"].flatMap((key) => partOf(options, key).value ?? []);
+  const flag = raised.some((name) => TEST_WARNING.test(String(name)))
+    ? options
+    : partOf(flags, "warn_error");
+  if (!flag.value) return;
+  unsupported({
+    feature: "warn_error",
+    what: "a flag that turns warnings into errors",
+    place: flag.placeOf(),
+    instead: "Pass --warn-error in its place.",
+  }, context);
 }

@@ -1,11 +1,18 @@
-/** The files of models and seeds, each with its YAML entry and its settings. */
+/** Finds dbt's models and seeds, and translates them into tieout's models and sources. */
 
+import { type Declared, isRecord } from "../core/declared.ts";
+import { Failure, type Place } from "../core/diagnostic.ts";
 import { sameName, suggest } from "../core/names.ts";
-import { type Settings, settle } from "./configs.ts";
+import type { ColumnType } from "../core/value.ts";
+import { configure, DEFAULT_CONFIG, MATERIALIZATIONS } from "../project/model_config.ts";
+import type { ModelFile } from "../project/tables.ts";
+import { columnTypeOf as plainTypeOf, parseType } from "../sources/sql_type.ts";
+import { configCalls, mergeSettings, type Settings } from "./configs.ts";
 import type { DbtFile, Layout } from "./layout.ts";
 import { type Entry, ownLayers } from "./properties.ts";
-import { invalid, unsupported } from "./reading.ts";
+import { attempt, type DbtContext, invalid, unsupported } from "./reading.ts";
 
+/** The file of a model or a seed, with its YAML entry and its merged settings. */
 export interface DbtNode extends DbtFile {
   entry?: Entry;
   settings: Settings;
@@ -15,31 +22,31 @@ export function findNodes(
   noun: "model" | "seed",
   { layout, entries }: { layout: Layout; entries: readonly Entry[] },
 ): DbtNode[] {
-  const { reading } = layout;
+  const { context } = layout;
   const kind = `${noun}s` as const;
   const files = layout.files(noun, noun === "model" ? /\.sql$/i : /\.csv$/i);
-  // These are named as unsupported in their own right.
+  // Python models count as existing here, since they are reported as unsupported elsewhere.
   const names = [...files, ...layout.files(noun, /\.py$/i)].map(({ name }) => name);
   for (const [i, entry] of entries.entries()) {
     const { name } = entry;
     if (!names.some((other) => sameName(other, name))) {
       const what = `an entry for "${name}", which is no ${noun}: its tests would never run`;
       const instead = suggest(name, names);
-      unsupported({ feature: name, what, place: entry.placeOf(), instead }, reading);
+      unsupported({ feature: name, what, place: entry.placeOf(), instead }, context);
     } else if (entries.findIndex((other) => sameName(other.name, name)) < i) {
-      reading.problems.push(invalid(entry, `"${name}" has two entries`, "Merge them into one."));
+      context.problems.push(invalid(entry, `"${name}" has two entries`, "Merge them into one."));
     }
   }
   const nodes = files.map((file) => {
     const entry = entries.find(({ name }) => sameName(name, file.name));
     const layers = [...layout.layers(kind, [...file.folders, file.name]), ...ownLayers(entry)];
-    return { ...file, entry, settings: settle(layers, { kind, reading }) };
+    return { ...file, entry, settings: mergeSettings(layers, { kind, context }) };
   });
-  // A model's namesake is found with the other tables', but seeds are kept by name before that.
-  const namesakes = Map.groupBy(nodes.filter(isEnabled), ({ name }) => name);
-  for (const [first, second] of noun === "seed" ? namesakes.values() : []) {
+  // `findTableFiles` reports duplicate names, but by then two seeds of one name would be one source.
+  const byName = Map.groupBy(nodes.filter(isEnabled), ({ name }) => name);
+  for (const [first, second] of noun === "seed" ? byName.values() : []) {
     if (!second) continue;
-    reading.problems.push({
+    context.problems.push({
       code: "duplicate-table",
       message: `${first?.file} and ${second.file} both have the name "${second.name}"`,
       place: { file: second.file, line: 1 },
@@ -51,4 +58,130 @@ export function findNodes(
 
 export function isEnabled({ settings }: { settings: Settings }): boolean {
   return settings.enabled !== false;
+}
+
+/** The incremental strategies that amount to replacing rows by their key, or appending them. */
+const STRATEGIES = ["merge", "delete+insert", "append", "default"];
+
+/** Undefined for a disabled model, unless its own `config()` might enable it again. */
+export function modelFile(model: DbtNode, context: DbtContext): ModelFile | undefined {
+  const { name, path, file, settings } = model;
+  return attempt(context, () => {
+    const text = context.files.read(path)?.text ?? "";
+    if (!isEnabled(model) && !/\benabled["']?\s*[=:]/.test(text)) return;
+    const start = { file, line: 1 };
+    const configPlace = {
+      file,
+      line: text.slice(0, text.search(/\bconfig\s*\(|$/)).split("\n").length,
+    };
+    return {
+      name,
+      path,
+      file,
+      defaults: defaultsOf(translateSettings(settings, { place: start, context }), start),
+      translateConfig(given) {
+        const { layers, config } = configCalls(configPlace);
+        config(given);
+        const { incremental_strategy } = settings;
+        const all: Settings = {
+          incremental_strategy,
+          ...mergeSettings(layers, { kind: "models", context }),
+        };
+        if (isRecord(all.contract) && all.contract.enforced) {
+          const [what, instead] = ["a contract in config()", "Enforce it in the model's YAML."];
+          unsupported({ feature: "contract", what, place: configPlace, instead }, context);
+        }
+        return translateSettings(all, { place: configPlace, context });
+      },
+    };
+  });
+}
+
+function translateSettings(
+  { incremental_strategy: strategy, contract: _, ...written }: Settings,
+  { place, context }: { place: Place; context: DbtContext },
+): Settings {
+  const settings = { ...written };
+  if (strategy === "append") settings.unique_key = null;
+  if (strategy && !STRATEGIES.includes(String(strategy))) {
+    const what = `the incremental strategy "${strategy}"`;
+    unsupported({ feature: "incremental_strategy", what, place }, context);
+  }
+  if (settings.materialized && !MATERIALIZATIONS.some((one) => one === settings.materialized)) {
+    const what = `the materialization "${settings.materialized}"`;
+    const instead = "It could be built as a table.";
+    unsupported({ feature: String(settings.materialized), what, place, instead }, context);
+    settings.materialized = "table";
+  }
+  return settings;
+}
+
+function defaultsOf(settings: Settings, place: Place) {
+  try {
+    return configure({ ...DEFAULT_CONFIG, materialized: "view" }, settings);
+  } catch (error) {
+    throw error instanceof Failure ? new Failure({ ...error.problem, place }) : error;
+  }
+}
+
+/** SQL's type names, and what a source's `types` setting calls each. */
+const TYPES: [RegExp, string][] = [
+  [/^(u?tinyint|smallint|int[12])$/, "smallint"],
+  [/^(usmallint|int|integer|int4)$/, "int4"],
+  [/^(u?(big|huge)?int(eger|\d+)?|long)$/, "integer"],
+  [/^(numeric|decimal|number)$/, "numeric"],
+  [/^(real|float4)$/, "real"],
+  [/^(float\d*|double( precision)?)$/, "float"],
+  [/^(text|string|(var|bp)?char|character( varying)?)$/, "text"],
+  [/^bool(ean)?$/, "boolean"],
+  [/^(timestamp(_?tz| with time zone))$/, "timestamptz"],
+  [/^(timestamp(_ntz| without time zone)?|datetime)$/, "timestamp"],
+];
+
+/** dbt does not detect a CSV's layout: the first line is the header, and every other is a row. */
+export const PLAIN_CSV = { skip: 0, header_rows: 1, totals: "keep", empty_rows: "keep" };
+
+/** Undefined for a SQL type that tieout has no counterpart of. */
+export function columnTypeOf(sql: string): ColumnType | undefined {
+  const type = parseType(typeSetting(sql));
+  return type && (type.kind !== "named" || type.sql === "uuid") ? plainTypeOf(type) : undefined;
+}
+
+/** A SQL type as a source's `types` setting writes it. */
+function typeSetting(sql: string): string {
+  const written = sql.trim();
+  const name = written.toLowerCase().replace(/\s*\(.*\)/, "");
+  const size = /\(.*\)/.exec(written)?.[0];
+  const type = TYPES.find(([pattern]) => pattern.test(name))?.[1];
+  if (type !== "numeric" || !size) return type ?? (name === "date" ? name : written);
+  // A precision too large to declare becomes a plain decimal, which keeps every digit.
+  return parseType(`decimal${size}`) ? `decimal${size}` : "decimal";
+}
+
+/** A seed as an entry under the config's `sources`. */
+export function seedSource(
+  { path, file, settings, entry }: DbtNode,
+  context: DbtContext,
+): Declared {
+  const place = entry?.placeOf() ?? { file, line: 1 };
+  const written = Object.entries(isRecord(settings.column_types) ? settings.column_types : {});
+  const types = written.flatMap(([column, sql]) => {
+    const type = typeSetting(String(sql));
+    if (parseType(type)) return [[column, type]];
+    unsupported({
+      feature: "column_types",
+      what: `the type ${sql} of the seed column "${column}"`,
+      place,
+      instead: "Declare it as text, and cast it in a model.",
+    }, context);
+    return [];
+  });
+  const layout = {
+    ...PLAIN_CSV,
+    delimiter: settings.delimiter ?? ",",
+    null_word: "null",
+    empty_text: "null",
+    round: true,
+  };
+  return { value: { path, types: Object.fromEntries(types), ...layout }, placeOf: () => place };
 }

@@ -8,9 +8,8 @@ import { hashJson } from "../core/hash.ts";
 import { suggest } from "../core/names.ts";
 import { engineSettings } from "../engines/registry.ts";
 import type { Settings } from "../project/config.ts";
-import type { Reading } from "./reading.ts";
-import { rendered } from "./values.ts";
-import { declaredInYaml, entriesOf } from "./yaml_file.ts";
+import { declaredInYaml } from "../project/yaml_file.ts";
+import { type DbtContext, entriesOf, rendered } from "./reading.ts";
 
 export interface Profile {
   /** What Jinja knows as `target`. */
@@ -35,14 +34,14 @@ const SSL_MODES = new Map([
   ["verify-full", true],
 ]);
 
-/** Looks where dbt does. Throws a `Failure`. */
-export function readProfile(name: string, reading: Reading): Profile {
-  const profiles = findProfiles(reading);
+/** Reads the named profile from the profiles.yml that dbt would use. Throws a `Failure`. */
+export function readProfile(name: string, context: DbtContext): Profile {
+  const profiles = findProfiles(context);
   if (!profiles) return NO_PROFILE;
   const text = (declared: Declared, ...keys: string[]) => {
     const part = keys.map((key) => partOf(declared, key))
       .find(({ value }) => value !== undefined && value !== null);
-    return part && discreetly(() => String(rendered(part, reading)));
+    return part && withoutFileText(() => String(rendered(part, context)));
   };
   const profile = pick(profiles, { key: name, noun: "profile" });
   const chosen = Deno.env.get("DBT_TARGET") ?? text(profile, "target") ?? "default";
@@ -57,7 +56,7 @@ export function readProfile(name: string, reading: Reading): Profile {
   ].map((entry): [string, string] => {
     const path = text(entry, "path") ?? ":memory:";
     const stem = path.replace(/^.*[/\\]|\.[^.]*$|:/g, "");
-    return [text(entry, "alias", "database") ?? stem, resolve(reading.files.root, path)];
+    return [text(entry, "alias", "database") ?? stem, resolve(context.files.root, path)];
   });
   const database = databases[0]?.[0] ?? field("dbname", "database", "catalog") ?? "";
   const target = { name: chosen, type, schema: field("schema") ?? "main", database };
@@ -71,11 +70,11 @@ export function readProfile(name: string, reading: Reading): Profile {
 /** The first of these keys that the target sets. */
 type Field = (...keys: string[]) => string | undefined;
 
-function findProfiles({ files }: Reading): Declared | undefined {
+function findProfiles({ files }: DbtContext): Declared | undefined {
   const named = Deno.env.get("DBT_PROFILES_DIR");
   for (const folder of named ? [named] : [files.root, join(homedir(), ".dbt")]) {
     const source = files.read(resolve(folder, "profiles.yml"));
-    if (source) return discreetly(() => declaredInYaml(source));
+    if (source) return withoutFileText(() => declaredInYaml(source));
   }
 }
 
@@ -109,12 +108,17 @@ function engineOf(
       : { ...common, url: `${scheme}://${host}${port ? `:${port}` : ""}`, catalog: database },
   );
   if (data) return data;
-  const faults = error.issues.flatMap((issue) => "errors" in issue ? issue.errors.flat() : [issue])
+  const invalidKeys = error.issues.flatMap((issue) =>
+    "errors" in issue ? issue.errors.flat() : [issue]
+  )
     .flatMap(({ path }) => path.map(String));
-  throw problemAt(output, `the target gives no valid ${faults.join(", ")}`, hint);
+  throw problemAt(output, `the target gives no valid ${invalidKeys.join(", ")}`, hint);
 }
 
-/** An engine's settings are hashed and logged, so they only ever name a variable. */
+/**
+ * Puts a password in an environment variable and returns the variable's name. An engine's settings
+ * are hashed and logged, so they must not hold the password itself.
+ */
 function variableHolding(password: string | undefined, login: object): string | undefined {
   if (!password) return;
   const name = `TIEOUT_PASSWORD_${hashJson(login).slice(0, 12).toUpperCase()}`;
@@ -130,18 +134,19 @@ function pick(choices: Declared, { key, noun }: { key: string; noun: string }): 
 }
 
 /** The line is in the message and not a `place`, because a report shows a place's line. */
-function problemAt(declared: Pick<Declared, "placeOf">, says: string, hint: string): Failure {
+function problemAt(declared: Pick<Declared, "placeOf">, problem: string, hint: string): Failure {
   const { file, line } = declared.placeOf();
-  return new Failure({ code: "invalid-profile", message: `${file}:${line}: ${says}`, hint });
+  return new Failure({ code: "invalid-profile", message: `${file}:${line}: ${problem}`, hint });
 }
 
-function discreetly<T>(work: () => T): T {
+/** Runs `work`, and removes from any failure the text that it might quote from the file. */
+function withoutFileText<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof Failure) || !error.problem.place) throw error;
     const { code, message, place, hint } = error.problem;
-    const says = code === "missing-env-var" ? message : "this line cannot be read";
-    throw problemAt({ placeOf: () => place }, says, hint);
+    const problem = code === "missing-env-var" ? message : "this line cannot be read";
+    throw problemAt({ placeOf: () => place }, problem, hint);
   }
 }

@@ -1,63 +1,72 @@
 /** The YAML files beside models, seeds and tests, which dbt calls properties. */
 
 import { type Declared, partOf } from "../core/declared.ts";
+import { declaredInYaml } from "../project/yaml_file.ts";
 import type { Layout } from "./layout.ts";
-import { attempt, invalid, refuseOtherKeys, unsupported, words } from "./reading.ts";
-import { declaredInYaml, entriesOf, listAt, textAt } from "./yaml_file.ts";
+import {
+  attempt,
+  entriesOf,
+  invalid,
+  listAt,
+  refuseUnknownKeys,
+  textAt,
+  unsupported,
+  words,
+} from "./reading.ts";
 
 /** One item under `models:`, `sources:` or the like. */
 export interface Entry extends Declared {
   name: string;
-  /** Those of the YAML file. */
+  /** The folders that its YAML file is in. */
   folders: string[];
 }
 
 type Properties = Record<keyof typeof KEYS, Entry[]>;
 
-const DESCRIBING = "name description meta docs tags config";
-const TESTED = `${DESCRIBING} columns tests data_tests`;
-const SOURCED = "loaded_at_field freshness quoting";
+const COMMON_KEYS = "name description meta docs tags config";
+const TESTABLE_KEYS = `${COMMON_KEYS} columns tests data_tests`;
+const SOURCE_KEYS = "loaded_at_field freshness quoting";
 
 const KEYS = {
-  models: words(`${TESTED} access group constraints deprecation_date time_spine`),
-  seeds: words(TESTED),
-  sources: words(`${DESCRIBING} ${SOURCED} database schema loader tables`),
-  data_tests: words(DESCRIBING),
-  unit_tests: words(`${DESCRIBING} model given expect overrides`),
+  models: words(`${TESTABLE_KEYS} access group constraints deprecation_date time_spine`),
+  seeds: words(TESTABLE_KEYS),
+  sources: words(`${COMMON_KEYS} ${SOURCE_KEYS} database schema loader tables`),
+  data_tests: words(COMMON_KEYS),
+  unit_tests: words(`${COMMON_KEYS} model given expect overrides`),
 };
-const TABLE_KEYS = words(`${TESTED} ${SOURCED} identifier external`);
+const TABLE_KEYS = words(`${TESTABLE_KEYS} ${SOURCE_KEYS} identifier external`);
 const COLUMN_KEYS = words(
-  `${DESCRIBING} tests data_tests data_type quote constraints granularity policy_tags`,
+  `${COMMON_KEYS} tests data_tests data_type quote constraints granularity policy_tags`,
 );
 const DESCRIPTIVE_SECTIONS = words(
   "version anchors macros analyses exposures groups metrics semantic_models saved_queries",
 );
 
 export function readProperties(layout: Layout): Properties {
-  const { reading } = layout;
+  const { context } = layout;
   const documents = (["model", "seed", "test", "snapshot"] as const)
     .flatMap((kind) => layout.files(kind, /\.ya?ml$/i))
     .filter(({ path }, i, all) => all.findIndex((other) => other.path === path) === i)
     .flatMap(({ path, folders }) =>
-      attempt(reading, () => {
-        const source = reading.files.read(path);
+      attempt(context, () => {
+        const source = context.files.read(path);
         return source && { ...declaredInYaml(source), folders };
       }) ?? []
     );
   for (const document of documents) {
     const known = [...Object.keys(KEYS), ...DESCRIPTIVE_SECTIONS, "snapshots"];
-    refuseOtherKeys(document, { known, reading });
+    refuseUnknownKeys(document, { known, context });
     for (const snapshot of listAt(document, "snapshots")) {
-      unsupported({ feature: "snapshots", what: "snapshots", place: snapshot.placeOf() }, reading);
+      unsupported({ feature: "snapshots", what: "snapshots", place: snapshot.placeOf() }, context);
     }
   }
 
   const check = (item: Declared, known: string[]): boolean => {
-    refuseOtherKeys(item, { known, reading });
+    refuseUnknownKeys(item, { known, context });
     listAt(item, "tables").forEach((table) => check(table, TABLE_KEYS));
     listAt(item, "columns").forEach((column) => check(column, COLUMN_KEYS));
     if (textAt(item, "name")) return true;
-    reading.problems.push(invalid(item, "This entry has no name", 'Start it with "- name: ".'));
+    context.problems.push(invalid(item, "This entry has no name", 'Start it with "- name: ".'));
     return false;
   };
   const section = (key: keyof Properties): Entry[] =>
@@ -84,4 +93,37 @@ export function ownLayers(entry: Declared | undefined, keys: string[] = ["tags"]
   const beside = entriesOf(entry).filter(([key]) => keys.includes(key));
   const value = Object.fromEntries(beside.map(([key, part]) => [key, part.value]));
   return [{ placeOf: entry.placeOf, value }, partOf(entry, "config")];
+}
+
+/** What the YAML says that a table and its columns mean. */
+export interface Description {
+  text?: string;
+  /** By column name. */
+  columns: Record<string, string>;
+}
+
+const DOCS_BLOCK = /\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}/gs;
+const DOC_CALL = /\{\{-?\s*doc\([^)]*?["'](\w+)["']\s*\)\s*-?\}\}/g;
+
+/** By table name, with each `doc()` replaced by its block. */
+export function descriptionsOf(
+  tables: readonly { name: string; entry?: Declared }[],
+  layout: Layout,
+): Map<string, Description> {
+  const { context } = layout;
+  const blocks = new Map(
+    [...layout.files("model", /\.md$/i), ...layout.files("seed", /\.md$/i)]
+      .map(({ path }) => attempt(context, () => context.files.read(path)?.text) ?? "")
+      .flatMap((text) => [...text.matchAll(DOCS_BLOCK)])
+      .map(([, name, body]) => [name, body?.trim()]),
+  );
+  const textOf = (entry: Declared) =>
+    textAt(entry, "description")?.replace(DOC_CALL, (call, name) => blocks.get(name) ?? call)
+      .trim();
+  return new Map(tables.flatMap(({ name, entry }) => {
+    if (!entry) return [];
+    const columns = listAt(entry, "columns")
+      .map((column) => [textAt(column, "name"), textOf(column)]).filter(([, text]) => text);
+    return [[name, { text: textOf(entry), columns: Object.fromEntries(columns) }]];
+  }));
 }

@@ -4,20 +4,17 @@ import { existsSync } from "node:fs";
 import { type Declared, partOf } from "../core/declared.ts";
 import { sameName } from "../core/names.ts";
 import { quoteName } from "../sql/spelling.ts";
-import { type Settings, settle } from "./configs.ts";
+import { mergeSettings, type Settings } from "./configs.ts";
 import type { Layout } from "./layout.ts";
-import { type DbtNode, isEnabled } from "./nodes.ts";
+import { type DbtNode, isEnabled, PLAIN_CSV } from "./nodes.ts";
 import type { Profile } from "./profile.ts";
 import { type Entry, entryOf, ownLayers } from "./properties.ts";
-import { attempt, invalid, type Reading, unsupported } from "./reading.ts";
-import { PLAIN_CSV } from "./seeds.ts";
-import { rendered } from "./values.ts";
-import { listAt } from "./yaml_file.ts";
+import { attempt, type DbtContext, invalid, listAt, rendered, unsupported } from "./reading.ts";
 
 export interface DbtSource {
   /** As `source()` names it: `shop.orders`. */
   label: string;
-  /** Its table's name in tieout: `shop__orders`, or that of the seed which fills it. */
+  /** Its table's name in tieout: `shop__orders`, or the name of the seed that holds its rows. */
   name: string;
   entry: Entry;
   settings: Settings;
@@ -25,32 +22,35 @@ export interface DbtSource {
   location?: { path?: string; table?: string };
 }
 
-interface Search {
+interface SourceOptions {
   layout: Layout;
   profile: Profile;
   isServer: boolean;
   seeds: readonly DbtNode[];
-  /** The sources that tieout.config.ts says where to find. */
-  placed: readonly string[];
+  /** The sources whose location tieout.config.ts gives. */
+  configured: readonly string[];
 }
 
-const BESIDE_NAME = ["tags", "meta", "freshness", "loaded_at_field"];
+const TOP_LEVEL_SETTINGS = ["tags", "meta", "freshness", "loaded_at_field"];
 
-export function findDbtSources(groups: readonly Entry[], search: Search): DbtSource[] {
-  const { layout, layout: { reading } } = search;
+export function findDbtSources(groups: readonly Entry[], options: SourceOptions): DbtSource[] {
+  const { layout, layout: { context } } = options;
   return groups.flatMap((group) =>
     listAt(group, "tables").map((table) => {
       const entry = entryOf(table, group.folders);
-      const settings = settle([
+      const settings = mergeSettings([
         ...layout.layers("sources", [...group.folders, group.name, entry.name]),
-        ...ownLayers(group, BESIDE_NAME),
-        ...ownLayers(entry, BESIDE_NAME),
-      ], { kind: "sources", reading });
+        ...ownLayers(group, TOP_LEVEL_SETTINGS),
+        ...ownLayers(entry, TOP_LEVEL_SETTINGS),
+      ], { kind: "sources", context });
       const label = `${group.name}.${entry.name}`;
       const source = { label, name: `${group.name}__${entry.name}`, entry, settings };
-      const needsPlace = settings.enabled !== false &&
-        !search.placed.some((name) => sameName(name, source.name));
-      return { ...source, ...needsPlace && attempt(reading, () => locate(source, group, search)) };
+      const needsLocation = settings.enabled !== false &&
+        !options.configured.some((name) => sameName(name, source.name));
+      return {
+        ...source,
+        ...needsLocation && attempt(context, () => locate(source, group, options)),
+      };
     })
   );
 }
@@ -58,10 +58,10 @@ export function findDbtSources(groups: readonly Entry[], search: Search): DbtSou
 function locate(
   { label, name, entry, settings }: DbtSource,
   group: Entry,
-  { layout: { reading }, profile: { target, databases }, isServer, seeds }: Search,
+  { layout: { context }, profile: { target, databases }, isServer, seeds }: SourceOptions,
 ): Partial<DbtSource> {
   const text = (declared: Declared, key: string) => {
-    const value = rendered(partOf(declared, key), reading);
+    const value = rendered(partOf(declared, key), context);
     return value === undefined || value === null ? undefined : String(value);
   };
   const identifier = text(entry, "identifier") ?? entry.name;
@@ -74,15 +74,15 @@ function locate(
   if (external !== undefined) {
     const fields: Record<string, string> = { name: entry.name, identifier, schema, database };
     const written = String(external).replace(/\{(\w+)\}/g, (all, key) => fields[key] ?? all);
-    return { location: externalFile(written, { entry, elsewhere, reading }) };
+    return { location: externalFile(written, { entry, elsewhere, context }) };
   }
 
   // A project's own generate_schema_name commonly drops the target's prefix.
-  const fillers = seeds.filter(({ name, settings: { alias = name, schema: own } }) =>
+  const matchingSeeds = seeds.filter(({ name, settings: { alias = name, schema: own } }) =>
     sameName(String(alias), identifier) &&
     (own ? [`${own}`, `${target.schema}_${own}`] : [target.schema]).some((s) => sameName(s, schema))
   );
-  const seed = fillers.find(isEnabled);
+  const seed = matchingSeeds.find(isEnabled);
   if (seed) return { name: seed.name };
 
   if (isServer) {
@@ -93,9 +93,9 @@ function locate(
   const path = databases.get(database);
   if (path && existsSync(path)) return { location: { path, table: `${schema}.${identifier}` } };
   const message = `The source ${label} is in the database "${database}", which has no file here`;
-  const [disabled] = fillers;
+  const [disabled] = matchingSeeds;
   const remedy = disabled ? `Enable the seed ${disabled.file}` : "Load it as you do for dbt";
-  reading.problems.push(invalid(entry, message, `${remedy}. Or: ${elsewhere}`));
+  context.problems.push(invalid(entry, message, `${remedy}. Or: ${elsewhere}`));
   return {};
 }
 
@@ -105,7 +105,7 @@ const USUAL_OPTION = /^\s*(header|auto_detect)\s*:?=\s*(true|1)\s*$/i;
 
 function externalFile(
   written: string,
-  { entry, elsewhere, reading }: { entry: Entry; elsewhere: string; reading: Reading },
+  { entry, elsewhere, context }: { entry: Entry; elsewhere: string; context: DbtContext },
 ): DbtSource["location"] {
   const [, path = written.trim().replace(/^'(.*)'$/, "$1"), options] =
     READER.exec(written.trim()) ??
@@ -118,6 +118,6 @@ function externalFile(
   const what = "an external_location that is a URL, a query or a reader with options";
   unsupported(
     { feature: "external_location", what, place: entry.placeOf(), instead: elsewhere },
-    reading,
+    context,
   );
 }

@@ -9,7 +9,7 @@ interface TestCall {
   target: { table: string; source?: string };
   /** As written: `unique`, `dbt_utils.equality`. */
   type: string;
-  /** Its user's name for it. */
+  /** The name that the user gave it. */
   name?: string;
   /** Not rendered. */
   args: Record<string, unknown>;

@@ -1,48 +1,56 @@
-/** dbt's unit tests as tieout's. */
+/** Translates dbt's unit tests into tieout's. */
 
 import Papa from "papaparse";
 import { type Declared, type DeclaredChecks, partOf } from "../core/declared.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
-import { settle } from "./configs.ts";
+import { mergeSettings } from "./configs.ts";
+import { optionsOf, tableNamedBy, type TestContext } from "./data_tests.ts";
 import type { Layout } from "./layout.ts";
 import { type Entry, ownLayers } from "./properties.ts";
-import { attempt, invalid, refuseOtherKeys, unsupported } from "./reading.ts";
-import { optionsOf, tableNamedBy, type Testing } from "./testing.ts";
-import { rendered } from "./values.ts";
-import { entriesOf, listAt, textAt, translated } from "./yaml_file.ts";
+import {
+  attempt,
+  entriesOf,
+  invalid,
+  listAt,
+  refuseUnknownKeys,
+  rendered,
+  textAt,
+  translated,
+  unsupported,
+} from "./reading.ts";
 
 const ROWS_KEYS = ["rows", "format", "fixture"];
 
-export function unitTests(entries: readonly Entry[], testing: Testing): DeclaredChecks[] {
+export function unitTests(entries: readonly Entry[], testContext: TestContext): DeclaredChecks[] {
   return entries.flatMap((entry) =>
-    attempt(testing.layout.reading, () => translate(entry, testing)) ?? []
+    attempt(testContext.layout.context, () => translate(entry, testContext)) ?? []
   );
 }
 
-function translate(entry: Entry, testing: Testing): DeclaredChecks | undefined {
-  const { layout, layout: { reading }, disabled } = testing;
+function translate(entry: Entry, testContext: TestContext): DeclaredChecks | undefined {
+  const { layout, layout: { context }, disabled } = testContext;
   const model = textAt(entry, "model") ?? "";
   const layers = layout.layers("unit_tests", [...entry.folders, model, entry.name]);
-  const settings = settle([...layers, ...ownLayers(entry)], { kind: "unit_tests", reading });
+  const settings = mergeSettings([...layers, ...ownLayers(entry)], { kind: "unit_tests", context });
   if (settings.enabled === false || disabled.has(model.toLowerCase())) return;
 
-  const obstacles = obstaclesIn(entry);
-  for (const { what, part } of obstacles) {
-    unsupported({ feature: entry.name, what, place: part.placeOf() }, reading);
+  const unsupportedParts = unsupportedPartsOf(entry);
+  for (const { what, part } of unsupportedParts) {
+    unsupported({ feature: entry.name, what, place: part.placeOf() }, context);
   }
-  if (obstacles.length > 0) return;
+  if (unsupportedParts.length > 0) return;
 
   const given = listAt(entry, "given").map((input) => {
-    refuseOtherKeys(input, { known: ["input", ...ROWS_KEYS], reading });
-    const table = tableNamedBy(partOf(input, "input"), testing);
+    refuseUnknownKeys(input, { known: ["input", ...ROWS_KEYS], context });
+    const table = tableNamedBy(partOf(input, "input"), testContext);
     if (table) return [table.name, rowsOf(input, { layout, table: table.name })];
     const hint = "Write input: ref('name') or input: source('group', 'name').";
     throw new Failure(invalid(input, "This input names no table", hint));
   });
   const expected = partOf(entry, "expect");
-  refuseOtherKeys(expected, { known: ROWS_KEYS, reading });
-  const vars = rendered(partOf(entry, "overrides", "vars"), reading);
+  refuseUnknownKeys(expected, { known: ROWS_KEYS, context });
+  const vars = rendered(partOf(entry, "overrides", "vars"), context);
   const test = {
     name: entry.name,
     given: Object.fromEntries(given),
@@ -54,11 +62,11 @@ function translate(entry: Entry, testing: Testing): DeclaredChecks | undefined {
   return { ...translated({ model, unit_tests: [test] }, entry), uniqueId };
 }
 
-function obstaclesIn(entry: Entry): { what: string; part: Declared }[] {
+function unsupportedPartsOf(entry: Entry): { what: string; part: Declared }[] {
   const given = listAt(entry, "given");
   const overrides = entriesOf(partOf(entry, "overrides")).filter(([key]) => key !== "vars")
     .flatMap(([key, part]) => entriesOf(part).map(([name, part]) => ({ key, name, part })))
-    // A unit test builds its model from nothing in any case.
+    // `is_incremental: false` changes nothing: a unit test always builds its model from scratch.
     .filter(({ name, part }) => name !== "is_incremental" || part.value !== false);
   return [
     ...overrides.map(({ key, part }) => ({ what: `a unit test that overrides ${key}`, part })),
@@ -77,8 +85,8 @@ function rowsOf(
   const seed = layout.files("seed", /\.csv$/i).find(({ name }) => name === table);
   const fixture = textAt(declared, "fixture");
   const rows = fixture === undefined
-    ? rendered(partOf(declared, "rows"), layout.reading) ??
-      (seed && layout.reading.files.read(seed.path)?.text) ?? []
+    ? rendered(partOf(declared, "rows"), layout.context) ??
+      (seed && layout.context.files.read(seed.path)?.text) ?? []
     : readFixture(fixture, { declared, layout });
   if (typeof rows !== "string") return rows;
   const { data, errors: [error] } = Papa.parse(rows.trim(), {
@@ -98,7 +106,7 @@ function readFixture(name: string, { declared, layout }: { declared: Declared; l
     folders[0] === "fixtures"
   );
   const found = fixtures.find((file) => file.name === name);
-  if (found) return layout.reading.files.read(found.path)?.text;
+  if (found) return layout.context.files.read(found.path)?.text;
   const hint = suggest(name, fixtures.map((file) => file.name));
   throw new Failure(invalid(partOf(declared, "fixture"), `No fixture is named "${name}"`, hint));
 }

@@ -7,11 +7,10 @@ import { sameName, suggest } from "../core/names.ts";
 import type { Value } from "../core/value.ts";
 import { engineName } from "../engines/registry.ts";
 import { loadConfig, type LoadedConfig, type Settings } from "./config.ts";
-import type { Description } from "../dbt/descriptions.ts";
-import type { DbtProject, Opening } from "../dbt/project.ts";
+import type { DbtOptions, DbtProject } from "../dbt/translate.ts";
 import { isFolder, ProjectFiles } from "./files.ts";
 import { type FolderOptions, type Folders, resolveFolders } from "./folders.ts";
-import { loadMacros } from "./macros.ts";
+import { loadMacros } from "./macros/project_macros.ts";
 import type { TemplateScope } from "./render.ts";
 import { findSources } from "./sources.ts";
 import { findTableFiles, loadTables, type NamedFile, type Table } from "./tables.ts";
@@ -53,7 +52,7 @@ export interface Project {
   /** In a dbt project, dbt's id for each table, by its name. */
   dbtIds: ReadonlyMap<string, string>;
   /** What a dbt project's YAML says of its tables, by their names. */
-  descriptions: ReadonlyMap<string, Description>;
+  descriptions: DbtProject["descriptions"];
 }
 
 interface ListedColumn {
@@ -149,11 +148,11 @@ export async function loadProject(
 }
 
 /** Undefined, and nothing of dbt's is loaded, for a folder with no dbt_project.yml. */
-async function openDbt(opening: Opening): Promise<DbtProject | undefined> {
-  const { files, problems } = opening;
+async function openDbt(options: DbtOptions): Promise<DbtProject | undefined> {
+  const { files, problems } = options;
   try {
     const source = files.read(join(files.root, "dbt_project.yml"));
-    return source && (await import("../dbt/project.ts")).openDbtProject(source, opening);
+    return source && (await import("../dbt/translate.ts")).translateDbtProject(source, options);
   } catch (error) {
     throw error instanceof Failure ? new ProjectError([...problems, error.problem]) : error;
   }

@@ -7,10 +7,10 @@ import { renameCtes } from "../sql/rename.ts";
 import { quoteName } from "../sql/spelling.ts";
 import { tokenize } from "../sql/tokens.ts";
 import { type Globals, renderJinja, type TemplateFunction } from "../template/jinja.ts";
-import { fromJs, native, show, Thing } from "../template/values.ts";
-import { dbtGlobals } from "../dbt/macros/context.ts";
+import { fromJs, native, PyObject, show } from "../template/values.ts";
+import { macroGlobals } from "./macros/globals.ts";
 import { lineIndex } from "./line_index.ts";
-import type { Macros } from "./macros.ts";
+import type { Macros } from "./macros/project_macros.ts";
 import type { Variables } from "./variables.ts";
 
 /** Renders SQL that was written at `place`, for the test declared at `test`. Throws a `Failure`. */
@@ -128,7 +128,7 @@ function renderOnce(
     if (fallback === undefined) throw unknownVariable(show(name), vars);
     return fallback;
   });
-  const shared = macros && dbtGlobals(macros);
+  const shared = macros && macroGlobals(macros);
   const globals: Globals = {
     get(name, root) {
       if (name === "var") return variable;
@@ -153,9 +153,9 @@ function renderOnce(
 }
 
 /** A table as a value: it is written as its quoted name. */
-function relation(name: string, prefix = ""): Thing {
+function relation(name: string, prefix = ""): PyObject {
   const field = (key: string) => ["name", "identifier", "table"].includes(key) ? name : undefined;
-  return new Thing(`the table ${name}`, field, { text: prefix + quoteName(name) });
+  return new PyObject(`the table ${name}`, field, { text: prefix + quoteName(name) });
 }
 
 /** Drops the names that were rendered only into comments, other than dbt's `-- depends_on:`. */

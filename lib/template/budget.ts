@@ -1,48 +1,48 @@
-/** What one rendering may use. Rendering never waits, so one account serves all its functions. */
+/** Limits the work of one rendering. Rendering is synchronous, so one global counter is enough. */
 
 import { type Limit, LIMITS, requireWithin, type Size } from "../core/limits.ts";
 
 /** Text is copied and searched much faster than the items of a list. */
-const CHARACTERS_AN_OPERATION = 10;
+const CHARACTERS_PER_OPERATION = 10;
 
-let account: { turns: number; operations: number } | undefined;
+let usage: { iterations: number; operations: number } | undefined;
 
-/** A rendering within another draws on the outer one's account. */
+/** A rendering within another counts towards the outer one's limits. */
 export function withBudget<T>(render: () => T): T {
-  if (account) return render();
-  account = { turns: 0, operations: 0 };
+  if (usage) return render();
+  usage = { iterations: 0, operations: 0 };
   try {
     return render();
   } finally {
-    account = undefined;
+    usage = undefined;
   }
 }
 
-/** Throws a `Failure`. Most sizes are caught as they grow, and so are not the whole. */
-export function refusePast(limit: Limit, { of, found }: Size): void {
+/** Throws a `Failure` past the limit. It says "at least", since most sizes are still growing. */
+export function enforceLimit(limit: Limit, { of, found }: Size): void {
   if (found > limit.most) requireWithin(limit, { of, found, isPartial: true });
 }
 
-export function spendTurn(): void {
-  if (account) refusePast(LIMITS.templateTurns, { of: "The template", found: ++account.turns });
+export function spendIteration(): void {
+  if (usage) enforceLimit(LIMITS.templateTurns, { of: "The template", found: ++usage.iterations });
 }
 
 export function spend(operations: number): void {
-  if (!account) return;
-  refusePast(LIMITS.templateWork, { of: "The template", found: account.operations += operations });
+  if (!usage) return;
+  enforceLimit(LIMITS.templateWork, { of: "The template", found: usage.operations += operations });
 }
 
-/** For a value that is about to be made. */
+/** Checks the length of a value before it is made. */
 export function requireLength(length: number): void {
-  refusePast(LIMITS.templateValue, { of: "A value", found: length });
+  enforceLimit(LIMITS.templateValue, { of: "A value", found: length });
 }
 
-/** Pays for one pass over a value, and holds it to the limit on length. */
-export function handled<T>(value: T): T {
+/** Counts one pass over a value as work, checks its length, and returns it. */
+export function metered<T>(value: T): T {
   const isText = typeof value === "string";
   const length = lengthOf(value);
   requireLength(length);
-  spend(1 + (isText ? Math.floor(length / CHARACTERS_AN_OPERATION) : length));
+  spend(1 + (isText ? Math.floor(length / CHARACTERS_PER_OPERATION) : length));
   return value;
 }
 

@@ -2,7 +2,7 @@
 
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { suggest } from "../core/names.ts";
-import { handled, spend } from "./budget.ts";
+import { metered, spend } from "./budget.ts";
 import { attribute, capitalize, dictFrom, joined, subscript } from "./methods.ts";
 import {
   calculate,
@@ -20,22 +20,22 @@ import {
   integerOf,
   isNumeric,
   isTrue,
-  type Item,
   itemsOf,
-  Missing,
   native,
+  PyObject,
+  type PyValue,
   show,
   TemplateError,
   textOf,
-  Thing,
   tuple,
+  Undefined,
 } from "./values.ts";
 
 export function invoke(
-  callee: Item,
-  { args = [], named = new Map() }: { args?: Item[]; named?: Map<string, Item> } = {},
-): Item {
-  const call = callee instanceof Thing ? callee.traits.call : callee;
+  callee: PyValue,
+  { args = [], named = new Map() }: { args?: PyValue[]; named?: Map<string, PyValue> } = {},
+): PyValue {
+  const call = callee instanceof PyObject ? callee.traits.call : callee;
   if (typeof call !== "function") throw new TemplateError(`${describe(callee)} cannot be called`);
   return call(args, named);
 }
@@ -47,19 +47,21 @@ export function builtin(kind: "filter" | "test", name: string): Callable {
   throw new TemplateError(`no ${kind} is named "${name}"`, suggest(name, Object.keys(all)));
 }
 
-const method = (self: Item, name: string, ...args: Item[]) =>
+const method = (self: PyValue, name: string, ...args: PyValue[]) =>
   invoke(attribute(self, name), { args });
-const dig = (item: Item, path: Item): Item =>
+const valueAt = (item: PyValue, path: PyValue): PyValue =>
   path === null ? item : show(path).split(".").reduce(
     (inner, key) => subscript(inner, /^\d+$/.test(key) ? BigInt(key) : key),
     item,
   );
-const sortKey = (exact: Item, path: Item) => (item: Item) => {
-  const key = dig(item, path);
+const sortKey = (exact: PyValue, path: PyValue) => (item: PyValue) => {
+  const key = valueAt(item, path);
   return typeof key === "string" && !isTrue(exact) ? key.toLowerCase() : key;
 };
-const sorted = (items: Item, { key, reverse }: { key: (item: Item) => Item; reverse: Item }) =>
-  itemsOf(items).toSorted((a, b) => order(key(a), key(b)) * (isTrue(reverse) ? -1 : 1));
+const sorted = (
+  items: PyValue,
+  { key, reverse }: { key: (item: PyValue) => PyValue; reverse: PyValue },
+) => itemsOf(items).toSorted((a, b) => order(key(a), key(b)) * (isTrue(reverse) ? -1 : 1));
 const extreme = (reverse: boolean) =>
   native(
     "value, case_sensitive?, attribute?",
@@ -70,12 +72,12 @@ const extreme = (reverse: boolean) =>
 const selecting =
   (keep: boolean, byAttribute = false): Callable => ([items = null, ...rest], named) => {
     const [path = null, test, ...args] = byAttribute ? rest : [null, ...rest];
-    const judge = (item: Item) =>
+    const judge = (item: PyValue) =>
       test === undefined ? item : builtin("test", textOf(test))([item, ...args], named);
-    return itemsOf(handled(items)).filter((item) => isTrue(judge(dig(item, path))) === keep);
+    return itemsOf(metered(items)).filter((item) => isTrue(judge(valueAt(item, path))) === keep);
   };
 
-function numberFrom(item: Item): bigint | number | undefined {
+function numberFrom(item: PyValue): bigint | number | undefined {
   if (isNumeric(item)) return typeof item === "boolean" ? BigInt(item) : item;
   const text = show(item).trim().replace(/(?<=\d)_(?=\d)/g, "");
   if (/^[+-]?\d+$/.test(text)) return wholeNumber(text);
@@ -86,7 +88,7 @@ const length = native("value", (value) => BigInt(itemsOf(value).length));
 const fallback = native(
   "value, default_value?, boolean?",
   (value, other = "", orFalse = false) =>
-    value instanceof Missing || (isTrue(orFalse) && !isTrue(value)) ? other : value,
+    value instanceof Undefined || (isTrue(orFalse) && !isTrue(value)) ? other : value,
 );
 const unchanged = native("value", defined);
 
@@ -109,15 +111,15 @@ const FILTERS: Record<string, Callable> = {
   trim: native("value, chars?", (value, chars = null) => method(show(value), "strip", chars)),
   replace: native(
     "value, old, new, count?",
-    (value, old, fresh, count = -1n) =>
-      method(show(value), "replace", show(old), show(fresh), count),
+    (value, old, replacement, count = -1n) =>
+      method(show(value), "replace", show(old), show(replacement), count),
   ),
   format: ([text = null, ...args], named) =>
     interpolate(show(text), named.size > 0 ? new Map(named) : tuple(args)),
   indent: native("value, width?, first?", (value, width = 4n, first = false) => {
     const margin = typeof width === "string" ? width : show(calculate("*", [" ", width]));
     return (isTrue(first) ? margin : "") +
-      textOf(value).replace(/\n(?=.)/g, () => handled(`\n${margin}`));
+      textOf(value).replace(/\n(?=.)/g, () => metered(`\n${margin}`));
   }),
   int: native("value, default?", (value, other = 0n) => {
     const number = numberFrom(value);
@@ -150,13 +152,13 @@ const FILTERS: Record<string, Callable> = {
   ),
   join: native(
     "value, d?, attribute?",
-    (items, glue = "", path = null) =>
-      joined(itemsOf(items).map((item) => show(dig(item, path))), show(glue)),
+    (items, separator = "", path = null) =>
+      joined(itemsOf(items).map((item) => show(valueAt(item, path))), show(separator)),
   ),
   sum: native(
     "value, attribute?, start?",
     (items, path = null, start = 0n) =>
-      itemsOf(items).reduce((total, item) => calculate("+", [total, dig(item, path)]), start),
+      itemsOf(items).reduce((total, item) => calculate("+", [total, valueAt(item, path)]), start),
   ),
   min: extreme(false),
   max: extreme(true),
@@ -185,8 +187,8 @@ const FILTERS: Record<string, Callable> = {
     return native(
       "attribute, default?",
       (path, other) =>
-        itemsOf(items).map((item) => dig(item, path)).map((found) =>
-          found instanceof Missing ? other ?? found : found
+        itemsOf(items).map((item) => valueAt(item, path)).map((found) =>
+          found instanceof Undefined ? other ?? found : found
         ),
     )([], named);
   },
@@ -196,8 +198,8 @@ const FILTERS: Record<string, Callable> = {
   rejectattr: selecting(false, true),
 };
 
-const is = (holds: (value: Item) => boolean) => native("value", holds);
-const isCollection = (value: Item) =>
+const is = (holds: (value: PyValue) => boolean) => native("value", holds);
+const isCollection = (value: PyValue) =>
   typeof value === "string" || Array.isArray(value) || value instanceof Map;
 const ALIASES: Record<string, string[]> = {
   "==": ["eq", "equalto"],
@@ -209,9 +211,11 @@ const ALIASES: Record<string, string[]> = {
 };
 
 const TESTS: Record<string, Callable> = {
-  defined: is((value) => !(value instanceof Missing)),
-  undefined: is((value) => value instanceof Missing),
-  none: is((value) => value instanceof Missing && value.optional ? false : defined(value) === null),
+  defined: is((value) => !(value instanceof Undefined)),
+  undefined: is((value) => value instanceof Undefined),
+  none: is((value) =>
+    value instanceof Undefined && value.optional ? false : defined(value) === null
+  ),
   true: is((value) => value === true),
   false: is((value) => value === false),
   boolean: is((value) => typeof value === "boolean"),
@@ -253,7 +257,7 @@ export const GLOBALS: Record<string, Callable> = {
   },
   namespace: (args, named) => {
     const fields = dictFrom(args, named);
-    return new Thing("a namespace", (name) => subscript(fields, name), {
+    return new PyObject("a namespace", (name) => subscript(fields, name), {
       set: (name, value) => fields.set(name, value),
     });
   },

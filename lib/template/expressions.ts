@@ -1,24 +1,23 @@
 /** Compiles an expression to a function, with Jinja's own precedence. */
 
-import { handled, spend } from "./budget.ts";
+import { metered, spend } from "./budget.ts";
 import { builtin, invoke } from "./builtins.ts";
-import { at, type Frame } from "./frame.ts";
+import { type Expression, type Frame, withPlace } from "./runtime.ts";
 import { attribute, subscript } from "./methods.ts";
 import { calculate, COMPARISONS, slice, wholeNumber } from "./operators.ts";
 import type { Tokens } from "./tokens.ts";
 import {
   describe,
   isTrue,
-  type Item,
   itemsOf,
   keyOf,
+  type PyValue,
   TemplateError,
   textOf,
   tuple,
 } from "./values.ts";
 
-export type Expression = (frame: Frame) => Item;
-type Arguments = (frame: Frame) => { args: Item[]; named: Map<string, Item> };
+type Arguments = (frame: Frame) => { args: PyValue[]; named: Map<string, PyValue> };
 
 /** An expression, or several with commas between them as a tuple. */
 export function expressions(tokens: Tokens, one = expression): Expression {
@@ -73,7 +72,7 @@ function negation(tokens: Tokens): Expression {
 
 function comparison(tokens: Tokens): Expression {
   const first = sum(tokens);
-  const links: [(a: Item, b: Item) => boolean, Expression][] = [];
+  const links: [(a: PyValue, b: PyValue) => boolean, Expression][] = [];
   while (tokens.sees("not", ...Object.keys(COMPARISONS))) {
     const holds =
       COMPARISONS[tokens.skip("not") ? `not ${tokens.peek().text}` : tokens.peek().text];
@@ -98,7 +97,7 @@ function signed(tokens: Tokens): Expression {
   return (frame) => calculate("*", [calculate("-", [operand(frame), 0n]), sign]);
 }
 
-const CONSTANTS = new Map<string, Item>(
+const CONSTANTS = new Map<string, PyValue>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
 );
 const ESCAPES: Record<string, string> = {
@@ -133,7 +132,9 @@ function primary(tokens: Tokens): Expression {
   }
   if (kind === "number") {
     const digits = tokens.next().text.replaceAll("_", "");
-    const value = /^\d+$/.test(digits) ? at(place, () => wholeNumber(digits)) : Number(digits);
+    const value = /^\d+$/.test(digits)
+      ? withPlace(place, () => wholeNumber(digits))
+      : Number(digits);
     return () => value;
   }
   if (kind === "string") {
@@ -162,16 +163,16 @@ function primary(tokens: Tokens): Expression {
 /** Applies each `.name`, `[key]` and `(arguments)` that follows. */
 function accessed(tokens: Tokens, base: Expression): Expression {
   const { place } = tokens.peek();
-  const onward = (value: Expression) => tokens.nested(() => accessed(tokens, value));
+  const andAccessed = (value: Expression) => tokens.nested(() => accessed(tokens, value));
   if (tokens.sees("(")) {
     const given = argumentsOf(tokens);
-    return onward((frame) => at(place, () => invoke(base(frame), given(frame))));
+    return andAccessed((frame) => withPlace(place, () => invoke(base(frame), given(frame))));
   }
   if (tokens.skip(".")) {
     const key = tokens.peek().kind === "number"
       ? BigInt(parseInt(tokens.next().text))
       : tokens.name();
-    return onward(
+    return andAccessed(
       (frame) =>
         typeof key === "string" ? attribute(base(frame), key) : subscript(base(frame), key),
     );
@@ -180,7 +181,7 @@ function accessed(tokens: Tokens, base: Expression): Expression {
   const bounds: Expression[] = [];
   do bounds.push(tokens.sees(":", "]") ? () => null : expression(tokens)); while (tokens.skip(":"));
   tokens.expect("]");
-  return onward((frame) => {
+  return andAccessed((frame) => {
     const [whole, keys] = [base(frame), bounds.map((bound) => bound(frame))];
     return keys.length > 1 ? slice(whole, keys) : subscript(whole, keys[0] ?? null);
   });
@@ -194,14 +195,14 @@ export function argumentsOf(tokens: Tokens): Arguments {
     return { label, value: expression(tokens) };
   });
   return (frame) => {
-    const [args, named]: [Item[], Map<string, Item>] = [[], new Map()];
+    const [args, named]: [PyValue[], Map<string, PyValue>] = [[], new Map()];
     for (const { label, value } of written) {
       const item = value(frame);
       if (label === undefined) args.push(item);
-      else if (label === "*") { for (const one of itemsOf(handled(item))) args.push(one); }
+      else if (label === "*") { for (const one of itemsOf(metered(item))) args.push(one); }
       else if (label !== "**") named.set(label, item);
       else if (item instanceof Map) {
-        handled(item).forEach((inner, key) => named.set(textOf(key), inner));
+        metered(item).forEach((inner, key) => named.set(textOf(key), inner));
       } else throw new TemplateError(`** needs a dict, not ${describe(item)}`);
     }
     return { args, named };

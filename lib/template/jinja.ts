@@ -1,23 +1,26 @@
 /**
  * Renders Jinja with Python's values, as dbt does. The interpreter is our own because dbt's macros
- * need `return()`, lists that change and dicts in written order, and no library has all three. An
+ * need `return()`, mutable lists and dicts in written order, and no library has all three. An
  * undefined name is an error, never an empty string.
+ *
+ * `tokens.ts` splits a template, and `statements.ts` and `expressions.ts` compile it to functions
+ * that run in the scopes of `runtime.ts`. `values.ts`, `operators.ts`, `methods.ts` and
+ * `builtins.ts` are Python's and Jinja's behaviour. `budget.ts` limits the work of one rendering.
  */
 
 import { suggest } from "../core/names.ts";
 import { withBudget } from "./budget.ts";
 import { GLOBALS } from "./builtins.ts";
-import { at, Frame } from "./frame.ts";
-import { Returned, textFrom } from "./macro.ts";
+import { Frame, MacroReturn, renderBody, withPlace } from "./runtime.ts";
 import { compile } from "./statements.ts";
 import {
   type Callable,
   fromJs,
-  type Item,
-  Missing,
   native,
+  type PyValue,
   TemplateError,
   toJs,
+  Undefined,
 } from "./values.ts";
 
 /** It gets a dict as a `Map`, and named arguments as one more `Map` after the others. */
@@ -26,8 +29,8 @@ export type TemplateFunction = (...args: unknown[]) => unknown;
 /** The names that a template does not set itself. */
 export interface Globals {
   /** `root` is the frame to bind a macro to. */
-  get(name: string, root: Frame): Item | undefined;
-  /** For a did-you-mean. */
+  get(name: string, root: Frame): PyValue | undefined;
+  /** The candidates for a "Did you mean" hint. */
   names(): string[];
 }
 
@@ -43,19 +46,19 @@ export function renderJinja(
   },
 ): string {
   if (!hasJinja(template)) return template;
-  const leave = native("value", (value) => {
+  const returnCall = native("value", (value) => {
     throw root.context.depth > 0
-      ? new Returned(value)
+      ? new MacroReturn(value)
       : new TemplateError("return() stands outside a macro");
   });
-  const global = (name: string): Item => {
-    if (name === "return") return leave;
+  const global = (name: string): PyValue => {
+    if (name === "return") return returnCall;
     const call = Object.hasOwn(functions, name) && functions[name];
     if (call) return callable(call);
     const found = globals?.get(name, root);
     if (found !== undefined) return found;
     return (Object.hasOwn(GLOBALS, name) && GLOBALS[name]) ||
-      new Missing(() =>
+      new Undefined(() =>
         new TemplateError(
           `"${name}" is undefined`,
           `${
@@ -66,7 +69,7 @@ export function renderJinja(
   };
   const { body } = compile(template, file);
   const root: Frame = new Frame({ global, depth: 0 });
-  return withBudget(() => at({ file, line: 1 }, () => textFrom(body, root.inner())));
+  return withBudget(() => withPlace({ file, line: 1 }, () => renderBody(body, root.inner())));
 }
 
 function callable(call: TemplateFunction): Callable {

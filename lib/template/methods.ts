@@ -1,7 +1,7 @@
 /** Attributes and subscripts, with the methods of Python's strings, lists and dicts. */
 
 import { suggest } from "../core/names.ts";
-import { handled, requireLength } from "./budget.ts";
+import { metered, requireLength } from "./budget.ts";
 import { equal, order, zeroFill } from "./operators.ts";
 import {
   type Callable,
@@ -10,17 +10,17 @@ import {
   type Dict,
   integerOf,
   isTrue,
-  type Item,
   itemsOf,
   keyOf,
-  Missing,
   native,
+  PyObject,
+  type PyValue,
   show,
   TemplateError,
   textOf,
-  Thing,
   Tuple,
   tuple,
+  Undefined,
 } from "./values.ts";
 
 type Methods<T> = Record<string, (self: T) => Callable>;
@@ -31,13 +31,15 @@ const strip = (sides: "^" | "$" | "^$") => (self: string) =>
     const start = sides.includes("^") ? self.replace(new RegExp(`^${one}+`, "u"), "") : self;
     return sides.includes("$") ? start.replace(new RegExp(`(?<!${one})${one}+$`, "u"), "") : start;
   });
-const choices = (item: Item) => (item instanceof Tuple ? item : [item]).map(textOf);
+const choices = (item: PyValue) => (item instanceof Tuple ? item : [item]).map(textOf);
 export const capitalize = (text: string) =>
   text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
 
-export function joined(texts: string[], glue: string): string {
-  requireLength(texts.reduce((length, text) => length + glue.length + text.length, -glue.length));
-  return texts.join(glue);
+export function joined(texts: string[], separator: string): string {
+  requireLength(
+    texts.reduce((length, text) => length + separator.length + text.length, -separator.length),
+  );
+  return texts.join(separator);
 }
 
 const STRING: Methods<string> = {
@@ -73,10 +75,10 @@ const STRING: Methods<string> = {
   splitlines: (self) =>
     native("", () => self === "" ? [] : self.replace(/\r?\n$/, "").split(/\r?\n/)),
   replace: (self) =>
-    native("old, new, count?", (old, fresh, count = -1n) => {
+    native("old, new, count?", (old, replacement, count = -1n) => {
       let left = integerOf(count);
       return self.replaceAll(textOf(old), (found) =>
-        left-- === 0 ? (left = 0, found) : handled(textOf(fresh)));
+        left-- === 0 ? (left = 0, found) : metered(textOf(replacement)));
     }),
   split: (self) =>
     native("sep?, maxsplit?", (sep = null, most = -1n) => {
@@ -105,37 +107,37 @@ const STRING: Methods<string> = {
           "Write {}, {0} or {name}. For a precision, write '%.2f' % x.",
         );
       }
-      return handled(show(value));
+      return metered(show(value));
     });
   },
 };
 
 /** A method that changes its object and, as in Python, gives `None`. */
-const changing = (signature: string, change: (...args: Item[]) => unknown) =>
+const mutating = (signature: string, change: (...args: PyValue[]) => unknown) =>
   native(signature, (...args) => (change(...args), null));
 
-function positionOf(list: Item[], wanted: Item): number {
+function positionOf(list: PyValue[], wanted: PyValue): number {
   const at = list.findIndex((item) => equal(item, wanted));
   if (at < 0) throw new TemplateError(`${describe(wanted)} is not in the list`);
   return at;
 }
 
-const TUPLE: Methods<Item[]> = {
+const TUPLE: Methods<PyValue[]> = {
   index: (self) => native("value", (value) => BigInt(positionOf(self, value))),
   count: (self) =>
     native("value", (value) => BigInt(self.filter((item) => equal(item, value)).length)),
 };
 
-const LIST: Methods<Item[]> = {
+const LIST: Methods<PyValue[]> = {
   ...TUPLE,
-  append: (self) => changing("value", (value) => self.push(defined(value))),
+  append: (self) => mutating("value", (value) => self.push(defined(value))),
   extend: (self) =>
-    changing("items", (items) => [...itemsOf(items)].forEach((item) => self.push(item))),
-  insert: (self) => changing("index, value", (at, value) => self.splice(integerOf(at), 0, value)),
-  remove: (self) => changing("value", (value) => self.splice(positionOf(self, value), 1)),
-  reverse: (self) => changing("", () => self.reverse()),
+    mutating("items", (items) => [...itemsOf(items)].forEach((item) => self.push(item))),
+  insert: (self) => mutating("index, value", (at, value) => self.splice(integerOf(at), 0, value)),
+  remove: (self) => mutating("value", (value) => self.splice(positionOf(self, value), 1)),
+  reverse: (self) => mutating("", () => self.reverse()),
   sort: (self) =>
-    changing(
+    mutating(
       "reverse?",
       (reverse = false) => self.sort((a, b) => isTrue(reverse) ? order(b, a) : order(a, b)),
     ),
@@ -179,22 +181,22 @@ const DICT: Methods<Dict> = {
 };
 
 /** Python's `dict()`. */
-export function dictFrom(args: Item[], named: Map<string, Item>): Dict {
-  const pairs = args.map(handled).flatMap((arg) => arg instanceof Map ? [...arg] : itemsOf(arg));
-  const part = (pair: Item, at: bigint) => defined(subscript(pair, at));
+export function dictFrom(args: PyValue[], named: Map<string, PyValue>): Dict {
+  const pairs = args.map(metered).flatMap((arg) => arg instanceof Map ? [...arg] : itemsOf(arg));
+  const part = (pair: PyValue, at: bigint) => defined(subscript(pair, at));
   return new Map([...pairs, ...named].map((pair) => [keyOf(part(pair, 0n)), part(pair, 1n)]));
 }
 
 /** The methods whose work does not grow with their object. */
-const AT_ONCE = ["append", "extend", "get", "setdefault", "update"];
+const CONSTANT_TIME = ["append", "extend", "get", "setdefault", "update"];
 
-/** `whole.name`: a method before a key. */
-export function attribute(whole: Item, name: string): Item {
+/** `whole.name`. A method takes precedence over a key of the same name. */
+export function attribute(whole: PyValue, name: string): PyValue {
   const among = <T>(methods: Methods<T>, self: T) => {
     const method = Object.hasOwn(methods, name) ? methods[name] : undefined;
-    if (!method) return absent(whole, { key: name, known: () => Object.keys(methods) });
+    if (!method) return undefinedMember(whole, { key: name, known: () => Object.keys(methods) });
     const bound: Callable = (args, named) => {
-      if (!AT_ONCE.includes(name)) handled(self);
+      if (!CONSTANT_TIME.includes(name)) metered(self);
       return method(self)(args, named);
     };
     return bound;
@@ -207,24 +209,27 @@ export function attribute(whole: Item, name: string): Item {
 }
 
 /** `whole[key]`. */
-export function subscript(whole: Item, key: Item): Item {
-  let found: Item | undefined;
+export function subscript(whole: PyValue, key: PyValue): PyValue {
+  let found: PyValue | undefined;
   if (whole instanceof Map) found = whole.get(keyOf(key));
-  else if (whole instanceof Thing) found = whole.attribute(textOf(key));
+  else if (whole instanceof PyObject) found = whole.attribute(textOf(key));
   else if (typeof key === "bigint") found = itemsOf(whole).at(Number(key));
   if (found !== undefined) return found;
-  return absent(defined(whole), {
+  return undefinedMember(defined(whole), {
     key,
     known: () => whole instanceof Map ? [...whole.keys()].map(show) : [],
   });
 }
 
-function absent(whole: Item, { key, known }: { key: Item; known: () => string[] }): Missing {
+function undefinedMember(
+  whole: PyValue,
+  { key, known }: { key: PyValue; known: () => string[] },
+): Undefined {
   const explain = () =>
     new TemplateError(
       `${describe(whole)} has no ${describe(key)}`,
       known().length > 0 ? suggest(show(key), known()) : undefined,
     );
-  // What one of our own objects lacks may be there in dbt, so it must not pass for false.
-  return new Missing(explain, !(whole instanceof Thing));
+  // dbt's object may have an attribute that ours lacks, so that must not count as false.
+  return new Undefined(explain, !(whole instanceof PyObject));
 }

@@ -1,27 +1,27 @@
 /** Python's operators. */
 
 import { LIMITS } from "../core/limits.ts";
-import { handled, refusePast, requireLength } from "./budget.ts";
+import { enforceLimit, metered, requireLength } from "./budget.ts";
 import {
   defined,
   describe,
   integerOf,
   isNumeric,
-  type Item,
   itemsOf,
   keyOf,
-  Missing,
+  PyObject,
+  type PyValue,
   represent,
   show,
   TemplateError,
   textOf,
-  Thing,
   Tuple,
   tuple,
+  Undefined,
 } from "./values.ts";
 
 function requireDigits(found: number): void {
-  refusePast(LIMITS.templateInteger, { of: "A whole number", found });
+  enforceLimit(LIMITS.templateInteger, { of: "A whole number", found });
 }
 
 export function wholeNumber(digits: string): bigint {
@@ -29,10 +29,10 @@ export function wholeNumber(digits: string): bigint {
   return BigInt(digits);
 }
 
-export function equal(a: Item, b: Item): boolean {
-  handled(a);
-  if ([a, b].some((item) => item instanceof Missing && item.optional)) {
-    return a instanceof Missing && b instanceof Missing;
+export function equal(a: PyValue, b: PyValue): boolean {
+  metered(a);
+  if ([a, b].some((item) => item instanceof Undefined && item.optional)) {
+    return a instanceof Undefined && b instanceof Undefined;
   }
   if (isNumeric(a) && isNumeric(b)) return a <= b && a >= b;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -43,14 +43,14 @@ export function equal(a: Item, b: Item): boolean {
     return a.size === b.size &&
       [...a].every(([key, item]) => b.has(key) && equal(item, b.get(key) ?? null));
   }
-  if (a instanceof Thing && b instanceof Thing && a.traits.text) {
+  if (a instanceof PyObject && b instanceof PyObject && a.traits.text) {
     return a.traits.text === b.traits.text;
   }
   return defined(a) === defined(b);
 }
 
-export function order(a: Item, b: Item): number {
-  handled(a);
+export function order(a: PyValue, b: PyValue): number {
+  metered(a);
   if (isNumeric(a) && isNumeric(b)) return a < b ? -1 : Number(a > b);
   if (typeof a === "string" && typeof b === "string") return a < b ? -1 : Number(a > b);
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -60,14 +60,14 @@ export function order(a: Item, b: Item): number {
   throw new TemplateError(`${describe(a)} cannot be compared with ${describe(b)}`);
 }
 
-function contains(whole: Item, part: Item): boolean {
-  if (typeof whole === "string") return handled(whole).includes(textOf(part));
+function contains(whole: PyValue, part: PyValue): boolean {
+  if (typeof whole === "string") return metered(whole).includes(textOf(part));
   return whole instanceof Map
     ? whole.has(keyOf(part))
     : itemsOf(whole).some((item) => equal(item, part));
 }
 
-export const COMPARISONS: Record<string, (a: Item, b: Item) => boolean> = {
+export const COMPARISONS: Record<string, (a: PyValue, b: PyValue) => boolean> = {
   "==": equal,
   "!=": (a, b) => !equal(a, b),
   "<": (a, b) => order(a, b) < 0,
@@ -78,7 +78,7 @@ export const COMPARISONS: Record<string, (a: Item, b: Item) => boolean> = {
   "not in": (a, b) => !contains(b, a),
 };
 
-export function calculate(operator: string, [a, b]: [Item, Item]): Item {
+export function calculate(operator: string, [a, b]: [PyValue, PyValue]): PyValue {
   if (operator === "~") return calculate("+", [show(a), show(b)]);
   if (isNumeric(a) && isNumeric(b)) {
     if (["/", "//", "%"].includes(operator) && !b) throw new TemplateError("division by zero");
@@ -86,7 +86,7 @@ export function calculate(operator: string, [a, b]: [Item, Item]): Item {
       (operator === "**" && Number(b) < 0);
     if (isFloat) return onFloats(operator, [Number(a), Number(b)]);
     const whole = onIntegers(operator, [BigInt(a), BigInt(b)]);
-    if (!Number.isFinite(Number(whole))) requireDigits(handled(String(whole)).length);
+    if (!Number.isFinite(Number(whole))) requireDigits(metered(String(whole)).length);
     return whole;
   }
   if (operator === "%" && typeof a === "string") return interpolate(a, b);
@@ -96,7 +96,7 @@ export function calculate(operator: string, [a, b]: [Item, Item]): Item {
     requireLength(Math.max(1, repeated.length) * times);
     return typeof repeated === "string"
       ? repeated.repeat(times)
-      : handled(like(a, Array(times).fill(repeated).flat()));
+      : metered(sameKindAs(a, Array(times).fill(repeated).flat()));
   }
   if (operator === "+" && typeof a === "string" && typeof b === "string") {
     requireLength(a.length + b.length);
@@ -104,7 +104,7 @@ export function calculate(operator: string, [a, b]: [Item, Item]): Item {
   }
   if (operator === "+" && Array.isArray(a) && Array.isArray(b)) {
     requireLength(a.length + b.length);
-    return handled(like(a, [...a, ...b]));
+    return metered(sameKindAs(a, [...a, ...b]));
   }
   throw new TemplateError(
     `${describe(a)} ${operator} ${describe(b)} has no meaning`,
@@ -112,9 +112,10 @@ export function calculate(operator: string, [a, b]: [Item, Item]): Item {
   );
 }
 
-const sequence = (item: Item) =>
+const sequence = (item: PyValue) =>
   typeof item === "string" || Array.isArray(item) ? item : textOf(item);
-const like = (model: Item, items: Item[]) => model instanceof Tuple ? tuple(items) : items;
+const sameKindAs = (model: PyValue, items: PyValue[]) =>
+  model instanceof Tuple ? tuple(items) : items;
 
 function onIntegers(operator: string, [a, b]: [bigint, bigint]): bigint {
   if (operator === "+") return a + b;
@@ -147,15 +148,15 @@ export function fixed(value: number, digits: number): string {
 }
 
 /** `text % values`, for `%s`, `%r`, `%d`, `%03d`, `%.2f` and `%(name)s`. */
-export function interpolate(text: string, values: Item): string {
-  const left = values instanceof Tuple ? handled(values).toReversed() : [values];
-  const filled = handled(text).replace(
+export function interpolate(text: string, values: PyValue): string {
+  const left = values instanceof Tuple ? metered(values).toReversed() : [values];
+  const filled = metered(text).replace(
     /%(?:\((\w+)\))?(0\d+(?=d)|\.\d+(?=f))?(.?)/gs,
     (found, name?: string, size?: string, kind?: string) => {
       if (found === "%%") return "%";
       const value = name && values instanceof Map ? values.get(name) : left.pop();
       if (value === undefined) throw new TemplateError(`there is no value for ${found}`);
-      if (kind === "s") return handled(show(value));
+      if (kind === "s") return metered(show(value));
       if (kind === "r") return represent(value);
       if (kind === "d" && isNumeric(value)) {
         return zeroFill(
@@ -172,22 +173,22 @@ export function interpolate(text: string, values: Item): string {
   if (left.length > 0 && !(values instanceof Map)) {
     throw new TemplateError("there are more values than % formats");
   }
-  return handled(filled);
+  return metered(filled);
 }
 
 export function zeroFill(text: string, width: number): string {
   requireLength(width);
   const sign = /^[+-]/.exec(text)?.[0] ?? "";
   const zeros = "0".repeat(Math.max(0, width - [...text].length));
-  return handled(sign + zeros + text.slice(sign.length));
+  return metered(sign + zeros + text.slice(sign.length));
 }
 
-export function slice(whole: Item, bounds: Item[]): Item {
-  const items = itemsOf(handled(sequence(whole)));
+export function slice(whole: PyValue, bounds: PyValue[]): PyValue {
+  const items = itemsOf(metered(sequence(whole)));
   const [from, to, step = 1] = bounds.map((bound) => bound === null ? undefined : integerOf(bound));
   if (step === 0) throw new TemplateError("a slice cannot step by zero");
   const mirror = (at?: number) => at === undefined ? undefined : -at - 1;
   const run = step > 0 ? items.slice(from, to) : items.toReversed().slice(mirror(from), mirror(to));
   const picked = run.filter((_, i) => i % step === 0);
-  return typeof whole === "string" ? picked.join("") : like(whole, picked);
+  return typeof whole === "string" ? picked.join("") : sameKindAs(whole, picked);
 }

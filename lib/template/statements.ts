@@ -1,18 +1,18 @@
 /** Compiles a template's tags to functions. */
 
 import type { Place } from "../core/diagnostic.ts";
-import { handled, spend } from "./budget.ts";
+import { metered, spend } from "./budget.ts";
 import { invoke } from "./builtins.ts";
+import { argumentsOf, disjunction, expression, expressions, filtered } from "./expressions.ts";
 import {
-  argumentsOf,
-  disjunction,
+  bind,
   type Expression,
-  expression,
-  expressions,
-  filtered,
-} from "./expressions.ts";
-import { at, type Frame } from "./frame.ts";
-import { bind, type Macro, type Statement, textFrom } from "./macro.ts";
+  type Frame,
+  type Macro,
+  renderBody,
+  type Statement,
+  withPlace,
+} from "./runtime.ts";
 import { attribute } from "./methods.ts";
 import { invalidTemplate, Tokens } from "./tokens.ts";
 import {
@@ -20,12 +20,12 @@ import {
   describe,
   fromJs,
   isTrue,
-  type Item,
   itemsOf,
-  Missing,
+  PyObject,
+  type PyValue,
   show,
   TemplateError,
-  Thing,
+  Undefined,
 } from "./values.ts";
 
 interface Template {
@@ -38,7 +38,7 @@ interface Template {
 export function compile(source: string, file: string): Template {
   const tokens = new Tokens(source, file);
   const macros: Macro[] = [];
-  return { body: at(tokens.peek().place, () => block(tokens, { macros })), macros };
+  return { body: withPlace(tokens.peek().place, () => block(tokens, { macros })), macros };
 }
 
 /** Reads up to a tag in `until`, and leaves its name as the next token. */
@@ -59,7 +59,7 @@ function block(
   }
   return (frame, output) => {
     spend(parts.length);
-    for (const { run, place } of parts) at(place, () => run(frame, output));
+    for (const { run, place } of parts) withPlace(place, () => run(frame, output));
   };
 }
 
@@ -76,7 +76,7 @@ function bodyUntil(tokens: Tokens, ...until: string[]): Statement {
   return tokens.nested(() => block(tokens, { until }));
 }
 
-function whole(tokens: Tokens, end: string): Statement {
+function bodyAndEndTag(tokens: Tokens, end: string): Statement {
   const body = bodyUntil(tokens, end);
   tokens.expect(end);
   return body;
@@ -97,10 +97,10 @@ const TAGS: Record<string, (tokens: Tokens) => Statement> = {
     const path = [tokens.name()];
     while (tokens.skip(".")) path.push(tokens.name());
     const given = argumentsOf(tokens);
-    const [body, words] = tokens.noting(() => whole(tokens, "endcall"));
+    const [body, namesUsed] = tokens.withNamesRead(() => bodyAndEndTag(tokens, "endcall"));
     return (frame, output) => {
       const { args, named } = given(frame);
-      named.set("caller", bind({ name: "caller", place, parameters, body, words }, frame));
+      named.set("caller", bind({ name: "caller", place, parameters, body, namesUsed }, frame));
       output.push(
         show(invoke(path.slice(1).reduce(attribute, frame.get(path[0] ?? "")), { args, named })),
       );
@@ -117,15 +117,15 @@ function tag(tokens: Tokens, macros?: Macro[]): Statement {
       name: (name === "test" ? "test_" : "") + tokens.name(),
       parameters: parametersOf(tokens),
     };
-    const [body, words] = tokens.noting(() => whole(tokens, `end${name}`));
-    const macro = { ...head, place, body, words };
+    const [body, namesUsed] = tokens.withNamesRead(() => bodyAndEndTag(tokens, `end${name}`));
+    const macro = { ...head, place, body, namesUsed };
     macros?.push(macro);
     statement = (frame) => frame.names.set(macro.name, bind(macro, frame));
   }
   if (!statement) {
-    const isStray = /^(end|else$|elif$)/.test(name);
+    const isUnmatched = /^(end|else$|elif$)/.test(name);
     throw invalidTemplate(
-      `{% ${name} %} ${isStray ? "belongs to no open block" : "is not supported"}`,
+      `{% ${name} %} ${isUnmatched ? "belongs to no open block" : "is not supported"}`,
       { place, hint: "The tags are if, for, set, do, macro, test, call and raw." },
     );
   }
@@ -149,16 +149,16 @@ function conditional(tokens: Tokens): Statement {
     const condition = expressions(tokens);
     branches.push({ place, condition, body: bodyUntil(tokens, "elif", "else", "endif") });
   } while ((next = tokens.name()) === "elif");
-  const otherwise = next === "else" ? whole(tokens, "endif") : undefined;
+  const otherwise = next === "else" ? bodyAndEndTag(tokens, "endif") : undefined;
   return (frame, output) => {
     const taken = branches.find(({ place, condition }) =>
-      at(place, () => isTrue(condition(frame)))
+      withPlace(place, () => isTrue(condition(frame)))
     );
     (taken?.body ?? otherwise)?.(frame, output);
   };
 }
 
-type Target = (frame: Frame, value: Item) => void;
+type Target = (frame: Frame, value: PyValue) => void;
 
 /** What a `set` or `for` assigns to: `a`, `a.b`, `a, b` or `(a, b)`. */
 function target(tokens: Tokens): Target {
@@ -173,8 +173,8 @@ function target(tokens: Tokens): Target {
     const field = tokens.name();
     return (frame, value) => {
       const owner = frame.get(name);
-      if (owner instanceof Thing && owner.traits.set) return owner.traits.set(field, value);
-      throw new TemplateError(`${describe(owner)} is no namespace()`);
+      if (owner instanceof PyObject && owner.traits.set) return owner.traits.set(field, value);
+      throw new TemplateError(`${describe(owner)} is not a namespace()`);
     };
   };
   const first = one();
@@ -195,8 +195,8 @@ function assignment(tokens: Tokens): Statement {
     const value = expressions(tokens);
     return (frame) => assign(frame, value(frame));
   }
-  const value = filtered(tokens, (frame) => textFrom(body, frame.inner()));
-  const body = whole(tokens, "endset");
+  const value = filtered(tokens, (frame) => renderBody(body, frame.inner()));
+  const body = bodyAndEndTag(tokens, "endset");
   return (frame) => assign(frame, value(frame));
 }
 
@@ -206,31 +206,34 @@ function loop(tokens: Tokens): Statement {
   const source = expressions(tokens, disjunction);
   const condition = tokens.skip("if") ? expression(tokens) : undefined;
   const body = bodyUntil(tokens, "else", "endfor");
-  const otherwise = tokens.name() === "else" ? whole(tokens, "endfor") : undefined;
+  const otherwise = tokens.name() === "else" ? bodyAndEndTag(tokens, "endfor") : undefined;
   return (frame, output) => {
-    const turn = (item: Item) => {
+    const frameFor = (item: PyValue) => {
       const inner = frame.inner();
       assign(inner, item);
       return inner;
     };
-    const items = itemsOf(handled(source(frame))).filter((item) =>
-      !condition || isTrue(condition(turn(item)))
+    const items = itemsOf(metered(source(frame))).filter((item) =>
+      !condition || isTrue(condition(frameFor(item)))
     );
     if (items.length === 0) otherwise?.(frame.inner(), output);
     items.forEach((item, i) => {
-      const inner = turn(item);
-      inner.names.set("loop", new Thing("loop", (name) => loopField(name, { items, i })));
+      const inner = frameFor(item);
+      inner.names.set("loop", new PyObject("loop", (name) => loopField(name, { items, i })));
       body(inner, output);
     });
   };
 }
 
-function loopField(name: string, { items, i }: { items: Item[]; i: number }): Item | undefined {
+function loopField(
+  name: string,
+  { items, i }: { items: PyValue[]; i: number },
+): PyValue | undefined {
   if (name === "cycle") return (args) => args[i % args.length] ?? null;
   if (name === "previtem" || name === "nextitem") {
     const item = items[name === "previtem" ? i - 1 : i + 1];
     return item === undefined
-      ? new Missing(() => new TemplateError(`there is no ${name}`), true)
+      ? new Undefined(() => new TemplateError(`there is no ${name}`), true)
       : item;
   }
   const { length } = items;

@@ -3,7 +3,7 @@
 import { Failure, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 
-export interface Token {
+interface Token {
   kind: "text" | "open" | "close" | "name" | "number" | "string" | "symbol" | "end";
   text: string;
   place: Place;
@@ -120,7 +120,7 @@ export class Tokens {
   }
 
   /** Runs `parse`, and also gives the names among the tokens that it read. */
-  noting<T>(parse: () => T): [T, Set<string>] {
+  withNamesRead<T>(parse: () => T): [T, Set<string>] {
     const start = this.#at;
     const parsed = parse();
     const names = this.#all.slice(start, this.#at).filter(({ kind }) => kind === "name");

@@ -1,78 +1,81 @@
 /** What a template computes with: Python's values, so that a dbt project means the same here. */
 
-import { handled } from "./budget.ts";
+import { metered } from "./budget.ts";
 
 /** An integer is a `bigint` and a float a `number`, since `1` and `1.0` are different SQL. */
-export type Item =
+export type PyValue =
   | null
   | boolean
   | bigint
   | number
   | string
-  | Item[]
+  | PyValue[]
   | Dict
   | Callable
-  | Thing
-  | Missing;
-export type Dict = Map<Item, Item>;
-export type Callable = (args: Item[], named: Map<string, Item>) => Item;
+  | PyObject
+  | Undefined;
+export type Dict = Map<PyValue, PyValue>;
+export type Callable = (args: PyValue[], named: Map<string, PyValue>) => PyValue;
 
-/** A fault in a template. The interpreter adds where it is. */
+/** An error in a template. The interpreter adds its place. */
 export class TemplateError extends Error {
   constructor(message: string, readonly hint?: string) {
     super(message);
   }
 }
 
-export class Tuple extends Array<Item> {
+export class Tuple extends Array<PyValue> {
   static override get [Symbol.species]() {
     return Array;
   }
 }
 
-export const tuple = (items: Item[]): Item[] => Tuple.from(items);
+export const tuple = (items: PyValue[]): PyValue[] => Tuple.from(items);
 
 /** An object with attributes. Only one that has `text` can be written into SQL. */
-export class Thing {
+export class PyObject {
   constructor(
     readonly name: string,
-    readonly attribute: (name: string) => Item | undefined,
-    readonly traits: { text?: string; call?: Callable; set?: (name: string, value: Item) => void } =
-      {},
+    readonly attribute: (name: string) => PyValue | undefined,
+    readonly traits: {
+      text?: string;
+      call?: Callable;
+      set?: (name: string, value: PyValue) => void;
+    } = {},
   ) {}
 }
 
 /** Jinja's undefined. An `optional` one, such as an absent key, counts as false in a condition. */
-export class Missing {
+export class Undefined {
   constructor(readonly explain: () => TemplateError, readonly optional = false) {}
 }
 
-export function defined(item: Item): Exclude<Item, Missing> {
-  if (item instanceof Missing) throw item.explain();
+export function defined(item: PyValue): Exclude<PyValue, Undefined> {
+  if (item instanceof Undefined) throw item.explain();
   return item;
 }
 
-export function isNumeric(item: Item): item is bigint | number | boolean {
+export function isNumeric(item: PyValue): item is bigint | number | boolean {
   return ["bigint", "number", "boolean"].includes(typeof item);
 }
 
-export function isTrue(item: Item): boolean {
-  if (item instanceof Missing && item.optional) return false;
+export function isTrue(item: PyValue): boolean {
+  if (item instanceof Undefined && item.optional) return false;
   if (Array.isArray(item)) return item.length > 0;
   return item instanceof Map ? item.size > 0 : Boolean(defined(item));
 }
 
 /** Python's `str()`. */
-export function show(item: Item): string {
+export function show(item: PyValue): string {
   return typeof item === "string" ? item : represent(item);
 }
 
 /** Python's `repr()`. */
-export function represent(item: Item): string {
-  return handled(spelled(defined(item)));
+export function represent(item: PyValue): string {
+  return metered(pythonRepr(defined(item)));
 }
 
-function spelled(item: Item): string {
+function pythonRepr(item: PyValue): string {
   if (item === null) return "None";
   if (typeof item === "boolean") return item ? "True" : "False";
   if (typeof item === "bigint") return String(item);
@@ -89,7 +92,7 @@ function spelled(item: Item): string {
   if (item instanceof Map) {
     return `{${[...item].map((pair) => pair.map(represent).join(": ")).join(", ")}}`;
   }
-  if (item instanceof Thing && item.traits.text !== undefined) return item.traits.text;
+  if (item instanceof PyObject && item.traits.text !== undefined) return item.traits.text;
   throw new TemplateError(
     `${describe(item)} cannot be written as text`,
     "Call it, or name one of its attributes.",
@@ -106,66 +109,66 @@ function showFloat(value: number): string {
 }
 
 /** How a message names a value. */
-export function describe(item: Item): string {
-  if (item instanceof Thing) return item.name;
+export function describe(item: PyValue): string {
+  if (item instanceof PyObject) return item.name;
   if (typeof item === "function") return "a macro or function";
   if (item instanceof Map) return "a dict";
   return Array.isArray(item) ? "a list" : represent(item).slice(0, 60);
 }
 
-export function itemsOf(item: Item): Item[] {
+export function itemsOf(item: PyValue): PyValue[] {
   if (Array.isArray(item)) return item;
-  if (typeof item === "string") return handled([...item]);
-  if (item instanceof Map) return handled([...item.keys()]);
+  if (typeof item === "string") return metered([...item]);
+  if (item instanceof Map) return metered([...item.keys()]);
   throw new TemplateError(`${describe(item)} is not a list`);
 }
 
-export function textOf(item: Item): string {
+export function textOf(item: PyValue): string {
   if (typeof item === "string") return item;
   throw new TemplateError(`${describe(item)} is not text`);
 }
 
-export function integerOf(item: Item): number {
+export function integerOf(item: PyValue): number {
   if (typeof item === "bigint" || typeof item === "boolean") return Number(item);
   throw new TemplateError(`${describe(item)} is not a whole number`);
 }
 
-export function keyOf(item: Item): Item {
+export function keyOf(item: PyValue): PyValue {
   if (item === null || typeof item !== "object") return item;
   throw new TemplateError(`${describe(item)} cannot be the key of a dict`);
 }
 
 /** Gives a function Python's calling rules. A parameter whose name ends in `?` may be left out. */
-export function native(signature: string, body: (...args: Item[]) => Item): Callable {
+export function native(signature: string, body: (...args: PyValue[]) => PyValue): Callable {
   const parameters = signature.match(/\w+\??/g) ?? [];
   const names = parameters.map((name) => name.replace("?", ""));
   return (args, named) => {
-    const stray = [...named.keys()].find((name) => names.indexOf(name) < args.length);
+    const unexpected = [...named.keys()].find((name) => names.indexOf(name) < args.length);
     const given = names.map((name, i) => i < args.length ? args[i] : named.get(name));
     const lacks = parameters.some((name, i) => !name.endsWith("?") && given[i] === undefined);
-    if (stray !== undefined || lacks || args.length > names.length) {
+    if (unexpected !== undefined || lacks || args.length > names.length) {
       throw new TemplateError(`the arguments do not fit (${parameters.join(", ")})`);
     }
     // An argument that is left out stays undefined, so that the body's own default applies.
-    return handled(body(...given.map(handled) as Item[]));
+    return metered(body(...given.map(metered) as PyValue[]));
   };
 }
 
-export function fromJs(value: unknown): Item {
+export function fromJs(value: unknown): PyValue {
   if (value === undefined || value === null) return null;
   if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : value;
   if (typeof value === "string" || typeof value === "boolean" || typeof value === "bigint") {
     return value;
   }
-  if (value instanceof Thing) return value;
+  if (value instanceof PyObject) return value;
   if (Array.isArray(value)) return value.map(fromJs);
   const entries = value instanceof Map ? [...value] : Object.entries(value);
   return new Map(entries.map(([key, inner]) => [fromJs(key), fromJs(inner)]));
 }
 
 /** A dict stays a `Map`, which keeps its order. */
-export function toJs(item: Item): unknown {
-  handled(item);
+export function toJs(item: PyValue): unknown {
+  metered(item);
   if (typeof item === "bigint") return Number(item);
   if (Array.isArray(item)) return item.map(toJs);
   if (item instanceof Map) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { SaxesParser } from "saxes";
 import { drawSvg } from "../../lib/charts/draw.ts";
-import { planChart } from "../../lib/charts/plan.ts";
+import { planChart } from "../../lib/charts/chart_spec.ts";
 import { Failure } from "../../lib/core/diagnostic.ts";
 import { drawPng } from "../../lib/report/png.ts";
 
@@ -164,7 +164,7 @@ Deno.test("drawing depends on no time zone, generated code, file or network", as
   ]]);
   const code = `
     import { drawSvg } from "${import.meta.resolve("../../lib/charts/draw.ts")}";
-    import { planChart } from "${import.meta.resolve("../../lib/charts/plan.ts")}";
+    import { planChart } from "${import.meta.resolve("../../lib/charts/chart_spec.ts")}";
     globalThis.Function = globalThis.eval = undefined;
     console.log(await drawSvg(planChart({ intent: "trend" }, ${JSON.stringify(data)})));`;
   const child = new Deno.Command(Deno.execPath(), {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { renderGenericTest } from "../../lib/project/generic_test.ts";
-import { loadMacros } from "../../lib/project/macros.ts";
+import { renderGenericTest } from "../../lib/dbt/generic_tests.ts";
+import { loadMacros } from "../../lib/project/macros/project_macros.ts";
 import { ProjectFiles } from "../../lib/project/files.ts";
 import { renderSql } from "../../lib/project/render.ts";
 import { run } from "../../lib/workspace/run.ts";

@@ -1,9 +1,9 @@
 /** The macros of a project, compiled once for all its templates. */
 
-import { type Diagnostic, Failure, showPlace } from "../core/diagnostic.ts";
-import type { Macro } from "../template/macro.ts";
-import { compile } from "../template/statements.ts";
-import { filesUnder, type ProjectFiles } from "./files.ts";
+import { type Diagnostic, Failure, showPlace } from "../../core/diagnostic.ts";
+import type { Macro } from "../../template/runtime.ts";
+import { compile } from "../../template/statements.ts";
+import { filesUnder, type ProjectFiles } from "../files.ts";
 
 export interface Macros {
   /** The project's own, by name. A `{% test x %}` block is the macro `test_x`. */
@@ -19,13 +19,13 @@ export interface MacroOptions {
   problems: Diagnostic[];
   /** The kind of engine whose SQL `dbt.*` and `dbt_utils.*` write. */
   engine: string;
-  /** A dbt project's name, and its profile's `target` less any secret. */
+  /** A dbt project's name, and its profile's `target` without any secret. */
   dbt?: { name: string; target?: Record<string, unknown> };
 }
 
 /** dbt calls these itself, to name tables. Here a table is always named for its file. */
 const NAMING_HOOK = /^(\w+__)?generate_alias_name$/;
-/** A macro could only replace these by way of dbt's `builtins`. */
+/** To replace these, a macro would need dbt's `builtins`, which tieout lacks. */
 const RESERVED = ["ref", "source", "var", "config", "param", "this", "return"];
 
 /** Reads every `.sql` file under the folders at `paths`. */

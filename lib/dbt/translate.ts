@@ -1,4 +1,12 @@
-/** A folder with dbt_project.yml, translated into the parts of any other project. */
+/**
+ * Runs a dbt project as it is, by translating its files into the parts of a tieout project. This is
+ * the folder's one entry point: `loadProject` imports it, and only if there is a dbt_project.yml.
+ *
+ * `layout.ts` reads dbt_project.yml, `profile.ts` profiles.yml and `properties.ts` the other YAML
+ * files. From those, `nodes.ts` and `sources.ts` make tables, and `data_tests.ts`,
+ * `generic_tests.ts` and `unit_tests.ts` make what a checks file would declare. Anything that dbt
+ * would do and tieout would not is reported as a problem, never skipped.
+ */
 
 import { join } from "node:path";
 import { type Declared, partOf, validate } from "../core/declared.ts";
@@ -6,34 +14,26 @@ import type { Diagnostic } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import type { Value } from "../core/value.ts";
 import { isServer } from "../engines/registry.ts";
-import { sourceSettings } from "../sources/source.ts";
 import type { LoadedConfig } from "../project/config.ts";
 import type { ProjectFiles, TextFile } from "../project/files.ts";
-import type { MacroOptions } from "../project/macros.ts";
+import type { MacroOptions } from "../project/macros/project_macros.ts";
 import type { TemplateScope } from "../project/render.ts";
 import type { ModelFile } from "../project/tables.ts";
 import { overrideVariables, type Variables } from "../project/variables.ts";
-import { contractTests } from "./contracts.ts";
-import { type Description, descriptionsOf } from "./descriptions.ts";
-import { freshnessTests } from "./freshness.ts";
+import { declaredInYaml } from "../project/yaml_file.ts";
+import { sourceSettings } from "../sources/source.ts";
+import { contractTests, declareTests, freshnessTests, singularTests } from "./data_tests.ts";
 import { genericTests } from "./generic_tests.ts";
-import { Layout } from "./layout.ts";
-import { modelFile } from "./models.ts";
-import { findNodes, isEnabled } from "./nodes.ts";
-import { refuseReplacedMacros, refuseWarnError } from "./overrides.ts";
+import { Layout, refuseReplacedMacros, refuseWarnError } from "./layout.ts";
+import { findNodes, isEnabled, modelFile, seedSource } from "./nodes.ts";
 import { NO_PROFILE, readProfile } from "./profile.ts";
-import { readProperties } from "./properties.ts";
-import type { Reading } from "./reading.ts";
-import { seedSource } from "./seeds.ts";
-import { singularTests } from "./singular_tests.ts";
+import { type Description, descriptionsOf, readProperties } from "./properties.ts";
+import { type DbtContext, rendered, renderValue, translated } from "./reading.ts";
 import { findDbtSources } from "./sources.ts";
-import { declareTests } from "./testing.ts";
 import { unitTests } from "./unit_tests.ts";
-import { rendered, renderValue } from "./values.ts";
-import { declaredInYaml, translated } from "./yaml_file.ts";
 
 export interface DbtProject {
-  /** tieout.config.ts, laid over what dbt's files say. */
+  /** dbt's settings, with those of tieout.config.ts taking precedence. */
   config: LoadedConfig;
   models: ModelFile[];
   /** The table behind each `source()`, by `group.name` in lower case. */
@@ -47,30 +47,30 @@ export interface DbtProject {
   declareTests(scope: TemplateScope, options: { strict?: boolean }): Declared[];
 }
 
-export interface Opening {
+export interface DbtOptions {
   files: ProjectFiles;
   config: LoadedConfig;
   overrides: Record<string, Value>;
-  /** Told of each variable that a value in the YAML asks for. */
+  /** Called with each variable that a value in the YAML asks for. */
   onVariable(name: string): void;
   problems: Diagnostic[];
 }
 
-/** Throws a `Failure` if dbt_project.yml or the profile cannot be read. */
-export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
-  const { files, config, overrides, onVariable, problems } = opening;
+/** `source` is dbt_project.yml. Throws a `Failure` if it or the profile cannot be read. */
+export function translateDbtProject(source: TextFile, options: DbtOptions): DbtProject {
+  const { files, config, overrides, onVariable, problems } = options;
   const declared = declaredInYaml(source);
-  // The profile is rendered before there is a target, and variables before there are variables.
+  // Filled in as we go: the profile is rendered without `target`, and `vars` with only the overrides.
   const known: { vars: Variables; target?: object } = { vars: overrides };
-  const reading: Reading = {
+  const context: DbtContext = {
     files,
     problems,
     ignored: config.settings.dbt.ignore,
     render: (text, place) => renderValue(text, { ...known, onVariable, place }),
   };
-  const layout = new Layout(declared, reading);
-  const profileName = rendered(partOf(declared, "profile"), reading);
-  const profile = profileName ? readProfile(String(profileName), reading) : NO_PROFILE;
+  const layout = new Layout(declared, context);
+  const profileName = rendered(partOf(declared, "profile"), context);
+  const profile = profileName ? readProfile(String(profileName), context) : NO_PROFILE;
   const engine = config.namesEngine ? config.settings.engine : profile.engine();
   known.target = profile.target;
   const vars = { ...layout.vars(), ...config.settings.vars };
@@ -86,11 +86,11 @@ export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
     profile,
     isServer: isServer(engine),
     seeds,
-    placed: Object.entries(config.settings.sources)
+    configured: Object.entries(config.settings.sources)
       .flatMap(([name, { path, table }]) => path ?? table ? [name] : []),
   });
   const loaded = new Map([
-    ...seeds.filter(isEnabled).map((seed) => [seed.name, seedSource(seed, reading)] as const),
+    ...seeds.filter(isEnabled).map((seed) => [seed.name, seedSource(seed, context)] as const),
     ...sources.flatMap(({ name, location, entry }) =>
       location ? [[name, translated(location, entry)] as const] : []
     ),
@@ -102,7 +102,7 @@ export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
       loaded,
       problems,
     }),
-    models: models.flatMap((model) => modelFile(model, reading) ?? []),
+    models: models.flatMap((model) => modelFile(model, context) ?? []),
     sources: new Map(sources.map(({ label, name }) => [label.toLowerCase(), name])),
     macros: {
       paths: [...layout.roots("macro"), ...layout.roots("test").map((at) => join(at, "generic"))],
@@ -115,22 +115,22 @@ export function openDbtProject(source: TextFile, opening: Opening): DbtProject {
       ...models.map(({ name }) => [name, `model.${layout.name}.${name}`] as const),
     ]),
     declareTests(scope, { strict }) {
-      if (scope.macros) refuseReplacedMacros(scope.macros, reading);
-      // A table that the scope lacks is disabled, or else a problem already.
+      if (scope.macros) refuseReplacedMacros(scope.macros, context);
+      // A table that the scope lacks is disabled, or has already been reported.
       const tested = tables.filter(({ name }) => scope.tables.has(name.toLowerCase()));
       const names = tables.map(({ name }) => name.toLowerCase());
       const disabled = new Set(names.filter((name) => !scope.tables.has(name)));
-      const testing = { layout, scope, disabled, strict };
+      const testContext = { layout, scope, disabled, strict };
       const tests = [
-        ...tested.flatMap((table) => genericTests(table, testing)),
+        ...tested.flatMap((table) => genericTests(table, testContext)),
         ...sources.filter((source) => tested.includes(source))
-          .flatMap((source) => freshnessTests(source, reading)),
+          .flatMap((source) => freshnessTests(source, context)),
         ...models.filter((model) => tested.includes(model))
-          .flatMap((model) => contractTests(model, reading)),
-        ...singularTests(properties.data_tests, testing),
+          .flatMap((model) => contractTests(model, context)),
+        ...singularTests(properties.data_tests, testContext),
       ];
       const rules = strict ? "strict" : "dbt";
-      return [...declareTests(tests, rules), ...unitTests(properties.unit_tests, testing)];
+      return [...declareTests(tests, rules), ...unitTests(properties.unit_tests, testContext)];
     },
   };
 }
@@ -141,12 +141,12 @@ function withSources(
 ): LoadedConfig {
   const sources = { ...config.settings.sources };
   for (const [name, declared] of loaded) {
-    const dbts = validate(declared, { schema: sourceSettings, subject: "source", problems });
-    if (!dbts) continue;
+    const fromDbt = validate(declared, { schema: sourceSettings, subject: "source", problems });
+    if (!fromDbt) continue;
     const key = Object.keys(sources).find((written) => sameName(written, name)) ?? name;
     const own = sources[key];
     delete sources[key];
-    sources[name] = { ...dbts, ...own, types: { ...dbts.types, ...own?.types } };
+    sources[name] = { ...fromDbt, ...own, types: { ...fromDbt.types, ...own?.types } };
   }
   return {
     ...config,

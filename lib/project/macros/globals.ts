@@ -1,40 +1,46 @@
-/** The names that dbt gives every template: macros, packages, `target`, `adapter` and the like. */
+/**
+ * The names that every template can use, in any project: its own macros, the built-in packages
+ * `dbt` and `dbt_utils` (the SQL files beside this one), and dbt's `target`, `adapter` and the
+ * like.
+ */
 
 import { Failure } from "../../core/diagnostic.ts";
 import { nearest } from "../../core/names.ts";
+import { DIALECT_MACROS } from "../../engines/macros.ts";
 import { quoteName } from "../../sql/spelling.ts";
-import type { Frame } from "../../template/frame.ts";
 import type { Globals } from "../../template/jinja.ts";
-import { bind, type Macro } from "../../template/macro.ts";
+import { bind, type Frame, type Macro } from "../../template/runtime.ts";
+import { compile } from "../../template/statements.ts";
 import {
   type Callable,
   fromJs,
-  type Item,
-  Missing,
   native,
+  PyObject,
+  type PyValue,
   show,
   TemplateError,
   textOf,
-  Thing,
+  Undefined,
 } from "../../template/values.ts";
-import type { Macros } from "../../project/macros.ts";
-import { BUILT_IN, builtInPackage } from "./packages.ts";
+import dbt from "./dbt.sql" with { type: "text" };
+import dbtUtils from "./dbt_utils.sql" with { type: "text" };
+import type { Macros } from "./project_macros.ts";
 
-const ASKS_DATABASE = new Set(
+const QUERIES_DATABASE = new Set(
   `run_query statement load_result load_relation get_relation get_columns_in_relation get_column_values
   get_single_value get_query_results_as_dict get_filtered_columns_in_relation get_relations_by_pattern
   get_relations_by_prefix unpivot`.split(/\s+/),
 );
 
-/** They are there in dbt, so even asking whether they are defined must fail. */
-const LEFT_OUT = new Set(
+/** dbt defines these, so `is defined` must fail rather than quietly take the other branch. */
+const UNSUPPORTED_GLOBALS = new Set(
   "graph model flags modules api builtins invocation_id run_started_at dbt_version selected_resources"
     .split(" "),
 );
 
 const silent = native("msg, info?", () => "");
 
-const FIXED: Record<string, Item> = {
+const CONSTANTS: Record<string, PyValue> = {
   execute: true,
   log: silent,
   print: silent,
@@ -52,7 +58,7 @@ const FIXED: Record<string, Item> = {
       "Set it, or give env_var() a default.",
     );
   }),
-  exceptions: thing("exceptions", {
+  exceptions: objectOf("exceptions", {
     warn: silent,
     raise_compiler_error: native("msg", (message) => {
       throw new Failure({
@@ -64,11 +70,17 @@ const FIXED: Record<string, Item> = {
   }),
 };
 
-export function dbtGlobals(macros: Macros): Globals {
+export function macroGlobals(macros: Macros): Globals {
   return {
     get: (name, root) => lookUp(name, { macros, root }),
-    names:
-      () => [...macros.own.keys(), ...Object.keys(FIXED), "target", "adapter", "dbt", "dbt_utils"],
+    names: () => [
+      ...macros.own.keys(),
+      ...Object.keys(CONSTANTS),
+      "target",
+      "adapter",
+      "dbt",
+      "dbt_utils",
+    ],
   };
 }
 
@@ -77,18 +89,18 @@ interface Lookup {
   root: Frame;
 }
 
-function lookUp(name: string, lookup: Lookup): Item | undefined {
+function lookUp(name: string, lookup: Lookup): PyValue | undefined {
   const { macros, root } = lookup;
   const own = macros.own.get(name);
   if (own) return bind(own, root);
-  if (Object.hasOwn(FIXED, name)) return FIXED[name];
+  if (Object.hasOwn(CONSTANTS, name)) return CONSTANTS[name];
   if (name === "project_name") return macros.project;
   if (name === "target") {
     const fields = Object.entries(macros.target).map(([key, value]) => [key, fromJs(value)]);
-    return thing(name, Object.fromEntries(fields));
+    return objectOf(name, Object.fromEntries(fields));
   }
   if (name === "adapter") {
-    return thing(name, {
+    return objectOf(name, {
       type: native("", () => macros.engine),
       quote: native("identifier", (identifier) => quoteName(textOf(identifier))),
       dispatch: native(
@@ -99,11 +111,11 @@ function lookUp(name: string, lookup: Lookup): Item | undefined {
   }
   const members = name === macros.project ? macros.own : builtInPackage(name, macros.engine);
   if (members) {
-    return new Thing(name, (member) =>
+    return new PyObject(name, (member) =>
       memberOf(member, { ...lookup, members }) ??
-        lacking(member, { owner: name, known: [...members.keys()] }));
+        missingMember(member, { owner: name, known: [...members.keys()] }));
   }
-  if (ASKS_DATABASE.has(name) || LEFT_OUT.has(name)) throw unsupported(name);
+  if (QUERIES_DATABASE.has(name) || UNSUPPORTED_GLOBALS.has(name)) throw unsupported(name);
   return memberOf(name, { ...lookup, members: builtInPackage("dbt", macros.engine) });
 }
 
@@ -118,7 +130,7 @@ function memberOf(
     try {
       return call(args, named);
     } catch (error) {
-      // With no place, the problem takes that of the call, which the user can change.
+      // Without a place, the problem is reported at the user's call instead of inside our macro.
       if (error instanceof Failure && error.problem.place?.file === BUILT_IN) {
         delete error.problem.place;
       }
@@ -132,7 +144,7 @@ function variantOf(name: string, { own, engine }: Macros): Macro | undefined {
   return own.get(`${engine}__${name}`) ?? own.get(`default__${name}`);
 }
 
-function dispatch(name: string, { macros, root, from }: Lookup & { from: Item }): Item {
+function dispatch(name: string, { macros, root, from }: Lookup & { from: PyValue }): PyValue {
   const variant = variantOf(name, macros);
   const members = builtInPackage(from === null ? "dbt" : textOf(from), macros.engine);
   const found = variant ? bind(variant, root) : memberOf(name, { macros, root, members });
@@ -143,22 +155,25 @@ function dispatch(name: string, { macros, root, from }: Lookup & { from: Item })
   );
 }
 
-function thing(owner: string, fields: Record<string, Item>): Thing {
-  return new Thing(
+function objectOf(owner: string, fields: Record<string, PyValue>): PyObject {
+  return new PyObject(
     owner,
     (name) =>
       Object.hasOwn(fields, name)
         ? fields[name]
-        : lacking(name, { owner, known: Object.keys(fields) }),
+        : missingMember(name, { owner, known: Object.keys(fields) }),
   );
 }
 
-function lacking(name: string, { owner, known }: { owner: string; known: string[] }): Missing {
-  return new Missing(() => unsupported(`${owner}.${name}`, nearest(name, known)));
+function missingMember(
+  name: string,
+  { owner, known }: { owner: string; known: string[] },
+): Undefined {
+  return new Undefined(() => unsupported(`${owner}.${name}`, nearest(name, known)));
 }
 
 function unsupported(name: string, near?: string): TemplateError {
-  if (ASKS_DATABASE.has(name.split(".").at(-1) ?? "")) {
+  if (QUERIES_DATABASE.has(name.split(".").at(-1) ?? "")) {
     return new TemplateError(
       `${name} is not supported: a template cannot ask the database`,
       "Write the values or columns out, or keep them in a variable.",
@@ -170,4 +185,28 @@ function unsupported(name: string, near?: string): TemplateError {
       ? `Did you mean "${near}"?`
       : "docs/macros.md lists what is. A macro of your own can stand in.",
   );
+}
+
+/** The file name in the place of every built-in macro. */
+const BUILT_IN = "<built-in>";
+
+const SOURCES = new Map([["dbt", dbt], ["dbt_utils", dbtUtils]]);
+const compiled = new Map<string, ReadonlyMap<string, Macro>>();
+
+/** A package's macros in an engine's dialect, compiled when first used. */
+function builtInPackage(
+  name: string,
+  engine: string,
+): ReadonlyMap<string, Macro> | undefined {
+  const source = SOURCES.get(name);
+  if (source === undefined) return;
+  const key = `${engine} ${name}`;
+  if (!compiled.has(key)) {
+    const macros = new Map(compile(source, BUILT_IN).macros.map((macro) => [macro.name, macro]));
+    for (const macro of compile(DIALECT_MACROS[engine] ?? "", BUILT_IN).macros) {
+      if (macros.has(macro.name) || macro.name.startsWith("_")) macros.set(macro.name, macro);
+    }
+    compiled.set(key, macros);
+  }
+  return compiled.get(key);
 }

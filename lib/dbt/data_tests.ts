@@ -1,0 +1,239 @@
+/**
+ * Translates dbt's singular tests, enforced contracts and source freshness into tieout's tests.
+ * Also has what `generic_tests.ts` and `unit_tests.ts` share with those.
+ */
+
+import { type Declared, type DeclaredChecks, isRecord } from "../core/declared.ts";
+import { Failure } from "../core/diagnostic.ts";
+import { suggest } from "../core/names.ts";
+import { renderSql, type TemplateScope } from "../project/render.ts";
+import { tablesRead } from "../sql/reads.ts";
+import { configCalls, mergeSettings, type Settings } from "./configs.ts";
+import type { DbtFile, Layout } from "./layout.ts";
+import { columnTypeOf, type DbtNode } from "./nodes.ts";
+import { type Entry, ownLayers } from "./properties.ts";
+import {
+  attempt,
+  type DbtContext,
+  invalid,
+  listAt,
+  textAt,
+  translated,
+  unsupported,
+} from "./reading.ts";
+import type { DbtSource } from "./sources.ts";
+
+export interface TestContext {
+  layout: Layout;
+  scope: TemplateScope;
+  /** NULLs and empty tables fail, as they do in a checks file. */
+  strict?: boolean;
+  /** The disabled tables, in lower case. As in dbt, a test that reads one is disabled too. */
+  disabled: ReadonlySet<string>;
+}
+
+/** One of dbt's tests, as a query or as one of tieout's tests. */
+export type DbtTest =
+  & {
+    table: string;
+    origin: Declared;
+    /** The name that the user gave it. */
+    name?: string;
+    /** What its id ends in if it has no `name`. */
+    label: string;
+    /** Absent if dbt has no node for it. */
+    uniqueId?: string;
+  }
+  & (
+    | { sql: Record<string, unknown> }
+    | { kind: string; column?: string; options: Record<string, unknown> }
+  );
+
+/**
+ * The tests as a checks file would declare them. Repeated labels are numbered, since dbt allows
+ * tests that differ only in their arguments.
+ */
+export function declareTests(tests: readonly DbtTest[], rules: "dbt" | "strict"): DeclaredChecks[] {
+  const seen = new Map<string, number>();
+  return tests.map((test) => {
+    const id = `${test.table}.${test.name ?? test.label}`.toLowerCase();
+    const count = (seen.get(id) ?? 0) + 1;
+    seen.set(id, count);
+    const label = test.name ?? test.label;
+    const name = count === 1 ? label : `${label}_${count}`;
+    const head = { model: test.table, rules };
+    const declare = (body: object) => ({
+      ...translated({ ...head, ...body }, test.origin),
+      uniqueId: test.uniqueId,
+    });
+    if ("sql" in test) return declare({ tests: [{ ...test.sql, name }] });
+    const list = [{ [test.kind]: { ...test.options, name } }];
+    const body = test.column === undefined ? { tests: list } : { columns: { [test.column]: list } };
+    return declare(body);
+  });
+}
+
+/** A test's settings as tieout's options. */
+export function optionsOf({ severity, where, warn_if, error_if, tags }: Settings) {
+  return {
+    ...severity ? { severity: String(severity).toLowerCase() } : {},
+    ...where ? { where } : {},
+    ...warn_if ? { warn_if } : {},
+    ...error_if ? { error_if } : {},
+    ...Array.isArray(tags) && tags.length > 0 ? { tags } : {},
+  };
+}
+
+/** Keeps SQL that is rendered already from being rendered again. */
+export function escapeJinja(sql: string): string {
+  return /\{[{%#]/.test(sql) ? `{% raw %}${sql}{% endraw %}` : sql;
+}
+
+const TABLE_CALL = /^\s*(?:\{\{)?\s*(ref|source)\s*\(([^()]*)\)\s*(?:\}\})?\s*$/;
+
+/** The table of a value such as `ref('orders')`. Undefined for any other. Throws a `Failure`. */
+export function tableNamedBy(
+  declared: Declared,
+  { scope, disabled }: TestContext,
+): { name: string; enabled: boolean } | undefined {
+  const [, call, inside = ""] =
+    typeof declared.value === "string" && TABLE_CALL.exec(declared.value) ||
+    [];
+  if (!call) return;
+  const args = [...inside.matchAll(/(["'])(.*?)\1/g)].map(([, , text]) => text);
+  const label = args.join(".");
+  const name = call === "ref" ? args.at(-1) ?? "" : scope.sources?.get(label.toLowerCase());
+  if (name !== undefined) return { name, enabled: !disabled.has(name.toLowerCase()) };
+  const hint = suggest(label, scope.sources?.keys() ?? []);
+  throw new Failure(invalid(declared, `No source is named "${label}"`, hint));
+}
+
+/** dbt keeps test definitions and unit tests' rows in these. */
+const RESERVED_FOLDERS = ["generic", "fixtures"];
+
+/** The SQL files in the project's test folders. Each fails on the rows that it returns. */
+export function singularTests(entries: readonly Entry[], testContext: TestContext): DbtTest[] {
+  const { layout } = testContext;
+  return layout.files("test", /\.sql$/i)
+    .filter(({ folders: [first = ""] }) => !RESERVED_FOLDERS.includes(first))
+    .flatMap((file) => {
+      const entry = entries.find(({ name }) => name === file.name);
+      return attempt(layout.context, () => singularTest(file, entry, testContext)) ?? [];
+    });
+}
+
+function singularTest(
+  { name, path, file, folders }: DbtFile,
+  entry: Entry | undefined,
+  { layout, scope, disabled }: TestContext,
+): DbtTest | undefined {
+  const { context } = layout;
+  const place = { file, line: 1 };
+  const origin = { value: undefined, placeOf: () => place };
+  const { layers: own, config } = configCalls(place);
+  const tables = new Map([...[...disabled].map((name) => [name, name] as const), ...scope.tables]);
+  const text = context.files.read(path)?.text ?? "";
+  const { sql, refs } = renderSql(text, { ...scope, tables, place, functions: { config } });
+  const layers = [...layout.layers("data_tests", [...folders, name]), ...ownLayers(entry), ...own];
+  // dbt applies `where` only to a generic test's model.
+  const { where: _, ...settings } = mergeSettings(layers, { kind: "data_tests", context });
+  if (settings.enabled === false || refs.some((name) => disabled.has(name))) return;
+
+  // Every test belongs to a table, even one that reads none.
+  const candidates = [...refs, ...tablesRead(sql).map(({ name }) => name), ...scope.tables.keys()];
+  const [table = name] = candidates.flatMap((name) => scope.tables.get(name) ?? []);
+  const uniqueId = `test.${layout.name}.${name}`;
+  return {
+    table,
+    origin,
+    uniqueId,
+    label: name,
+    sql: { ...optionsOf(settings), sql: escapeJinja(sql) },
+  };
+}
+
+/** dbt leaves an enforced contract to the database. Here it becomes tests of the built table. */
+export function contractTests(
+  { name: table, entry, settings }: DbtNode,
+  context: DbtContext,
+): DbtTest[] {
+  if (!entry || !isRecord(settings.contract) || !settings.contract.enforced) return [];
+  const columns = listAt(entry, "columns").map((column) => ({
+    column,
+    name: textAt(column, "name") ?? "",
+  }));
+  const types = columns.map(({ column, name }) => {
+    const type = columnTypeOf(textAt(column, "data_type") ?? "") ?? "any";
+    // Engines differ on whether a calculation gives a decimal or a float.
+    return [name, type === "decimal" || type === "float" ? "number" : type];
+  });
+  const options = { columns: Object.fromEntries(types) };
+  return [
+    { table, origin: entry, label: "contract", kind: "contract", options },
+    ...columns.flatMap(({ column, name }) =>
+      listAt(column, "constraints")
+        .flatMap((rule) => constraintTests(rule, { table, columns: [name], context }))
+    ),
+    ...listAt(entry, "constraints").flatMap((rule) => {
+      const columns = listAt(rule, "columns").map(({ value }) => String(value));
+      return constraintTests(rule, { table, columns, context });
+    }),
+  ];
+}
+
+function constraintTests(
+  origin: Declared,
+  { table, columns, context }: { table: string; columns: string[]; context: DbtContext },
+): DbtTest[] {
+  const type = textAt(origin, "type");
+  const test = (kind: string, options: Record<string, unknown> = {}, column?: string) => {
+    const label = `${column === undefined ? "" : `${column}.`}${kind}_constraint`;
+    return { table, origin, label, kind, column, options };
+  };
+  const notNull = columns.map((column) => test("not_null", {}, column));
+  const unique = columns.length === 1
+    ? test("unique", {}, columns[0])
+    : test("unique_combination_of_columns", { combination_of_columns: columns });
+  if (type === "not_null" && columns.length > 0) return notNull;
+  if (type === "unique") return [unique];
+  if (type === "primary_key") return [...notNull, unique];
+  if (type === "check") {
+    return [test("expression_is_true", { expression: textAt(origin, "expression") })];
+  }
+  unsupported(
+    { feature: String(type), what: `a ${type} constraint`, place: origin.placeOf() },
+    context,
+  );
+  return [];
+}
+
+/** What `dbt source freshness` checks, as a test like any other. */
+export function freshnessTests(
+  { name, entry, settings }: DbtSource,
+  context: DbtContext,
+): DbtTest[] {
+  const { filter, ...written } = isRecord(settings.freshness) ? settings.freshness : {};
+  // A table opts out of one of its group's limits with a null.
+  const limits = Object.entries(written)
+    .filter(([, limit]) => limit !== null && !(isRecord(limit) && limit.count === null));
+  if (limits.length === 0) return [];
+  const column = LOADED_AT_COLUMN.exec(String(settings.loaded_at_field ?? ""))?.slice(1).find(
+    Boolean,
+  );
+  if (column === undefined) {
+    unsupported({
+      feature: "freshness",
+      what: "freshness without a column to read it from",
+      place: entry.placeOf(),
+      instead: "Name a date or timestamp column as loaded_at_field.",
+    }, context);
+    return [];
+  }
+  const options = { ...Object.fromEntries(limits), ...filter ? { where: filter } : {} };
+  const label = `${column}.freshness`;
+  return [{ table: name, origin: entry, label, kind: "freshness", column, options }];
+}
+
+/** A column's name, which may be cast to a timestamp. */
+const LOADED_AT_COLUMN =
+  /^\s*(?:"?(\w+)"?(?:::timestamp)?|cast\(\s*"?(\w+)"?\s+as\s+timestamp\s*\))\s*$/i;
