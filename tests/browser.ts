@@ -2,21 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { testNeeding } from "./support.ts";
 
 const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
   .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));
 
-/** A test that is given Chromium's path. Without one it skips or, under `CI_STRICT`, fails. */
+/** A test that is given Chromium's path. */
 export function testWithChromiumPath(name, fn) {
-  const ignore = !CHROMIUM && !Deno.env.get("CI_STRICT");
-  Deno.test({
-    name: ignore ? `${name} (skipped: needs chromium on the PATH)` : name,
-    ignore,
-    async fn(t) {
-      if (!CHROMIUM) throw new Error("CI_STRICT is set, and chromium is not on the PATH");
-      await fn(CHROMIUM, t);
-    },
-  });
+  testNeeding(CHROMIUM ? undefined : "needs chromium on the PATH", name, (t) => fn(CHROMIUM, t));
 }
 
 /** A test that is given a browser. */

@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 export const ROOT = resolve(import.meta.dirname, "..");
+const IS_STRICT = Boolean(Deno.env.get("CI_STRICT"));
 
 /** A path under the public data sets that lie beside the checkout, where they are present. */
 export function shared(...parts) {
@@ -17,14 +18,29 @@ export function shared(...parts) {
  * `CI_STRICT` it fails instead, unless the machine has no `../shared` at all.
  */
 export function testWithShared(folder, name, fn) {
-  const isMissing = !existsSync(shared(folder));
-  const isRequired = Boolean(Deno.env.get("CI_STRICT")) && existsSync(shared(".."));
-  const ignore = isMissing && !isRequired;
+  const missing = existsSync(shared(folder)) ? undefined : `needs ../shared/data/${folder}`;
+  testUnless(missing, { name, fn, isRequired: IS_STRICT && existsSync(shared("..")) });
+}
+
+/**
+ * A slow test that needs a server or a program. `missing` says what this machine lacks, if anything.
+ * The test then skips, and its name says why. Under `CI_STRICT` it fails instead.
+ */
+export function testNeeding(missing, name, fn) {
+  testUnless(missing, {
+    name: name.endsWith("@slow") ? name : `${name} @slow`,
+    fn,
+    isRequired: IS_STRICT,
+  });
+}
+
+function testUnless(missing, { name, fn, isRequired }) {
+  const ignore = missing !== undefined && !isRequired;
   Deno.test({
-    name: ignore ? `${name} (skipped: needs ../shared/data/${folder})` : name,
+    name: ignore ? `${name} (skipped: ${missing})` : name,
     ignore,
     async fn(t) {
-      if (isMissing) throw new Error(`CI_STRICT is set, and ../shared/data/${folder} is missing`);
+      if (missing !== undefined) throw new Error(`Cannot skip under CI_STRICT: ${missing}`);
       await fn(t);
     },
   });

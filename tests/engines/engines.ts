@@ -4,33 +4,30 @@ import { rmSync } from "node:fs";
 import { buildSnapshot } from "../../lib/build/build.ts";
 import { Gateway } from "../../lib/gateway/gateway.ts";
 import { loadProject } from "../../lib/project/project.ts";
+import { testNeeding } from "../support.ts";
 
+const EMBEDDED = ["sqlite", "duckdb"];
 const FIXTURES = new Map();
-for (const engine of ["sqlite", "duckdb", "postgres", "trino"]) {
+for (const engine of [...EMBEDDED, "postgres", "trino"]) {
   FIXTURES.set(engine, await import(`./${engine}/fixture.ts`));
 }
 
 /**
  * Registers a test for each engine. `fn` gets the engine's name, a `config` whose `engine` shares
- * nothing with any other test, and Deno's `step`. An engine whose server is missing is skipped with
- * the reason or, under `CI_STRICT`, fails.
+ * nothing with any other test, and Deno's `step`. On a server, it is a `testNeeding`.
  */
 export function forEachEngine(name, fn) {
   for (const [engine, { fresh, missing }] of FIXTURES) {
-    const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
-    Deno.test({
-      name: `${engine}: ${name}${ignore ? ` (skipped: ${missing})` : ""}`,
-      ignore,
-      async fn(test) {
-        if (missing !== undefined) throw new Error(`Cannot test ${engine}: ${missing}`);
-        const { settings, dispose } = await fresh();
-        try {
-          await fn({ engine, config: { engine: settings }, step: test.step });
-        } finally {
-          await dispose();
-        }
-      },
-    });
+    const run = async ({ step }) => {
+      const { settings, dispose } = await fresh();
+      try {
+        await fn({ engine, config: { engine: settings }, step });
+      } finally {
+        await dispose();
+      }
+    };
+    if (EMBEDDED.includes(engine)) Deno.test(`${engine}: ${name}`, run);
+    else testNeeding(missing, `${engine}: ${name}`, run);
   }
 }
 

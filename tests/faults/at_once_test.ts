@@ -27,7 +27,7 @@ const PAUSE = {
   }] };`,
 };
 
-Deno.test("checks, a release and a review at once each do their work", async () => {
+Deno.test("checks, a release and a review at once each do their work @slow", async () => {
   using folder = ledger("duckdb", HISTORY);
   const [one, two, ...others] = await Promise.all([
     ["check", "--format", "json"],
@@ -47,7 +47,7 @@ Deno.test("checks, a release and a review at once each do their work", async () 
   await assertTidy(folder);
 });
 
-Deno.test("a check that waited and is then killed leaves no report of the one before it", async () => {
+Deno.test("a check that waited and is then killed leaves no report of the one before it @slow", async () => {
   using folder = ledger("sqlite", PAUSE);
   await using first = start(folder, ["check"]);
   await first.says("paused");
@@ -66,7 +66,7 @@ Deno.test("a check that waited and is then killed leaves no report of the one be
   );
 });
 
-Deno.test("a rejection that is recorded while a release is being made stops it", async () => {
+Deno.test("a rejection that is recorded while a release is being made stops it @slow", async () => {
   using folder = ledger("sqlite", PAUSE);
   await using releasing = start(folder, ["release", "s"]);
   await releasing.says("paused");
@@ -78,7 +78,7 @@ Deno.test("a rejection that is recorded while a release is being made stops it",
 });
 
 for (const engine of ["sqlite", "duckdb"]) {
-  Deno.test(`${engine}: a source that is rewritten in place as it is read is not kept`, async () => {
+  Deno.test(`${engine}: a source that is rewritten in place as it is read is not kept @slow`, async () => {
     using folder = ledger(engine);
     const path = folder.path("data/sales.csv");
     const overwrite = (csv) => {

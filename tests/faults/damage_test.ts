@@ -41,7 +41,7 @@ function digestIn(folder) {
 for (const [engine, edit] of Object.entries(EDITORS)) {
   const snapshot = `.tieout/snapshot.${engine}`;
 
-  Deno.test(`${engine}: no file of the cache is believed once it is cut or overwritten`, async () => {
+  Deno.test(`${engine}: no file of the cache is believed once it is cut or overwritten @slow`, async () => {
     using folder = ledger(engine);
     folder.load("red");
     await folder.check();
@@ -58,7 +58,7 @@ for (const [engine, edit] of Object.entries(EDITORS)) {
     }
   });
 
-  Deno.test(`${engine}: rows that are edited in the snapshot or its copy turn nothing green`, async () => {
+  Deno.test(`${engine}: rows that are edited in the snapshot or its copy turn nothing green @slow`, async () => {
     using folder = ledger(engine);
     folder.load("red");
     await folder.check();
@@ -74,7 +74,7 @@ for (const [engine, edit] of Object.entries(EDITORS)) {
     assert.ok((await folder.check()).tables.every(({ reused }) => reused));
   });
 
-  Deno.test(`${engine}: an older snapshot gives its incremental rows, and nothing else`, async () => {
+  Deno.test(`${engine}: an older snapshot gives its incremental rows, and nothing else @slow`, async () => {
     using folder = ledger(engine, HISTORY);
     using backup = project();
     await folder.check();
@@ -99,7 +99,7 @@ for (const [engine, edit] of Object.entries(EDITORS)) {
     assert.equal(loadsTakenIn(edited), 2);
   });
 
-  Deno.test(`${engine}: a snapshot that cannot be opened is set aside, and stops the run`, async () => {
+  Deno.test(`${engine}: a snapshot that cannot be opened is set aside, and stops the run @slow`, async () => {
     using folder = ledger(engine, HISTORY);
     await folder.check();
     const damaged = readFileSync(folder.path(snapshot)).fill(7, 0, 20);
@@ -118,7 +118,7 @@ for (const [engine, edit] of Object.entries(EDITORS)) {
   });
 }
 
-Deno.test("duckdb: an increment outlives the loss of the write-ahead log", async () => {
+Deno.test("duckdb: an increment outlives the loss of the write-ahead log @slow", async () => {
   using folder = ledger("duckdb", HISTORY);
   await folder.check();
   folder.load("red");
@@ -138,7 +138,7 @@ Deno.test("DuckDB's trouble with a disk or a lock is no damage, whatever the fil
   assert.deepEqual(messages.filter(isDamage), []);
 });
 
-Deno.test("damage inside the audit log stops a release and fails verify, and stays as found", async () => {
+Deno.test("damage inside the audit log stops a release and fails verify, and stays as found @slow", async () => {
   using folder = ledger("sqlite");
   await release("s", { project: folder.dir, label: "first" });
   const path = folder.path(".tieout/audit/s.jsonl");

@@ -6,6 +6,7 @@ import { mock } from "node:test";
 import { release } from "../../lib/release/release.ts";
 import { recordDecision } from "../../lib/review/decision.ts";
 import { verify } from "../../lib/release/verify.ts";
+import { testNeeding } from "../support.ts";
 import { assertRefused, finish } from "./command.ts";
 import {
   assertNoOtherReport,
@@ -24,8 +25,7 @@ const canMount =
     .status === 0;
 
 function testWithMounts(name, fn) {
-  const ignore = !canMount && !Deno.env.get("CI_STRICT");
-  Deno.test({ name: ignore ? `${name} (skipped: needs unshare --mount)` : name, ignore, fn });
+  testNeeding(canMount ? undefined : "needs unshare --mount", name, fn);
 }
 
 /** Moves the project to a disk with only `kib` free, and back. The shell stays in the folder below. */
@@ -109,7 +109,8 @@ testWithMounts(
 );
 
 Deno.test({
-  name: "a result that cannot be printed is exit 2, and leaves no green report (needs /dev/full)",
+  name:
+    "a result that cannot be printed is exit 2, and leaves no green report (needs /dev/full) @slow",
   ignore: !existsSync("/dev/full"),
   async fn() {
     using folder = ledger("sqlite");
@@ -121,7 +122,7 @@ Deno.test({
   },
 });
 
-Deno.test("decisions, log entries and releases are forced to disk, with their names", async () => {
+Deno.test("decisions, log entries and releases are forced to disk, with their names @slow", async () => {
   using folder = ledger("sqlite");
   const synced = new Set();
   const spies = ["sync", "syncData"].map((name) => {

@@ -62,7 +62,7 @@ async function killAtPoints({ count, under }, trial) {
   console.log(`${kills} of ${points.length} runs were killed before they ended`);
 }
 
-forEachEngine("a check that is killed at any point costs only itself", async (test) => {
+forEachEngine("a check that is killed at any point costs only itself @slow", async (test) => {
   using folder = ledger(test.config.engine, HISTORY);
   await folder.check();
   const count = test.engine === "trino" ? 1 : 3;
@@ -81,7 +81,7 @@ forEachEngine("a check that is killed at any point costs only itself", async (te
   });
 });
 
-Deno.test("a review that is killed records its whole decision or none, and keeps the rest", async () => {
+Deno.test("a review that is killed records its whole decision or none, and keeps the rest @slow", async () => {
   using folder = ledger("sqlite");
   const file = "sessions/s/approvals.csv";
   const approval = { project: folder.dir, step: "S1", decision: "approve", reviewer: "first" };
@@ -104,7 +104,7 @@ Deno.test("a review that is killed records its whole decision or none, and keeps
   });
 });
 
-Deno.test("a release that is killed is whole or absent, and earlier ones stand", async () => {
+Deno.test("a release that is killed is whole or absent, and earlier ones stand @slow", async () => {
   using folder = ledger("sqlite");
   const options = (label) => ({ project: folder.dir, label });
   const labels = ["first"];

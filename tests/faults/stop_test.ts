@@ -14,7 +14,7 @@ async function assertInterrupted(command) {
   assert.deepEqual([signal, stdout, stderr.replace(`${LOADED}\n`, "")], ["SIGINT", "", ""]);
 }
 
-Deno.test("Ctrl-C stops an assert that never returns, and the next run is sound", async () => {
+Deno.test("Ctrl-C stops an assert that never returns, and the next run is sound @slow", async () => {
   using folder = ledger("sqlite", {
     "checks/spin.ts": `export default { model: "sales", tests: [{
       name: "spin",
@@ -64,7 +64,7 @@ trinoTest(
   },
 );
 
-testOnLinux("DuckDB's query process dies with a parent that is killed", async () => {
+testOnLinux("DuckDB's query process dies with a parent that is killed @slow", async () => {
   using folder = ledger("duckdb");
   await using command = start(folder, ["query", ENDLESS]);
   // The query runs on threads of DuckDB's own, which only the whole process's count includes.
@@ -73,30 +73,33 @@ testOnLinux("DuckDB's query process dies with a parent that is killed", async ()
   await assertLeavesNoProcess(command, command.kill);
 });
 
-testOnLinux("an MCP server that is killed takes its worker and a runaway query along", async () => {
-  using folder = ledger("sqlite");
-  await using command = start(folder, ["mcp"]);
-  const clientInfo = { name: "test", version: "1" };
-  const input = command.stdin.getWriter();
-  for (
-    const message of [
-      {
-        id: 1,
-        method: "initialize",
-        params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
-      },
-      { method: "notifications/initialized" },
-      { id: 2, method: "tools/call", params: { name: "run_sql", arguments: { sql: ENDLESS } } },
-    ]
-  ) {
-    await input.write(
-      new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`),
-    );
-  }
-  input.releaseLock();
-  await untilRunaway(command);
-  await assertLeavesNoProcess(command, command.kill);
-});
+testOnLinux(
+  "an MCP server that is killed takes its worker and a runaway query along @slow",
+  async () => {
+    using folder = ledger("sqlite");
+    await using command = start(folder, ["mcp"]);
+    const clientInfo = { name: "test", version: "1" };
+    const input = command.stdin.getWriter();
+    for (
+      const message of [
+        {
+          id: 1,
+          method: "initialize",
+          params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
+        },
+        { method: "notifications/initialized" },
+        { id: 2, method: "tools/call", params: { name: "run_sql", arguments: { sql: ENDLESS } } },
+      ]
+    ) {
+      await input.write(
+        new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`),
+      );
+    }
+    input.releaseLock();
+    await untilRunaway(command);
+    await assertLeavesNoProcess(command, command.kill);
+  },
+);
 
 /** A model that starts a program of its own, as a wrapper script does, and never answers. */
 const SILENT = {
@@ -104,7 +107,7 @@ const SILENT = {
   command: ["sh", "-c", "cat >/dev/null; sleep 600 & >asked; wait"],
 };
 
-testOnLinux("a model's command and its children end with a killed tieout", async () => {
+testOnLinux("a model's command and its children end with a killed tieout @slow", async () => {
   using folder = ledger("sqlite");
   folder.write({ "tieout.config.ts": configOf("sqlite", { copilot: { model: SILENT } }) });
   await using command = start(folder, ["ask", "How many sales?"]);

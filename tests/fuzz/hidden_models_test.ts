@@ -224,25 +224,28 @@ function openPartsOfTwins(models, { config, hide }) {
 const differing = ([first, second]) =>
   [...first.keys()].filter((name) => !isDeepStrictEqual(first.get(name), second.get(name)));
 
-forEachEngine("no open column of a model depends on a hidden value", async ({ engine, config }) => {
-  const models = await modelsOf(engine, engine === "trino" ? 3 : 25);
-  // The source's column is hidden only because the listed one is made from it.
-  const twins = await openPartsOfTwins(models, { config, hide: ["mailing.address"] });
-  assertNone(differing(twins).map((name) => ({ name, sql: models.get(name)?.sql })));
+forEachEngine(
+  "no open column of a model depends on a hidden value @slow",
+  async ({ engine, config }) => {
+    const models = await modelsOf(engine, engine === "trino" ? 3 : 25);
+    // The source's column is hidden only because the listed one is made from it.
+    const twins = await openPartsOfTwins(models, { config, hide: ["mailing.address"] });
+    assertNone(differing(twins).map((name) => ({ name, sql: models.get(name)?.sql })));
 
-  const columns = [...models].flatMap(([name, { sql, holds }]) =>
-    NAMES.map((column, i) => (
-      { sql, column, holds: holds[i], isOpen: twins[0].get(name).open.includes(column) }
-    ))
-  );
-  assertNone(columns.filter(({ holds, isOpen }) => holds && isOpen));
-  assert.ok(columns.some(({ holds }) => holds));
-  const clean = columns.filter(({ holds }) => !holds);
-  const count = clean.filter(({ isOpen }) => isOpen).length;
-  assertShare("columns with nothing hidden were open", { count, of: clean.length, atLeast: 0.9 });
-});
+    const columns = [...models].flatMap(([name, { sql, holds }]) =>
+      NAMES.map((column, i) => (
+        { sql, column, holds: holds[i], isOpen: twins[0].get(name).open.includes(column) }
+      ))
+    );
+    assertNone(columns.filter(({ holds, isOpen }) => holds && isOpen));
+    assert.ok(columns.some(({ holds }) => holds));
+    const clean = columns.filter(({ holds }) => !holds);
+    const count = clean.filter(({ isOpen }) => isOpen).length;
+    assertShare("columns with nothing hidden were open", { count, of: clean.length, atLeast: 0.9 });
+  },
+);
 
-Deno.test("such models do tell the twins apart once nothing is hidden", async () => {
+Deno.test("such models do tell the twins apart once nothing is hidden @slow", async () => {
   const models = await modelsOf("sqlite", 10);
   const count = differing(await openPartsOfTwins(models, { hide: [] })).length;
   assertShare("models differed", { count, of: models.size, atLeast: 0.5 });

@@ -57,7 +57,7 @@ async function answerTo(sql, gateway) {
 const differing = (answers) =>
   answers.filter(({ first, second }) => !isDeepStrictEqual(first, second));
 
-forEachEngine("no answer or error depends on a hidden value", async ({ engine, config }) => {
+forEachEngine("no answer or error depends on a hidden value @slow", async ({ engine, config }) => {
   const queries = await fc.sample(QUERIES, runs(engine === "trino" ? 12 : 80));
   const answers = await answersOfTwins(queries, { config, hide: HIDDEN });
   assertNone(differing(answers));
@@ -67,7 +67,7 @@ forEachEngine("no answer or error depends on a hidden value", async ({ engine, c
   }
 });
 
-Deno.test("such queries do tell the twins apart once the columns are allowed", async () => {
+Deno.test("such queries do tell the twins apart once the columns are allowed @slow", async () => {
   const answers = await answersOfTwins(await fc.sample(QUERIES, runs(60)), { hide: [] });
   assert.ok(differing(answers).length > 0);
   assertShare("answers differed", {

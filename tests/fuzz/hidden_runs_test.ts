@@ -219,7 +219,7 @@ async function compareTwins(options) {
   return { faults: faultsIn(first.texts, second.texts), checks: first.result.checks };
 }
 
-forEachEngine("no file of a run depends on a hidden value", async ({ engine, config }) => {
+forEachEngine("no file of a run depends on a hidden value @slow", async ({ engine, config }) => {
   const hide = ["riders.email", "riders.salary", "riders.born"];
   const { faults, checks } = await compareTwins({ config, hide, size: engine === "trino" ? 1 : 8 });
   assertNone(faults);
@@ -227,7 +227,7 @@ forEachEngine("no file of a run depends on a hidden value", async ({ engine, con
   assertShare("tests found offending rows", { count, of: checks.length, atLeast: 0.15 });
 });
 
-Deno.test("the twins' files do differ once the columns are allowed", async () => {
+Deno.test("the twins' files do differ once the columns are allowed @slow", async () => {
   const { faults } = await compareTwins({ hide: [], size: 3 });
   const differing = faults.map(({ name }) => name);
   for (const name of ["results.json", "junit.xml", "report.html", "audit/note.jsonl"]) {

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import * as fc from "fast-check";
 import { Failure } from "../../lib/core/diagnostic.ts";
 import { renderJinja } from "../../lib/template/jinja.ts";
+import { testNeeding } from "../support.ts";
 import { assertNone, assertShare, oneOf, runs, soup, text } from "./support.ts";
 
 const JINJA2 = `
@@ -128,27 +129,21 @@ const { body } = fc.letrec((tie) => {
 });
 const templates = text`{% set valueOf, toString = 4, 'Hi' %}${body}`;
 
-const ignore = askJinja2([]).status !== 0 && !Deno.env.get("CI_STRICT");
+const missing = askJinja2([]).status === 0 ? undefined : "needs python3 with jinja2";
 
-Deno.test({
-  name: `a template that renders here and in Jinja2 gives one text${
-    ignore ? " (skipped: needs python3 with jinja2)" : ""
-  }`,
-  ignore,
-  async fn() {
-    const sample = await fc.sample(templates, runs(400));
-    const references = JSON.parse(askJinja2(sample).stdout);
-    const valid = sample
-      .map((template, i) => ({ template, ours: render(template), reference: references[i] }))
-      .filter(({ reference }) => reference !== null);
-    const rendered = valid.filter(({ ours }) => ours !== undefined);
-    assertNone(rendered.filter(({ ours, reference }) => ours !== reference));
-    assertShare("templates rendered in both", {
-      count: rendered.length,
-      of: sample.length,
-      atLeast: 0.8,
-    });
-  },
+testNeeding(missing, "a template that renders here and in Jinja2 gives one text", async () => {
+  const sample = await fc.sample(templates, runs(400));
+  const references = JSON.parse(askJinja2(sample).stdout);
+  const valid = sample
+    .map((template, i) => ({ template, ours: render(template), reference: references[i] }))
+    .filter(({ reference }) => reference !== null);
+  const rendered = valid.filter(({ ours }) => ours !== undefined);
+  assertNone(rendered.filter(({ ours, reference }) => ours !== reference));
+  assertShare("templates rendered in both", {
+    count: rendered.length,
+    of: sample.length,
+    atLeast: 0.8,
+  });
 });
 
 Deno.test("a template with a piece cut out or put in renders, or is refused with its place", async () => {

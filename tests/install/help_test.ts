@@ -8,7 +8,7 @@ async function help(...command) {
   return { stdout, examples: stdout.match(/(?<=^ {2})tieout .*/gm) ?? [] };
 }
 
-Deno.test("each command has examples, which a shell and then the command accept", async () => {
+Deno.test("each command has examples, which a shell and then the command accept @slow", async () => {
   const program = await help();
   const commands = program.stdout.match(/^Commands:\n(.*?)\n\n/ms)[1]
     .match(/(?<=^ {2})(?!help )\w+/gm);

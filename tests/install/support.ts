@@ -4,24 +4,16 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "yaml";
-import { project, ROOT } from "../support.ts";
+import { project, ROOT, testNeeding } from "../support.ts";
 
 const PATH = Deno.env.get("PATH");
 
-/** Without one of `programs` the test skips or, under `CI_STRICT`, fails. */
+/** A test that needs each of `programs`. */
 export function testWith(programs, name, fn) {
   const missing = programs.find((program) =>
     !PATH.split(":").some((folder) => existsSync(join(folder, program)))
   );
-  const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
-  Deno.test({
-    name: ignore ? `${name} (skipped: needs ${missing})` : name,
-    ignore,
-    fn(test) {
-      assert.equal(missing, undefined, `CI_STRICT is set, and ${missing} is not on the PATH`);
-      return fn(test);
-    },
-  });
+  testNeeding(missing && `needs ${missing} on the PATH`, name, fn);
 }
 
 export async function shell(script, { cwd, env } = {}) {

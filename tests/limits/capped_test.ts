@@ -10,7 +10,7 @@ const CPU_SECONDS = 120;
 const FOLDER = join(import.meta.dirname, "capped");
 
 for (const file of readdirSync(FOLDER)) {
-  Deno.test(`${file} passes in ${HEAP_MB} MB of heap and ${CPU_SECONDS} s of CPU`, async () => {
+  Deno.test(`${file} passes in ${HEAP_MB} MB of heap and ${CPU_SECONDS} s of CPU @slow`, async () => {
     const test = [Deno.execPath(), "test", "-A", "--no-check", join(FOLDER, file)];
     const { code, signal, stdout, stderr } = await new Deno.Command("sh", {
       args: ["-c", `ulimit -t ${CPU_SECONDS} && exec "$@"`, "sh", ...test],

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { query } from "../../../lib/workspace/query.ts";
 import { run } from "../../../lib/workspace/run.ts";
 import { until } from "../../processes.ts";
-import { project } from "../../support.ts";
+import { project, testNeeding } from "../../support.ts";
 import { fresh, missing } from "./fixture.ts";
 
 /**
@@ -13,33 +13,27 @@ import { fresh, missing } from "./fixture.ts";
  * a query as that program prints them for the building login.
  */
 export function testPostgres(name, fn) {
-  const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
-  Deno.test({
-    name: `postgres: ${name}${ignore ? ` (skipped: ${missing})` : ""}`,
-    ignore,
-    async fn() {
-      if (missing !== undefined) throw new Error(`Cannot test postgres: ${missing}`);
-      const { settings, admin, dispose } = await fresh();
-      using folder = project();
-      const configure = ({ engine, ...rest } = {}) =>
-        folder.write({ "tieout.config.ts": { engine: { ...settings, ...engine }, ...rest } });
-      configure();
-      try {
-        await fn({
-          settings,
-          admin,
-          folder,
-          configure,
-          owner: settings.user,
-          reader: settings.gateway.user,
-          psql: (sql) => psql(sql, settings),
-          check: (options) => run({ project: folder.dir, ...options }),
-          ask: (sql) => query(sql, { project: folder.dir }),
-        });
-      } finally {
-        await dispose();
-      }
-    },
+  testNeeding(missing, `postgres: ${name}`, async () => {
+    const { settings, admin, dispose } = await fresh();
+    using folder = project();
+    const configure = ({ engine, ...rest } = {}) =>
+      folder.write({ "tieout.config.ts": { engine: { ...settings, ...engine }, ...rest } });
+    configure();
+    try {
+      await fn({
+        settings,
+        admin,
+        folder,
+        configure,
+        owner: settings.user,
+        reader: settings.gateway.user,
+        psql: (sql) => psql(sql, settings),
+        check: (options) => run({ project: folder.dir, ...options }),
+        ask: (sql) => query(sql, { project: folder.dir }),
+      });
+    } finally {
+      await dispose();
+    }
   });
 }
 

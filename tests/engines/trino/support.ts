@@ -1,25 +1,18 @@
-import { project } from "../../support.ts";
+import { project, testNeeding } from "../../support.ts";
 import { administer, fresh, missing } from "./fixture.ts";
 
 /** A test on the real Trino. `fn` gets fresh settings, and a project whose config has them. */
 export function trinoTest(name, fn) {
-  const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
-  Deno.test({
-    name: `trino: ${name}${ignore ? ` (skipped: ${missing})` : ""}`,
-    ignore,
-    async fn() {
-      if (missing !== undefined) throw new Error(`Cannot test trino: ${missing}`);
-      const { settings, dispose } = await fresh();
-      using folder = project();
-      const configure = (more) =>
-        folder.write({ "tieout.config.ts": { engine: settings, ...more } });
-      configure();
-      try {
-        await fn({ settings, folder, configure });
-      } finally {
-        await dispose();
-      }
-    },
+  testNeeding(missing, `trino: ${name}`, async () => {
+    const { settings, dispose } = await fresh();
+    using folder = project();
+    const configure = (more) => folder.write({ "tieout.config.ts": { engine: settings, ...more } });
+    configure();
+    try {
+      await fn({ settings, folder, configure });
+    } finally {
+      await dispose();
+    }
   });
 }
 

@@ -1,0 +1,23 @@
+/**
+ * `deno task test` loads the test files in a few parts. Deno would give each file an isolate, in
+ * which to compile `lib/` and start query processes anew, and that costs more than most files' tests.
+ */
+
+import { globSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { ROOT } from "../support.ts";
+
+/** Registers the tests of the part at `path`. Each test file is in exactly one part. */
+export async function loadPart(path) {
+  const parts = globSync("part_*.ts", { cwd: import.meta.dirname }).sort();
+  const part = parts.indexOf(basename(path));
+  const files = globSync("tests/**/*_test.ts", { cwd: ROOT }).sort();
+  for (const file of files.filter((_, index) => index % parts.length === part)) {
+    try {
+      await import(pathToFileURL(join(ROOT, file)).href);
+    } catch (error) {
+      Deno.test(`${file} loads`, () => Promise.reject(error));
+    }
+  }
+}
