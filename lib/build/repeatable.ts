@@ -1,7 +1,7 @@
 /** Whether an earlier answer to some SQL still stands while the tables it reads are unchanged. */
 
-import { outlineOf } from "../sql/reads.ts";
-import { codeOf, isName, syntaxOf } from "../sql/tokens.ts";
+import { parseSql } from "../sql/parse.ts";
+import { codeOf, syntaxOf } from "../sql/tokens.ts";
 import { isVolatile } from "../sql/volatile.ts";
 
 /**
@@ -20,15 +20,13 @@ const OUTSIDE_FUNCTIONS = new RegExp(`^(${
 })$`);
 /** The same, without parentheses. */
 const OUTSIDE_WORDS = /^(current_(catalog|schema|path|role|user)|session_user|regclass)$/;
-/** DuckDB's statements that read a table which `outlineOf` does not find. */
-const OTHER_READS = /^(describe|pivot_wider|pivot_longer)$/;
 
 /** False for SQL that reads the clock, draws random numbers, or reads more than `tables`. */
 export function isRepeatable(sql: string, tables: readonly string[]): boolean {
   if (isVolatile(sql) || reachesOutside(sql)) return false;
   const known = new Set(tables.map((name) => name.toLowerCase()));
   // A name with a schema is the server's own table, even if one of the project's shares it.
-  return outlineOf(sql).mentions.every(({ isCte, token, offset }) =>
+  return parseSql(sql).references.every(({ isCte, token, offset }) =>
     isCte || offset === token.offset && known.has(token.value)
   );
 }
@@ -42,7 +40,6 @@ function reachesOutside(sql: string): boolean {
     const after = syntaxOf(tokens[i + 1]);
     if (after === ".") return before === "as" || before === ":" && syntaxOf(tokens[i - 2]) === ":";
     if (OUTSIDE_WORDS.test(syntaxOf(token))) return true;
-    if (OTHER_READS.test(syntaxOf(token)) && isName(tokens[i + 1])) return true;
     if (after !== "(") return false;
     // As a table function it takes a table, and as an aggregate a column.
     if (token.value === "histogram") return before === "from" || before === "join";

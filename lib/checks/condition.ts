@@ -4,75 +4,66 @@
  */
 
 import { Failure } from "../core/diagnostic.ts";
-import { codeOf, syntaxOf, type Token } from "../sql/tokens.ts";
+import { parseExpression } from "../sql/parse.ts";
+import { type Expression, operandsOf, type Operation } from "../sql/syntax.ts";
 
-/** A part of a condition, such as a lone column, that only its values can show to be one. */
-interface Doubt {
+/** A part of a condition, such as a lone column, whose values must show that it is true or false. */
+interface UncertainPart {
   /** SQL that a row meets if the part is neither true, false nor NULL there. */
-  isStray: string;
+  isNotBoolean: string;
   /** To be thrown if any row meets that. */
   failure: Failure;
 }
 
 const COMPARISON = /^(<|<=|=|==|<>|!=|>=|>)$/;
-const PREDICATE = /^(is|isnull|notnull|in|between|i?like|glob|regexp|match|similar|exists)$/;
-const ARITHMETIC = /^([-+*/%]|\|\|)$/;
+const PREDICATE = /^(not )?(is|in|between|i?like|glob|regexp|match|similar|escape)\b/;
+const ARITHMETIC = /^([-+*/%]|\*\*|\/\/|\|\|)$/;
 
-/** Throws a `Failure` if `condition` is plainly none, and returns what the rows have to settle. */
-export function doubtsAbout(condition: string): Doubt[] {
-  return operandsOf(codeOf(condition)).flatMap((operand) => {
-    const last = operand.at(-1)!;
-    const sql = condition.slice(operand[0]!.offset, last.offset + last.text.length);
-    // A string could be a hidden column's value.
-    const shown = sql.includes("'") ? "A part of the condition" : sql.replace(/\s+/g, " ");
-    const syntax = syntaxIn(outermost(operand));
-    const comparisons = syntax.filter((word) => COMPARISON.test(word)).length;
-    if (comparisons > 1) throw chained(shown);
-    if (comparisons === 1 || syntax.some((word) => PREDICATE.test(word))) return [];
-    const isLiteral = operand.length === 1 && (last.kind === "number" || last.kind === "string");
-    if (isLiteral || syntax.some((word) => ARITHMETIC.test(word))) throw notACondition(shown);
-    return [{ isStray: `(${sql}) not in (1 = 1, 1 = 0)`, failure: notACondition(shown) }];
+/**
+ * Throws a `Failure` if `condition` is plainly a value and not true or false. Returns the parts that
+ * only the rows can settle, which is the whole of a condition that cannot be parsed.
+ */
+export function checkCondition(condition: string): UncertainPart[] {
+  const whole = parseExpression(condition);
+  if (!whole) return [uncertain(condition, "\n")];
+  return operandsOf(whole, ["and", "or", "not"]).flatMap((part) => {
+    const sql = condition.slice(part.span!.start, part.span!.end);
+    const operators = bareOperationsIn(part).map(({ operator }) => operator);
+    const comparisons = operators.filter((operator) => COMPARISON.test(operator)).length;
+    if (comparisons > 1) throw chained(shown(sql));
+    const isPredicate = part.kind === "exists" || operators.some((one) => PREDICATE.test(one));
+    if (comparisons === 1 || isPredicate) return [];
+    const isValue = part.kind === "literal" && /^(number|string)$/.test(part.type) ||
+      operators.some((operator) => ARITHMETIC.test(operator));
+    if (isValue) throw notACondition(shown(sql));
+    return [uncertain(sql)];
   });
 }
 
-/** What AND, OR and NOT join, at any depth of parentheses. */
-function operandsOf(tokens: Token[]): Token[][] {
-  if (tokens.length === 0) return [];
-  const outer = outermost(tokens);
-  let isBetween = false;
-  for (const token of outer) {
-    const word = syntaxOf(token);
-    if (word === "or" || word === "and" && !isBetween) {
-      const at = tokens.indexOf(token);
-      return [...operandsOf(tokens.slice(0, at)), ...operandsOf(tokens.slice(at + 1))];
+/** The operations of an expression that stand in no parentheses of their own. */
+function bareOperationsIn(expression: Expression): Operation[] {
+  const found = expression.kind === "operation" ? [expression] : [];
+  for (const { operands, span } of found) {
+    for (const operand of operands) {
+      // A span leaves out the expression's own parentheses, so a bare operand reaches an edge.
+      const isBare = operand.span?.start === span?.start || operand.span?.end === span?.end;
+      if (operand.kind === "operation" && isBare) found.push(operand);
     }
-    if (word === "between" || word === "and") isBetween = word === "between";
   }
-  const [first = "", second = ""] = tokens.map(syntaxOf);
-  if (first === "not") return operandsOf(tokens.slice(1));
-  const isEnclosed = first === "(" && outer.length === 1 && !/^(select|with)$/.test(second);
-  return isEnclosed ? operandsOf(tokens.slice(1, -1)) : [tokens];
+  return found;
 }
 
-/** The tokens outside all parentheses and CASEs. Of each of those, only the opening one is kept. */
-function outermost(tokens: Token[]): Token[] {
-  const closers: string[] = [];
-  return tokens.filter((token) => {
-    const word = syntaxOf(token);
-    const isOutside = closers.length === 0;
-    if (word === "(") closers.push(")");
-    else if (word === "case") closers.push("end");
-    else if (word === closers.at(-1)) closers.pop();
-    return isOutside;
-  });
+/** `ending` closes a comment that the SQL may end with. */
+function uncertain(sql: string, ending = ""): UncertainPart {
+  return {
+    isNotBoolean: `(${sql}${ending}) not in (1 = 1, 1 = 0)`,
+    failure: notACondition(shown(sql)),
+  };
 }
 
-/** The words and operators, with `<=` and `->>` whole, though a token holds one symbol. */
-function syntaxIn(tokens: Token[]): string[] {
-  const text = tokens
-    .map((token) => token.kind === "symbol" ? token.text : ` ${syntaxOf(token)} `)
-    .join("");
-  return text.match(/->>?|[<>=!]+|\|\||[\p{L}\p{N}_]+|\S/gu) ?? [];
+/** A string in the SQL could be a hidden column's value. */
+function shown(sql: string): string {
+  return sql.includes("'") ? "A part of the condition" : sql.replace(/\s+/g, " ");
 }
 
 function notACondition(shown: string): Failure {

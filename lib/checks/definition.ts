@@ -7,7 +7,7 @@ import { z } from "zod";
 import type { Row } from "../core/value.ts";
 import { counted, showCount } from "../core/wording.ts";
 import type { AssertionRunner } from "./assertion/runner.ts";
-import { doubtsAbout } from "./condition.ts";
+import { checkCondition } from "./condition.ts";
 import { excuseKnown } from "./known.ts";
 import { COMMON_OPTIONS, type CommonOptions } from "./options.ts";
 import { sampleOf } from "./sample.ts";
@@ -86,11 +86,13 @@ export function rowRule<L extends Level, S extends Shape>(
     const holds = `(${rule.holds(scope, args)})`;
     const offends = args.allow_null ? `not ${holds}` : `not coalesce(${holds}, 1 = 0)`;
     const sql = `select * from ${scope.from} where ${offends}`;
-    const doubts = doubtsAbout(holds);
+    const uncertain = checkCondition(holds);
     return {
-      counts: [offends, ...doubts.map(({ isStray }) => isStray)],
+      counts: [offends, ...uncertain.map(({ isNotBoolean }) => isNotBoolean)],
       async find(count) {
-        for (const { isStray, failure } of doubts) if (count(isStray) > 0) throw failure;
+        for (const { isNotBoolean, failure } of uncertain) {
+          if (count(isNotBoolean) > 0) throw failure;
+        }
         const failures = count(offends);
         const describe = inRows(rule.offence(scope, args), failures);
         if (failures === 0) return { failures, describe };

@@ -10,7 +10,7 @@ import { namesIn } from "../sql/reads.ts";
 import { AssertionRunner } from "./assertion/runner.ts";
 import { runsOwnCode, type VerdictCache } from "./cache.ts";
 import { TYPE_MISMATCH } from "./comparison.ts";
-import { doubtsAbout } from "./condition.ts";
+import { checkCondition } from "./condition.ts";
 import type { Check } from "./plan.ts";
 import { type Counts, scan } from "./scan.ts";
 import { type Scope, scopeOf, sensitiveNear } from "./scope.ts";
@@ -135,7 +135,7 @@ function prepare(check: Check, { snapshot, assertions }: Context): Trial {
 function trialOf(check: Check, { snapshot, assertions }: Context): Trial {
   const { where } = check.options;
   const scope = scopeOf({ table: check.table, column: check.column, where }, snapshot);
-  const doubts = where ? doubtsAbout(where) : [];
+  const uncertain = where ? checkCondition(where) : [];
   const queries: string[] = [];
   const probe = check.test.probe(
     { ...recording(scope, { queries, check, snapshot }), assertions },
@@ -146,7 +146,7 @@ function trialOf(check: Check, { snapshot, assertions }: Context): Trial {
     where ? `case when ${where} then ${condition} else 1 = 0 end` : condition;
   const conditions = [
     ...where ? [where] : [],
-    ...doubts.map(({ isStray }) => isStray),
+    ...uncertain.map(({ isNotBoolean }) => isNotBoolean),
     ...probe.counts.map(narrowed),
   ];
   return {
@@ -158,7 +158,9 @@ function trialOf(check: Check, { snapshot, assertions }: Context): Trial {
           const run = () => conditions.forEach((condition) => countOf(condition, counts));
           await vetted(`select ${conditions} from ${scope.table.sql}`, { check, snapshot, run });
         }
-        for (const { isStray, failure } of doubts) if (countOf(isStray, counts) > 0) throw failure;
+        for (const { isNotBoolean, failure } of uncertain) {
+          if (countOf(isNotBoolean, counts) > 0) throw failure;
+        }
         const rows = where ? countOf(where, counts) : scope.table.rows;
         const finding = await probe.find((condition) => countOf(narrowed(condition), counts));
         if (finding.sql && spellsSensitiveValue(finding.sql, snapshot)) delete finding.sql;

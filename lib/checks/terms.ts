@@ -3,7 +3,7 @@
 import { findNamed } from "../core/names.ts";
 import type { ColumnType } from "../core/value.ts";
 import type { Dialect } from "../engines/engine.ts";
-import { codeOf, syntaxOf } from "../sql/tokens.ts";
+import { splitAtCommas } from "../sql/statements.ts";
 import { areComparable, mismatch } from "./comparison.ts";
 import type { SqlColumn, SqlTable } from "./scope.ts";
 
@@ -36,17 +36,7 @@ export function columnTerm(column: SqlColumn): Term {
 
 /** A `sqlExpression` that lists several, such as `(a, coalesce(b, 0))`, as one for each. */
 export function splitList(list: string): string[] {
-  const items: string[] = [];
-  let [depth, start] = [0, 1];
-  for (const token of codeOf(list)) {
-    const mark = syntaxOf(token);
-    if (mark === "(") depth++;
-    if (mark === ")") depth--;
-    if (depth > 1 || depth === 1 && mark !== ",") continue;
-    items.push(`(${list.slice(start, token.offset)})`);
-    start = token.offset + 1;
-  }
-  return items;
+  return splitAtCommas(list.slice(1, -1)).map((item) => `(${item})`);
 }
 
 export function isMoment(type: ColumnType): boolean {

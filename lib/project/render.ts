@@ -2,8 +2,7 @@
 
 import { Failure, type Place, showPlace } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
-import { ctesOf } from "../sql/reads.ts";
-import { renameCtes } from "../sql/rename.ts";
+import { ctesOf, renameCtes } from "../sql/reads.ts";
 import { quoteName } from "../sql/spelling.ts";
 import { tokenize } from "../sql/tokens.ts";
 import { type Globals, renderJinja, type TemplateFunction } from "../template/jinja.ts";

@@ -1,9 +1,13 @@
 /**
- * What a query reads, what each of its columns is made from, and the type of each operand.
- * `parse.ts` gives the syntax tree,
- * and this file resolves its names against the tables' columns, as far as those are known. Where a
- * name could mean several things it means all of them, and where it means nothing that is known,
- * the source is unknown. It informs, and is never the gateway's guard.
+ * The one analysis of SQL: what a query reads, what each of its columns is made from, and the type
+ * of each operand. It informs, and is never the gateway's guard.
+ *
+ * `tokens.ts` splits the text, and `parse.ts` makes the tree of `syntax.ts` from it, once for each
+ * query. Questions about structure alone read that tree (`reads.ts`, `order.ts`). This file also
+ * resolves its names against the tables' columns (`scope.ts`, `columns.ts`) and infers types
+ * (`types.ts`), which `misleading.ts` uses. A name that could mean several columns means all of
+ * them, and one that matches none has an unknown source. Jobs that need no structure stay on tokens
+ * (`statements.ts`, `params.ts`, `spelling.ts`, `volatile.ts`).
  */
 
 import { LIMITS } from "../core/limits.ts";
@@ -197,8 +201,9 @@ class Resolver {
         columns = (byName ? stackedByName : stackedByPosition)(columns, right.columns);
       }
       scope ??= new Scope(outer);
-      this.#all(query.ordering, scope);
-      for (const key of query.ordering) this.#type(key, scope);
+      const ordering = [...query.orderBy, ...query.limits];
+      this.#all(ordering, scope);
+      for (const key of ordering) this.#type(key, scope);
       const types = splitPlaced(columns)[0].map(({ type }) => type ?? UNKNOWN_TYPE);
       this.#operands.queries.set(query, types);
       this.#ctes = around;

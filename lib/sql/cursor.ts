@@ -21,6 +21,10 @@ export function joinOperators(tokens: readonly Token[]): Token[] {
   const joined: Token[] = [];
   for (let i = 0; i < tokens.length; i++) {
     const token = tokens[i]!;
+    if (token.kind !== "symbol" && token.kind !== "number") {
+      joined.push(token);
+      continue;
+    }
     const [sign, power] = [tokens[i + 1], tokens[i + 2]];
     if (
       /^\d[\d._]*e$/i.test(token.text) && /^[-+]$/.test(syntaxOf(sign)) && power?.kind === "number"
@@ -55,9 +59,26 @@ export class Cursor {
   readonly #tokens: readonly Token[];
   #at = 0;
   #depth = 0;
+  #levels?: number[];
 
   constructor(tokens: readonly Token[], protected readonly grammar: Grammar) {
     this.#tokens = tokens;
+  }
+
+  /** The index of the next token. */
+  protected get position(): number {
+    return this.#at;
+  }
+
+  /** How many parentheses are open before the token at `position`. */
+  protected levelAt(position: number): number {
+    if (!this.#levels) {
+      let open = 0;
+      const after = this.#tokens.map(syntaxOf)
+        .map((word) => open += word === "(" ? 1 : word === ")" ? -1 : 0);
+      this.#levels = [0, ...after];
+    }
+    return this.#levels[position]!;
   }
 
   protected get offset(): number {
@@ -156,15 +177,18 @@ export class Cursor {
   }
 
   protected nested<T>(inner: () => T): T {
-    if (++this.#depth > LIMITS.sqlNesting.most) {
+    if (this.#depth >= LIMITS.sqlNesting.most) {
       throw new UnreadableSql("it is nested too deeply", this.offset);
     }
-    const result = inner();
-    this.#depth--;
-    return result;
+    this.#depth++;
+    try {
+      return inner();
+    } finally {
+      this.#depth--;
+    }
   }
 
-  /** A string is never quoted, since it could be a hidden value. */
+  /** The message never quotes a string, since that could be a hidden value. */
   protected unexpected(): UnreadableSql {
     const token = this.peek();
     const what = !token ? "its end" : token.kind === "string" ? "a string" : `"${token.text}"`;

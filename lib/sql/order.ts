@@ -1,46 +1,41 @@
 /** What decides the order of a query's rows. */
 
-import { isName, type Placed, placed, syntaxOf } from "./tokens.ts";
-
-const AFTER_KEYS = /^(limit|offset|fetch|;)$/;
-const DIRECTION = /( (asc|desc))?( nulls (first|last))?$/;
+import { parseSql } from "./parse.ts";
+import { namesIn } from "./reads.ts";
+import { type Expression, selectsOf } from "./syntax.ts";
+import { codeOf } from "./tokens.ts";
 
 /**
  * Whether the outermost ORDER BY has a key that is not plainly one of the `shown` columns, by its
- * name, its place among `columns` or its expression.
+ * name, its place among `columns` or its expression. Any sort in SQL that cannot be parsed counts.
  */
 export function sortsByOthers(
   sql: string,
   { columns, shown }: { columns: readonly string[]; shown: readonly string[] },
 ): boolean {
-  const tokens = placed(sql);
-  const isOuter = (token: Placed, word: RegExp) => token.depth === 0 && word.test(syntaxOf(token));
-  const start = tokens.findLastIndex((token, i) =>
-    isOuter(token, /^order$/) && syntaxOf(tokens[i + 1]) === "by"
-  );
-  if (start < 0) return false;
-  const keys: Placed[][] = [[]];
-  for (const token of tokens.slice(start + 2)) {
-    if (isOuter(token, AFTER_KEYS)) break;
-    if (isOuter(token, /^,$/)) keys.push([]);
-    else keys.at(-1)!.push(token);
-  }
-
-  const spell = (some: Placed[]) => some.map(({ value }) => value).join(" ");
-  const selected = ` ${spell(tokens.slice(0, start))} `;
+  const { query } = parseSql(sql);
+  if (!query) return namesIn(sql).has("order");
   const names = shown.map((name) => name.toLowerCase());
-  const isShown = (key: Placed[]) => {
-    const text = spell(key).replace(DIRECTION, "");
+  const spell = ({ span }: Expression) =>
+    span && codeOf(sql.slice(span.start, span.end)).map(({ value }) => value).join(" ");
+  const shownItems = selectsOf(query).flatMap(({ items }) => items)
+    .flatMap(({ expression, alias }) => alias && names.includes(alias) && spell(expression) || []);
+  const isShown = (key: Expression) => {
+    const text = spell(key) ?? "";
     if (text === "all") return columns.every((name) => shown.includes(name));
-    if (/^\d+$/.test(text)) return shown.includes(columns[Number(text) - 1]!);
-    const isQualified = isName(key[0]) && syntaxOf(key[1]) === ".";
-    const bare = isQualified ? spell(key.slice(2)).replace(DIRECTION, "") : text;
-    return names.some((name) =>
-      name === bare ||
-      ["select", "distinct", ","].some((before) =>
-        ["as ", ""].some((as) => selected.includes(` ${before} ${text} ${as}${name} `))
-      )
-    );
+    if (key.kind === "literal") return shown.includes(columns[Number(text) - 1]!);
+    const column = key.kind === "brackets" ? key.name : key;
+    const isNamed = column.kind === "column" && column.path.length <= 2 &&
+      names.includes(column.path.at(-1)!);
+    return isNamed || shownItems.includes(text);
   };
-  return !keys.every(isShown);
+  return !query.orderBy.every(isShown);
+}
+
+/** Whether it may have an outermost ORDER BY, and surely has no outermost LIMIT, OFFSET or FETCH. */
+export function sortsWithoutLimit(sql: string): boolean {
+  const { query } = parseSql(sql);
+  if (query) return query.orderBy.length > 0 && !query.isLimited;
+  const words = namesIn(sql);
+  return words.has("order") && !["limit", "offset", "fetch"].some((word) => words.has(word));
 }

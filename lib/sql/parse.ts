@@ -1,6 +1,7 @@
 /**
  * Parses one SELECT in the dialect of SQLite, DuckDB, PostgreSQL or Trino, in time linear in its
  * length. It accepts more than any one engine does, so it never says that a query is valid.
+ * After syntax that it does not know it gives no tree, but reads on to find the tables.
  */
 
 import { LIMITS } from "../core/limits.ts";
@@ -18,17 +19,58 @@ import type {
   SetOperation,
   Table,
   TableBody,
+  TableReference,
   Term,
 } from "./syntax.ts";
+import { readString } from "./spelling.ts";
 import { codeOf, isName, type Token } from "./tokens.ts";
 
+/** It is shared between callers, so none may change it. */
+export type ParsedSql =
+  & {
+    /** In the order written. These two lists are filled even if there is an `error`. */
+    references: readonly TableReference[];
+    /** The name of each CTE, where it is defined. */
+    cteNames: readonly Token[];
+    /** The query and all its subqueries, inner ones first. Empty if there is an `error`. */
+    queries: readonly Query[];
+  }
+  & ({ query: Query; error?: undefined } | { query?: undefined; error: UnreadableSql });
+
+/** How many characters of SQL have their trees kept. */
+const CACHE_SIZE = 500_000;
+const CACHE = new Map<string, ParsedSql>();
+let cachedLength = 0;
+
+/** Many parts of a run ask about the same query, so recent results are kept. */
+export function parseSql(sql: string, grammar: Grammar = {}): ParsedSql {
+  const dependsOnGrammar = grammar.concatenatesFirst && /\|\||->|lambda/i.test(sql);
+  const key = `${dependsOnGrammar ? 1 : 0}${sql}`;
+  let parsed = CACHE.get(key);
+  if (parsed) return parsed;
+  parsed = new QueryParser(joinOperators(codeOf(sql)), grammar).statement();
+  if (sql.length > LIMITS.query.most) {
+    const error = new UnreadableSql("it is too long", 0);
+    parsed = { ...parsed, queries: [], query: undefined, error };
+  }
+  if ((cachedLength += key.length) > CACHE_SIZE) {
+    CACHE.clear();
+    cachedLength = key.length;
+  }
+  CACHE.set(key, parsed);
+  return parsed;
+}
+
 /** Throws an `UnreadableSql`. */
-export function parseQuery(sql: string, grammar: Grammar = {}): Query {
-  if (sql.length > LIMITS.query.most) throw new UnreadableSql("it is too long", 0);
-  const parser = new QueryParser(joinOperators(codeOf(sql)), grammar);
-  const query = parser.query();
-  parser.expectEnd();
+export function parseQuery(sql: string, grammar?: Grammar): Query {
+  const { query, error } = parseSql(sql, grammar);
+  if (error) throw error;
   return query;
+}
+
+/** Undefined unless the SQL is one expression, all of which is understood. */
+export function parseExpression(sql: string): Expression | undefined {
+  return new QueryParser(joinOperators(codeOf(sql)), {}).loneExpression();
 }
 
 const SET_OPERATORS = wordSet("union intersect except");
@@ -45,15 +87,137 @@ const AFTER_TABLE = new Set([
 const FETCH_WORDS = wordSet("first next row rows only with ties percent %");
 const SAMPLE_WORDS = wordSet("% percent rows reservoir bernoulli system repeatable");
 
+const AFTER_FROM = wordSet(`
+  select where group having window qualify order limit offset fetch union intersect except values`);
+/** The statements, other than SELECT, in which a table's name follows the first word. */
+const BEFORE_TABLE = wordSet("table summarize describe");
+
+/** Stands in for a query that could not be read, while the SQL around it is searched for tables. */
+const UNREAD: Query = {
+  offset: 0,
+  ctes: [],
+  isRecursive: false,
+  first: { kind: "values", offset: 0, rows: [] },
+  rest: [],
+  orderBy: [],
+  isLimited: false,
+  limits: [],
+};
+
 class QueryParser extends ExpressionParser {
+  readonly #references: TableReference[] = [];
+  readonly #cteNames: Token[] = [];
+  readonly #queries: Query[] = [];
+  readonly #visibleCtes = new Set<string>();
+  /** Of the innermost parentheses that hold a query or a join: the CTEs that they made visible. */
+  #ownCtes: string[] = [];
+  /** Of the same parentheses: the clause that is being read, which says what follows a comma. */
+  #clause: "with" | "with recursive" | "from" | "other" = "other";
+  /** The first syntax that was not understood. */
+  #error?: UnreadableSql;
+
+  statement(): ParsedSql {
+    const query = this.query();
+    while (this.accept(";"));
+    while (this.peek()) {
+      this.#error ??= this.unexpected();
+      if (!this.accept(")") && !this.accept(";")) this.query();
+    }
+    const names = { references: this.#references, cteNames: this.#cteNames };
+    return this.#error
+      ? { ...names, queries: [], error: this.#error }
+      : { ...names, queries: this.#queries, query };
+  }
+
+  loneExpression(): Expression | undefined {
+    const expression = this.#attempt(() => this.expression());
+    return this.#error || this.peek() ? undefined : expression;
+  }
+
   protected parserOf(tokens: Token[]): ExpressionParser {
     return new QueryParser(tokens, this.grammar);
   }
 
-  query(opening?: Query): Query {
+  /** It runs to a closing parenthesis, or to the end of the statement. */
+  protected query(opening?: Query): Query {
+    return this.#recovering(() => this.#query(opening)) ?? UNREAD;
+  }
+
+  /** Undefined, with the error recorded, if `read` meets syntax that it does not know. */
+  #attempt<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof UnreadableSql)) throw error;
+      this.#error ??= error;
+    }
+  }
+
+  /** Reads all that is left in the current parentheses. Undefined if it had to skip any of it. */
+  #recovering<T>(read: () => T): T | undefined {
+    const [start, outerCtes, outerClause] = [this.position, this.#ownCtes, this.#clause];
+    [this.#ownCtes, this.#clause] = [[], "other"];
+    const result = this.#attempt(() => {
+      const value = read();
+      if (this.peek() && !/^[);]$/.test(this.word())) throw this.unexpected();
+      return value;
+    });
+    if (result === undefined) this.#skipToTables(this.levelAt(start));
+    for (const name of this.#ownCtes) this.#visibleCtes.delete(name);
+    [this.#ownCtes, this.#clause] = [outerCtes, outerClause];
+    return result;
+  }
+
+  /** Skips to the end of the parentheses at `level`, parsing each table and subquery on the way. */
+  #skipToTables(level: number): void {
+    // A subquery that is nested too deeply is not parsed, and its FROM is met here.
+    let selectLevel = level;
+    while (this.peek() && this.word() !== ";") {
+      const [before, word, here] = [this.word(-1), this.word(), this.levelAt(this.position)];
+      if (here === level && word === ")") return;
+      if (word === "select") selectLevel = here;
+      const isOwn = here === level && before !== ".";
+      if (isOwn && AFTER_FROM.has(word)) this.#clause = "other";
+      const startsFrom = word === "from" && before !== "distinct" &&
+        (isOwn || here === selectLevel);
+      this.#attempt(() => {
+        if (word === "(" && this.startsQuery(1)) return this.parenthesized(() => this.query());
+        if (isOwn && word === "with" && before !== ")") return this.#query();
+        this.next();
+        if (startsFrom) this.#from();
+        else if (word === "join") this.#table();
+        else if (isOwn && word === "," && this.#clause === "from") this.#table();
+        else if (isOwn && word === "," && this.#clause !== "other") this.#cte();
+        else if ((word === "in" || BEFORE_TABLE.has(word)) && isName(this.peek())) {
+          if (!this.startsQuery() && !CLAUSE_WORDS.has(this.word())) this.noteTable();
+        }
+      });
+    }
+  }
+
+  protected noteTable(): TableReference | undefined {
+    let last = 0;
+    while (this.word(last + 1) === "." && this.peek(last + 2)) last += 2;
+    const token = this.#nameAt(last);
+    if (!token || this.word(last + 1) === "(") return;
+    const isCte = last === 0 && this.#visibleCtes.has(token.value);
+    const reference = { token, offset: this.offset, isCte, takesAlias: false };
+    this.#references.push(reference);
+    return reference;
+  }
+
+  /** SQLite and DuckDB take a string for a table's name, so its value is read as a name's is. */
+  #nameAt(ahead: number): Token | undefined {
+    const token = this.peek(ahead);
+    if (token?.text[0] === "'") return { ...token, value: readString(token.text).toLowerCase() };
+    return isName(token) ? token : undefined;
+  }
+
+  #query(opening?: Query): Query {
     const offset = opening?.offset ?? this.offset;
     const hasCtes = !opening && this.accept("with");
     const isRecursive = hasCtes && this.word(1) !== "as" && this.accept("recursive");
+    if (hasCtes) this.#clause = isRecursive ? "with recursive" : "with";
     const ctes = hasCtes ? this.list(() => this.#cte()) : [];
     const first: Term = opening ? { kind: "nested", offset, query: opening } : this.#term();
     const rest: SetOperation[] = [];
@@ -62,32 +226,49 @@ class QueryParser extends ExpressionParser {
       const byName = this.accept("by", "name");
       rest.push({ operator: word as SetOperation["operator"], byName, term: this.#term() });
     }
-    return { offset, ctes, isRecursive, first, rest, ...this.#ordering() };
+    const query = { offset, ctes, isRecursive, first, rest, ...this.#ordering() };
+    this.#queries.push(query);
+    return query;
   }
 
   #cte(): Cte {
     const { offset } = this;
+    const token = this.#nameAt(0);
     const name = this.name();
     const columns = this.#columnList();
+    if (this.accept("using", "key")) this.#columnList();
     this.expect("as");
     this.accept("materialized") || this.accept("not", "materialized");
-    return { offset, name, columns, query: this.parenthesized(() => this.query()) };
+    this.#cteNames.push(token!);
+    if (this.#clause === "with recursive") this.#makeVisible(name);
+    const query = this.parenthesized(() => this.query());
+    this.#makeVisible(name);
+    return { offset, name, columns, query };
   }
 
-  #ordering(): Pick<Query, "ordering" | "limits"> {
+  #makeVisible(cte: string): void {
+    if (!this.#visibleCtes.has(cte)) this.#ownCtes.push(cte);
+    this.#visibleCtes.add(cte);
+  }
+
+  #ordering(): Pick<Query, "orderBy" | "isLimited" | "limits"> {
     const limits: Expression[] = [];
-    const keys = this.accept("order", "by") ? this.sortKeys() : [];
+    let isLimited = false;
+    if (AFTER_FROM.has(this.word())) this.#clause = "other";
+    const orderBy = this.accept("order", "by") ? this.sortKeys() : [];
     while (this.accept("limit") || this.accept("offset") || this.accept("fetch")) {
+      isLimited = true;
       while (this.acceptAny(FETCH_WORDS));
       if (this.peek()?.kind === "number" && this.word(1) === "%") this.next();
       else if (this.word(-1) !== "only") limits.push(...this.list(() => this.expression()));
       while (this.acceptAny(FETCH_WORDS));
     }
-    return { ordering: [...keys, ...limits], limits };
+    return { orderBy, isLimited, limits };
   }
 
   #term(): Term {
     const { offset } = this;
+    if (AFTER_FROM.has(this.word())) this.#clause = "other";
     if (this.word() === "(") {
       return { kind: "nested", offset, query: this.parenthesized(() => this.query()) };
     }
@@ -103,10 +284,13 @@ class QueryParser extends ExpressionParser {
       items: [{
         expression: { kind: "star", offset, qualifier: [], exclude: [], replace: [], rename: [] },
       }],
+      isGrouped: false,
       groupBy: [],
       windows: new Map(),
     };
-    if (this.accept("table")) return { ...select, from: { first: this.#table(), joins: [] } };
+    if (this.accept("table")) {
+      return { ...select, from: { first: this.#table({ takesAlias: false }), joins: [] } };
+    }
     if (/^(un)?pivot/.test(this.word())) {
       return { ...select, from: { first: this.#reshapeStatement(), joins: [] } };
     }
@@ -119,6 +303,7 @@ class QueryParser extends ExpressionParser {
   }
 
   #selectList(select: Select): void {
+    this.#clause = "other";
     if (this.accept("distinct", "on")) {
       select.distinctOn = this.parenthesized(() => this.list(() => this.expression()));
     } else this.acceptAny(QUANTIFIERS);
@@ -140,7 +325,7 @@ class QueryParser extends ExpressionParser {
     const start = this.offset;
     const expression = this.expression();
     const span = { start, end: this.end };
-    return { expression, span, alias: prefix ?? this.#alias(AFTER_ITEMS) };
+    return { expression, span, alias: prefix ?? this.#alias(AFTER_ITEMS), end: this.end };
   }
 
   /** DuckDB's `name: value`. */
@@ -159,11 +344,13 @@ class QueryParser extends ExpressionParser {
 
   #clauses(select: Select): void {
     for (;;) {
+      if (AFTER_FROM.has(this.word())) this.#clause = "other";
       if (this.accept("where")) select.where = this.expression();
       else if (this.accept("having")) select.having = this.expression();
       else if (this.accept("qualify")) select.qualify = this.expression();
       else if (this.accept("using", "sample")) this.#skipSample();
       else if (this.accept("group", "by")) {
+        select.isGrouped = true;
         if (!this.accept("all") || this.word() === "(") select.groupBy = this.#groups();
       } else if (this.accept("window")) {
         this.list(() => select.windows.set(this.name(), (this.expect("as"), this.window())));
@@ -203,13 +390,27 @@ class QueryParser extends ExpressionParser {
     }
   }
 
-  #table(): Table {
+  #table({ takesAlias = true } = {}): Table {
     const { offset } = this;
+    if (takesAlias) this.#clause = "from";
+    const first = this.peek();
     const prefix = this.#prefixAlias();
     if (this.word(1) === "(" || isName(this.peek(1))) this.accept("lateral");
-    const body = this.#tableBody();
+    if (this.word() === "only") {
+      // This is a keyword on PostgreSQL, and may be a table's name elsewhere.
+      this.#error ??= this.unexpected();
+      if (isName(this.peek(1)) && !AFTER_TABLE.has(this.word(1))) this.next();
+    }
+    const isNamed = this.word() !== "values" && !CLAUSE_WORDS.has(this.word());
+    const reference = isNamed ? this.noteTable() : undefined;
+    const body = this.#tableBody(reference?.isCte ?? false);
     this.accept("with", "ordinality");
+    const aliasToken = this.peek(this.word() === "as" ? 1 : 0);
     let table = this.#aliased(body, offset);
+    if (reference) {
+      reference.takesAlias = takesAlias;
+      reference.alias = table.alias !== undefined ? aliasToken : prefix ? first : undefined;
+    }
     table.alias ??= prefix;
     if (this.accept("tablesample")) this.#skipSample();
     if (this.accept("indexed", "by")) this.name();
@@ -223,23 +424,24 @@ class QueryParser extends ExpressionParser {
     return { ...body, offset, alias, columns: alias === undefined ? [] : this.#columnList() };
   }
 
-  #tableBody(): TableBody {
+  #tableBody(isCte: boolean): TableBody {
     const { offset } = this;
-    if (this.word() === "(") return this.parenthesized(() => this.#tableInParentheses());
-    if (this.word() === "values") {
-      return {
-        kind: "derived",
-        query: this.nested(() => this.query()),
-      };
+    if (this.word() === "(") {
+      const body = this.parenthesized(() => this.#recovering(() => this.#tableInParentheses()));
+      return body ?? { kind: "derived", query: UNREAD };
     }
-    if (CLAUSE_WORDS.has(this.word()) || this.word() === "only") throw this.unexpected();
+    if (this.word() === "values") {
+      return { kind: "derived", query: this.nested(() => this.#query()) };
+    }
+    if (CLAUSE_WORDS.has(this.word())) throw this.unexpected();
     const path = this.path();
-    if (this.word() !== "(") return { kind: "named", path };
+    if (this.word() !== "(") return { kind: "named", path, isCte };
     return { kind: "function", call: this.call({ name: path.join("."), offset }) };
   }
 
   #tableInParentheses(): TableBody {
     if (this.startsQuery()) return { kind: "derived", query: this.query() };
+    if (BEFORE_TABLE.has(this.word()) && isName(this.peek(1))) throw this.unexpected();
     const first = this.#table();
     if (first.kind === "derived" && first.alias === undefined) {
       if (this.continuesQuery()) return { kind: "derived", query: this.query(first.query) };
@@ -285,7 +487,12 @@ class QueryParser extends ExpressionParser {
   #reshapeStatement(): Table {
     const { offset, value: word } = this.next();
     const isPivot = word === "pivot" || word === "pivot_wider";
-    const reshape: Reshape = { kind: "reshape", table: this.#table(), values: [], keys: [] };
+    const reshape: Reshape = {
+      kind: "reshape",
+      table: this.#table({ takesAlias: false }),
+      values: [],
+      keys: [],
+    };
     const items = () => this.list(() => this.#item().expression);
     const on = this.accept("on") ? items() : [];
     if (isPivot) {

@@ -62,6 +62,8 @@ const DIRECTIONS = wordSet("asc desc");
 export abstract class ExpressionParser extends Cursor {
   /** `first` is its opening subquery, if that has been read already. */
   protected abstract query(first?: Query): Query;
+  /** Records the name that comes next as a table that is read, unless it is a function's. */
+  protected abstract noteTable(): void;
   /** A parser of the same kind, for other tokens. */
   protected abstract parserOf(tokens: Token[]): ExpressionParser;
 
@@ -189,6 +191,7 @@ export abstract class ExpressionParser extends Cursor {
   #pattern(left: Expression): Expression {
     const operator = (this.accept("not") ? "not " : "") + this.next().value;
     if (operator.endsWith("similar")) this.expect("to");
+    if (operator.endsWith("in") && isName(this.peek())) this.noteTable();
     if (!operator.endsWith("between")) return operation(operator, [left, this.operand()]);
     this.accept("symmetric");
     const low = this.operand();
@@ -227,7 +230,11 @@ export abstract class ExpressionParser extends Cursor {
     if (token.kind === "word") return this.#keyword() ?? this.#named();
     if (word === "(") return this.#parentheses();
     if (word === "[") return this.#list();
-    if (word === "{") return this.#struct("struct");
+    if (word === "{") {
+      return this.word(2) === "param" && this.word(1) === "{"
+        ? this.#placeholder()
+        : this.#struct("struct");
+    }
     if (word === "?") return this.#literal("parameter");
     if (this.accept("*")) {
       return this.word(1) === "(" && this.word() === "columns"
@@ -244,6 +251,15 @@ export abstract class ExpressionParser extends Cursor {
 
   #literal(type: string, offset = this.offset): Expression {
     return { kind: "literal", offset, type, text: this.next().text };
+  }
+
+  /** `{{ param('name') }}`, which a step's SQL holds until its values are filled in. */
+  #placeholder(): Expression {
+    const { offset } = this;
+    this.expect("{", "{", "param");
+    const parameter = this.parenthesized(() => this.#literal("parameter", offset));
+    this.expect("}", "}");
+    return parameter;
   }
 
   /** Undefined if the word is a name. */

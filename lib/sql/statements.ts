@@ -1,4 +1,4 @@
-/** Where one statement ends and the next begins. */
+/** Splits SQL into statements or list items, and wraps a statement as a subquery. */
 
 import { Failure } from "../core/diagnostic.ts";
 import { codeOf, syntaxOf } from "./tokens.ts";
@@ -38,6 +38,20 @@ export function subquery(sql: string): string {
     });
   }
   return `(\n${statement}\n)`;
+}
+
+/** The items of a list, split at each comma that is outside parentheses, strings and comments. */
+export function splitAtCommas(list: string): string[] {
+  const items: string[] = [];
+  let [depth, start] = [0, 0];
+  for (const token of codeOf(list)) {
+    const symbol = syntaxOf(token);
+    depth += symbol === "(" ? 1 : symbol === ")" ? -1 : 0;
+    if (depth > 0 || symbol !== ",") continue;
+    items.push(list.slice(start, token.offset));
+    start = token.offset + 1;
+  }
+  return [...items, list.slice(start)];
 }
 
 function isBalanced(sql: string): boolean {

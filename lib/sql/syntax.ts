@@ -3,6 +3,8 @@
  * operators are in lower case, without their quotes.
  */
 
+import type { Token } from "./tokens.ts";
+
 interface Node {
   /** Where it starts in the SQL. */
   offset: number;
@@ -21,10 +23,23 @@ export interface Query extends Node {
   first: Term;
   /** In the order written, although INTERSECT binds more tightly on most engines. */
   rest: SetOperation[];
-  /** Its ORDER BY, LIMIT and OFFSET. */
-  ordering: Expression[];
-  /** Of those, the LIMIT and OFFSET. */
+  orderBy: Expression[];
+  /** Whether it has a LIMIT, OFFSET or FETCH. */
+  isLimited: boolean;
+  /** The row counts in those clauses. */
   limits: Expression[];
+}
+
+/** A place where a query names a table or a CTE in order to read it. */
+export interface TableReference {
+  /** The last part of its name. */
+  token: Token;
+  /** Where the first part is, which is before `token` if the name has a schema. */
+  offset: number;
+  isCte: boolean;
+  /** It follows FROM or JOIN, unlike the table of `x in t`. */
+  takesAlias: boolean;
+  alias?: Token;
 }
 
 export interface Cte extends Node {
@@ -51,6 +66,8 @@ export interface Select extends Node {
   items: Item[];
   from?: From;
   where?: Expression;
+  /** True for GROUP BY ALL too, which leaves `groupBy` empty. */
+  isGrouped: boolean;
   groupBy: Expression[];
   having?: Expression;
   qualify?: Expression;
@@ -62,6 +79,8 @@ export interface Item {
   alias?: string;
   /** Its expression as written, which is its name on SQLite if it has no other. */
   span?: Span;
+  /** Where it ends, after any alias. */
+  end?: number;
 }
 
 /** A table and those joined to it, from left to right. A comma is a cross join. */
@@ -81,7 +100,7 @@ export interface Join {
 export type Table = Node & TableBody & { alias?: string; columns: string[] };
 
 export type TableBody =
-  | { kind: "named"; path: string[] }
+  | { kind: "named"; path: string[]; isCte: boolean }
   | { kind: "derived"; query: Query }
   | { kind: "function"; call: Call }
   | { kind: "group"; from: From }
@@ -184,6 +203,24 @@ export interface Case extends Node {
   conditions: Expression[];
   /** Each THEN, and the ELSE. */
   results: Expression[];
+}
+
+/** The SELECTs that a query's UNION, INTERSECT and EXCEPT combine, or else its only one. */
+export function selectsOf({ first, rest }: Query): Select[] {
+  return [first, ...rest.map(({ term }) => term)].flatMap((term) =>
+    term.kind === "nested" ? selectsOf(term.query) : term.kind === "select" ? [term] : []
+  );
+}
+
+/** The operands that a chain of these operators joins, from left to right. */
+export function operandsOf(expression: Expression, operators: readonly string[]): Expression[] {
+  const found: Expression[] = [];
+  for (let pending = [expression], next; (next = pending.pop());) {
+    if (next.kind === "operation" && operators.includes(next.operator)) {
+      pending.push(...next.operands.toReversed());
+    } else found.push(next);
+  }
+  return found;
 }
 
 /** An expression and all those inside it, except within a subquery. */

@@ -62,23 +62,12 @@ export function codeOf(sql: string): Token[] {
   return tokenize(sql).filter(({ kind }) => kind !== "comment");
 }
 
-/** Brackets quote a name on one engine and make a list on another: here a name's list follows it. */
+/** Brackets quote a name on SQLite and make a list on DuckDB, so each is given as both, in turn. */
 export function codeAndListsOf(sql: string): Token[] {
   return codeOf(sql).flatMap((token) => {
     if (token.kind !== "quoted" || token.text[0] !== "[") return [token];
     const listed = codeOf(token.text.slice(1, -1));
     return [token, ...listed.map((item) => ({ ...item, offset: token.offset + 1 + item.offset }))];
-  });
-}
-
-export type Placed = Token & { depth: number };
-
-/** The code, with how many parentheses each token stands in. One has the depth around it. */
-export function placed(sql: string): Placed[] {
-  let open = 0;
-  return codeOf(sql).map((token) => {
-    const word = syntaxOf(token);
-    return { ...token, depth: word === "(" ? open++ : word === ")" ? --open : open };
   });
 }
 
@@ -91,15 +80,25 @@ export function syntaxOf(token: Token | undefined): string {
   return token?.kind === "word" || token?.kind === "symbol" ? token.value : "";
 }
 
+function valueOf(kind: Token["kind"], text: string): string {
+  if (kind === "quoted") return text.slice(1, -1).replaceAll('""', '"').toLowerCase();
+  return kind === "word" ? text.toLowerCase() : text;
+}
+
+export type Placed = Token & { depth: number };
+
+/** The code, with how many parentheses each token stands in. One has the depth around it. */
+export function placed(sql: string): Placed[] {
+  let open = 0;
+  return codeOf(sql).map((token) => {
+    const word = syntaxOf(token);
+    return { ...token, depth: word === "(" ? open++ : word === ")" ? --open : open };
+  });
+}
 /** The syntax of the token at `i`, between that of its neighbours. */
 export function syntaxAround(
   tokens: readonly Token[],
   i: number,
 ): [before: string, own: string, after: string] {
   return [syntaxOf(tokens[i - 1]), syntaxOf(tokens[i]), syntaxOf(tokens[i + 1])];
-}
-
-function valueOf(kind: Token["kind"], text: string): string {
-  if (kind === "quoted") return text.slice(1, -1).replaceAll('""', '"').toLowerCase();
-  return kind === "word" ? text.toLowerCase() : text;
 }

@@ -16,6 +16,8 @@ const STATUSES = {
   "id = 2 or 1": "error",
   "name = 'a' or 'b'": "error",
   "0 < amount < 10": "error",
+  "id = (1) = (flag)": "error",
+  "not -amount": "error",
   "id between 1 and 2 and amount": "error",
   "0 < amount and amount < 10": "fail",
   "not flag": "fail",

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { confine } from "../../lib/checks/fragment.ts";
 import { fillParams } from "../../lib/sql/params.ts";
-import { namesIn, tablesRead } from "../../lib/sql/reads.ts";
-import { renameCtes } from "../../lib/sql/rename.ts";
+import { namesIn, renameCtes, tablesRead } from "../../lib/sql/reads.ts";
 import { writeLiteral } from "../../lib/sql/spelling.ts";
 import { statementsOf } from "../../lib/sql/statements.ts";
 import { isVolatile } from "../../lib/sql/volatile.ts";

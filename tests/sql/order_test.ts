@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sortsByOthers } from "../../lib/sql/order.ts";
+import { sortsByOthers, sortsWithoutLimit } from "../../lib/sql/order.ts";
 
 const result = { columns: ["Region", "n", "cost"], shown: ["Region", "n"] };
 const select = "select s.area as region, count(*) n, sum(cost) as cost from sales s group by 1";
@@ -25,6 +25,14 @@ Deno.test("a sort by anything else is found", () => {
     "order by coalesce(n, cost)",
     "order by s.n * cost",
     "order by all",
+    "order by n using <",
   ];
   assert.deepEqual(endings.filter(judge), endings);
+});
+
+Deno.test("a sort with no limit is told from a limited one, and from an inner one", () => {
+  const open = ["order by n", "union (select 1, 2, 3 limit 1) order by 1", "order by n using <"];
+  const others = ["", "order by n fetch first row only", "union (from t order by n)"];
+  const found = [...open, ...others].filter((ending) => sortsWithoutLimit(`${select} ${ending}`));
+  assert.deepEqual(found, open);
 });

@@ -24,6 +24,17 @@ const READS = [
   ["select * from query_table('A'), query_table(['b', 'main.c'], true), d", "d,a,b,c"],
   ["select query, 'query(''from b'')' from query('from a where x = ''from c''')", "a"],
   ["select query_to_xml('select 1 from a', true, true, '')", "a"],
+  ["select * from 'A' join b on a.x = {{ param('x') }}", "a,b"],
+  // The parser does not know all of these, and must still find their tables.
+  ["select x from only a, b for update", "a,b"],
+  ["select x operator(s.+) y, (select 1 from a) from b, c order by d, e", "a,b,c"],
+  ["select extract(year of x from day) from a join b on a.x == == 1, c", "a,b,c"],
+  ["select * from a match_recognize (partition by b, c), (d as of 1, e) join f", "a,d,e,f"],
+  ["with a as (select $x from b), c as (select * from a) select * from c, d", "b,d"],
+  ["with recursive a as (select * from a, b) cycle n set m, c as (from a) select * from c", "b"],
+  ["select $x from (with a as (select $y) select * from a), a", "a"],
+  ["explain with a as (select * from b) select * from a", "b"],
+  ["select * from (summarize a), (describe b); select * from c", "a,b,c"],
 ];
 
 for (const [sql, expected] of READS) {

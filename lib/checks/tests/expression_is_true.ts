@@ -1,5 +1,7 @@
+import { parseExpression } from "../../sql/parse.ts";
 import { namesIn } from "../../sql/reads.ts";
 import { readString } from "../../sql/spelling.ts";
+import { partsOf } from "../../sql/syntax.ts";
 import { rowRule } from "../definition.ts";
 import { nearMissHint } from "../hints.ts";
 import { sqlPredicate } from "../options.ts";
@@ -19,15 +21,21 @@ export const expressionIsTrue = rowRule({
     return `${isSensitive ? "The expression" : whole.replace(/\s+/g, " ")} is not true`;
   },
   hint(scope, args) {
-    const { expression } = args;
-    const named = columnsIn(completed(args, scope.column?.sql), scope);
-    if (named.some(({ sensitive }) => sensitive)) return;
-    const strings = expression.match(/'(?:[^']|'')*'/g)?.map(readString) ?? [];
+    const sql = completed(args, scope.column?.sql);
+    const named = columnsIn(sql, scope);
+    const expression = parseExpression(sql);
+    if (!expression || named.some(({ sensitive }) => sensitive)) return;
+    const parts = partsOf(expression);
+    const strings = parts.flatMap((part) =>
+      part.kind === "literal" && part.text.startsWith("'") ? readString(part.text) : []
+    );
     const nearMiss = scope.sample
       .map((row) => named.map(({ name }) => row[name] ?? null))
       .map((cells) => nearMissHint(cells, [...strings, ...cells]))
       .find((hint) => hint !== undefined);
-    const equatesFloats = /(?<![<>!])=/.test(expression) &&
+    const equatesFloats = parts.some((part) =>
+      part.kind === "operation" && /^==?$/.test(part.operator)
+    ) &&
       named.some(({ type }) => type === "float" || type === "decimal");
     return nearMiss ?? (equatesFloats ? FLOAT_EQUALITY : undefined);
   },

@@ -1,4 +1,4 @@
-import { doubtsAbout } from "../condition.ts";
+import { checkCondition } from "../condition.ts";
 import { rowQuery } from "../definition.ts";
 import { columnName, sqlExpression, sqlFilter, tableName } from "../options.ts";
 import { orphansOf } from "./relationships.ts";
@@ -17,7 +17,7 @@ export const relationshipsWhere = rowQuery({
     const parent = scope.tableNamed(to);
     if (!to_condition || parent.rows === 0) return orphansOf(scope, { to, field });
     // It throws for what is plainly no condition, which SQLite would take for true.
-    doubtsAbout(to_condition);
+    checkCondition(to_condition);
     return orphansOf(scope, { to, field, among: to_condition });
   },
   offence: ({ column }, { to, field, to_condition }) =>

@@ -3,7 +3,7 @@ import { Failure } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
 import { toRows } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
-import { placed, syntaxOf } from "../../sql/tokens.ts";
+import { sortsWithoutLimit } from "../../sql/order.ts";
 import type { Assertion } from "../assertion/runner.ts";
 import { type Finding, measure, type TestScope } from "../definition.ts";
 import { sqlQuery } from "../options.ts";
@@ -76,9 +76,7 @@ function overRowsUnderTest(sql: string, { table, from }: Scope): string {
 
 /** An engine may drop the ORDER BY of a subquery that has no limit. This limit cuts off no row. */
 function keepingOrder(sql: string): string {
-  const words = placed(sql).filter(({ depth }) => depth === 0).map(syntaxOf);
-  const isLimited = words.some((word) => /^(limit|offset|fetch)$/.test(word));
-  return words.includes("order") && !isLimited ? `${sql}\nlimit ${MOST_ASSERTED_ROWS}` : sql;
+  return sortsWithoutLimit(sql) ? `${sql}\nlimit ${MOST_ASSERTED_ROWS}` : sql;
 }
 
 interface AssertedQuery {

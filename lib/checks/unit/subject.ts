@@ -8,7 +8,7 @@ import { compileModel, type Model, selectOf } from "../../project/model.ts";
 import type { Project } from "../../project/project.ts";
 import { unknownVariable } from "../../project/render.ts";
 import { scalarsOf, type Variables } from "../../project/variables.ts";
-import { outlineOf } from "../../sql/reads.ts";
+import { parseSql } from "../../sql/parse.ts";
 import { writeLiteral } from "../../sql/spelling.ts";
 
 export type Models = Pick<Project, "tables" | "stepFiles" | "files" | "scope">;
@@ -89,7 +89,7 @@ export function renderSubject(
 
 /** Given rows stand in for a bare name only. A name with a schema would read the real table. */
 function refuseQualifiedNames(sql: string, { name, file }: Pick<Subject, "name" | "file">): void {
-  const found = outlineOf(sql).mentions.find(({ token, offset }) => offset !== token.offset);
+  const found = parseSql(sql).references.find(({ token, offset }) => offset !== token.offset);
   if (!found) return;
   const written = sql.slice(found.offset, found.token.offset) + found.token.text;
   throw new Failure({

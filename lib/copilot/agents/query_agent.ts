@@ -13,7 +13,7 @@ import type { Task } from "../ask_state.ts";
 import { withGateway } from "../../workspace/query.ts";
 import { findNamed, repeatedName } from "../../core/names.ts";
 import type { Column } from "../../core/value.ts";
-import { aggregatesIn, isGrouped } from "../audit/aggregates.ts";
+import { isGrouped, mayAggregate } from "../audit/aggregates.ts";
 
 const RETRIES = 3;
 const FIRST_WAIT_MS = 50;
@@ -139,7 +139,7 @@ function shapeFault({ sql, columns }: ValidSql, { role, value }: Task): string |
     return `It must return a column named ${missing.join(" and one named ")}.`;
   }
   if (role === "total" && isGrouped(sql)) return "A total is one row. Leave out GROUP BY.";
-  if (role === "total" && aggregatesIn(sql).length === 0) {
+  if (role === "total" && !mayAggregate(sql)) {
     return `Compute ${value} from the tables, with count() or sum().`;
   }
 }

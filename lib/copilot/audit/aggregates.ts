@@ -1,48 +1,66 @@
-/** What a query counts and adds up, judged from its text. This informs an audit, and guards nothing. */
+/**
+ * What a query counts and adds up, and whether a join repeats those rows. This informs an audit, and
+ * guards nothing.
+ */
 
-import { isName, placed, syntaxOf } from "../../sql/tokens.ts";
+import { findNamed } from "../../core/names.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
+import { parseSql } from "../../sql/parse.ts";
+import { namesIn } from "../../sql/reads.ts";
+import {
+  type Expression,
+  type From,
+  type Join,
+  operandsOf,
+  partsOf,
+  type Select,
+  selectsOf,
+} from "../../sql/syntax.ts";
+
+const AGGREGATES = ["count", "sum", "avg"];
+
+/** A column in lower case, with its table's alias if one is written. */
+interface ColumnReference {
+  of?: string;
+  name: string;
+}
 
 /** A call of `count`, `sum` or `avg` that a repeated row would change. */
 interface Aggregate {
   name: string;
-  /** The columns in its argument, in lower case, each with its table's alias if one is written. */
-  columns: { of?: string; name: string }[];
+  /** The columns in its argument. */
+  columns: ColumnReference[];
   /** Its argument is one column. */
   isBare: boolean;
-  /** The name that it is given, if it is a whole item of a select list. */
-  alias?: string;
-  /** How many parentheses it stands in. */
-  depth: number;
 }
 
+/** Those of subqueries too. Empty for SQL that cannot be parsed. */
 export function aggregatesIn(sql: string): Aggregate[] {
-  const tokens = placed(sql);
-  const word = (i: number) => syntaxOf(tokens[i]);
-  return tokens.flatMap(({ depth }, i) => {
-    if (!/^(count|sum|avg)$/.test(word(i)) || word(i + 1) !== "(") return [];
-    if (word(i + 2) === "distinct") return [];
-    const end = tokens.findIndex((token, at) => at > i + 1 && token.depth === depth);
-    const inside = tokens.slice(i + 2, end);
-    const columns = inside.flatMap((token, at) => {
-      if (!isName(token) || /^[.(]$/.test(syntaxOf(inside[at + 1]))) return [];
-      const of = syntaxOf(inside[at - 1]) === "." ? inside[at - 2]?.value : undefined;
-      return [{ of, name: token.value }];
-    });
-    const named = end + (word(end + 1) === "as" ? 2 : 1);
-    const isItem = /^(select|,)$/.test(word(i - 1)) && /^(from|,)$/.test(word(named + 1));
-    return [{
-      name: word(i),
-      columns,
-      isBare: columns.length === 1 && inside.length === (columns[0]?.of ? 3 : 1),
-      alias: isItem && isName(tokens[named]) ? tokens[named].value : undefined,
-      depth,
-    }];
+  const expressions = parseSql(sql).queries.flatMap((query) => [
+    ...selectsOf(query).flatMap(({ items, having, qualify }) =>
+      [items.map(({ expression }) => expression), having ?? [], qualify ?? []].flat()
+    ),
+    ...query.orderBy,
+  ]);
+  return [...new Set(expressions)].flatMap(partsOf).flatMap((call) => {
+    if (call.kind !== "call" || !AGGREGATES.includes(call.name) || call.isDistinct) return [];
+    const columns = call.args.flatMap(partsOf).flatMap((part) => columnOf(part) ?? []);
+    const isBare = call.args.length === 1 && !!columnOf(call.args[0]!);
+    return [{ name: call.name, columns, isBare }];
   });
 }
 
-/** Whether the outermost query has a GROUP BY. */
+/** Whether it calls one of these aggregates or, if it cannot be parsed, so much as names one. */
+export function mayAggregate(sql: string, names = AGGREGATES): boolean {
+  if (!parseSql(sql).error) return aggregatesIn(sql).some(({ name }) => names.includes(name));
+  const words = namesIn(sql);
+  return names.some((name) => words.has(name));
+}
+
+/** Whether the outermost query is known to have a GROUP BY. */
 export function isGrouped(sql: string): boolean {
-  return placed(sql).some((token) => token.depth === 0 && syntaxOf(token) === "group");
+  const { query } = parseSql(sql);
+  return !!query && selectsOf(query).some((select) => select.isGrouped);
 }
 
 /**
@@ -50,11 +68,116 @@ export function isGrouped(sql: string): boolean {
  * some groups, or has subtotals. `nested` takes those of subqueries too.
  */
 export function breakdownColumns(sql: string, { nested }: { nested: boolean }): string[] {
-  const words = placed(sql).filter(({ depth }) => nested || depth === 0).map(syntaxOf);
-  const isPartial = words.some((word) =>
-    /^(limit|fetch|having|qualify|rollup|cube|grouping|union)$/.test(word)
+  const parsed = parseSql(sql);
+  const queries = nested || !parsed.query ? parsed.queries : [parsed.query];
+  const selects = [...new Set(queries.flatMap(selectsOf))].sort((a, b) => a.offset - b.offset);
+  const isPartial = queries.some(({ isLimited, rest }) => isLimited || rest.length > 0) ||
+    selects.some((select) => select.having || select.qualify || hasSubtotals(select));
+  if (isPartial || !selects.some((select) => select.isGrouped)) return [];
+  return selects.flatMap(({ items }) => items).flatMap(({ expression: call, alias = [] }) => {
+    const addsUp = call.kind === "call" && /^(count|sum)$/.test(call.name) &&
+      !call.isDistinct && !call.over && !call.filter;
+    return addsUp ? alias : [];
+  });
+}
+
+/** The parser reads GROUPING SETS as a row of its sets. */
+function hasSubtotals({ groupBy }: Select): boolean {
+  return groupBy.some((key) =>
+    key.kind === "call" && /^(rollup|cube)$/.test(key.name) ||
+    key.kind === "operation" && key.operator === "row"
   );
-  if (isPartial || !words.includes("group")) return [];
-  return aggregatesIn(sql).filter(({ name, depth }) => name !== "avg" && (nested || depth === 0))
-    .flatMap(({ alias }) => alias ?? []);
+}
+
+function columnOf(expression: Expression): ColumnReference | undefined {
+  const column = expression.kind === "brackets" ? expression.name : expression;
+  if (column.kind === "column") return { of: column.path.at(-2), name: column.path.at(-1)! };
+}
+
+type Table = Gateway["tables"][number];
+type Source = Table & { alias: string };
+type Side = { table: Source; key: string[] };
+
+/** Says whether two rows of the table have the same values in `key`. */
+export type Repeats = (table: string, key: string[]) => Promise<boolean>;
+
+/**
+ * Describes a join on equal columns that inflates an aggregate: one where both sides repeat their
+ * key, or where a column is added up once for each row that matches its own.
+ */
+export async function multiplyingJoin(
+  sql: string,
+  { tables, repeats }: { tables: Table[]; repeats: Repeats },
+): Promise<string | undefined> {
+  const { error } = parseSql(sql);
+  if (error && namesIn(sql).has("join") && mayAggregate(sql)) {
+    return `Its joins cannot be checked for repeated rows, as ${error.message}. ` +
+      "Write that part more plainly.";
+  }
+  const aggregates = aggregatesIn(sql);
+  if (aggregates.length === 0) return;
+  const isSummed = ({ table }: Side) =>
+    aggregates.some(({ name, columns }) =>
+      name !== "count" && columns.length > 0 &&
+      columns.every(({ of, name }) => of ? of === table.alias : findNamed(table.columns, name))
+    );
+  const isRepeated = ({ table, key }: Side) => repeats(table.name, key);
+
+  for (const [left, right] of joinsIn(sql, tables)) {
+    for (const [side, other] of [[left, right], [right, left]] as const) {
+      if (!await isRepeated(other) || !isSummed(side) && !await isRepeated(side)) continue;
+      const key = other.key.join(", ");
+      return `${other.table.name} has several rows for one ${key}, so the join repeats rows of ` +
+        `${side.table.name}. Aggregate before joining, or use EXISTS.`;
+    }
+  }
+}
+
+function* joinsIn(sql: string, tables: Table[]): Generator<[Side, Side]> {
+  for (const { from } of new Set(parseSql(sql).queries.flatMap(selectsOf))) {
+    const earlier: Source[] = [];
+    for (const { table, on, using } of from ? flattened(from) : []) {
+      if (table.kind !== "named" || table.isCte) continue;
+      const found = findNamed(tables, table.path.at(-1)!);
+      if (!found) continue;
+      const joined = { ...found, alias: table.alias ?? table.path.at(-1)! };
+      const pairs = using?.map((name): Pair => ({ ours: name, theirs: name })) ??
+        (on ? equalities(on, joined.alias) : []);
+      const partner = earlier.findLast(({ alias, columns }) =>
+        pairs.every(({ of = alias, theirs }) => of === alias && findNamed(columns, theirs))
+      );
+      earlier.push(joined);
+      if (!partner || pairs.length === 0) continue;
+      yield [
+        sideOf(partner, pairs.map(({ theirs }) => theirs)),
+        sideOf(joined, pairs.map(({ ours }) => ours)),
+      ];
+    }
+  }
+}
+
+/** The tables of a FROM clause in order, with those of any join in parentheses. */
+function flattened({ first, joins }: From): Join[] {
+  return [{ table: first, modifiers: [] }, ...joins]
+    .flatMap((join) => join.table.kind === "group" ? flattened(join.table.from) : [join]);
+}
+
+function sideOf(table: Source, key: string[]): Side {
+  return { table, key: key.map((name) => findNamed(table.columns, name)?.name ?? name) };
+}
+
+/** The joined table's column, and the one that it must equal. */
+type Pair = { ours: string; theirs: string; of?: string };
+
+/** Of `a.x = b.y and …`. None if there is another condition, which may well pick one row. */
+function equalities(on: Expression, alias: string): Pair[] {
+  const pairs: Pair[] = [];
+  for (const test of operandsOf(on, ["and"])) {
+    const isEquality = test.kind === "operation" && /^==?$/.test(test.operator);
+    const [a, b] = isEquality ? test.operands.map(columnOf) : [];
+    if (!a?.of || !b?.of || (a.of === alias) === (b.of === alias)) return [];
+    const [ours, theirs] = a.of === alias ? [a, b] : [b, a];
+    pairs.push({ ours: ours.name, theirs: theirs.name, of: theirs.of });
+  }
+  return pairs;
 }

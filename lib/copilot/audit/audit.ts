@@ -10,8 +10,7 @@ import { clip } from "../context/as_data.ts";
 import { termsIn } from "../context/glossary.ts";
 import { spokenName } from "../context/schema_text.ts";
 import type { Finding } from "../outcome.ts";
-import { aggregatesIn } from "./aggregates.ts";
-import { multiplyingJoin, type Repeats } from "./joins.ts";
+import { aggregatesIn, multiplyingJoin, type Repeats } from "./aggregates.ts";
 
 interface Audit {
   question: string;

@@ -1,7 +1,7 @@
 /** Finds a difference that a draft claims and no step tests. It is judged from words, in English. */
 
 import type { Session } from "../../session/session.ts";
-import { aggregatesIn } from "./aggregates.ts";
+import { mayAggregate } from "./aggregates.ts";
 
 const TESTS = ["noise", "welch", "correlation", "experiment"];
 
@@ -23,9 +23,9 @@ export function untestedDifference(
   if (BEYOND_CHANCE.test(words)) {
     return "The question or the draft speaks of chance, and no step tests for it.";
   }
-  const averages = steps.flatMap((step) =>
-    step.kind === "query" ? aggregatesIn(step.proposed.template) : []
-  ).some(({ name }) => name === "avg");
+  const averages = steps.some((step) =>
+    step.kind === "query" && mayAggregate(step.proposed.template, ["avg"])
+  );
   if ((averages || /\b(?:average|rate)s?\b/i.test(words)) && COMPARISON.test(draft?.text ?? "")) {
     return "The draft compares averages or rates, and no step tests the difference.";
   }

@@ -1,5 +1,6 @@
 /** `select {id, name}, …` stands for every query that has at least one of those columns. */
 
+import { splitAtCommas } from "../../sql/statements.ts";
 import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 
 export const MOST_CHOICES = 6;
@@ -27,22 +28,17 @@ export function expandChoices(sql: string): string[] | undefined {
 
 function bracesIn(sql: string): { start: number; end: number; items: string[] }[] {
   const found = [];
-  let cuts: number[] = [];
-  let depth = 0;
+  let start: number | undefined;
   for (const token of codeOf(sql)) {
     const symbol = syntaxOf(token);
     const { offset } = token;
-    if (symbol === "{") [cuts, depth] = [[offset], 0];
-    if (symbol === "(" || symbol === ")") depth += symbol === "(" ? 1 : -1;
-    const isKey = symbol === ":" && sql[offset - 1] !== ":" && sql[offset + 1] !== ":";
-    if (isKey) cuts = [];
-    const [start] = cuts;
-    if (start === undefined) continue;
-    if (symbol === "," && depth === 0) cuts.push(offset);
-    if (symbol !== "}") continue;
-    const items = cuts.map((cut, i) => sql.slice(cut + 1, cuts[i + 1] ?? offset).trim());
-    found.push({ start, end: offset + 1, items: items.filter(Boolean) });
-    cuts = [];
+    const isStructKey = symbol === ":" && sql[offset - 1] !== ":" && sql[offset + 1] !== ":";
+    if (symbol === "}" && start !== undefined) {
+      const items = splitAtCommas(sql.slice(start + 1, offset)).map((item) => item.trim());
+      found.push({ start, end: offset + 1, items: items.filter(Boolean) });
+    }
+    if (symbol === "{") start = offset;
+    else if (symbol === "}" || isStructKey) start = undefined;
   }
   return found;
 }

@@ -6,6 +6,8 @@
 import { numeralsIn } from "../../claims/typed.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { readQuantity } from "../../prose/quantity.ts";
+import { parseSql } from "../../sql/parse.ts";
+import { selectsOf } from "../../sql/syntax.ts";
 import { codeOf } from "../../sql/tokens.ts";
 import { notesText } from "../prompt_text.ts";
 import type { AgentContext } from "../agents/context.ts";
@@ -27,9 +29,13 @@ const ARITHMETIC = [0, 1, 100];
 /** Why the validator refuses SQL that holds such a number, which would come back as a cell. */
 export function webNumberIn(sql: string, asked: Asked): string | undefined {
   const taken = webNumbers(asked).filter(({ linked }) => linked).map(({ text }) => valueOf(text));
-  const literal = codeOf(sql).find(({ kind, text }, index, tokens) => {
+  // A row limit or a column's position cannot come back as a cell.
+  const harmless = parseSql(sql).queries.flatMap((query) =>
+    [query.limits, query.orderBy, ...selectsOf(query).map(({ groupBy }) => groupBy)].flat()
+  ).flatMap(({ kind, offset }) => kind === "literal" ? offset : []);
+  const literal = codeOf(sql).find(({ kind, text, offset }) => {
     if (kind !== "number" && kind !== "string") return false;
-    if (["limit", "by"].includes(tokens[index - 1]?.value ?? "")) return false;
+    if (harmless.includes(offset)) return false;
     const value = Number(text.replace(/['%]/g, ""));
     return Number.isFinite(value) && !ARITHMETIC.includes(value) &&
       taken.some((figure) => isSame(figure, new Decimal(value)));

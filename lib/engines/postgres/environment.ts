@@ -5,7 +5,8 @@
  */
 
 import { hashJson } from "../../core/hash.ts";
-import { namesIn, outlineOf } from "../../sql/reads.ts";
+import { parseSql } from "../../sql/parse.ts";
+import { namesIn } from "../../sql/reads.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import { SqlError } from "../engine.ts";
 import {
@@ -216,7 +217,7 @@ async function settingsOf(connection: Connection): Promise<Record<string, string
 
 /** The tables that `sql` names with no schema, folded. */
 export function bareNames(sql: string): Set<string> {
-  const bare = outlineOf(sql).mentions.filter(({ isCte, token, offset }) =>
+  const bare = parseSql(sql).references.filter(({ isCte, token, offset }) =>
     !isCte && offset === token.offset
   );
   return new Set(bare.map(({ token }) => fold(token.value)));

@@ -1,6 +1,6 @@
 /** PostgreSQL cannot sample a view, and during a run a kept table is one. */
 
-import { outlineOf } from "../../sql/reads.ts";
+import { parseSql } from "../../sql/parse.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 import { fold } from "./names.ts";
@@ -13,7 +13,7 @@ export function sampleStoredTables(sql: string, store: Store): string {
   const sampled = new Set(
     tokens.filter((_, i) => syntaxOf(tokens[i + 1]) === "tablesample").map(({ offset }) => offset),
   );
-  return outlineOf(sql).mentions
+  return parseSql(sql).references
     .filter(({ isCte, token, offset, alias = token }) =>
       !isCte && offset === token.offset && sampled.has(alias.offset) &&
       store.entries.get(fold(token.value))?.place === "kept"

@@ -1,7 +1,7 @@
 /** Does every row that the analysis rests on meet the agreed definition? */
 
 import { z } from "zod";
-import { doubtsAbout } from "../../checks/condition.ts";
+import { checkCondition } from "../../checks/condition.ts";
 import { codeOf } from "../../sql/tokens.ts";
 import type { Input, StepCheck } from "./step_check.ts";
 
@@ -40,16 +40,16 @@ interface Count {
 }
 
 async function count(input: Input, expression: string): Promise<Count> {
-  const doubts = doubtsAbout(expression);
+  const uncertain = checkCondition(expression);
   const result = await input.query((from, dialect) => {
     const met = dialect.countIf(enclosed(expression));
-    const strays = doubts.map(({ isStray }, i) =>
-      `, ${dialect.countIf(isStray)} as stray_${i + 1}`
+    const strays = uncertain.map(({ isNotBoolean }, i) =>
+      `, ${dialect.countIf(isNotBoolean)} as stray_${i + 1}`
     );
     return `select count(*) as examined, ${met} as met${strays.join("")}\nfrom ${from}`;
   });
   const [rows = 0, met = 0, ...strays] = result.rows[0] ?? [];
-  for (const [i, { failure }] of doubts.entries()) if (Number(strays[i]) > 0) throw failure;
+  for (const [i, { failure }] of uncertain.entries()) if (Number(strays[i]) > 0) throw failure;
   return { step: input.step, rows: Number(rows), failures: Number(rows) - Number(met) };
 }
 
