@@ -9,6 +9,7 @@ import type { Claim, Reference } from "../lib/claims/claim.ts";
 import { proposeClaims } from "../lib/claims/cite/propose.ts";
 import { isNumericClaim, measure } from "../lib/claims/measure.ts";
 import { cellOf, type PickRows, rowPicker } from "../lib/claims/rows.ts";
+import { readDocument } from "../lib/documents/formats.ts";
 import { seededRandom } from "../lib/stats/random.ts";
 import { between, type Random } from "./city/chance.ts";
 import { readClaims } from "./in_memory.ts";
@@ -50,7 +51,8 @@ function proposalsFor(
   text: string,
   { question, context }: { question: Question; context: Context },
 ): Claim[] {
-  const draft = { text: sentenceOf(question.question, text), file: "draft.md", claims: [] };
+  const document = readDocument({ file: "draft.md", text: sentenceOf(question.question, text) });
+  const draft = { document, claims: [] };
   const suggestions = proposeClaims(draft, { steps: context.steps, vars: {} });
   const candidates = suggestions.findLast((one) => one.text === text)?.candidates ?? [];
   return candidates.flatMap((candidate) => readClaims([candidate]));

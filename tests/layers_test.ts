@@ -5,10 +5,11 @@ import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { ROOT } from "./support.ts";
 
-const PURE = ["stats", "prose", "sql", "template", "charts"];
+const PURE = ["documents", "stats", "prose", "sql", "template", "charts"];
 const LAYERS = [
   ["core"],
-  PURE,
+  ["documents", "stats", "sql", "template", "charts"],
+  ["prose"],
   ["sources"],
   ["engines"],
   ["project"],

@@ -1,34 +1,22 @@
 /** Compares a claim with its evidence. */
 
 import { toExactValue, toValue } from "../core/decimal.ts";
-import type { ClaimResult } from "../core/result.ts";
 import { showValue, type Value } from "../core/value.ts";
 import { capitalized } from "../core/wording.ts";
 import { directionOf } from "../prose/context/direction.ts";
 import { namesDate } from "../prose/dates.ts";
 import { readQuantity } from "../prose/quantity.ts";
-import type { Occurrence } from "./bind.ts";
+import { normalized, type Occurrence } from "./bind.ts";
 import type { Claim } from "./claim.ts";
-import { compareNumber } from "./compare_number.ts";
+import { compareNumber, type Comparison, statementOf } from "./compare_number.ts";
+import type { Evidence, Quotable } from "./draft.ts";
 import { writeLabel } from "./live/format.ts";
 import { inUnitOf, isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
-import { normalized } from "./phrases.ts";
 import { citedLabel, numberIn, type PickRows } from "./rows.ts";
-import { statementOf } from "./statement.ts";
 import { Unanswered } from "./unanswered.ts";
 
-export type Comparison = Omit<
-  ClaimResult,
-  "id" | "kind" | "text" | "formula" | "steps" | "cells" | "place" | "occurrences"
->;
-
-/** Another session's claim. `heldBy` lists the tests and checks of its data that did not pass. */
-export type Quotable = ClaimResult & { heldBy?: string[] };
-
-export interface Sources {
+export interface Sources extends Evidence {
   pick: PickRows;
-  vars: Record<string, Value>;
-  quoted(session: string, claim: string): Quotable | undefined;
   locale?: string;
 }
 
@@ -134,13 +122,13 @@ function compareQuote(
     });
   }
   const isRelayed = original.kind === "quote" && original.verdict === "ok";
-  // A receipt does not keep the standing of what a claim quoted, so that is then not verified.
+  // A receipt does not keep the verdict on what a claim quoted, so that counts as not verified.
   const verdict = isRelayed ? original.quoted?.verdict ?? "not_run" : original.verdict;
-  const standing = isRelayed ? `a quote, which stands as ${verdict}` : `${verdict} there`;
+  const status = isRelayed ? `a quote, which stands as ${verdict}` : `${verdict} there`;
   const comparison = compareExact(text, {
     holds: normalized(text) === normalized(original.text),
     actual: original.text,
-    subject: `claim ${claim} of ${session} (${standing})`,
+    subject: `claim ${claim} of ${session} (${status})`,
   });
   return { ...comparison, quoted: { session, claim, verdict } };
 }

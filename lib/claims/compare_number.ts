@@ -1,16 +1,38 @@
 /** Compares what a draft states with the number that a claim cites. */
 
 import { Decimal, toValue } from "../core/decimal.ts";
-import type { Direction } from "../prose/context/direction.ts";
-import { isBound, mirrored, type Relation } from "../prose/context/qualifier.ts";
-import { holdsFor, type Quantity, writeLike } from "../prose/quantity.ts";
-import type { Comparison } from "./compare.ts";
-import { type Ends, factorOf, type Measure, type NumericClaim, showNumber } from "./measure.ts";
-import { checkDirection, type DirectionFinding } from "./movement.ts";
-import { isPercentage, isPlainDifference } from "./percentages.ts";
+import { type Direction, directionOf, movesEitherWay } from "../prose/context/direction.ts";
+import {
+  followsMinus,
+  isBound,
+  isDenied,
+  mirrored,
+  type Qualifier,
+  qualifierIn,
+  type Relation,
+} from "../prose/context/qualifier.ts";
+import { holdsFor, type Quantity, readQuantity, writeLike } from "../prose/quantity.ts";
+import type { ClaimResult } from "../core/result.ts";
+import {
+  type Ends,
+  factorOf,
+  isPercentage,
+  isPlainDifference,
+  type Measure,
+  type NumericClaim,
+  showNumber,
+} from "./measure.ts";
+import { checkDirection, type DirectionFinding } from "./direction.ts";
 import type { PickRows } from "./rows.ts";
-import { findSlip } from "./slips/find.ts";
-import type { Statement } from "./statement.ts";
+import { findSlip } from "./slips.ts";
+import { wordsAround, wordsOf } from "../prose/context/words.ts";
+import type { Span } from "../documents/document.ts";
+import type { Occurrence } from "./bind.ts";
+
+export type Comparison = Omit<
+  ClaimResult,
+  "id" | "kind" | "text" | "formula" | "steps" | "cells" | "place" | "occurrences"
+>;
 
 interface Case {
   claim: NumericClaim;
@@ -190,4 +212,55 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
   // The draft is right and the claim is not, so there is nothing to rewrite.
   const advice = 'A percentage is compared in points: multiply "expr" by 100.';
   return { slip: slip.kind, hint: `${slip.message}. ${advice}` };
+}
+
+// What one occurrence of a claim says: its number, and the words that bear on it.
+
+interface Statement {
+  quantity: Quantity;
+  qualifier?: Qualifier;
+  direction?: Direction;
+  /** "improved 5%" */
+  movesEitherWay: boolean;
+  /** "was not 256" */
+  isDenied: boolean;
+  /** "was minus 4": the sign is no part of `quantity`. */
+  followsMinus: boolean;
+  /** The number as it is written. The claim's text may hold more: "over 250". */
+  written: string;
+}
+
+/** Undefined unless the occurrence holds exactly one number, which can be read. */
+export function statementOf(occurrence: Occurrence, locale?: string): Statement | undefined {
+  const number = numberOf(occurrence, locale);
+  if (!number) return;
+  const { passage } = occurrence;
+  const claimed = wordsOf(passage.text.slice(occurrence.start, number.start));
+  const words = wordsAround(passage, number);
+  return {
+    quantity: number.quantity,
+    qualifier: qualifierIn(words, claimed),
+    movesEitherWay: movesEitherWay(words),
+    isDenied: isDenied(words),
+    followsMinus: followsMinus(words),
+    direction: directionOf(passage, number),
+    written: passage.excerpt(number).text,
+  };
+}
+
+function numberOf(
+  { passage, numerals: [numeral, other], text, start, end }: Occurrence,
+  locale: string | undefined,
+): Span & { quantity: Quantity } | undefined {
+  const read = (span: Span) => {
+    const quantity = readQuantity(passage.excerpt(span).text, { locale });
+    return quantity && { ...span, quantity };
+  };
+  if (other) return;
+  if (!numeral) return read({ start, end });
+  // Only the scan knows the scale that the first end of a range takes from its second.
+  const scanned = numeral.quantity && { ...numeral, quantity: numeral.quantity };
+  if (numeral.text === text) return scanned;
+  const isBracketed = numeral.start > start && passage.text[numeral.start - 1] === "(";
+  return read({ start, end }) ?? (isBracketed ? read({ start: numeral.start - 1, end }) : scanned);
 }

@@ -1,7 +1,6 @@
 /** Finds arithmetic that names cells and gives the same whatever they hold: `orders * 0 + 99`. */
 
 import { Decimal } from "../core/decimal.ts";
-import type { Reference } from "./claim.ts";
 import { evaluate, type Expression, type Name } from "./expression.ts";
 import { ifAnswered } from "./unanswered.ts";
 
@@ -10,6 +9,14 @@ const SCALES = [0.37, 41, -5903, 1_000_003];
 /** A result that moves by no more than this share of itself, and less than 1, is a constant in disguise. */
 const STILL = 1e-4;
 
+/** The parts of a claim's reference that say which cells it reads. */
+interface Input {
+  step: string;
+  where: Record<string, unknown>;
+  expr: Expression;
+  agg?: string;
+}
+
 type Trial = (cell: string) => Decimal;
 
 export function ignoresItsColumns(expr: Expression): boolean {
@@ -17,7 +24,7 @@ export function ignoresItsColumns(expr: Expression): boolean {
 }
 
 /** Two inputs that cite the same cells are one value, so their difference is a constant too. */
-export function ignoresItsInputs(expr: Expression, inputs: Record<string, Reference>): boolean {
+export function ignoresItsInputs(expr: Expression, inputs: Record<string, Input>): boolean {
   return isConstant((trial) =>
     evaluate(expr, ({ name }) => {
       const input = inputs[name];

@@ -1,41 +1,89 @@
-/** Gives each claim of a draft its verdict, and lists the numbers that no claim answers for. */
+/**
+ * Judges a draft against the steps' rows. `live/` fills in its placeholders, `bind.ts` finds each
+ * claim in the text, `compare.ts` compares it with the cells that it cites, and `blocks/` draws the
+ * charts and tables. `cite/` goes the other way, from a number to a claim.
+ */
 
 import type { Decimal } from "../core/decimal.ts";
-import type { ClaimResult, SessionResult, StepResult } from "../core/result.ts";
-import type { Value } from "../core/value.ts";
-import { type Excerpt, mentionOf, type Numeral, type Passage, scanDraft } from "../prose/scan.ts";
+import type { ClaimResult, SessionResult } from "../core/result.ts";
+import { type Document, fillAt } from "../documents/document.ts";
+import {
+  type Excerpt,
+  inReadingOrder,
+  type Numeral,
+  type Passage,
+  scanDocument,
+} from "../prose/scan.ts";
 import { bind, sameText } from "./bind.ts";
-import { type Claim, LITERAL } from "./claim.ts";
-import { compare, type Comparison, type Quotable } from "./compare.ts";
-import { checkLevels } from "./levels.ts";
-import type { DirectionFinding } from "./movement.ts";
+import { drawBlocks } from "./blocks/blocks.ts";
+import type { Claim } from "./claim.ts";
+import { compare, type Sources } from "./compare.ts";
+import type { Comparison } from "./compare_number.ts";
+import { checkLevels, type DirectionFinding } from "./direction.ts";
+import { type Draft, type Evidence, marksLiteral } from "./draft.ts";
+import { filledDraft, textsOf } from "./live/live.ts";
 import { numberIn, rowPicker } from "./rows.ts";
 import { withSignificance } from "./significance.ts";
 import { trace } from "./trace.ts";
 
-export interface Draft {
-  /** Markdown. */
-  text: string;
-  file: string;
-  claims: Claim[];
-  /** How it writes numbers, as a BCP 47 tag. */
-  locale?: string;
+type Verdicts = Pick<SessionResult, "claims" | "uncited" | "literals" | "set_aside">;
+
+export interface Judgement extends Verdicts, Pick<SessionResult, "blocks"> {
+  /** The draft with its live numbers in. Every `start` and `end` counts in this one's text. */
+  filled: Draft;
 }
 
-export interface Evidence {
-  steps: readonly StepResult[];
-  vars: Record<string, Value>;
-  /** The result of a claim in another session. */
-  quoted(session: string, claim: string): Quotable | undefined;
+export function judgeDraft(draft: Draft, evidence: Evidence): Judgement {
+  const { steps, vars } = evidence;
+  const sources = { ...evidence, locale: draft.locale, pick: rowPicker(steps, vars) };
+  const written = draft.claims.map((claim) => ({ id: claim.id, ...textsOf(claim, sources) }));
+  // "Fell {{C2}}" reads best without a minus sign. Where no word gives the direction, it needs one.
+  const texts = new Map(written.map(({ id, text, unsigned }) => [id, unsigned ?? text]));
+  let filled = filledDraft(draft, { texts, vars });
+  let verdicts = judgeClaims(filled, sources);
+  const signless = written.filter(({ unsigned }, i) => unsigned && lacksSign(verdicts.claims[i]));
+  if (signless.length > 0) {
+    for (const { id, text } of signless) texts.set(id, text);
+    filled = filledDraft(draft, { texts, vars });
+    verdicts = judgeClaims(filled, sources);
+  }
+  const blocks = drawBlocks(filled, { claims: verdicts.claims, steps });
+  return { ...withFills(verdicts, { template: draft.document, ...filled }), blocks, filled };
 }
 
-export function judgeDraft(
-  { text, file, claims, locale }: Draft,
-  evidence: Evidence,
-): Pick<SessionResult, "claims" | "uncited" | "literals" | "set_aside"> {
-  const { passages, setAside } = scanDraft(text, { locale });
+function lacksSign(result: ClaimResult | undefined): boolean {
+  return result?.verdict === "mismatch" && result.direction !== "contradicted" &&
+    !result.significance;
+}
+
+/**
+ * A variable's own digits need no claim. A literal that exists only once values are filled in is
+ * uncited, since a person is asked to sign only for a draft that marks one as it is written.
+ */
+function withFills(
+  { claims, uncited, literals, set_aside }: Verdicts,
+  { template, document }: { template: Document; document: Document },
+): Verdicts {
+  const isSigned = marksLiteral(template);
+  const loose = isSigned ? uncited : [...uncited, ...literals].sort(inReadingOrder);
+  const { variable = [], other = [] } = Object.groupBy(loose, ({ start, text }) => {
+    const fill = fillAt(document, start);
+    return fill?.placeholder.kind === "variable" && fill.value.includes(text)
+      ? "variable"
+      : "other";
+  });
+  return {
+    claims,
+    uncited: other,
+    literals: isSigned ? literals : [],
+    set_aside: [...set_aside, ...variable.map((one) => ({ ...one, reason: "variable" }))]
+      .sort(inReadingOrder),
+  };
+}
+
+function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Verdicts {
+  const { passages, setAside } = scanDocument(document, { locale });
   const { occurrences, uncited, literals } = bind(passages, claims);
-  const sources = { ...evidence, locale, pick: rowPicker(evidence.steps, evidence.vars) };
   const lookalikes = lookalikesIn(passages, uncited);
 
   const compared = claims.map((claim) => {
@@ -63,37 +111,23 @@ export function judgeDraft(
         : notInText(claim, lookalikes.get(firstDigits(claim.text)));
       return { shown, comparison: { actual, ...quoted && { quoted }, ...objection } };
     });
-    const { shown, comparison } = findings.reduce((a, b) => gravity(b) > gravity(a) ? b : a);
+    const { shown, comparison } = findings.reduce((a, b) => severity(b) > severity(a) ? b : a);
     return {
       id: claim.id,
       kind: claim.kind,
       text: claim.text,
       ...comparison,
       ...trace(claim, sources),
-      place: shown ? { file, line: shown.line, column: shown.column } : claim.place,
-      occurrences: bound.map((one) => ({ ...mentionOf(one), ...one.source })),
+      place: shown ? document.placeOf(shown.source.start) : claim.place,
+      occurrences: bound.map(({ source }) => source),
     };
   });
   return {
-    claims: withSignificance(results, { passages, occurrences, steps: evidence.steps }),
-    uncited: uncited.map(mentionOf),
-    literals: literals.map(mentionOf),
+    claims: withSignificance(results, { passages, occurrences, steps: sources.steps }),
+    uncited: uncited.map(({ source }) => source),
+    literals: literals.map(({ source }) => source),
     set_aside: setAside,
   };
-}
-
-/**
- * Whether the draft has a number for which only a person can sign: an assumption, a literal or a
- * quote, which may repeat a wrong number and whose words of direction or bound are not checked.
- */
-export function needsSignature({ text, claims }: Pick<Draft, "text" | "claims">): boolean {
-  return claims.some(({ kind }) => kind === "assumption" || kind === "quote") || marksLiteral(text);
-}
-
-export function marksLiteral(text: string): boolean {
-  return scanDraft(text).passages.some(({ anchors }) =>
-    anchors.some(({ name }) => name === LITERAL)
-  );
 }
 
 /** A quotation and an assumption answer to no data, and so neither does their order. */
@@ -102,13 +136,13 @@ function withLevel(comparison: Comparison, level: DirectionFinding | undefined):
   if (comparison.quoted || comparison.verdict === "assumption") {
     return { ...comparison, direction: "not_checked" };
   }
-  // A wrong number is the first thing to mend, and may be all that is wrong with the order.
+  // A wrong number is the first thing to fix, and may be all that is wrong with the order.
   if (comparison.verdict === "mismatch") return { ...comparison, direction: level.direction };
   return { ...comparison, ...level };
 }
 
-/** The gravest of a claim's occurrences decides its result. */
-function gravity({ comparison }: { comparison: Comparison }): number {
+/** The worst of a claim's occurrences decides its result. */
+function severity({ comparison }: { comparison: Comparison }): number {
   const { verdict, direction, correction } = comparison;
   if (direction === "contradicted") return 5;
   if (verdict === "mismatch") return correction === undefined ? 4 : 3;
@@ -135,12 +169,12 @@ function notInText({ id, text }: Claim, lookalike: Excerpt | undefined): Objecti
     return { ...objection, hint: "Correct the claim's text, or remove the claim." };
   }
   if (lookalike.hidden) {
-    const hint = `The one on line ${lookalike.line} is in a comment, which no reader sees.`;
+    const hint = `The one on line ${lookalike.source.line} is in a comment, which no reader sees.`;
     return { ...objection, hint };
   }
   const hint = sameText(lookalike.text, text)
-    ? `The one on line ${lookalike.line} is spoken for or set aside. Bind one by name: [${text}](#${id}).`
-    : `Line ${lookalike.line} has "${lookalike.text}". A claim's text must be the whole of it.`;
+    ? `The one on line ${lookalike.source.line} belongs to another claim, or is set aside. Link the one that you mean: [${text}](#${id}).`
+    : `Line ${lookalike.source.line} has "${lookalike.text}". A claim's text must be the whole of it.`;
   return { ...objection, hint };
 }
 

@@ -51,7 +51,8 @@ export function withSignificance(
     for (const pair of own) {
       const objection = objectionTo(pair);
       if (!objection) continue;
-      const place = { ...result.place, line: pair.numeral.line, column: pair.numeral.column };
+      const { line, column } = pair.numeral.source;
+      const place = { ...result.place, line, column };
       return { ...result, ...objection, verdict: "mismatch", significance: "contradicted", place };
     }
     return { ...result, significance: "checked" };

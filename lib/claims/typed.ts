@@ -2,7 +2,7 @@
 
 import { findNamed } from "../core/names.ts";
 import type { Column } from "../core/value.ts";
-import { scanDraft } from "../prose/scan.ts";
+import { numeralsIn } from "../prose/scan.ts";
 import { readString } from "../sql/spelling.ts";
 import { isName, type Placed, placed, syntaxAround, syntaxOf } from "../sql/tokens.ts";
 
@@ -61,12 +61,8 @@ function labelsIn(item: Placed[]): string[] {
   });
 }
 
-/** Quantities, in digits or in words. A date or a name such as BQ13 is none. */
-export function numeralsIn(label: string): string[] {
-  const plain = label.replace(/[_`<>[\]#]|\s/g, " ").trim();
-  return scanDraft(`a: ${plain}`).passages.flatMap(({ numerals }) => numerals.map((n) => n.text));
-}
-
 function endOf({ offset, text }: Placed): number {
   return offset + text.length;
 }
+
+export { numeralsIn }; // TEMPORARY

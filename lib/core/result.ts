@@ -231,8 +231,8 @@ export interface ClaimResult {
   significance?: "checked" | "contradicted";
   /** The occurrence that decided its verdict or, with none, its declaration. */
   place: Place;
-  /** Where the draft has it. `start` and `end` are the offsets of its text, without any link. */
-  occurrences: (Mention & { start: number; end: number })[];
+  /** Where the draft has its text, without any link around it. */
+  occurrences: Mention[];
   /** For a `quote`: the claim that it repeats, and the verdict on it or on what that quotes. */
   quoted?: { session: string; claim: string; verdict: Verdict };
 }
@@ -273,8 +273,12 @@ export interface CitedCells {
 /** A stretch of a draft. */
 export interface Mention {
   text: string;
+  /** Its place in the draft's file. */
   line: number;
   column: number;
+  /** Its offsets in the session's `text`, where live numbers are filled in. */
+  start: number;
+  end: number;
 }
 
 export interface Release {

@@ -37,7 +37,7 @@ export async function cite(nameOrFolder: string, options: CiteOptions): Promise<
   const saved = options.write ? await keep(suggestions, path) : [];
   const steps = result.steps.filter(({ kind }) => kind !== "recommend");
   return {
-    draft: session.draft.file,
+    draft: session.draft.document.file,
     searched: steps.filter(({ status, rows }) => status === "done" && rows).map(({ step }) => step),
     not_searched: steps.filter(({ status }) => status !== "done")
       .map(({ step, status, detail }) => ({ step, status, detail })),

@@ -1,7 +1,7 @@
 /** Fixes for claims that do not hold: the right number, the number as retyped, or no claim. */
 
 import type { Claim } from "../claims/claim.ts";
-import { judgeLive } from "../claims/live/judge_live.ts";
+import { judgeDraft } from "../claims/judge.ts";
 import { correctionsOf } from "../claims/live/refresh.ts";
 import { isSound, reasonFor } from "../core/outcome.ts";
 import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
@@ -46,12 +46,15 @@ export function* claimFixes(result: SessionResult, fixing: Fixing): Generator<Of
   }
 }
 
-/** Whether the claim would hold, on the number's line, if that number were its text. */
+/** Whether the claim would hold for that number, if the number were its text. */
 function fits(
-  { text, line }: Mention,
-  { claim, judged, draft, evidence }: Fixing & { claim: Claim; judged: ClaimResult },
+  { text, start }: Mention,
+  { claim, judged, filled, evidence }: Fixing & { claim: Claim; judged: ClaimResult },
 ): boolean {
   if (claim.format !== undefined || text === claim.text || judged.actual === null) return false;
-  const trial = { ...draft, text: draft.text.split("\n")[line - 1]!, claims: [{ ...claim, text }] };
-  return judgeLive(trial, evidence).claims[0]!.verdict === "ok";
+  const claims = filled.claims.map((other) => other.id === claim.id ? { ...claim, text } : other);
+  const trial = judgeDraft({ ...filled, claims }, evidence).claims.find(({ id }) =>
+    id === claim.id
+  );
+  return trial?.verdict === "ok" && trial.occurrences.some((one) => one.start === start);
 }

@@ -1,11 +1,11 @@
 /** Fixes for uncited numbers: a proposed citation, or an assumption. */
 
-import { proposeClaims } from "../claims/cite/propose.ts";
-import { findUncited, type Uncited } from "../claims/cite/uncited.ts";
+import { findUncited, proposeClaims, type Uncited } from "../claims/cite/propose.ts";
 import type { ClaimInput } from "../claims/claim.ts";
-import { normalized } from "../claims/phrases.ts";
+import { normalized } from "../claims/bind.ts";
 import { reasonFor } from "../core/outcome.ts";
 import type { Mention, SessionResult } from "../core/result.ts";
+import { unfilledOffset } from "../documents/document.ts";
 import { withClaims } from "./claim_list.ts";
 import type { Fixing, Offer } from "./fixes.ts";
 
@@ -23,9 +23,9 @@ export function* numberFixes(
   const suggestions = proposeClaims(draft, evidence);
   for (const [i, number] of uncited.slice(0, most).entries()) {
     const { id, mention } = number;
-    const isIt = ({ line, column }: Mention) => line === mention.line && column === mention.column;
+    const isIt = ({ start }: Mention) => start === mention.start;
     const index = result.uncited.findIndex(isIt);
-    const text = boundText(number, { text: edit.text, earlier: uncited.slice(0, i) });
+    const text = boundText(number, { ...fixing, earlier: uncited.slice(0, i) });
     if (first < 0 || index < 0 || text === undefined || spokenFor.some(isIt)) continue;
     const reason = first + index;
     const adding = (claim: ClaimInput) => ({
@@ -46,16 +46,14 @@ export function* numberFixes(
 /** An earlier number with the same text would take the new claim, unless a link binds it here. */
 function boundText(
   { id, mention, isLinked }: Uncited,
-  { text, earlier }: { text: string; earlier: Uncited[] },
+  { draft: { document }, filled, earlier }: Fixing & { earlier: Uncited[] },
 ): string | undefined {
   const isTwin = (other: Uncited) => normalized(other.mention.text) === normalized(mention.text);
-  if (isLinked || !earlier.some(isTwin)) return text;
-  const lines = text.split("\n");
-  const line = lines[mention.line - 1]!;
-  const [head, tail] = [line.slice(0, mention.column - 1), line.slice(mention.column - 1)];
-  if (!tail.startsWith(mention.text)) return;
-  const linked = `${head}[${mention.text}](#${id})${tail.slice(mention.text.length)}`;
-  return lines.with(mention.line - 1, linked).join("\n");
+  if (isLinked || !earlier.some(isTwin)) return document.text;
+  const start = unfilledOffset(filled.document, mention.start);
+  const span = { start, end: start + mention.end - mention.start };
+  if (!document.canEdit(span)) return;
+  return document.edited([{ ...span, text: mention.text, linkTo: id }]).text;
 }
 
 type Rows = Pick<Extract<ClaimInput, { kind: "count" }>, "step" | "where">;

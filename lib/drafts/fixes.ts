@@ -1,6 +1,8 @@
 /** What a person can accept, to be rid of a reason that holds a draft. */
 
-import type { Draft, Evidence } from "../claims/judge.ts";
+import type { Draft, Evidence } from "../claims/draft.ts";
+import { judgeDraft } from "../claims/judge.ts";
+import { isSound } from "../core/outcome.ts";
 import type { Place } from "../core/diagnostic.ts";
 import type { Mention, SessionResult } from "../core/result.ts";
 import type { Edit } from "./files.ts";
@@ -31,6 +33,8 @@ export type Offer = Omit<Fix, keyof Edit> & Partial<Edit> & { binds?: Mention };
 
 export interface Fixing {
   draft: Draft;
+  /** With its live numbers in. */
+  filled: Draft;
   evidence: Evidence;
   edit: Edit;
   /** The file of the claims that the edit holds. */
@@ -40,8 +44,9 @@ export interface Fixing {
   most: number;
 }
 
-export function fixesFor(result: SessionResult, given: Omit<Fixing, "most">): Fix[] {
-  const fixing = { ...given, most: 20 };
+export function fixesFor(result: SessionResult, given: Omit<Fixing, "most" | "filled">): Fix[] {
+  if (result.uncited.length === 0 && result.claims.every(isSound)) return [];
+  const fixing = { ...given, filled: judgeDraft(given.draft, given.evidence).filled, most: 20 };
   const forClaims = [...claimFixes(result, fixing)];
   const spokenFor = forClaims.flatMap(({ binds }) => binds ?? []);
   return [...forClaims, ...numberFixes(result, { ...fixing, spokenFor })]

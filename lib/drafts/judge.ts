@@ -3,13 +3,13 @@
 import { z } from "zod";
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { parseClaims, stepsCited } from "../claims/claim.ts";
-import type { Draft, Evidence } from "../claims/judge.ts";
-import { liveFaults } from "../claims/live/placeholders.ts";
+import type { Draft, Evidence } from "../claims/draft.ts";
+import { liveFaults } from "../claims/live/live.ts";
 import { type Declared, itemsOf, validate } from "../core/declared.ts";
 import { collecting, type Diagnostic } from "../core/diagnostic.ts";
 import type { SessionResult } from "../core/result.ts";
 import { declaredInJson } from "../project/json_file.ts";
-import { requireBounded } from "../prose/bounds.ts";
+import { readDocument } from "../documents/formats.ts";
 import { judgeSession } from "../session/run.ts";
 import { type Edit, isSameEdit, withPlainLineEnds } from "./files.ts";
 import { type Fix, fixesFor } from "./fixes.ts";
@@ -39,14 +39,15 @@ export async function judgeEdit(
   if (replayed.frozen || is_saved && !replayed.draft) return { ...bare, result: replayed };
 
   const problems: Diagnostic[] = [];
-  await collecting(problems, () => requireBounded({ text: edit.text, file: saved.files.text }));
-  if (problems.length > 0) return { ...bare, problems };
+  const source = { text: edit.text, file: saved.files.text };
+  const document = await collecting(problems, () => readDocument(source));
+  if (!document) return { ...bare, problems };
   const declared = [
     ...replay.fixed.map(({ value, place }) => ({ value, placeOf: () => place })),
     ...await readClaimList(edit.claims, { file: saved.files.claims, problems }),
   ];
   const claims = parseClaims(declared, { problems, vars });
-  const draft = { text: edit.text, file: saved.files.text, claims, locale };
+  const draft = { document, claims, locale };
   if (problems.length === 0) problems.push(...liveFaults(draft, vars));
   const evidence = evidenceFor(draft, { replay, problems });
   if (problems.length > 0) return { ...bare, problems };

@@ -1,7 +1,7 @@
 /** Replays a session, and gathers all that it takes to judge other texts without running a query. */
 
 import { basename } from "node:path";
-import type { Quotable } from "../claims/compare.ts";
+import type { Quotable } from "../claims/draft.ts";
 import type { Diagnostic, Place } from "../core/diagnostic.ts";
 import type { RunResult, SessionResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";

@@ -69,8 +69,8 @@ async function updateDraft(
       Deno.readTextFileSync(resolve(root, file)).replace(/^\uFEFF/, "");
     rewrites.set(file, { file, before, after: change(rewrites.get(file)?.after ?? before) });
   };
-  rewrite(draft.file, (old) => {
-    if (isJson(draft.file)) return setJson(old, { path: ["text"], value: text });
+  rewrite(draft.document.file, (old) => {
+    if (isJson(draft.document.file)) return setJson(old, { path: ["text"], value: text });
     return old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
   });
   const claims = new Map(draft.claims.map((claim) => [claim.id, claim]));

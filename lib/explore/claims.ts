@@ -1,6 +1,6 @@
 /** Judges a draft against the results of a notebook, and keeps nothing of it. */
 
-import { needsSignature } from "../claims/judge.ts";
+import { needsSignature } from "../claims/draft.ts";
 import { reasonFor } from "../core/outcome.ts";
 import { execute } from "../workspace/run.ts";
 import type { Session } from "../session/session.ts";

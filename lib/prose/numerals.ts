@@ -4,9 +4,9 @@
  */
 
 import { findNotQuantities } from "./not_quantities.ts";
-import type { Run } from "./runs.ts";
-import { type Span, spanOf } from "./source.ts";
+import { type Run, type Span, spanOf } from "../documents/document.ts";
 import { findNumberWords, quantityAt } from "./spans.ts";
+import { type Quantity, readQuantity } from "./quantity.ts";
 
 interface Finding extends Span {
   /** Why it is no quantity, if it is none. */
@@ -16,7 +16,7 @@ interface Finding extends Span {
 /** Every numeral of a run in order, those that are no quantities with the reason. */
 export function findNumerals(run: Run, { locale }: { locale?: string } = {}): Finding[] {
   const numerals = numeralsInDigits(run.text, { locale });
-  if (run.isProgram) return numerals.map((span) => ({ ...span, setAside: "code" }));
+  if (run.kind === "code") return numerals.map((span) => ({ ...span, setAside: "code" }));
 
   const aside = setAsideAmong(numerals, run);
   const inAside = offsetsIn(aside);
@@ -66,4 +66,45 @@ function numeralsInDigits(text: string, options: { locale?: string }): Span[] {
     else numerals.push({ start, end });
   }
   return numerals;
+}
+
+// The first end of a range, which leaves its scale and unit to the second: "10 to 12 percent".
+
+interface End extends Span {
+  text: string;
+  quantity?: Quantity;
+}
+
+const JOINER = /^(?:\s?[-–—‐‑]\s?|-?\s(?:to|or|through)\s|-to-)$/i;
+const BETWEEN = /\bbetween\s(?:(?:about|around|roughly|approximately)\s)?$/i;
+
+/** What follows the last digit, or the words of scale and unit that end a number in words. */
+const SUFFIX =
+  /(?<=\d)\D+$|(?:\s(?:hundred|thousand|[mb]illion|trillion|per\s?cent|percentage\spoints?))+$/i;
+
+/**
+ * What `first` says if it opens a range that `second` closes, in `text`. A far larger first end
+ * keeps its own scale: "from 900 to 1.2 million" starts at 900.
+ */
+export function readFirstEnd(
+  [first, second]: [End, End],
+  { text, locale }: { text: string; locale?: string },
+): Quantity | undefined {
+  if (!first.quantity || !second.quantity || SUFFIX.test(first.text)) return;
+  const between = text.slice(first.end, second.start);
+  const isRange = JOINER.test(between) ||
+    (/^\sand\s$/i.test(between) &&
+      BETWEEN.test(text.slice(Math.max(0, first.start - 30), first.start)));
+  const suffix = SUFFIX.exec(second.text)?.[0];
+  if (!isRange || suffix === undefined || !["digits", "words"].includes(first.quantity.form)) {
+    return;
+  }
+  if (second.quantity.unit !== "" && /\p{Sc}/u.test(first.text)) return;
+
+  const shared = readQuantity(first.text + suffix, { locale });
+  if (!shared) return;
+  const size = shared.value.abs();
+  const isAlike = size.lte(second.quantity.value.abs().times(10)) ||
+    (shared.unit !== "" && size.lte(100));
+  return isAlike ? shared : undefined;
 }

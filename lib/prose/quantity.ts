@@ -4,7 +4,7 @@ import { Decimal } from "../core/decimal.ts";
 import { readDigits, writeDigits } from "./reading/digits.ts";
 import { notationOf } from "./reading/notation.ts";
 import { writeWords } from "./reading/spelling.ts";
-import type { Quantity } from "./reading/types.ts";
+import type { Quantity } from "./reading/affixes.ts";
 import { readWordsAt } from "./reading/words.ts";
 
 export type { Quantity };

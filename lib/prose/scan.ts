@@ -1,16 +1,19 @@
-/** Reads a Markdown draft into passages, and finds the numbers in each. */
+/**
+ * Finds the numbers in a document. `reading/` says what a numeral means, `not_quantities.ts` sets
+ * aside those that mean no amount, and `context/` reads the words around one. None of it knows
+ * about claims or data.
+ */
 
 import type { Mention } from "../core/result.ts";
-import { findNumerals } from "./numerals.ts";
+import { type Document, newRun, type Run, sourceOf, type Span } from "../documents/document.ts";
+import { findNumerals, readFirstEnd } from "./numerals.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
-import { readFirstEnd } from "./ranges.ts";
-import { type Run, runsOf } from "./runs.ts";
-import { locator, sourceOf, type Span } from "./source.ts";
 
-/** A stretch of a passage. `start` and `end` count in the passage's text, `source` in the file. */
-export interface Excerpt extends Mention, Span {
-  source: Span;
-  /** True inside an HTML comment. */
+/** A stretch of a passage. `start` and `end` count in the passage's text, and `source` in the document. */
+export interface Excerpt extends Span {
+  text: string;
+  source: Mention;
+  /** True inside a comment. */
   hidden: boolean;
 }
 
@@ -38,38 +41,47 @@ interface Scan {
   setAside: (Mention & { reason: string })[];
 }
 
+const scans = new WeakMap<Document, Map<string | undefined, Scan>>();
+
 /** `locale` is the BCP 47 tag of the way that the draft writes numbers. */
-export function scanDraft(markdown: string, { locale }: { locale?: string } = {}): Scan {
-  const locate = locator(markdown);
-  const { runs, marks } = runsOf(markdown);
-  const passages = runs.map((run) => readPassage(run, { locate, locale }));
-  const setAside = [
-    ...passages.flatMap((passage) => passage.setAside)
-      .map((found) => ({ ...mentionOf(found), reason: found.reason })),
-    ...marks.flatMap(({ start, end, reason }) => {
-      const text = markdown.slice(start, end);
-      return /\p{N}/u.test(text) ? [{ text, ...locate(start), reason }] : [];
-    }),
-  ];
-  return { passages, setAside: setAside.sort(inReadingOrder) };
+export function scanDocument(document: Document, { locale }: { locale?: string } = {}): Scan {
+  return scans.getOrInsert(document, new Map()).getOrInsertComputed(locale, () => {
+    const mention = (text: string, { start, end }: Span): Mention => {
+      const { line, column } = document.placeOf(start);
+      return { text, line, column, start, end };
+    };
+    const passages = document.runs.map((run) => readPassage(run, { mention, locale }));
+    const setAside = [
+      ...passages.flatMap((passage) => passage.setAside)
+        .map(({ source, reason }) => ({ ...source, reason })),
+      ...document.marks.flatMap((mark) => {
+        const text = document.text.slice(mark.start, mark.end);
+        return /\p{N}/u.test(text) ? [{ ...mention(text, mark), reason: mark.reason }] : [];
+      }),
+    ];
+    return { passages, setAside: setAside.sort(inReadingOrder) };
+  });
 }
 
-export function mentionOf({ text, line, column }: Mention): Mention {
-  return { text, line, column };
+/** The quantities of a plain text or a column's name, in digits or in words. A date or a name such as BQ13 is none. */
+export function numeralsIn(label: string, options: { locale?: string } = {}): string[] {
+  const text = label.replace(/[_\s]/g, " ");
+  return findNumerals({ ...newRun("paragraph"), text }, options)
+    .flatMap(({ start, end, setAside }) => setAside ? [] : text.slice(start, end));
 }
 
 export function inReadingOrder(a: Mention, b: Mention): number {
-  return a.line - b.line || a.column - b.column;
+  return a.start - b.start;
 }
 
 function readPassage(
   run: Run,
-  { locate, locale }: { locate: ReturnType<typeof locator>; locale?: string },
+  { mention, locale }: { mention(text: string, span: Span): Mention; locale?: string },
 ): Passage {
   const excerpt = ({ start, end }: Span): Excerpt => {
-    const source = sourceOf(run, { start, end });
     const text = run.text.slice(start, end).replace(/[ \t\r\n\uFFFC]+/g, " ").trim();
-    return { text, ...locate(source.start), start, end, source, hidden: run.hidden ?? false };
+    const source = mention(text, sourceOf(run, { start, end }));
+    return { text, start, end, source, hidden: run.kind === "comment" };
   };
   const passage: Passage = { ...run, numerals: [], setAside: [], excerpt };
   for (const finding of findNumerals(run, { locale })) {
@@ -84,3 +96,7 @@ function readPassage(
   });
   return passage;
 }
+
+export const scanDraft = (t: string, o: { locale?: string }) => ({
+  passages: [{ numerals: numeralsIn(t, o).map((text) => ({ text })) }],
+}); // TEMPORARY

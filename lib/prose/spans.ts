@@ -1,12 +1,11 @@
 /** Where a quantity starts and ends in plain text. */
 
 import { CURRENCY_AFTER, CURRENCY_BEFORE, MINUS, scalePattern, UNIT } from "./reading/affixes.ts";
-import { EXPONENT } from "./reading/exponent.ts";
-import { MULTIPLES, ONES, TENS } from "./reading/lexicon.ts";
+import { EXPONENT } from "./reading/digits.ts";
+import { MULTIPLES, ONES, readWordsAt, TENS } from "./reading/words.ts";
 import { FIXED_SPACES, type Notation, notationOf } from "./reading/notation.ts";
 import { countsQuarters, statesQuantity, type Usage } from "./reading/usage.ts";
-import { readWordsAt } from "./reading/words.ts";
-import type { Span } from "./source.ts";
+import type { Span } from "../documents/document.ts";
 
 // After a word or a number, a hyphen or a dash joins: "top-10", "10–12%".
 const SIGN = String.raw`(?:(?<![\p{L}\p{N}%)\-]|\p{N}\s?\p{Sc})(?:${MINUS}|\+)|` +

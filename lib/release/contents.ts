@@ -21,9 +21,8 @@ import type {
 import { counted } from "../core/wording.ts";
 import { withUpstream } from "../project/graph.ts";
 import { scalarsOf } from "../project/variables.ts";
-import { readBody } from "../prose/block_body.ts";
-import { blocksIn } from "../prose/blocks.ts";
-import { type Passage, scanDraft } from "../prose/scan.ts";
+import type { Run } from "../documents/document.ts";
+import { parsed } from "../documents/markdown/reader.ts";
 import type { Excerpt } from "../report/html/scope.ts";
 import type { Replay } from "../workspace/replay.ts";
 
@@ -49,9 +48,9 @@ interface Part {
 export function contentsOf({ project, session, result, run }: Omit<Replay, "quoted">): Contents {
   const vars = scalarsOf(session.scope.vars);
   const pick = rowPicker(result.steps, vars);
-  const { passages } = scanDraft(result.text ?? "");
-  const isWritten = phraseFinder(passages.filter(({ hidden }) => !hidden));
-  const isInComment = phraseFinder(passages.filter(({ hidden }) => hidden));
+  const { runs, blocks: written } = parsed(result.text ?? "");
+  const isWritten = phraseFinder(runs.filter(({ kind }) => kind !== "comment"));
+  const isInComment = phraseFinder(runs.filter(({ kind }) => kind === "comment"));
   const set_aside = result.set_aside.filter(({ text }) => isWritten(text) || !isInComment(text));
   const declared = new Map(session.draft?.claims.map((claim) => [claim.id, claim]));
   const parts = new Map<ClaimResult | BlockResult, Part[]>();
@@ -62,9 +61,8 @@ export function contentsOf({ project, session, result, run }: Omit<Replay, "quot
     parts.set(published, partsCited(claim, { pick, isWritten }));
     return published;
   });
-  const written = blocksIn(result.text ?? "");
   for (const [i, block] of result.blocks.entries()) {
-    const settings = readBody(written[i]!).settings(({ markdown }) => markdown);
+    const settings = written[i]!.settings(({ text }) => text);
     // A histogram or a box plot sums its rows up, and shows none of them.
     const isSummary = isRecord(settings) && settings.intent === "distribution";
     parts.set(block, isSummary ? [] : partsShown(block, result.steps));
@@ -146,10 +144,10 @@ function cellsNamed(row: StepRow, names: Name[]): StepRow {
   );
 }
 
-/** Tests whether the passages have a phrase, as whole words and in any case. */
-function phraseFinder(passages: Passage[]): (phrase: string) => boolean {
+/** Tests whether the runs have a phrase, as whole words and in any case. */
+function phraseFinder(runs: Run[]): (phrase: string) => boolean {
   const words = (some: string) => ` ${some.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join(" ")} `;
-  const prose = passages.map(({ text }) => words(text)).join("\n");
+  const prose = runs.map(({ text }) => words(text)).join("\n");
   return (phrase) => prose.includes(words(phrase));
 }
 

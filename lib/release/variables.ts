@@ -2,7 +2,6 @@
 
 import type { Receipt } from "../audit/receipt.ts";
 import { selectionsOf } from "../claims/claim.ts";
-import { placeholdersIn } from "../claims/live/placeholders.ts";
 import { isRecord } from "../core/declared.ts";
 import { type Place, showPlace } from "../core/diagnostic.ts";
 import { readsAnyOf } from "../core/outcome.ts";
@@ -41,7 +40,7 @@ function namesInSession({ steps, approvals, draft }: Session, { project }: Repla
     ...project.variableUses.flatMap(({ name, place }) =>
       place && files.has(place.file) ? name : []
     ),
-    ...placeholdersIn(draft?.text ?? "").flatMap(({ kind, name }) =>
+    ...(draft?.document.placeholders ?? []).flatMap(({ kind, name }) =>
       kind === "variable" ? name : []
     ),
     ...claims.flatMap((claim) => claim.kind === "var" ? claim.name : []),

@@ -1,6 +1,6 @@
 /** Whether a step may run: a reviewer's record decides and, where there is none, the policy. */
 
-import { needsSignature } from "../claims/judge.ts";
+import { needsSignature } from "../claims/draft.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
 import type { Approval, MovedFigure } from "../core/result.ts";
 import { type ApprovalRecord, PENDING } from "./approvals.ts";

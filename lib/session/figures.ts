@@ -1,13 +1,11 @@
 /** What a draft shows that its author did not type: live numbers, variables, tables and charts. */
 
-import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
-import type { Draft } from "../claims/judge.ts";
-import { MISSING } from "../claims/live/judge_live.ts";
-import { placeholdersIn } from "../claims/live/placeholders.ts";
+import { resultSetOf } from "../claims/blocks/blocks.ts";
+import type { Draft } from "../claims/draft.ts";
+import { MISSING } from "../claims/live/live.ts";
 import { isSound } from "../core/outcome.ts";
 import type { BlockResult, MovedFigure, SessionResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
-import { blocksIn } from "../prose/blocks.ts";
 import { sortsByOthers } from "../sql/order.ts";
 
 /** Signatures hold a hash of these, so a change in how they are written voids every one. */
@@ -26,14 +24,14 @@ export type Filling = Pick<SessionResult, "claims" | "blocks"> & {
 const STEADY_DIGITS = 12;
 
 /** False if all that a reader will see is in the draft as written. */
-export function hasFigures({ text }: Draft): boolean {
-  return placeholdersIn(text).length > 0 || blocksIn(text).length > 0;
+export function hasFigures({ document }: Draft): boolean {
+  return document.placeholders.length > 0 || document.blocks.length > 0;
 }
 
-export function figuresOf({ text }: Draft, { claims, blocks, steps, vars }: Filling): Figure[] {
+export function figuresOf({ document }: Draft, { claims, blocks, steps, vars }: Filling): Figure[] {
   const byId = new Map(claims.map((claim) => [claim.id, claim]));
   const filled = new Map<string, string[]>();
-  for (const { kind, name } of placeholdersIn(text)) {
+  for (const { kind, name } of document.placeholders) {
     const claim = byId.get(name);
     if (kind === "variable" && Object.hasOwn(vars, name)) {
       filled.set(`var('${name}')`, [String(vars[name])]);

@@ -1,6 +1,6 @@
 /** What one session offers to the drafts that quote it. */
 
-import type { Quotable } from "../claims/compare.ts";
+import type { Quotable } from "../claims/draft.ts";
 import { reasonsAboutData } from "../core/outcome.ts";
 import type { SessionResult } from "../core/result.ts";
 import type { Session } from "./session.ts";

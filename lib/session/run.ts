@@ -1,10 +1,8 @@
 /** Replays sessions: their steps, then the verdicts on each draft, then its release. */
 
 import type { Build } from "../build/build.ts";
-import { judgeBlocks } from "../claims/blocks/judge_blocks.ts";
-import type { Quotable } from "../claims/compare.ts";
-import type { Draft, Evidence } from "../claims/judge.ts";
-import { judgeLive } from "../claims/live/judge_live.ts";
+import type { Draft, Evidence, Quotable } from "../claims/draft.ts";
+import { judgeDraft } from "../claims/judge.ts";
 import type { Frozen, SessionResult, StepResult } from "../core/result.ts";
 import type { Node } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
@@ -85,15 +83,14 @@ export function judgeSession(
   const judged = verdicts ?? verdictsOn(draft, evidence);
   const decision = unfinished || decideRelease({ steps, ...judged }, tested);
   const release = { ...decision, ...expected && { expected } };
-  return { name, steps, draft: draft.file, ...judged, release };
+  return { name, steps, draft: draft.document.file, ...judged, release };
 }
 
 type Verdicts = ReturnType<typeof verdictsOn>;
 
 function verdictsOn(draft: Draft, evidence: Evidence) {
-  const { filled, ...judged } = judgeLive(draft, evidence);
-  const blocks = judgeBlocks(draft, { filled, claims: judged.claims, steps: evidence.steps });
-  return { text: filled.text, ...judged, blocks };
+  const { filled, ...judged } = judgeDraft(draft, evidence);
+  return { text: filled.document.text, ...judged };
 }
 
 function frozenResult({ name, expected }: Session, { label, differences }: Frozen): SessionResult {

@@ -4,8 +4,8 @@ import { logPath } from "../audit/log.ts";
 import type { Receipt } from "../audit/receipt.ts";
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { parseClaims, stepsCited } from "../claims/claim.ts";
-import type { Draft } from "../claims/judge.ts";
-import { liveFaults } from "../claims/live/placeholders.ts";
+import type { Draft } from "../claims/draft.ts";
+import { liveFaults } from "../claims/live/live.ts";
 import { collecting, type Diagnostic, type Place } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import { suggest } from "../core/names.ts";
@@ -14,7 +14,7 @@ import type { Project } from "../project/project.ts";
 import type { TemplateScope } from "../project/render.ts";
 import { isUnanswered, readSessionFiles } from "../project/session_files.ts";
 import { overrideVariables, scalarsOf } from "../project/variables.ts";
-import { requireBounded } from "../prose/bounds.ts";
+import { readDocument } from "../documents/formats.ts";
 import { type ApprovalRecord, readApprovals } from "./approvals.ts";
 import { decide } from "./decision.ts";
 import type { SessionDeclaration } from "./declaration.ts";
@@ -96,11 +96,11 @@ export async function loadSession(
   }
 
   const before = problems.length;
-  await collecting(problems, () => found.draft && requireBounded(found.draft));
+  const document = await collecting(problems, () => found.draft && readDocument(found.draft));
   if (problems.length > before) return;
 
   const claims = parseClaims(declaredClaims, { problems, vars: scalarsOf(vars) });
-  const draft = found.draft && { text: found.draft.text, file: found.draft.file, claims, locale };
+  const draft = document && { document, text: document.text, claims, locale };
   // A claim that could not be read has been reported, and its placeholder need not be too.
   if (draft && claims.length === declaredClaims.length) {
     problems.push(...liveFaults(draft, scalarsOf(vars)));
@@ -136,7 +136,7 @@ export async function loadSession(
   const plan = found.plan
     ? readPlan(found.plan, { hasDraft: draft !== undefined, problems })
     : impliedPlan(project.stepFiles.filter((query) => everySavedQuery || cited.has(query.name)), {
-      place: { file: draft?.file ?? name, line: 1 },
+      place: { file: document?.file ?? name, line: 1 },
       problems,
     });
   if (!plan) return;
@@ -151,7 +151,7 @@ export async function loadSession(
     project,
     scope,
     problems,
-    draft: { text: draft?.text ?? "", claims: declaredClaims.map(({ value }) => value) },
+    draft: { text: document?.text ?? "", claims: declaredClaims.map(({ value }) => value) },
     defaultsFor: (check: string) => ({
       ...shared.check_defaults?.[check],
       ...declaration?.check_defaults?.[check],

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chartSettings } from "../../lib/charts/spec.ts";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
 import { run } from "../../lib/workspace/run.ts";
+import { placed } from "./support.ts";
 import { problemsOf, project } from "../support.ts";
 
 const fenced = (kind, ...lines) => ["```" + kind, ...lines, "```", ""].join("\n");
@@ -61,7 +62,7 @@ Deno.test("numbers in captions need claims, however the block is saved", async (
   ];
   for (const [text, margin] of saved) {
     const { uncited, blocks: [block], release } = await check(text);
-    assert.deepEqual(uncited, [
+    assert.deepEqual(uncited.map(placed), [
       { text: "12", line: 3, column: 8 + margin },
       { text: "34%", line: 6, column: 3 + margin },
       { text: "56", line: 7, column: 41 + margin },

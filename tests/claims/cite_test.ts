@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { claimToKeep, proposeClaims } from "../../lib/claims/cite/propose.ts";
-import { parse, step } from "./support.ts";
+import { markdown, parse, step } from "./support.ts";
 
 const months = step("months", [
   { month: "2026-07", orders: 320, days: 31 },
@@ -16,7 +16,7 @@ const depots = step("depots", [
 ], { parcels: "integer" });
 
 function propose(text, { claims = [], vars = {}, steps = [months, depots] } = {}) {
-  const draft = { text, file: "draft.md", claims: parse(claims, vars).claims };
+  const draft = { document: markdown(text), claims: parse(claims, vars).claims };
   return proposeClaims(draft, { steps: steps.map((one) => ({ purpose: "", ...one })), vars });
 }
 
@@ -124,7 +124,7 @@ Deno.test("ids are those of the links, or else unused ones", () => {
 Deno.test("a claim that an earlier twin would take is not kept", () => {
   const [first, second] = propose("We hired 3 people.\n\nThe North has 3 depots.");
   assert.deepEqual([first.candidates, second.candidates[0].kind], [[], "count"]);
-  assert.deepEqual(second.shadowed_by, { text: "3", line: 1, column: 10 });
+  assert.deepEqual(second.shadowed_by, { text: "3", line: 1, column: 10, start: 9, end: 10 });
   assert.equal(claimToKeep(second), undefined);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { needsSignature } from "../../lib/claims/judge.ts";
+import { needsSignature } from "../../lib/claims/draft.ts";
 import { shared, testWithShared } from "../support.ts";
-import { judge, parse, step } from "./support.ts";
+import { judge, markdown, parse, step } from "./support.ts";
 
 const MONTHS = step("S1", [
   { month: "2026-08", rentals: 256, days: 10, "net sales": 0, note: null },
@@ -214,14 +214,19 @@ Deno.test("claims with one text take its occurrences in reading order", () => {
 
 Deno.test("a literal is listed, and needs a signature as an assumption does", () => {
   const text = "Wait [2 weeks](#literal).";
-  assert.deepEqual(judge(text), {
+  const { filled: _, ...verdicts } = judge(text);
+  assert.deepEqual(verdicts, {
     claims: [],
+    blocks: [],
     uncited: [],
     set_aside: [],
-    literals: [{ text: "2 weeks", line: 1, column: 7 }],
+    literals: [{ text: "2 weeks", line: 1, column: 7, start: 6, end: 13 }],
   });
   const { claims } = parse([{ kind: "assumption", text: "2" }]);
-  const drafts = [{ text, claims: [] }, { text: "2", claims }, { text: "2", claims: [] }];
+  const drafts = [[text, []], ["2", claims], ["2", []]].map(([text, claims]) => ({
+    document: markdown(text),
+    claims,
+  }));
   assert.deepEqual(drafts.map(needsSignature), [true, true, false]);
 });
 
@@ -242,5 +247,5 @@ testWithShared("bramblequay", "the published draft gets the published verdicts",
     result.claims.filter(({ verdict }) => verdict !== "ok").map(({ id, verdict }) => [id, verdict]),
     [["C3", "mismatch"], ["C13", "not_run"]],
   );
-  assert.deepEqual(result.uncited, [{ text: "15%", line: 1, column: 533 }]);
+  assert.deepEqual(result.uncited, [{ text: "15%", line: 1, column: 533, start: 532, end: 535 }]);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeLabel } from "../../lib/claims/live/format.ts";
 import { EVERYTHING, runSession } from "../session/fixture.ts";
+import { placed } from "./support.ts";
 import { problemsOf } from "../support.ts";
 
 const row = (key) => ({ step: "rows", where: { key }, expr: "n" });
@@ -108,7 +109,7 @@ Deno.test("a finding after a placeholder is placed in the file as it was written
   const { uncited, claims } = await live("Title\n\n{{C1}} and {{C1}} of 99, or {{C1}}0", [
     value("C1", "#,##0.000"),
   ]);
-  assert.deepEqual(uncited, [{ text: "99", line: 3, column: 22 }]);
+  assert.deepEqual(uncited.map(placed), [{ text: "99", line: 3, column: 22 }]);
   assert.deepEqual(claims[0].occurrences.map(({ column }) => column), [1, 12, 29]);
   assert.equal(claims[0].verdict, "mismatch");
 });

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { planChart } from "../../lib/charts/plan.ts";
-import { resultSetOf } from "../../lib/claims/blocks/judge_blocks.ts";
+import { resultSetOf } from "../../lib/claims/blocks/blocks.ts";
 import { tabulate } from "../../lib/claims/blocks/table.ts";
 import { claimToKeep, proposeClaims } from "../../lib/claims/cite/propose.ts";
-import { judgeLive } from "../../lib/claims/live/judge_live.ts";
-import { judge, parse, step } from "./support.ts";
+import { judge, markdown, step } from "./support.ts";
 
 /** One measure at both scales, under names that do not give it away. */
 const sites = {
@@ -50,8 +49,7 @@ for (const name of ["v", "w"]) {
   });
 
   Deno.test(`a live number, a table and a chart show ${name} as a claim reads it`, () => {
-    const { claims } = parse([{ kind: "value", format: "0.0%", ...from }]);
-    const live = judgeLive({ text: "{{C1}}", file: "draft.md", claims }, { steps, vars: {} });
+    const live = judge("{{C1}}", { claims: [{ kind: "value", format: "0.0%", ...from }], steps });
     assert.deepEqual([live.claims[0].text, live.claims[0].verdict], ["9.5%", "ok"]);
 
     const { table } = tabulate(resultSetOf(sites), { wanted: [{ name, format: "0.0%" }] });
@@ -65,7 +63,7 @@ for (const name of ["v", "w"]) {
     const only = { ...sites, columns: sites.columns.filter((c) => c.name === name || !c.unit) };
     const cited = (text) =>
       claimToKeep(
-        proposeClaims({ text: `North had ${text}.`, file: "draft.md", claims: [] }, {
+        proposeClaims({ document: markdown(`North had ${text}.`), claims: [] }, {
           steps: [only],
           vars: {},
         })[0],

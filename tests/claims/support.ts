@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { parseClaims } from "../../lib/claims/claim.ts";
 import { judgeDraft } from "../../lib/claims/judge.ts";
+import { readDocument } from "../../lib/documents/formats.ts";
 
 /** Parses claims as if each stood on a line of its own. Ids default to C1, C2 and so on. */
 export function parse(claims, vars = {}) {
@@ -27,5 +28,14 @@ export function judge(
 ) {
   const { claims, problems } = parse(written, vars);
   assert.deepEqual(problems, []);
-  return judgeDraft({ text, file: "draft.md", claims, locale }, { steps, vars, quoted });
+  return judgeDraft({ document: markdown(text), claims, locale }, { steps, vars, quoted });
+}
+
+export function markdown(text) {
+  return readDocument({ file: "draft.md", text });
+}
+
+/** A mention without its offsets. */
+export function placed({ start: _start, end: _end, ...mention }) {
+  return mention;
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readClaims } from "../../benchmarks/in_memory.ts";
 import { readContexts } from "../../benchmarks/tatqa.ts";
 import { judgeDraft } from "../../lib/claims/judge.ts";
+import { markdown } from "../claims/support.ts";
 import { shared, testWithShared } from "../support.ts";
 
 function questions() {
@@ -12,7 +13,7 @@ function questions() {
 
 function judge(text, { claims = [], steps = [] } = {}) {
   const evidence = { steps, vars: {}, quoted: () => undefined };
-  return judgeDraft({ text, file: "draft.md", claims: readClaims(claims) }, evidence);
+  return judgeDraft({ document: markdown(text), claims: readClaims(claims) }, evidence);
 }
 
 /** The verdict on a derivation whose answer is written as `text`, and any number left uncited. */

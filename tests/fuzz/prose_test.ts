@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
-import { judge, step } from "../claims/support.ts";
+import { judge, placed, step } from "../claims/support.ts";
 import { assertShare, oneOf, runs, soup, text } from "./support.ts";
 
 /** Gives each § a number of its own. */
@@ -41,8 +41,10 @@ Deno.test("each number of a document is uncited once, at the line and column whe
     const expected = draft.split("\n").flatMap((row, i) =>
       [...row.matchAll(/7\d\d/g)].map((at) => ({ text: at[0], line: i + 1, column: at.index + 1 }))
     );
-    const { uncited } = judge(draft.replaceAll("\n", end));
-    assert.deepEqual(uncited.toSorted((a, b) => a.text - b.text), expected);
+    const saved = draft.replaceAll("\n", end);
+    const uncited = judge(saved).uncited.toSorted((a, b) => a.text - b.text);
+    assert.deepEqual(uncited.map(placed), expected);
+    for (const { text, start, end } of uncited) assert.equal(saved.slice(start, end), text);
   });
   await fc.assert(property, runs(100));
 });

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Decimal } from "../../lib/core/decimal.ts";
 import { holdsFor, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
-import { scanDraft } from "../../lib/prose/scan.ts";
+import { scanDocument } from "../../lib/prose/scan.ts";
+import { markdown, placed } from "../claims/support.ts";
 
+const scanDraft = (text, options) => scanDocument(markdown(text), options);
 const numerals = (markdown) => scanDraft(markdown).passages.flatMap((one) => one.numerals);
 const texts = (markdown) => numerals(markdown).map(({ text }) => text);
 const readings = (markdown, options) =>
@@ -124,7 +126,7 @@ Deno.test("the numerals of markup and of programs are listed too", () => {
     '<a href="p/9">f</a>',
   ].join("\n\n");
   assert.deepEqual(texts(draft), []);
-  assert.deepEqual(scanDraft(draft).setAside.map(Object.values), [
+  assert.deepEqual(scanDraft(draft).setAside.map(placed).map(Object.values), [
     ["https://example.com/7", 1, 5, "link target"],
     ["c8.png", 1, 33, "link target"],
     ["[^1]", 1, 51, "footnote mark"],
@@ -170,7 +172,7 @@ Deno.test("dates, times, identifiers and list markers are set aside, with the re
   for (const [reason, written] of Object.entries(cases)) {
     for (const text of written) {
       assert.deepEqual(texts(`See ${text} for it`), [], text);
-      assert.deepEqual(scanDraft(`See ${text} for it`).setAside, [{
+      assert.deepEqual(scanDraft(`See ${text} for it`).setAside.map(placed), [{
         text,
         line: 1,
         column: 5,
@@ -178,7 +180,7 @@ Deno.test("dates, times, identifiers and list markers are set aside, with the re
       }]);
     }
   }
-  assert.deepEqual(scanDraft("## 2. Next\n\n1. go").setAside, [
+  assert.deepEqual(scanDraft("## 2. Next\n\n1. go").setAside.map(placed), [
     { text: "2", line: 1, column: 4, reason: "list marker" },
     { text: "1", line: 3, column: 1, reason: "list marker" },
   ]);
@@ -213,7 +215,7 @@ Deno.test("a number is what the reader sees, and maps back to what was written",
   const draft = "\uFEFF😀 &amp; 2**5**6\r\n\r\n> a\r\n> &minus;5\\.8&#37; and 1<b>2</b>k 3\u200B4";
   assert.deepEqual(
     numerals(draft).map((
-      { text, line, column, source },
+      { source: { text, line, column, ...source } },
     ) => [text, line, column, draft.slice(source.start, source.end)]),
     [
       ["256", 1, 10, "2**5**6"],

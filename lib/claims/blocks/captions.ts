@@ -1,8 +1,7 @@
 /** What a reader sees of a caption, and of the claims that no data stands behind. */
 
 import type { ClaimResult } from "../../core/result.ts";
-import type { Caption } from "../../prose/block_body.ts";
-import { runsOfCaption } from "../../prose/runs.ts";
+import type { Run } from "../../documents/document.ts";
 
 /** What is added to a claim wherever it is published, by the offset at which its text ends. */
 export function caveatsOf(claims: readonly ClaimResult[]): Map<number, string> {
@@ -16,15 +15,14 @@ export function caveatsOf(claims: readonly ClaimResult[]): Map<number, string> {
 export function caveatOn(
   { verdict, quoted }: Pick<ClaimResult, "verdict" | "quoted">,
 ): string | undefined {
-  const standing = quoted?.verdict ?? verdict;
-  if (standing === "assumption") return "assumption";
-  if (!quoted || standing === "ok") return;
-  return standing === "mismatch" ? "quoted; found wrong" : "quoted; not verified";
+  const original = quoted?.verdict ?? verdict;
+  if (original === "assumption") return "assumption";
+  if (!quoted || original === "ok") return;
+  return original === "mismatch" ? "quoted; found wrong" : "quoted; not verified";
 }
 
 /** The very text whose numbers were read, so that no other can be shown. */
-export function plainText(caption: Caption, caveats: ReadonlyMap<number, string>): string {
-  const [{ text, origins } = { text: "", origins: [] }] = runsOfCaption(caption).runs;
+export function plainText({ text, origins }: Run, caveats: ReadonlyMap<number, string>): string {
   return origins.map(({ end }, index) =>
     text.charAt(index) + (origins[index + 1]?.end === end ? "" : caveats.get(end) ?? "")
   ).join("").replaceAll(/[ \t]+/g, " ").trim();

@@ -4,10 +4,8 @@ import { z } from "zod";
 import { chartSettings } from "../../charts/spec.ts";
 import { type Declared, validate } from "../../core/declared.ts";
 import type { Diagnostic, Place } from "../../core/diagnostic.ts";
-import { type Caption, readBody } from "../../prose/block_body.ts";
-import { type Block, blocksIn } from "../../prose/blocks.ts";
-import { locator } from "../../prose/source.ts";
-import type { Draft } from "../judge.ts";
+import type { Block, Run } from "../../documents/document.ts";
+import type { Draft } from "../draft.ts";
 import { tableSettings } from "./table.ts";
 
 const step = z.string().min(1);
@@ -27,7 +25,7 @@ interface StepUse {
 interface Reading {
   locale: string | undefined;
   placeOf(offset: number): Place;
-  show(caption: Caption): string;
+  show(caption: Run): string;
   problems: Diagnostic[];
 }
 
@@ -37,20 +35,19 @@ export function settingsOf(
   { locale, placeOf, show, problems }: Reading,
 ): BlockSettings | undefined {
   const { kind } = block;
-  const body = readBody(block);
-  if (body.fault) {
+  if (block.fault) {
     problems.push({
       code: `invalid-${kind}`,
-      message: `Invalid ${kind}: ${body.fault.message}`,
-      place: placeOf(body.fault.offset),
+      message: `Invalid ${kind}: ${block.fault.message}`,
+      place: placeOf(block.fault.offset),
       hint: "Write one `key: value` a line, and close the block with its fence. " +
         'Put a text in quotes if it holds ": " or starts with a symbol.',
     });
     return;
   }
   const declared: Declared = {
-    value: body.settings(show),
-    placeOf: (...path) => placeOf(body.offsetOf(path)),
+    value: block.settings(show),
+    placeOf: (...path) => placeOf(block.offsetOf(path)),
   };
   if (kind === "chart") {
     const settings = validate(declared, { schema: chart, subject: kind, problems });
@@ -62,13 +59,14 @@ export function settingsOf(
 }
 
 /** The steps that a draft's blocks name. A block that is wrong adds to `problems` instead. */
-export function stepsShown({ text, file, locale }: Draft, problems: Diagnostic[]): StepUse[] {
-  const locate = locator(text);
-  const placeOf = (offset: number) => ({ file, ...locate(offset) });
-  return blocksIn(text).flatMap((block) => {
-    const settings = settingsOf(block, { locale, placeOf, problems, show: (one) => one.markdown });
+export function stepsShown(
+  { document: { blocks, placeOf }, locale }: Draft,
+  problems: Diagnostic[],
+): StepUse[] {
+  return blocks.flatMap((block) => {
+    const settings = settingsOf(block, { locale, placeOf, problems, show: (one) => one.text });
     if (!settings) return [];
-    const place = placeOf(readBody(block).offsetOf(["step"]));
+    const place = placeOf(block.offsetOf(["step"]));
     return { kind: block.kind, step: settings.step, place };
   });
 }

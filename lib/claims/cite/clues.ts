@@ -1,7 +1,7 @@
 /** What the words around a number say of where it came from. */
 
-import type { Excerpt, Numeral, Passage } from "../../prose/scan.ts";
-import type { Span } from "../../prose/source.ts";
+import type { Numeral, Passage } from "../../prose/scan.ts";
+import type { Span } from "../../documents/document.ts";
 import { termsAt, termsOf } from "./terms.ts";
 
 interface Clues {
@@ -20,11 +20,7 @@ const PAST_A_NUMBER = 0.75;
 export const OTHER_SENTENCE = 0.35;
 const REACH = 400;
 
-/** `lines` are those of the Markdown, where a table cell finds its row's and column's headings. */
-export function cluesFor(
-  numeral: Numeral,
-  { passage, lines }: { passage: Passage; lines: string[] },
-): Clues {
+export function cluesFor(numeral: Numeral, passage: Passage): Clues {
   const start = Math.max(0, numeral.start - REACH);
   const text = passage.text.slice(start, numeral.end + REACH);
   const breaks = Array.from(text.matchAll(SENTENCE_END), ({ index }) => start + index + 1);
@@ -35,7 +31,7 @@ export function cluesFor(
   const neighbours = passage.numerals
     .filter((other) => other !== numeral && holds(sentence, other.start));
 
-  const weights = new Map(headingsOf(numeral, lines).map((term) => [term, 1]));
+  const weights = new Map(headingsOf(passage).map((term) => [term, 1]));
   for (const { term, offset } of termsAt(text)) {
     const at = start + offset;
     if (at >= sentence.end) break;
@@ -53,12 +49,8 @@ function holds({ start, end }: Span, offset: number): boolean {
   return offset >= start && offset < end;
 }
 
-function headingsOf({ line, column }: Excerpt, lines: string[]): string[] {
-  let top = line - 1;
-  while (lines[top]?.includes("|") && !/^[\s>|:-]+$/.test(lines[top] ?? "")) top--;
-  const [row = "", header] = [lines[line - 1], lines[top - 1]];
-  if (!lines[top]?.includes("|") || header === undefined) return [];
-  const cellsOf = (text: string) => text.replace(/^[\s>]*\|/, "").split(/(?<!\\)\|/);
-  const index = cellsOf(row.slice(0, column - 1)).length - 1;
-  return termsOf(`${cellsOf(header)[index] ?? ""} ${index > 0 ? cellsOf(row)[0] : ""}`);
+function headingsOf({ cell }: Passage): string[] {
+  if (!cell || cell.row === 0) return [];
+  const { table, row, column } = cell;
+  return termsOf(`${table[0]?.[column]?.text ?? ""} ${column > 0 ? table[row]?.[0]?.text : ""}`);
 }

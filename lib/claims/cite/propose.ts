@@ -1,18 +1,17 @@
 /** Proposes claims for the numbers of a draft that have none. */
 
 import type { Mention } from "../../core/result.ts";
-import type { Numeral, Passage } from "../../prose/scan.ts";
-import type { ClaimInput } from "../claim.ts";
-import type { Draft, Evidence } from "../judge.ts";
-import { normalized } from "../phrases.ts";
+import { type Numeral, type Passage, scanDocument } from "../../prose/scan.ts";
+import { type Claim, type ClaimInput, parseClaims } from "../claim.ts";
+import type { Draft, Evidence } from "../draft.ts";
+import { bind, normalized } from "../bind.ts";
 import { cluesFor } from "./clues.ts";
 import { type Figure, figuresOf } from "./figures.ts";
-import { bestFirst, pairSources, singleSources, type Source } from "./search.ts";
+import { bestFirst, pairSources, singleSources, type Source, targetOf } from "./search.ts";
 import { supportFrom } from "./support.ts";
-import { targetOf } from "./target.ts";
-import { findUncited, type Uncited } from "./uncited.ts";
-import { type Trial, verified } from "./verify.ts";
 import { claimFor, identityOf, runsBackwards, slipFor } from "./wording.ts";
+import { fillAt } from "../../documents/document.ts";
+import { judgeDraft } from "../judge.ts";
 
 export interface Suggestion extends Mention {
   /** Best first. They are alternatives, and share one unused id. */
@@ -47,7 +46,7 @@ const OUTCLASSED = 1.2;
 export function proposeClaims(template: Draft, known: Omit<Evidence, "quoted">): Suggestion[] {
   const evidence = { ...known, quoted: () => undefined };
   const { draft, uncited } = findUncited(template, evidence);
-  const sourcesOf = finder(figuresOf(evidence.steps), draft.text.split(/\r\n?|\n/));
+  const sourcesOf = finder(figuresOf(evidence.steps));
   const shortlists = uncited.map((number): Shortlist => {
     const { id, numeral: { text, quantity } } = number;
     const sources = sourcesOf(number);
@@ -95,19 +94,19 @@ function suggestionFrom(
 }
 
 /** Gives the sources of a number, best first. */
-function finder(figures: Figure[], lines: string[]): (uncited: Uncited) => Source[] {
+function finder(figures: Figure[]): (uncited: Uncited) => Source[] {
   const likeliest = new Map<Numeral, Figure[]>();
   const likelyFigure = (numeral: Numeral, passage: Passage): Figure[] =>
     likeliest.getOrInsertComputed(numeral, () => {
       const target = targetOf(numeral, passage);
       if (!target) return [];
-      const support = supportFrom(cluesFor(numeral, { passage, lines }).weights, []);
+      const support = supportFrom(cluesFor(numeral, passage).weights, []);
       return singleSources(target, { figures, support }).slice(0, 1).map(({ a }) => a);
     });
   return ({ numeral, passage }) => {
     const target = targetOf(numeral, passage);
     if (!target) return [];
-    const { weights, neighbours } = cluesFor(numeral, { passage, lines });
+    const { weights, neighbours } = cluesFor(numeral, passage);
     const beside = neighbours.flatMap((neighbour) => likelyFigure(neighbour, passage));
     const search = { figures, support: supportFrom(weights, beside) };
     return [...singleSources(target, search), ...pairSources(target, search)].sort(bestFirst);
@@ -133,4 +132,84 @@ function credible(options: Option[], slip: Source | undefined): Option[] {
   return options
     .filter(({ source }) => source.score > best - OUTCLASSED && !isFluke(source))
     .slice(0, MOST_OFFERED);
+}
+
+// The numbers of a draft that need a claim, each with the id that its claim would take.
+
+export interface Uncited {
+  numeral: Numeral;
+  passage: Passage;
+  mention: Mention;
+  id: string;
+  isLinked: boolean;
+}
+
+/** Also gives the draft that they were found in, which has its live numbers filled in. */
+export function findUncited(
+  template: Draft,
+  evidence: Evidence,
+): { draft: Draft; uncited: Uncited[] } {
+  const draft = judgeDraft(template, evidence).filled;
+  const { passages } = scanDocument(draft.document, draft);
+  const homes = new Map(
+    passages.flatMap((passage) =>
+      passage.numerals.map((numeral) => [numeral.source.start, { numeral, passage }])
+    ),
+  );
+  const used = new Set(draft.claims.map(({ id }) => id));
+  const linked = new Set(passages.flatMap(({ anchors }) => anchors.map(({ name }) => name)));
+  let serial = 1;
+  const uncited = bind(passages, draft.claims).uncited.flatMap(({ source }) => {
+    const home = homes.get(source.start);
+    if (!home || fillAt(draft.document, source.start)) return [];
+    const { start, end } = home.numeral;
+    const link = home.passage.anchors.find((anchor) => anchor.start < end && anchor.end > start);
+    // One claim answers for every link to it.
+    if (link && used.has(link.name)) return [];
+    while (used.has(`C${serial}`) || linked.has(`C${serial}`)) serial++;
+    const id = link?.name ?? `C${serial}`;
+    used.add(id);
+    return { ...home, mention: source, id, isLinked: link !== undefined };
+  });
+  return { draft, uncited };
+}
+
+// Puts proposed claims before the same judge that `check` uses.
+
+/** An uncited number, and the claims that might answer for it. All have its id and text. */
+interface Trial {
+  id: string;
+  text: string;
+  claims: ClaimInput[];
+}
+
+/**
+ * The claims that are `ok` where their number stands. The lists are in reading order, and each
+ * round tries one claim of every list, so the draft is read a few times however many there are.
+ */
+function verified(
+  lists: Trial[],
+  { draft, evidence }: { draft: Draft; evidence: Evidence },
+): Set<ClaimInput> {
+  const passed = new Set<ClaimInput>();
+  const parse = (value: ClaimInput): Claim | undefined => {
+    const declared = { value, placeOf: () => draft.document.placeOf(0) };
+    return parseClaims([declared], { problems: [], vars: evidence.vars })[0];
+  };
+  for (let round = 0; lists.some(({ claims }) => round < claims.length); round++) {
+    const tried = lists.flatMap(({ id, text, claims }) => {
+      const claim = claims[round];
+      // A number with nothing to try still takes its occurrence, or a later twin's claim would.
+      return (claim && parse(claim)) ?? parse({ id, text, kind: "assumption" }) ?? [];
+    });
+    const results = judgeDraft({ ...draft, claims: [...draft.claims, ...tried] }, evidence).claims;
+    // A wrong "significant" is a fault of the words, which `check` can only show once it is cited.
+    const right = results.filter(({ verdict, significance }) => verdict === "ok" || significance);
+    const sound = new Set(right.map(({ id }) => id));
+    for (const { id, claims } of lists) {
+      const claim = claims[round];
+      if (claim && sound.has(id)) passed.add(claim);
+    }
+  }
+  return passed;
 }

@@ -7,6 +7,10 @@ import { partitionPoint } from "../../core/partition_point.ts";
 import { OTHER_SENTENCE } from "./clues.ts";
 import type { Figure } from "./figures.ts";
 import type { Cue, Support } from "./support.ts";
+import { directionOf } from "../../prose/context/direction.ts";
+import { isBound, qualifierIn, type Relation } from "../../prose/context/qualifier.ts";
+import { wordsAround } from "../../prose/context/words.ts";
+import type { Numeral, Passage } from "../../prose/scan.ts";
 
 /** The values that the draft's text could stand for. */
 export interface Target {
@@ -214,4 +218,30 @@ function between(figures: Figure[], ends: number[]): Figure[] {
   const slack = Math.max(Math.abs(low), Math.abs(high)) * 1e-12 + Number.MIN_VALUE;
   const firstFrom = (least: number) => partitionPoint(figures, ({ value }) => value < least);
   return figures.slice(firstFrom(low - slack), firstFrom(high + slack));
+}
+
+// The range of values in which to look for a number's source.
+
+/** Undefined for a numeral that cannot be read. */
+export function targetOf(numeral: Numeral, passage: Passage): Target | undefined {
+  const { quantity } = numeral;
+  if (!quantity) return;
+  const [value, tolerance] = [quantity.value.toNumber(), quantity.tolerance.toNumber()];
+  const relation = qualifierIn(wordsAround(passage, numeral))?.relation;
+  const reach = Math.max(tolerance, Math.abs(value) * reachOf(relation, value));
+  return {
+    low: value - reach,
+    high: value + reach,
+    isBound: isBound(relation),
+    unit: quantity.unit,
+    isFraction: quantity.form === "fraction",
+    sense: directionOf(passage, numeral)?.sense,
+  };
+}
+
+/** How far off to look, as a part of the number. The judge rules out the wrong side of a bound. */
+function reachOf(relation: Relation | undefined, value: number): number {
+  if (!isBound(relation)) return relation ? 0.05 : 0;
+  // A writer keeps a bound near its value, but "p < 0.001" may stand for any small p.
+  return relation.startsWith("<") && Math.abs(value) < 1 ? 1 : 0.25;
 }

@@ -1,10 +1,10 @@
 /** Works out new texts for the numbers of a draft that have gone stale. */
 
+import { partitionPoint } from "../../core/partition_point.ts";
 import type { ClaimResult } from "../../core/result.ts";
-import type { Span } from "../../prose/source.ts";
-import type { Draft, Evidence } from "../judge.ts";
-import { templateOffset } from "./fill.ts";
-import { judgeLive } from "./judge_live.ts";
+import { type Document, type Span, unfilledOffset } from "../../documents/document.ts";
+import type { Draft, Evidence } from "../draft.ts";
+import { judgeDraft } from "../judge.ts";
 
 interface Refresh {
   text: string;
@@ -24,7 +24,7 @@ type Edit = Change & { spans: Span[] };
 export function refreshDraft(draft: Draft, evidence: Evidence): Refresh {
   const { made, left } = editsFor(draft, evidence);
   return {
-    text: apply(made, draft).text,
+    text: apply(made, draft).document.text,
     changes: made.map(({ id, from, to }) => ({ id, from, to })),
     left,
   };
@@ -33,16 +33,16 @@ export function refreshDraft(draft: Draft, evidence: Evidence): Refresh {
 /** The changes of `refreshDraft`, each with a function that gives the draft with it alone. */
 export function correctionsOf(draft: Draft, evidence: Evidence): (Change & { text(): string })[] {
   return editsFor(draft, evidence).made
-    .map((edit) => ({ ...edit, text: () => apply([edit], draft).text }));
+    .map((edit) => ({ ...edit, text: () => apply([edit], draft).document.text }));
 }
 
 function editsFor(draft: Draft, evidence: Evidence): { made: Edit[]; left: string[] } {
-  const before = judgeLive(draft, evidence);
+  const before = judgeDraft(draft, evidence);
   const spans = new Map(before.claims.map(({ id, occurrences }) => [
     id,
     occurrences.map(({ start, end }) => ({
-      start: templateOffset(before.filled, start),
-      end: templateOffset(before.filled, end),
+      start: unfilledOffset(before.filled.document, start),
+      end: unfilledOffset(before.filled.document, end),
     })),
   ]));
   const literal = new Set(
@@ -50,15 +50,13 @@ function editsFor(draft: Draft, evidence: Evidence): { made: Edit[]; left: strin
   );
   const edits = before.claims.flatMap(({ id, text: from, correction: to }): Edit[] =>
     to !== undefined && literal.has(id) ? [{ id, from, to, spans: spans.get(id) ?? [] }] : []
-  ).filter(({ spans }) =>
-    spans.every(({ start, end }) => !/[*_`[\]]/.test(draft.text.slice(start, end)))
-  );
+  ).filter(({ spans }) => spans.every(draft.document.canEdit));
 
-  // "Fell from 256 to 171" is true to itself, so a turn may show only once the new numbers are in.
-  const after = judgeLive(apply(edits, draft), evidence);
-  const sentences = sentenceFinder(draft.text);
+  // "Fell from 256 to 171" is true to itself, so a change of direction may show only once the new numbers are in.
+  const after = judgeDraft(apply(edits, draft), evidence);
+  const sentenceAt = sentenceFinder(draft.document);
   const sentencesOf = ({ id }: { id: string }) =>
-    (spans.get(id) ?? []).map(({ start }) => sentences(start));
+    (spans.get(id) ?? []).map(({ start }) => sentenceAt(start));
   const turned = new Set(
     [...before.claims, ...after.claims].filter(hasTurned).flatMap(sentencesOf),
   );
@@ -75,27 +73,25 @@ function hasTurned({ direction }: ClaimResult): boolean {
 
 function apply(edits: Edit[], draft: Draft): Draft {
   const texts = new Map(edits.map(({ id, to }) => [id, to]));
-  const replacements = edits.flatMap(({ to, spans }) => spans.map((span) => ({ ...span, to })))
+  const replacements = edits.flatMap(({ to, spans }) =>
+    spans.map((span) => ({ ...span, text: to }))
+  )
     // An empty span is a placeholder, which takes the claim's new text by itself.
-    .filter(({ start, end }) => end > start)
-    .sort((a, b) => a.start - b.start);
-  let text = "";
-  let done = 0;
-  for (const { start, end, to } of replacements) {
-    text += draft.text.slice(done, start) + to.replaceAll(/[\\`*_[\]<|]/g, "\\$&");
-    done = end;
-  }
+    .filter(({ start, end }) => end > start);
   const claims = draft.claims.map((claim) => ({
     ...claim,
     text: texts.get(claim.id) ?? claim.text,
   }));
-  return { ...draft, text: text + draft.text.slice(done), claims };
+  return { ...draft, document: draft.document.edited(replacements), claims };
 }
 
-/** Gives the offset at which the sentence around an offset starts. */
-function sentenceFinder(markdown: string): (offset: number) => number | undefined {
-  // A line break within a paragraph ends no sentence. One before a list item or a table row does.
-  const unwrapped = markdown.replaceAll(/(?<!\n)\n(?!\s*(?:\n|[-*+] |\d+[.)] |[|#>]))/g, " ");
-  const segments = new Intl.Segmenter("en", { granularity: "sentence" }).segment(unwrapped);
-  return (offset) => segments.containing(offset)?.index;
+/** Gives the number of the sentence, or the table's row, that an offset is in. */
+function sentenceFinder({ runs }: Document): (offset: number) => number {
+  const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
+  const starts = runs.flatMap(({ text, origins, cell }) => {
+    if (cell) return cell.table[cell.row]?.find((one) => one.text)?.origins[0]?.start ?? [];
+    const sentences = segmenter.segment(text.replaceAll(/[\r\n]/g, " "));
+    return Array.from(sentences, ({ index }) => origins[index]?.start ?? 0);
+  }).sort((a, b) => a - b);
+  return (offset) => partitionPoint(starts, (start) => start <= offset);
 }

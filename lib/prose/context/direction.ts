@@ -1,11 +1,47 @@
-/** Which way the words around a number say that something moved by that much. */
+/** The words that say which way something moved, and the numbers that each of them governs. */
 
 import { MONTHS } from "../dates.ts";
-import type { Passage } from "../scan.ts";
-import type { Span } from "../source.ts";
+import type { Numeral, Passage } from "../scan.ts";
+import type { Span } from "../../documents/document.ts";
 import { QUALIFIED } from "./qualifier.ts";
-import { COMPARATIVE, EITHER_WAY, NOUN, type Sense, senseOf, VERB } from "./vocabulary.ts";
 import { ending, endsNegated, opening, PLAIN_WORD, type Words, wordsAround } from "./words.ts";
+
+export type Sense = "up" | "down";
+
+const WORDS = {
+  up: {
+    verbs: "rose|ris(?:e|es|en|ing)|grew|grow(?:s|n|ing)?|increas(?:e|es|ed|ing)|" +
+      "(?:climb|jump|gain|soar|expand|boost|rebound)(?:s|ed|ing)?|(?:surg|spik|rais)(?:e|es|ed|ing)|" +
+      "(?:sky)?rocket(?:s|ed|ing)?|leap(?:s|t|ed)?|up|higher|[▲↑]",
+    nouns: "(?:rise|increase|jump|gain|surge|climb|spike|uptick|uplift|boost|rebound)s?|growth",
+    comparatives: "higher|more|greater|larger|bigger|above|up",
+  },
+  down: {
+    verbs: "fell|fall(?:s|en|ing)?|(?:drop|dip|slip)(?:s|ped|ping)?|shr[aui]nk(?:s|ing)?|" +
+      "(?:decreas|declin|reduc|plung|tumbl)(?:e|es|ed|ing)|(?:slump|plummet)(?:s|ed|ing)?|" +
+      "slid(?:e|es|ing)?|s[aui]nk|los(?:t|e|es|ing)|cut(?:s|ting)?|lower(?:s|ed|ing)?|contracted|down|[▼↓]",
+    nouns:
+      "(?:fall|drop|decrease|decline|reduction|dip|slump|plunge|cut|contraction)s?|loss(?:es)?",
+    comparatives: "lower|fewer|less|smaller|below|down",
+  },
+};
+
+export const VERB = `(?:${WORDS.up.verbs}|${WORDS.down.verbs})`;
+const NOUN = `(?:${WORDS.up.nouns}|${WORDS.down.nouns})`;
+const COMPARATIVE = `(?:${WORDS.up.comparatives}|${WORDS.down.comparatives})`;
+
+/** These may mean either way: costs improve by falling. */
+const EITHER_WAY = "(?:improv|deteriorat|eas|advanc)(?:e|es|ed|ing)|improvements?|" +
+  "deterioration|(?:worsen|strengthen|weaken|widen|narrow|recover)(?:s|ed|ing)?|better|worse";
+
+const UPWARD = new RegExp(`^(?:${Object.values(WORDS.up).join("|")})$`);
+
+/** The sense of a verb, a noun or a comparative of this vocabulary. */
+function senseOf(word: string): Sense {
+  return UPWARD.test(word) ? "up" : "down";
+}
+
+// Which way the words around a number say that something moved by that much.
 
 export interface Direction {
   sense: Sense;
@@ -15,7 +51,7 @@ export interface Direction {
 }
 
 /** A pattern for a word that a direction reaches across. Of two directions, the nearer governs. */
-export const CROSSED =
+const CROSSED =
   `(?:(?!(?:${VERB}|${NOUN}|an?|rang\\S+|var[yi]\\S+|chang\\S+|mov\\S+|went|driven|offset|` +
   `caused|followed|led|helped) )${PLAIN_WORD})`;
 
@@ -75,7 +111,7 @@ export function movesEitherWay({ before, after }: Words): boolean {
 }
 
 /** The direction of the first pattern that ends `before`. Each opens with a group named `word`. */
-export function leadingIn(before: string, patterns: RegExp[]): Direction | undefined {
+function leadingIn(before: string, patterns: RegExp[]): Direction | undefined {
   for (const pattern of patterns) {
     const found = pattern.exec(before);
     const word = found?.groups?.word;
@@ -91,12 +127,12 @@ const NO_MOVEMENT = ending(
 );
 
 const TO_ARTICLE = ending(`(?:an? )?${QUALIFIED}`);
-const LEVEL = ending(`(?:${VERB} (?:${ADVERB})?(?:to|from)) ${QUALIFIED}`);
+const TO_LEVEL = ending(`(?:${VERB} (?:${ADVERB})?(?:to|from)) ${QUALIFIED}`);
 
 function trailingIn({ before, after }: Words): Direction | undefined {
   const patterns = ARTICLE.test(before) ? [...TRAILING, MODIFIED] : TRAILING;
   const word = patterns.map((pattern) => pattern.exec(after)?.groups?.word).find(Boolean);
-  if (!word || (LEVEL.test(before) && /^(?:up|down)$/.test(word))) return;
+  if (!word || (TO_LEVEL.test(before) && /^(?:up|down)$/.test(word))) return;
   return direction(word, before.replace(TO_ARTICLE, ""));
 }
 
@@ -106,4 +142,70 @@ function carriedIn({ before, after }: Words): Direction | undefined {
 
 function direction(word: string, lead: string): Direction {
   return { sense: senseOf(word), word, ...endsNegated(lead) && { negated: true } };
+}
+
+// Finds the two levels of "fell from A to B", and the word that says which is the higher.
+
+interface Order {
+  direction: Direction;
+  from: Numeral;
+  to: Numeral;
+}
+
+const ASIDE = `(?:(?!from |to )${CROSSED}|(?:or )?${QUALIFIED}# |[,(:)] )`;
+const LEVEL = `(?:an? (?:\\S+ )?(?:high|low|peak|total|average) of |a record )?${QUALIFIED}`;
+const leadTo = (first: string) => [
+  ending(`(?<word>${VERB}|${NOUN}) ${ASIDE}{0,10}${first} ${LEVEL}`),
+];
+const linkTo = (second: string) =>
+  opening(`(?:(?!from |to )${CROSSED}){0,8}(?:, )?(?:up |down )?${second} ${LEVEL}# `);
+
+const FORWARD = { lead: leadTo("from"), link: linkTo("to") };
+const BACKWARD = { lead: leadTo("to"), link: linkTo("from") };
+
+/** "rose: 256 → 171" */
+const ARROW = {
+  lead: [ending(`(?<word>${VERB}|${NOUN}) ${ASIDE}{0,10}`)],
+  link: opening("(?:→|[-=]+>) # "),
+};
+
+/** "From 256 to 171, orders grew." The verb ends its sentence, so it governs nothing else. */
+const FRONTED = {
+  lead: /(?:^|[.;:] )from $/,
+  rest: opening(`to # (?:, )?${CROSSED}{0,5}(?<word>${VERB}) (?:\\S+ly )?(?:[.;!] |$)`),
+};
+
+/** "171 in September, down from 256" or ", higher than August's 256": 171 is the first number. */
+const COMPARED = [
+  `(?<word>up|down) from ${LEVEL}`,
+  `(?<word>${COMPARATIVE}) than (?:the |${PLAIN_WORD}?\\S+['’]s |@ ['’] s )`,
+].map((comparison) => opening(`${CROSSED}{0,6}[,(] ${comparison}# `));
+const EARLIER_NUMBER = /# [^.;]*$/;
+
+/** Every such pair of a passage. */
+export function ordersIn(passage: Passage): Order[] {
+  return passage.numerals.flatMap((first, index) => {
+    const second = passage.numerals[index + 1];
+    if (!second || !areAlike(first, second)) return [];
+    const { before, after } = wordsAround(passage, first);
+    const forward = FORWARD.link.test(after) && leadingIn(before, FORWARD.lead) ||
+      ARROW.link.test(after) && leadingIn(before, ARROW.lead) ||
+      FRONTED.lead.test(before) && directionIn(after, [FRONTED.rest]);
+    if (forward) return [{ direction: forward, from: first, to: second }];
+    const backward = BACKWARD.link.test(after) && leadingIn(before, BACKWARD.lead);
+    const direction = backward || !EARLIER_NUMBER.test(before) && directionIn(after, COMPARED);
+    return direction ? [{ direction, from: second, to: first }] : [];
+  });
+}
+
+function directionIn(after: string, patterns: RegExp[]): Direction | undefined {
+  const word = patterns.map((pattern) => pattern.exec(after)?.groups?.word).find(Boolean);
+  return word ? { sense: senseOf(word), word } : undefined;
+}
+
+/** In "from 10 to 12%" the first takes the unit of the second; a percentage and a sum are no pair. */
+function areAlike(first: Numeral, second: Numeral): boolean {
+  if (!first.quantity || !second.quantity) return false;
+  const isBare = /^[\d.,]+$/.test(first.text);
+  return isBare || first.quantity.unit === second.quantity.unit;
 }

@@ -19,12 +19,12 @@ const END = new RegExp(
 
 /** The sentences of each paragraph, heading and table row. */
 export function sentencesOf(passages: Passage[]): Sentence[][] {
-  const shown = passages.filter(({ hidden }) => !hidden);
-  const blocks = Map.groupBy(shown, (passage) => passage.cell?.row ?? passage);
+  const shown = passages.filter(({ kind }) => kind !== "comment");
+  const blocks = Map.groupBy(shown, (one) => one.cell?.table[one.cell.row] ?? one);
   const headers = new Map<number, Passage>();
   return [...blocks.values()].map((block) => {
     if (!block[0]!.cell) return split(block[0]!);
-    if (block[0]!.cell.isHeader) {
+    if (block[0]!.cell.row === 0) {
       headers.clear();
       for (const header of block) headers.set(header.cell!.column, header);
       return [];

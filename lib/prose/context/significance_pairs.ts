@@ -4,7 +4,7 @@ import type { Decimal } from "../../core/decimal.ts";
 import type { Numeral, Passage } from "../scan.ts";
 import { type Sentence, sentencesOf } from "./sentences.ts";
 import { type Call, callsIn, echoIn, levelsIn } from "./significance.ts";
-import { VERB } from "./vocabulary.ts";
+import { VERB } from "./direction.ts";
 import { ending, opening } from "./words.ts";
 
 export interface Pair<Test> {

@@ -1,7 +1,7 @@
 /** The words on either side of a number, in a form that short patterns can read. */
 
 import type { Passage } from "../scan.ts";
-import type { Span } from "../source.ts";
+import type { Span } from "../../documents/document.ts";
 
 /**
  * Lower case, with one space after each word or mark. Another number is `#`, and a date or an

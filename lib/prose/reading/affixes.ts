@@ -1,6 +1,7 @@
-/** What stands around the digits of a number: signs, currencies, scales and units. */
+/** A number as it is written, and what stands around its digits: signs, currencies, scales and units. */
 
 import type { Notation } from "./notation.ts";
+import type { Decimal } from "../../core/decimal.ts";
 
 export type Unit = "" | "%" | "pp" | "x";
 
@@ -84,3 +85,33 @@ export function unitOf(text: string): { unit: Unit; power: number } {
 /** Measures that are written against their number, and leave its value as it is. */
 export const MEASURE = "(?:km|cm|mm|mi|ft|kg|mg|g|t|lbs?|ml|ms|secs?|mins?|hrs?|h|d|yrs?|mph|kph|" +
   "[kKMGTP]i?B|[kMGT]Wh?|[kMG]?Hz|px|pts?|p)";
+
+// A number as it was written.
+
+export interface Quantity {
+  /** Scale included. In percentage points for `%` and `pp`; "a third" is 1/3, "halved" 0.5. */
+  value: Decimal;
+  /** Half a unit of the last digit written, or 5% of a fraction or a multiple in words. */
+  tolerance: Decimal;
+  unit: Unit;
+  form: "digits" | "words" | "fraction" | "multiple";
+  style: Style;
+}
+
+/** How to write another value in the same manner. Words have one too, for when they fall short. */
+export interface Style {
+  /** What stands before and after the digits. */
+  positive: [string, string];
+  negative: [string, string];
+  /** The power of ten that the scale and the unit stand for. */
+  power: number;
+  decimals: number;
+  point: string;
+  /** As in `.87`. */
+  omitsZero?: boolean;
+  group?: { mark: string; size: number };
+  /** As written: `e-03`, ` × 10⁶`. */
+  exponent?: string;
+  /** The text of a quantity in words. */
+  words?: string;
+}

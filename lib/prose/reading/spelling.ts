@@ -2,10 +2,9 @@
 
 import { Decimal } from "../../core/decimal.ts";
 import { capitalized } from "../../core/wording.ts";
-import { LEEWAY } from "./amounts.ts";
+import { isSimpleFraction, LEEWAY, MULTIPLE_VERB, MULTIPLES, ONES, PARTS, TENS } from "./words.ts";
 import { writeDigits } from "./digits.ts";
-import { isSimpleFraction, MULTIPLE_VERB, MULTIPLES, ONES, PARTS, TENS } from "./lexicon.ts";
-import type { Quantity, Style } from "./types.ts";
+import type { Quantity, Style } from "./affixes.ts";
 
 /** In words where they can say it, else in digits. */
 export function writeWords(value: Decimal, { form, style }: Quantity): string {

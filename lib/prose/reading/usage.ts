@@ -1,6 +1,6 @@
 /** Tells number words that state a quantity from the same words in other uses. */
 
-import type { Quantity } from "./types.ts";
+import type { Quantity } from "./affixes.ts";
 
 export interface Usage {
   /** All in lower case, with single spaces. */

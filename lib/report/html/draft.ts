@@ -2,8 +2,9 @@
 
 import { Buffer } from "node:buffer";
 import type { BlockResult, ClaimResult, SessionResult } from "../../core/result.ts";
-import { scanDraft } from "../../prose/scan.ts";
-import { appendAligned, type MappedText, type Span } from "../../prose/source.ts";
+import { type MappedText, overlap, type Span } from "../../documents/document.ts";
+import { appendAligned } from "../../documents/markdown/characters.ts";
+import { parsed } from "../../documents/markdown/reader.ts";
 
 /** A number in the judged text. One without a claim is uncited. */
 export interface Figure extends Span {
@@ -11,28 +12,15 @@ export interface Figure extends Span {
 }
 
 export function titleOf({ name, text }: SessionResult): string {
-  const [first] = scanDraft(text ?? "").passages;
-  return first?.isHeading ? first.text : name;
+  const [first] = parsed(text ?? "").runs;
+  return first?.kind === "heading" ? first.text : name;
 }
 
-export function figuresOf({ text, claims, uncited }: SessionResult): Figure[] {
+export function figuresOf({ claims, uncited }: SessionResult): Figure[] {
   const cited = claims.flatMap((claim) =>
     claim.occurrences.map(({ start, end }) => ({ start, end, claim }))
   );
-  // Filling in a placeholder moves the columns after it, so uncited numbers are found by line.
-  const wanted = new Set(uncited.map(({ line, text }) => `${line}:${text}`));
-  const loose = scanDraft(text ?? "").passages.flatMap(({ numerals, anchors }) => {
-    const literals = anchors.filter(({ name }) => name === "literal");
-    return numerals
-      .filter((numeral) => wanted.has(`${numeral.line}:${numeral.text}`))
-      .filter((numeral) => !literals.some((literal) => overlap(literal, numeral)))
-      .map(({ source }) => source);
-  });
-  return [...cited, ...loose.filter((span) => !cited.some((other) => overlap(span, other)))];
-}
-
-export function overlap(a: Span, b: Span): boolean {
-  return a.start < b.end && b.start < a.end;
+  return [...cited, ...uncited];
 }
 
 /** Cuts a node's text where each figure starts and ends. */

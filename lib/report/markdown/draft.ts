@@ -5,8 +5,14 @@ import { toMarkdown } from "mdast-util-to-markdown";
 import { caveatsOf } from "../../claims/blocks/captions.ts";
 import { LITERAL } from "../../claims/claim.ts";
 import type { BlockResult, SessionResult } from "../../core/result.ts";
-import { kindOf } from "../../prose/blocks.ts";
-import { definitionsOf, type Nodes, parse, urlOf, walk } from "../../prose/tree.ts";
+import { parsed } from "../../documents/markdown/reader.ts";
+import {
+  blockKindOf,
+  definitionsOf,
+  holdsBlocks,
+  type Nodes,
+  walk,
+} from "../../documents/markdown/tree.ts";
 import { inWrittenOrder } from "../text.ts";
 
 type Node<Type> = Extract<Nodes, { type: Type }>;
@@ -21,19 +27,19 @@ interface Images {
  * becomes a table and a chart an image. Comments are left out, and other HTML stays text.
  */
 export function finalMarkdown(session: SessionResult, images: Images): string {
-  const tree = parse(withCaveats(session));
+  const tree = structuredClone(parsed(withCaveats(session)).tree);
   const visits = [...walk(tree)];
-  const fences = visits.map(({ node }) => node).filter(kindOf);
+  const fences = visits.map(({ node }) => node).filter(blockKindOf);
   const targets = definitionsOf(tree);
   const citations = new Set([LITERAL, ...session.claims.map(({ id }) => id)].map((id) => `#${id}`));
   const isDropped = (url = "") => citations.has(url) || !isSafe(url);
 
   const published = (node: Nodes, parent: Nodes): Nodes[] => {
-    const block = kindOf(node) && session.blocks[fences.indexOf(node)];
+    const block = blockKindOf(node) && session.blocks[fences.indexOf(node)];
     if (block) return blockNodes(block, images);
     switch (node.type) {
       case "link":
-        return isDropped(urlOf(node)) ? node.children : [node];
+        return isDropped(node.url) ? node.children : [node];
       case "linkReference":
         return isDropped(targets.get(node.identifier)) ? node.children : [node];
       case "definition":
@@ -74,10 +80,7 @@ function htmlNodes({ value }: Node<"html">, parent: Nodes): Nodes[] {
   if (/^<br\s*\/?>$/i.test(value)) return [{ type: "html", value }];
   const shown = value.replaceAll(/<!--[^]*?(?:-->|$)/g, "").trim();
   if (shown === "") return [];
-  const standsAlone = ["root", "blockquote", "listItem", "footnoteDefinition"].includes(
-    parent.type,
-  );
-  return [standsAlone ? paragraph(words(shown)) : words(shown)];
+  return [holdsBlocks(parent) ? paragraph(words(shown)) : words(shown)];
 }
 
 /** A chart's picture holds its own title and note. */

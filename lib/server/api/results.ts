@@ -20,7 +20,13 @@ export const column = z.object({
   unit: z.literal("%").optional(),
   scale: z.number().optional(),
 }).meta({ id: "Column" });
-export const mention = z.object({ text, line: z.int(), column: z.int() });
+export const mention = z.object({
+  text,
+  line: z.int(),
+  column: z.int(),
+  start: z.int(),
+  end: z.int(),
+});
 
 const row = z.record(text, value);
 const status = z.enum(["pass", "warn", "fail", "error", "skip"]);
@@ -123,7 +129,7 @@ export const claimResult = z.object({
   direction: z.enum(["checked", "contradicted", "not_checked"]).optional(),
   significance: z.enum(["checked", "contradicted"]).optional(),
   place,
-  occurrences: z.array(mention.extend(span)),
+  occurrences: z.array(mention),
   quoted: z.object({ session: text, claim: text, verdict }).optional(),
 }).meta({ id: "ClaimResult" }) satisfies z.ZodType<Core.ClaimResult>;
 

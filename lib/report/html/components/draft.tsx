@@ -1,10 +1,11 @@
 /** A draft's Markdown as elements. Raw HTML stays text, and nothing in it loads or runs. */
 
 import { type Child, jsx } from "hono/jsx";
-import type { Span } from "../../../prose/source.ts";
-import { definitionsOf, type Nodes, parse } from "../../../prose/tree.ts";
+import { overlap, type Span } from "../../../documents/document.ts";
+import { parsed } from "../../../documents/markdown/reader.ts";
+import { definitionsOf, type Nodes, spanOfNode } from "../../../documents/markdown/tree.ts";
 import { inWrittenOrder } from "../../text.ts";
-import { type Figure as Marked, figuresOf, overlap, splitAtFigures } from "../draft.ts";
+import { type Figure as Marked, figuresOf, splitAtFigures } from "../draft.ts";
 import type { Scope } from "../scope.ts";
 import { Block } from "./block.tsx";
 import { Figure } from "./figure.tsx";
@@ -34,7 +35,7 @@ const TAGS = {
 export function Draft({ scope }: { scope: Scope }) {
   const { text: source, claims } = scope.session;
   if (source === null) return null;
-  const tree = parse(source);
+  const { tree } = parsed(source);
   const figures = figuresOf(scope.session);
   return (
     <>
@@ -48,7 +49,7 @@ export function Draft({ scope }: { scope: Scope }) {
 
 /** Plain Markdown, such as a release holds. No figure is marked. */
 export function PlainDraft({ source }: { source: string }) {
-  const tree = parse(source);
+  const { tree } = parsed(source);
   return (
     <article class="draft">
       {render(tree, { source, figures: [], urls: definitionsOf(tree), depth: 0 })}
@@ -57,7 +58,7 @@ export function PlainDraft({ source }: { source: string }) {
 }
 
 function render(node: Nodes, context: Context): Child {
-  const span = spanOf(node, context.source);
+  const span = spanOfNode(node, context.source);
   const text = (value: string, syntax: "prose" | "code" = "code") =>
     marked({ value, syntax, span }, context);
   if (context.depth > DEEPEST) return text(context.source.slice(span.start, span.end));
@@ -116,12 +117,6 @@ function inside({ children }: { children: Nodes[] }, context: Context): Child[] 
   return children.map((child) => render(child, { ...context, depth: context.depth + 1 }));
 }
 
-function spanOf({ position }: Nodes, source: string): Span {
-  // The parser counts its offsets from after a byte-order mark.
-  const shift = source.startsWith("\uFEFF") ? 1 : 0;
-  return { start: (position?.start.offset ?? 0) + shift, end: (position?.end.offset ?? 0) + shift };
-}
-
 function marked(
   written: { value: string; syntax: "prose" | "code"; span: Span },
   { scope, source, figures }: Context,
@@ -136,7 +131,7 @@ function link(node: Extract<Nodes, { type: "link" | "linkReference" }>, context:
   const url = node.type === "link" ? node.url : context.urls.get(node.identifier) ?? "";
   const label = inside(node, context);
   if (!SAFE_LINK.test(url)) return label;
-  const span = spanOf(node, context.source);
+  const span = spanOfNode(node, context.source);
   // A figure is a button, which cannot stand inside a link.
   return context.figures.some((figure) => overlap(figure, span))
     ? (

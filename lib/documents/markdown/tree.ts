@@ -3,7 +3,8 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
-import { markLength, type Span } from "./source.ts";
+import type { Block, Span } from "../document.ts";
+import { markLength } from "./characters.ts";
 
 type Root = ReturnType<typeof fromMarkdown>;
 export type Nodes = Root | Root["children"][number];
@@ -75,28 +76,13 @@ export function definitionsOf(tree: Nodes): Map<string, string> {
   return urls;
 }
 
-export function urlOf(node: Nodes): string | undefined {
-  return node.type === "link" ? node.url : undefined;
+/** The kind of a fenced `chart` or `table`. */
+export function blockKindOf(node: Nodes): Block["kind"] | undefined {
+  const name = node.type === "code" ? node.lang?.toLowerCase() : undefined;
+  return name === "chart" || name === "table" ? name : undefined;
 }
 
-/** The cells whose place makes them labels: a table's header, and its columns headed "Year". */
-export function labelCellsOf(table: Extract<Nodes, { type: "table" }>): Nodes[] {
-  const [header = [], ...body] = table.children.map((row) => row.children);
-  const holdsYears = header.map((cell) =>
-    /^(?:(?:fiscal|financial|calendar) )?year$/i.test(textOf(cell))
-  );
-  return [...header, ...body.flatMap((row) => row.filter((_, index) => holdsYears[index]))];
-}
-
-/** Each cell of a table with its place. A row is known by its line. */
-export function placesOf(table: Extract<Nodes, { type: "table" }>) {
-  return table.children.flatMap(({ children, position }, index) =>
-    children.map((cell, column) =>
-      [cell, { row: position?.start.line ?? 0, column, isHeader: index === 0 }] as const
-    )
-  );
-}
-
-function textOf(tree: Nodes): string {
-  return Array.from(walk(tree), ({ node }) => "value" in node ? node.value : "").join("");
+/** Whether its children are paragraphs and the like, and not words. */
+export function holdsBlocks(node: Nodes | undefined): boolean {
+  return ["root", "blockquote", "listItem", "footnoteDefinition"].includes(node?.type ?? "root");
 }

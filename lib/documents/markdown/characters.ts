@@ -1,31 +1,8 @@
-/** Text as a reader sees it, with the way back to where each character was written. */
+/** Finds where in the Markdown each character that a reader sees was written. */
 
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { partitionPoint } from "../core/partition_point.ts";
-
-/** From `start` up to, but not including, `end`. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-export interface MappedText {
-  text: string;
-  /** For each UTF-16 unit of `text`, its span in the source: all of `&minus;` for `−`. */
-  origins: Span[];
-}
-
-/** The source that a non-empty stretch of the text came from, with any markup inside it. */
-export function sourceOf({ origins }: MappedText, { start, end }: Span): Span {
-  return { start: origins[start]?.start ?? 0, end: origins[end - 1]?.end ?? 0 };
-}
-
-/** Adds `text`, all written at `origin`. A character that is never drawn cannot split a number. */
-export function append(mapped: MappedText, { text, origin }: { text: string; origin: Span }): void {
-  const visible = text.replace(/\p{Cf}/gu, "");
-  mapped.text += visible;
-  for (let i = 0; i < visible.length; i++) mapped.origins.push(origin);
-}
+import { partitionPoint } from "../../core/partition_point.ts";
+import { append, type MappedText, type Span, spanOf } from "../document.ts";
 
 /** What stands for another character: escapes and entities in prose, entities in HTML. */
 const ENCODED = {
@@ -83,15 +60,10 @@ function decode(code: string): string {
   return node?.type === "text" ? node.value : code;
 }
 
-/** The offset at which each line starts. A byte-order mark is no part of the first. */
-export function lineStartsOf(source: string): number[] {
-  const starts = Array.from(source.matchAll(/\r\n?|\n/g), (found) => spanOf(found).end);
-  return [markLength(source), ...starts];
-}
-
-/** Gives the line and column of any offset in `source`, both counted from 1. */
+/** Gives the line and column of any offset, both from 1. A byte-order mark takes no column. */
 export function locator(source: string): (offset: number) => { line: number; column: number } {
-  const starts = lineStartsOf(source);
+  const breaks = source.matchAll(/\r\n?|\n/g);
+  const starts = [markLength(source), ...breaks.map((found) => spanOf(found).end)];
   return (offset) => {
     const line = Math.max(1, partitionPoint(starts, (start) => start <= offset));
     return { line, column: offset - (starts[line - 1] ?? 0) + 1 };
@@ -101,8 +73,4 @@ export function locator(source: string): (offset: number) => { line: number; col
 /** 1 if `source` opens with a byte-order mark. */
 export function markLength(source: string): number {
   return source.startsWith("\uFEFF") ? 1 : 0;
-}
-
-export function spanOf(match: RegExpExecArray): Span {
-  return { start: match.index, end: match.index + match[0].length };
 }

@@ -1,8 +1,9 @@
 /** Checks a direction word against the way that the numbers moved. */
 
 import type { Decimal } from "../core/decimal.ts";
-import type { Direction } from "../prose/context/direction.ts";
+import { type Direction, ordersIn } from "../prose/context/direction.ts";
 import { type Ends, showNumber } from "./measure.ts";
+import type { Numeral, Passage } from "../prose/scan.ts";
 
 export type DirectionFinding =
   | { direction?: "checked" | "not_checked" }
@@ -27,4 +28,29 @@ export function checkDirection({ sense, word, negated }: Direction, ends: Ends):
 function nameOf(change: Decimal): string {
   if (change.isZero()) return "no change";
   return change.isNegative() ? "a fall" : "a rise";
+}
+
+// Checks the order of the two levels in "fell from A to B".
+
+/**
+ * A finding for both numerals of each pair. They are taken as written, since each has a claim of
+ * its own. `cited` gives the values behind two that round to the same.
+ */
+export function checkLevels(
+  passages: Passage[],
+  cited: (numeral: Numeral) => Decimal | undefined,
+): Map<Numeral, DirectionFinding> {
+  const findings = new Map<Numeral, DirectionFinding>();
+  for (const { direction, ...pair } of passages.flatMap(ordersIn)) {
+    const written = [pair.from.quantity?.value, pair.to.quantity?.value] as const;
+    const isTie = written[0] && written[1]?.eq(written[0]);
+    const [from, to] = isTie ? [cited(pair.from), cited(pair.to)] : written;
+    const finding: DirectionFinding = from && to
+      ? checkDirection(direction, { from, to })
+      : { direction: "not_checked" };
+    for (const numeral of [pair.from, pair.to]) {
+      if (findings.get(numeral)?.direction !== "contradicted") findings.set(numeral, finding);
+    }
+  }
+  return findings;
 }

@@ -1,10 +1,11 @@
-/** The YAML of a block: its settings, and the captions among them, which are Markdown. */
+/** A fenced `chart` or `table`: its YAML settings, and the captions among them, which are Markdown. */
 
 // Deferred, so that a draft with no block does not wait for it.
 import defer * as yaml from "yaml";
 import type { Pair, Scalar } from "yaml";
-import { parseYaml } from "../core/yaml.ts";
-import type { Block } from "./blocks.ts";
+import { parseYaml } from "../../core/yaml.ts";
+import type { Block, Run, Span } from "../document.ts";
+import { blockKindOf, type Nodes } from "./tree.ts";
 
 /** A title, note or label: one line of Markdown, as long as what was written at `start`. */
 export interface Caption {
@@ -13,14 +14,11 @@ export interface Caption {
   isLabel: boolean;
 }
 
-interface Body {
-  captions: Caption[];
-  /** The first thing that keeps it from being read. */
-  fault?: { message: string; offset: number };
-  /** The settings, with what `show` makes of each caption in its place. */
-  settings(show: (caption: Caption) => string): unknown;
-  /** Where the setting at `path` is in the document or, failing that, the nearest one around it. */
-  offsetOf(path: readonly PropertyKey[]): number;
+interface Fenced {
+  source: string;
+  /** With its fences. */
+  span: Span;
+  readCaption(caption: Caption): Run;
 }
 
 const CAPTION_KEY = /^(?:title|note|label)$/;
@@ -31,19 +29,26 @@ const VERBATIM_KEY = /^(?:step|name|format)$/;
 /** Code, placeholders, links and escapes. YAML would take their brackets and colons for its own. */
 const MARKUP = /`[^`\n]+`|\{\{[^{}\n]*\}\}|\[(?:\\.|[^[\]\\\n])*\]\([^()\n]*\)|\\[!-/:-@[-`{-~]/g;
 
-/** Whether an offset of the document is in inline code, of which YAML reads nothing. */
-export function isInCode({ body: { text, start } }: Block, offset: number): boolean {
-  return text.matchAll(MARKUP).some(({ 0: markup, index }) =>
+/** Whether an offset of a block is in inline code, of which YAML reads nothing. */
+export function isInCode(
+  { start, end }: Block,
+  { source, offset }: { source: string; offset: number },
+) {
+  return source.slice(start, end).matchAll(MARKUP).some(({ 0: markup, index }) =>
     markup.startsWith("`") && start + index < offset && offset < start + index + markup.length
   );
 }
 
-export function readBody({ body: { text, start } }: Block): Body {
+/** The node written at `span`, if it is a block. */
+export function readBlock(node: Nodes, { source, span, readCaption }: Fenced): Block | undefined {
+  const kind = blockKindOf(node);
+  if (!kind || node.type !== "code") return;
+  const { text, start } = bodyOf(node.value, { source, span });
   const masked = text.replaceAll(MARKUP, (markup) => "x".repeat(markup.length))
     .replaceAll(/\r(?!\n)/g, "\n");
   const document = parseYaml(masked, { logLevel: "error" });
   const faults = document.errors.map(({ message, pos }) => ({ message, offset: start + pos[0] }));
-  const captions = new Map<Scalar, Caption>();
+  const captions = new Map<Scalar, Run>();
 
   yaml.visit(document, {
     // An alias could bring into a title a number that was never read as text.
@@ -56,7 +61,7 @@ export function readBody({ body: { text, start } }: Block): Body {
       const { offset, written } = contentOf(scalar, { text, masked });
       if (CAPTION_KEY.test(key)) {
         const isLabel = key === "label";
-        captions.set(scalar, { markdown: written, start: start + offset, isLabel });
+        captions.set(scalar, readCaption({ markdown: written, start: start + offset, isLabel }));
       } else if (VERBATIM_KEY.test(key) || !masked.startsWith(written, offset)) {
         scalar.value = written.trim().replaceAll("\\'", "'");
       }
@@ -69,7 +74,8 @@ export function readBody({ body: { text, start } }: Block): Body {
     return path.length > 0 ? offsetOf(path.slice(0, -1)) : start;
   };
   return {
-    captions: [...captions.values()],
+    kind,
+    ...span,
     fault: faults[0],
     offsetOf,
     settings(show) {
@@ -77,6 +83,22 @@ export function readBody({ body: { text, start } }: Block): Body {
       return document.toJS() ?? {};
     },
   };
+}
+
+/** What stands between the fences. Spaces replace the marks of a quote, so offsets hold. */
+function bodyOf(value: string, { source, span }: Pick<Fenced, "source" | "span">) {
+  const [fence = "", ...written] = linesOf(source.slice(span.start, span.end));
+  const text = linesOf(value).map((line, index) => {
+    const whole = written[index] ?? "";
+    const margin = Math.max(0, whole.trimEnd().length - line.trimEnd().length);
+    return " ".repeat(margin) + whole.slice(margin);
+  }).join("");
+  return { text, start: span.start + fence.length };
+}
+
+/** Each with its line break. */
+function linesOf(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
 function keyOf(pair: Pair | undefined): string {

@@ -1,6 +1,7 @@
 /** Raw HTML in a draft: what a browser would show of it, and the text inside its tags. */
 
-import { append, charactersOf, type MappedText, type Span } from "./source.ts";
+import { append, GAP, type MappedText, type Span } from "../document.ts";
+import { charactersOf } from "./characters.ts";
 
 const MARKUP = /<!--[^]*?(?:-->|$)|<\/?([a-z][a-z\d-]*)(?:\s(?:"[^"<]*"|'[^'<]*'|[^<>"'])*|\/)?>/gi;
 const ATTRIBUTE = /\s([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)/dg;
@@ -49,7 +50,7 @@ export function appendHtml(
 
 function standInFor(markup: string, tag: string): string {
   if (STYLING.test(tag)) return "";
-  return /^<sup\b/i.test(markup) ? "^" : "\uFFFC";
+  return /^<sup\b/i.test(markup) ? "^" : GAP;
 }
 
 function* attributeValues(tag: string, offset: number): Generator<Apart> {

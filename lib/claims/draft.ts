@@ -1,0 +1,37 @@
+/** What a draft is, and what it is judged against. */
+
+import type { ClaimResult, StepResult } from "../core/result.ts";
+import type { Value } from "../core/value.ts";
+import type { Document } from "../documents/document.ts";
+import { type Claim, LITERAL } from "./claim.ts";
+
+export interface Draft {
+  document: Document;
+  text?: string; // TEMPORARY
+  claims: Claim[];
+  /** How it writes numbers, as a BCP 47 tag. */
+  locale?: string;
+}
+
+export interface Evidence {
+  steps: readonly StepResult[];
+  vars: Record<string, Value>;
+  /** The result of a claim in another session. */
+  quoted(session: string, claim: string): Quotable | undefined;
+}
+
+/** Another session's claim. `heldBy` lists the tests and checks of its data that did not pass. */
+export type Quotable = ClaimResult & { heldBy?: string[] };
+
+/**
+ * Whether the draft has a number for which only a person can sign: an assumption, a literal or a
+ * quote, which may repeat a wrong number and whose words of direction or bound are not checked.
+ */
+export function needsSignature({ document, claims }: Draft): boolean {
+  return claims.some(({ kind }) => kind === "assumption" || kind === "quote") ||
+    marksLiteral(document);
+}
+
+export function marksLiteral({ runs }: Document): boolean {
+  return runs.some(({ anchors }) => anchors.some(({ name }) => name === LITERAL));
+}

@@ -1,0 +1,94 @@
+/** Live numbers: the text that each claim with a `format` takes, and the draft with those in it. */
+
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import { suggest } from "../../core/names.ts";
+import type { Value } from "../../core/value.ts";
+import { writeLike } from "../../prose/quantity.ts";
+import type { Claim } from "../claim.ts";
+import type { Sources } from "../compare.ts";
+import type { Draft } from "../draft.ts";
+import { factorOf, inUnitOf, isNumericClaim, measure } from "../measure.ts";
+import { citedLabel, numberIn } from "../rows.ts";
+import { Unanswered } from "../unanswered.ts";
+import { numberFormat, writeLabel, writeNumber } from "./format.ts";
+
+/** What stands in the text for a claim whose evidence is missing. Its verdict says why. */
+export const MISSING = "?";
+
+/** `texts` are by claim id. */
+export function filledDraft(
+  draft: Draft,
+  { texts, vars }: { texts: ReadonlyMap<string, string>; vars: Record<string, Value> },
+): Draft {
+  const document = draft.document.filledIn(({ kind, name }) => {
+    if (kind === "claim") return texts.get(name);
+    return Object.hasOwn(vars, name) ? String(vars[name]) : undefined;
+  });
+  const claims = draft.claims.map((claim) => ({ ...claim, text: texts.get(claim.id) ?? "" }));
+  return { ...draft, document, claims };
+}
+
+/** `unsigned` is the size of a change that is negative, or the factor by which it fell. */
+export function textsOf(claim: Claim, context: Sources): { text: string; unsigned?: string } {
+  if (claim.format === undefined) return { text: claim.text };
+  const { format } = claim;
+  const manner = numberFormat(format, context.locale);
+  try {
+    if (!isNumericClaim(claim)) {
+      const value = labelOf(claim, context);
+      const number = claim.kind === "var" ? numberIn(value) : undefined;
+      return { text: number && manner ? writeLike(manner, number) : writeLabel(value, format) };
+    }
+    if (!manner) return { text: MISSING };
+    const { value, ends } = inUnitOf(measure(claim, context.pick), manner);
+    if (ends && manner.unit === "x") {
+      const factor = factorOf(ends);
+      if (!factor) return { text: MISSING };
+      const unsigned = factor.lt(1) ? writeLike(manner, factor.pow(-1)) : undefined;
+      return { text: writeLike(manner, factor), unsigned };
+    }
+    const canDropSign = "from" in claim && value.isNegative() && !/^[+(]/.test(format);
+    return {
+      text: writeNumber(value, { format, manner, locale: context.locale }),
+      unsigned: canDropSign ? writeLike(manner, value.abs()) : undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof Unanswered)) throw error;
+    return { text: MISSING };
+  }
+}
+
+function labelOf(claim: Claim, { pick, vars, quoted }: Sources) {
+  if (claim.kind === "var") return vars[claim.name] ?? null;
+  if (claim.kind === "quote") return quoted(claim.session, claim.claim)?.text ?? MISSING;
+  return claim.kind === "text" ? citedLabel(claim, pick).value : MISSING;
+}
+
+/** Placeholders that name nothing, and formats that cannot be followed. */
+export function liveFaults(draft: Draft, vars: Record<string, Value>): Diagnostic[] {
+  const { document, claims, locale } = draft;
+  const known = {
+    claim: new Set(claims.map(({ id }) => id)),
+    variable: new Set(Object.keys(vars)),
+  };
+  const unknown = document.placeholders.filter(({ kind, name, inCode }) =>
+    !inCode && !known[kind].has(name)
+  );
+  const unreadable = claims.filter((claim) =>
+    claim.format !== undefined && isNumericClaim(claim) && !numberFormat(claim.format, locale)
+  );
+  return [
+    ...unknown.map(({ kind, name, start }) => ({
+      code: "unknown-placeholder",
+      message: `The draft fills in "${name}", which is no ${kind}`,
+      place: document.placeOf(start),
+      hint: `${suggest(name, known[kind])} A placeholder is {{ID}} or {{ var('name') }}.`,
+    })),
+    ...unreadable.map(({ id, format, place }) => ({
+      code: "invalid-format",
+      message: `Claim ${id} has the format "${format}", which is no number`,
+      place,
+      hint: 'Write a number in the manner you want: "0", "0,000.0", "+0.0%" or "$0.0M".',
+    })),
+  ];
+}

@@ -1,0 +1,144 @@
+/**
+ * A draft as the rest of tieout sees it: runs of plain text, each character with its place in the
+ * file. A reader (see `formats.ts`) makes one from a file, once. `prose/` finds the numbers in the
+ * runs and `claims/` judges them, and neither knows how the file was written.
+ */
+
+import type { Place } from "../core/diagnostic.ts";
+import { partitionPoint } from "../core/partition_point.ts";
+import type { BlockResult } from "../core/result.ts";
+
+export interface Document {
+  file: string;
+  /** What every offset below counts in. */
+  text: string;
+  /** All the text that a reader could see, and comments, in reading order. */
+  runs: Run[];
+  marks: Mark[];
+  blocks: Block[];
+  placeholders: Placeholder[];
+  /** Where values were put in. Empty unless this document came from `filledIn`. */
+  fills: Fill[];
+  /** Where an offset is in the user's file. A value that was filled in is at its placeholder. */
+  placeOf(offset: number): Required<Place>;
+  /** This document with a value for each placeholder, except where `valueOf` gives none. */
+  filledIn(valueOf: (placeholder: Placeholder) => string | undefined): Document;
+  /** Whether `edited` can replace the span without breaking any formatting. */
+  canEdit(span: Span): boolean;
+  /** This document with the edits made. They must not overlap. */
+  edited(edits: readonly Edit[]): Document;
+}
+
+/** From `start` up to, but not including, `end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface MappedText {
+  text: string;
+  /** For each UTF-16 unit of `text`, its span in the document: all of `&minus;` for `−`. */
+  origins: Span[];
+}
+
+/** The plain text of one paragraph, heading, table cell or caption. */
+export interface Run extends MappedText {
+  /**
+   * `aside` is text such as an image's description, `label` a column's name in a drawn table,
+   * `code` a program, and `comment` text that no reader of the finished page sees.
+   */
+  kind: "paragraph" | "heading" | "cell" | "caption" | "label" | "aside" | "code" | "comment";
+  cell?: Cell;
+  /** Its links to `#name`, in order. They count in the run's own text. */
+  anchors: Anchor[];
+}
+
+export interface Cell {
+  /** The table's cells by row and column. The first row is its header. */
+  table: Run[][];
+  row: number;
+  column: number;
+}
+
+export interface Anchor extends Span {
+  name: string;
+}
+
+/** Markup that can hold a numeral, and is no part of any run. */
+export interface Mark extends Span {
+  reason: "list marker" | "link target" | "footnote mark";
+}
+
+/** A chart or a table that is to be drawn from a step's rows. */
+export interface Block extends Span {
+  kind: BlockResult["kind"];
+  /** The first thing that keeps its settings from being read. */
+  fault?: { message: string; offset: number };
+  /** Its settings, with what `show` makes of each title, note and label. */
+  settings(show: (caption: Run) => string): unknown;
+  /** Where the setting at `path` is or, failing that, the nearest one around it. */
+  offsetOf(path: readonly PropertyKey[]): number;
+}
+
+/** `{{ID}}` or `{{ var('name') }}`. */
+export interface Placeholder extends Span {
+  kind: "claim" | "variable";
+  name: string;
+  /** In code, one that names nothing is only text. */
+  inCode: boolean;
+}
+
+export interface Fill extends Span {
+  placeholder: Placeholder;
+  value: string;
+}
+
+/** Plain text to put in place of a span. With `linkTo`, it becomes a link to that name. */
+export interface Edit extends Span {
+  text: string;
+  linkTo?: string;
+}
+
+/** Stands in a run where something other than text parts two stretches of it, as an image does. */
+export const GAP = "\uFFFC";
+
+export function newRun(kind: Run["kind"]): Run {
+  return { kind, text: "", origins: [], anchors: [] };
+}
+
+/** Adds `text`, all written at `origin`. A character that is never drawn cannot split a number. */
+export function append(mapped: MappedText, { text, origin }: { text: string; origin: Span }): void {
+  const visible = text.replace(/\p{Cf}/gu, "");
+  mapped.text += visible;
+  for (let i = 0; i < visible.length; i++) mapped.origins.push(origin);
+}
+
+/** Where a non-empty stretch of a run is in the document, with any markup inside it. */
+export function sourceOf({ origins }: MappedText, { start, end }: Span): Span {
+  return { start: origins[start]?.start ?? 0, end: origins[end - 1]?.end ?? 0 };
+}
+
+/** The last fill that starts at or before an offset. */
+function fillBefore(fills: readonly Fill[], offset: number): Fill | undefined {
+  return fills[partitionPoint(fills, ({ start }) => start <= offset) - 1];
+}
+
+export function fillAt({ fills }: Document, offset: number): Fill | undefined {
+  const last = fillBefore(fills, offset);
+  return last && offset < last.end ? last : undefined;
+}
+
+/** Where an offset was before the document was filled in. */
+export function unfilledOffset({ fills }: Pick<Document, "fills">, offset: number): number {
+  const last = fillBefore(fills, offset);
+  if (!last) return offset;
+  return offset < last.end ? last.placeholder.start : last.placeholder.end + offset - last.end;
+}
+
+export function spanOf(match: RegExpExecArray): Span {
+  return { start: match.index, end: match.index + match[0].length };
+}
+
+export function overlap(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}
