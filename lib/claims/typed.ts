@@ -64,5 +64,3 @@ function labelsIn(item: Placed[]): string[] {
 function endOf({ offset, text }: Placed): number {
   return offset + text.length;
 }
-
-export { numeralsIn }; // TEMPORARY

@@ -96,7 +96,3 @@ function readPassage(
   });
   return passage;
 }
-
-export const scanDraft = (t: string, o: { locale?: string }) => ({
-  passages: [{ numerals: numeralsIn(t, o).map((text) => ({ text })) }],
-}); // TEMPORARY

@@ -19,14 +19,17 @@ export function untestedDifference(
   { steps, draft }: Session,
 ): string | undefined {
   if (steps.some((step) => step.kind === "check" && TESTS.includes(step.name))) return;
-  const words = `${question}\n${draft?.text}`;
+  const words = `${question}\n${draft?.document.text}`;
   if (BEYOND_CHANCE.test(words)) {
     return "The question or the draft speaks of chance, and no step tests for it.";
   }
   const averages = steps.some((step) =>
     step.kind === "query" && mayAggregate(step.proposed.template, ["avg"])
   );
-  if ((averages || /\b(?:average|rate)s?\b/i.test(words)) && COMPARISON.test(draft?.text ?? "")) {
+  if (
+    (averages || /\b(?:average|rate)s?\b/i.test(words)) &&
+    COMPARISON.test(draft?.document.text ?? "")
+  ) {
     return "The draft compares averages or rates, and no step tests the difference.";
   }
 }

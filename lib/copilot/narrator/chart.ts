@@ -2,8 +2,9 @@
 
 import { z } from "zod";
 import { chartSettings } from "../../charts/spec.ts";
-import { numeralsIn } from "../../claims/typed.ts";
-import { judgeBlocks } from "../../claims/blocks/judge_blocks.ts";
+import { numeralsIn } from "../../prose/scan.ts";
+import { drawBlocks } from "../../claims/blocks/blocks.ts";
+import { readDocument } from "../../documents/formats.ts";
 import { isNumeric } from "../../core/value.ts";
 import { asData, DATA_RULE } from "../prompt_text.ts";
 import type { Model } from "../models/model.ts";
@@ -44,11 +45,8 @@ export async function proposeChart(
   const settings = Object.entries({ step, intent, y })
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const text = ["```chart", ...settings, "```", ""].join("\n");
-  const [drawn] = judgeBlocks({ text, file: "draft.md", claims: [], locale }, {
-    filled: { text, fills: [] },
-    claims: [],
-    steps,
-  });
+  const document = readDocument({ text, file: "draft.md" });
+  const [drawn] = drawBlocks({ document, claims: [], locale }, { claims: [], steps });
   return drawn?.status === "ok" ? { block: text } : { dropped: drawn?.message ?? "" };
 }
 

@@ -6,7 +6,7 @@
 
 import { type ClaimInput, LITERAL } from "../../claims/claim.ts";
 import { readQuantity } from "../../prose/quantity.ts";
-import { scanDraft } from "../../prose/scan.ts";
+import { numeralsIn } from "../../prose/scan.ts";
 import { clip } from "../prompt_text.ts";
 import type { Cell, CitableResult } from "./cells.ts";
 import { namesPercentage } from "../../claims/percentages.ts";
@@ -81,8 +81,7 @@ function resolve(
 
 /** Only the asker's own number, as in "the top 3", may be a literal. Any other is an assumption. */
 function isAsked(number: string, { question, locale }: NarratorInput): boolean {
-  return scanDraft(question, { locale }).passages
-    .some(({ numerals }) => numerals.some(({ text }) => text === number));
+  return numeralsIn(question, { locale }).includes(number);
 }
 
 /** Drops emphasis, code marks and what cannot be seen, and makes every list a plain one. */

@@ -1,7 +1,8 @@
 /** What is wrong with a draft's wording. It is judged in memory: no query runs, and nothing is logged. */
 
 import { parseClaims } from "../../claims/claim.ts";
-import { judgeLive } from "../../claims/live/judge_live.ts";
+import { judgeDraft } from "../../claims/judge.ts";
+import { readDocument } from "../../documents/formats.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { isSound } from "../../core/outcome.ts";
@@ -29,7 +30,8 @@ export function faultsOf(composed: Composed, input: NarratorInput): Faults {
   ));
   const claims = parseClaims(declared, { problems, vars: {} });
   if (problems.length > 0) throw new ProjectError(problems);
-  const judged = judgeLive({ text: composed.text, file: FILE, claims, locale }, {
+  const document = readDocument({ text: composed.text, file: FILE });
+  const judged = judgeDraft({ document, claims, locale }, {
     steps: results.map(({ step }) => step),
     vars: {},
     quoted: () => undefined,

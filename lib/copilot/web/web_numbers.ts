@@ -3,7 +3,7 @@
  * so such a number can reach the other agents only in the words of its plan, or of an earlier one.
  */
 
-import { numeralsIn } from "../../claims/typed.ts";
+import { numeralsIn } from "../../prose/scan.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { readQuantity } from "../../prose/quantity.ts";
 import { parseSql } from "../../sql/parse.ts";

@@ -1,7 +1,8 @@
 /** Scripted answers, written and judged in memory as the narrator's are. */
 
 import { parseClaims } from "../../../lib/claims/claim.ts";
-import { judgeLive } from "../../../lib/claims/live/judge_live.ts";
+import { judgeDraft } from "../../../lib/claims/judge.ts";
+import { markdown } from "../../claims/support.ts";
 import { toRows } from "../../../lib/core/value.ts";
 import { judge } from "../../../lib/copilot/eval/mark.ts";
 import { citableResults } from "../../../lib/copilot/narrator/cells.ts";
@@ -37,9 +38,9 @@ export function released(write, results) {
   const placeOf = () => ({ file: "draft.md", line: 1 });
   const declared = citations.map(({ claim }) => ({ value: claim, placeOf }));
   const claims = parseClaims(declared, { problems: [], vars: {} });
-  const draft = { text, file: "draft.md", claims, locale: "en" };
-  const judged = judgeLive(draft, { steps, vars: {}, quoted: () => undefined });
-  const result = { steps, text: judged.filled.text, claims: judged.claims, blocks: [] };
+  const draft = { document: markdown(text), claims, locale: "en" };
+  const judged = judgeDraft(draft, { steps, vars: {}, quoted: () => undefined });
+  const result = { steps, text: judged.filled.document.text, claims: judged.claims, blocks: [] };
   return { status: "released", result };
 }
 
