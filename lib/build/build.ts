@@ -1,9 +1,13 @@
 /**
  * Brings the snapshot up to date, table by table, and publishes it if every table was built.
  *
+ * `keys.ts` decides which tables can be reused, and `builder.ts` makes the others. Incremental models
+ * are planned in `history.ts` and built in `increment.ts`. `hidden.ts` finds the hidden columns.
+ * `lock.ts`, `integrity.ts` and the `.cache` files look after the output folder.
+ *
  * An increment cannot be made again or undone, so a build never publishes one by itself. A real run
- * publishes it with the rest once its tests have passed. A trial publishes the other tables first,
- * for later runs to reuse, and then builds the increments on top, for its own eyes only.
+ * calls `keepIncrements` after the tests. A trial publishes the other tables first, for later runs to
+ * reuse, and then builds the increments, which it discards at the end.
  */
 
 import { isFailure } from "../core/outcome.ts";
@@ -13,22 +17,20 @@ import { openEngine } from "../engines/registry.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
 import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
-import { Builder } from "./builder.ts";
+import { Builder, requireLinks } from "./builder.ts";
 import { requireEngineChoice } from "./default_engine.ts";
 import { DigestCache } from "./digest_cache.ts";
-import { planHistory, type Refresh } from "./history.ts";
+import { planHistory, type Refresh, trialReason } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
-import { Seal } from "./seal.ts";
-import { sideBySide } from "./side_by_side.ts";
+import { SnapshotIntegrity } from "./integrity.ts";
+import { runConcurrently } from "./concurrently.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { requireLinks } from "./source.ts";
-import { whyTrial } from "./trial.ts";
 
 interface BuildOptions extends Progress {
   /** The tables to build, with all that they read. By default, every one. */
   only?: ReadonlySet<string>;
-  /** The gateway will be opened on it. */
+  /** The gateway will be opened on the snapshot, so the engine can prepare for that. */
   guarded?: boolean;
   /** Set for a full refresh, which reuses nothing from earlier runs. */
   refresh?: Refresh;
@@ -59,10 +61,10 @@ export async function buildSnapshot(
   const folder = project.folders.out;
   resources.use(await lockFolder(folder, progress));
   const notice = await requireEngineChoice(project);
-  const seal = resources.use(await Seal.open(folder, progress));
-  const doubted = seal.isBroken;
+  const integrity = resources.use(await SnapshotIntegrity.open(folder, progress));
+  const mayBeCorrupt = integrity.mayBeCorrupt;
   const engine = resources.use(
-    await openEngine(project.settings.engine, { folder, guarded, doubted, ...progress }),
+    await openEngine(project.settings.engine, { folder, guarded, mayBeCorrupt, ...progress }),
   );
   requireLinks(project, engine);
 
@@ -70,10 +72,10 @@ export async function buildSnapshot(
   const published = await engine.published();
   if (notice && published.length === 0) warn(notice);
   const historyFile = await HistoryFile.open(project, published);
-  const trial = await whyTrial(project, { published, keepsIncrements });
+  const trial = await trialReason(project, { published, keepsIncrements });
   const plan = planHistory(project, { published, wanted, refresh, trial, historyFile });
   for (const { message, hint } of plan.missing.values()) warn(`${message}. ${hint}`);
-  const builder = await Builder.begin(project, { engine, doubted, published, plan, onEvent });
+  const builder = await Builder.begin(project, { engine, mayBeCorrupt, published, plan, onEvent });
   const digests = await DigestCache.open(folder, { engine, reused: builder.reused });
 
   const byName = new Map(project.tables.map((table) => [table.name, table]));
@@ -85,7 +87,7 @@ export async function buildSnapshot(
   };
   const isIncrement = ({ name, reused }: TableResult) => !reused && !!builder.historyOf(name);
   const build = async (tables: Table[]) => {
-    await sideBySide(tables, {
+    await runConcurrently(tables, {
       concurrency: engine.concurrency,
       signal,
       after: ({ dependsOn }) => dependsOn.flatMap((name) => byName.get(name) ?? []),
@@ -102,7 +104,7 @@ export async function buildSnapshot(
   const publish = async (except: ReadonlySet<string> = new Set()) => {
     await engine.publish(except);
     // The earlier versions of those tables are still in the file.
-    if (except.size === 0) seal.mend();
+    if (except.size === 0) integrity.markValid();
   };
 
   const isWithheld = ({ name }: Table) => builder.withheld.has(name);
@@ -115,8 +117,8 @@ export async function buildSnapshot(
   const increments = trial ? [] : results.filter(isIncrement);
   const commit = async (except: ReadonlySet<string> = new Set()) => {
     await publish(except);
-    const givenUp = plan.givenUp.difference(except);
-    await historyFile.record(await engine.published(), { givenUp });
+    const discarded = plan.discarded.difference(except);
+    await historyFile.record(await engine.published(), { discarded });
   };
   if (!trial && !failure() && increments.length === 0) await commit();
   for (const { name } of increments) unkept.set(name, "its tests have not run");
@@ -124,7 +126,7 @@ export async function buildSnapshot(
 
   const found = await builder.finish();
   await digests.forgetOutdated(found.tables.values());
-  const held = resources.move();
+  const owned = resources.move();
   return {
     engine,
     results,
@@ -151,7 +153,7 @@ export async function buildSnapshot(
         warn(`${notKept(names, why)} Fix that and run again before the next load.`);
       }
     },
-    [Symbol.asyncDispose]: () => held.disposeAsync(),
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }
 

@@ -1,6 +1,9 @@
-/** Makes each table of a snapshot, or keeps the one that is up to date. */
+/**
+ * Makes each table of a snapshot: loads a file, links a server's table or runs a model. A table
+ * that is up to date is reused.
+ */
 
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
 import { columnsWithUnits } from "../engines/columns.ts";
@@ -26,16 +29,18 @@ import {
   withoutValues,
 } from "./model_error.ts";
 import type { BuiltTable, Snapshot } from "./snapshot.ts";
-import { linkTable, loadFile } from "./source.ts";
 import { SourceFiles } from "./source_files.ts";
+import type { Project } from "../project/project.ts";
+import type { LiveTable, SourceTable } from "../project/sources.ts";
 
 const OUTDATED = "its SQL has changed, and earlier rows stay as they were until a --full-refresh";
-const SPARED = "it keeps its rows through --full-refresh, as it has full_refresh=false";
+const KEPT_THROUGH_REFRESH =
+  "it keeps its rows through --full-refresh, as it has full_refresh=false";
 
-interface Start extends Pick<Progress, "onEvent"> {
+interface Context extends Pick<Progress, "onEvent"> {
   project: ProjectToBuild;
   engine: Engine;
-  /** As far as is known before any table is built, and so perhaps too many. */
+  /** An overestimate, made before any table is built. */
   hidden: HiddenColumns;
   keys: ReadonlyMap<string, Keys>;
   /** The published tables that are up to date. */
@@ -48,27 +53,27 @@ interface Start extends Pick<Progress, "onEvent"> {
 
 export class Builder {
   readonly #built = new Map<string, Omit<BuiltTable, "hidden">>();
-  readonly #start: Start;
+  readonly #context: Context;
 
   static async begin(
     project: ProjectToBuild,
-    { doubted, ...given }: Pick<Start, "engine" | "published" | "plan" | "onEvent"> & {
-      doubted: boolean;
+    { mayBeCorrupt, ...given }: Pick<Context, "engine" | "published" | "plan" | "onEvent"> & {
+      mayBeCorrupt: boolean;
     },
   ): Promise<Builder> {
     const { engine, published, plan } = given;
-    const { carried } = plan;
-    const files = await SourceFiles.survey(project, plan);
-    const hidden = await findHidden(project, knownTables(carried.values()));
-    const keys = keysOf(project, { hidden, files, carried, environment: engine.environment });
+    const { continued } = plan;
+    const files = await SourceFiles.scan(project, plan);
+    const hidden = await findHidden(project, knownTables(continued.values()));
+    const keys = keysOf(project, { hidden, files, continued, environment: engine.environment });
     const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
-      .filter((name) => plan.missing.has(name) || carried.get(name)?.key !== keys.get(name)?.key);
+      .filter((name) => plan.missing.has(name) || continued.get(name)?.key !== keys.get(name)?.key);
     const withheld = withDownstream(project.tables, plan.isTrial ? stale : []);
     // These stay published even if they are out of date.
-    const staying = published.filter(({ name }) => carried.has(name) || withheld.has(name));
+    const staying = published.filter(({ name }) => continued.has(name) || withheld.has(name));
     const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
     for (const { name, key } of staying) wanted.set(name, key);
-    for (const name of wanted.keys()) if (doubted && !carried.has(name)) wanted.delete(name);
+    for (const name of wanted.keys()) if (mayBeCorrupt && !continued.has(name)) wanted.delete(name);
     const current = (await engine.begin(wanted, { asVersion1: project.replaysVersion1 })).filter((
       { name, key },
     ) => keys.get(name)?.key === key);
@@ -76,18 +81,18 @@ export class Builder {
     return new Builder({ ...given, project, hidden, keys, kept, withheld, files });
   }
 
-  private constructor(start: Start) {
-    this.#start = start;
+  private constructor(context: Context) {
+    this.#context = context;
   }
 
   /** For a trial: the incremental tables that have an increment due, and all built from them. */
   get withheld(): ReadonlySet<string> {
-    return this.#start.withheld;
+    return this.#context.withheld;
   }
 
   /** The published tables that are up to date, and so are not built again. */
   get reused(): ReadonlyMap<string, TableInfo> {
-    return this.#start.kept;
+    return this.#context.kept;
   }
 
   /** Undefined unless the table is incremental, and has been brought up to date. */
@@ -97,10 +102,10 @@ export class Builder {
 
   /** The tables in build order, whichever was finished first, and what is hidden in them. */
   async finish(): Promise<Pick<Snapshot, "tables" | "hidden" | "isUnvetted">> {
-    const { project } = this.#start;
+    const { project } = this.#context;
     const hidden = await findHidden(
       project,
-      project.hidden.length > 0 ? await this.#survey() : new Map(),
+      project.hidden.length > 0 ? await this.#knownWithHeaders() : new Map(),
     );
     const tables = project.tables.flatMap(({ name }) => this.#built.get(name.toLowerCase()) ?? [])
       .map((table): [string, BuiltTable] => {
@@ -113,28 +118,28 @@ export class Builder {
     return { tables: new Map(tables), hidden, isUnvetted: project.replaysVersion1 };
   }
 
-  /** A listed column hides its sources even where this run builds neither. */
-  async #survey() {
-    const { project, engine } = this.#start;
+  /** Adds the headers of unbuilt files, as a listed column hides its sources even if neither is built. */
+  async #knownWithHeaders() {
+    const { project, engine } = this.#context;
     const known = this.#known();
     const needed = withUpstream(project.tables, project.hidden.map(({ table }) => table));
     const unread = project.tables.filter((table) => "path" in table)
       .filter(({ name }) => needed.has(name) && !known.has(name.toLowerCase()));
     if (engine.link) {
-      const memo = await serverTables(project);
-      await memo.write([...new Map([...memo.read() ?? [], ...known])]);
+      const cache = await serverTables(project);
+      await cache.write([...new Map([...cache.read() ?? [], ...known])]);
     }
     return new Map([...known, ...await headersOf(unread)]);
   }
 
   #known() {
-    const { plan, kept } = this.#start;
-    return knownTables([...plan.carried.values(), ...kept.values(), ...this.#built.values()]);
+    const { plan, kept } = this.#context;
+    return knownTables([...plan.continued.values(), ...kept.values(), ...this.#built.values()]);
   }
 
-  /** It is stored even if nothing is hidden, as the rows will outlast both this SQL and the config. */
+  /** Lineage is stored even if nothing is hidden, as the rows will outlast both this SQL and the config. */
   async #lineageOf(model: Model) {
-    const { project } = this.#start;
+    const { project } = this.#context;
     const { Lineage } = await import("./lineage.ts");
     const only = withUpstream(project.tables, [model.name]);
     return new Lineage(project, { known: this.#known(), only }).record(model);
@@ -153,20 +158,24 @@ export class Builder {
     if (missing.length > 0) {
       return { name, kind, status: "skip", ...unbuilt, notes: [`needs ${missing.join(", ")}`] };
     }
-    const { project, plan } = this.#start;
-    const previous = plan.carried.get(name);
+    const { project, plan } = this.#context;
+    const previous = plan.continued.get(name);
     const isOutdated = kind === "model" && !!previous && predatesSql(previous, table);
     try {
       if (plan.missing.has(name)) throw new Failure(plan.missing.get(name)!);
-      const kept = this.#start.kept.get(name);
+      const kept = this.#context.kept.get(name);
       const info = kept ?? await this.#make(table);
       requireListedColumns(project, info);
       const ephemeral = kind === "model" && table.config.materialized === "ephemeral";
       const { rows } = info;
       const columns = kind === "model" ? await this.#withUnits(table, info) : info.columns;
       this.#built.set(name.toLowerCase(), { ...info, columns, ephemeral });
-      const isSpared = plan.isFullRefresh && previous && info.history?.full_refresh === false;
-      const notes = [...info.notes, ...isOutdated ? [OUTDATED] : [], ...isSpared ? [SPARED] : []];
+      const keptItsRows = plan.isFullRefresh && previous && info.history?.full_refresh === false;
+      const notes = [
+        ...info.notes,
+        ...isOutdated ? [OUTDATED] : [],
+        ...keptItsRows ? [KEPT_THROUGH_REFRESH] : [],
+      ];
       const status = isOutdated ? "warn" : "pass";
       return { name, kind, status, ...unbuilt, rows, columns, reused: !!kept, notes };
     } catch (error) {
@@ -181,7 +190,7 @@ export class Builder {
   }
 
   #make(table: Table): Promise<TableInfo> {
-    const { engine, keys, hidden, files, onEvent } = this.#start;
+    const { engine, keys, hidden, files, onEvent } = this.#context;
     const { key } = keys.get(table.name)!;
     if (table.kind === "model") return this.#buildModel(table);
     const target = { engine, key, hidden: hidden.namesIn(table.name) };
@@ -190,14 +199,14 @@ export class Builder {
   }
 
   async #buildModel(model: Model) {
-    const { engine, project, hidden, plan, published } = this.#start;
-    const keys = this.#start.keys.get(model.name)!;
-    const previous = plan.carried.get(model.name);
+    const { engine, project, hidden, plan, published } = this.#context;
+    const keys = this.#context.keys.get(model.name)!;
+    const previous = plan.continued.get(model.name);
     const wasPlain = published.some(({ name }) => name === model.name);
-    const cause = plan.givenUp.has(model.name) ? "refresh" : wasPlain ? "conversion" : "first";
-    // With the columns of its inputs known, a doubt may be cleared.
+    const cause = plan.discarded.has(model.name) ? "refresh" : wasPlain ? "conversion" : "first";
+    // Asked again now that its inputs' columns are known, which may rule a hidden one out.
     const heading = hidden.headingsOf(model.name) &&
-      (await findHidden(project, await this.#survey())).headingsOf(model.name);
+      (await findHidden(project, await this.#knownWithHeaders())).headingsOf(model.name);
     if (heading) throw hiddenHeadings(model, heading);
     const ran = previous ? { ...model, sql: model.incrementSql ?? model.sql } : model;
     const build = async () =>
@@ -221,10 +230,79 @@ export class Builder {
       const inputs = model.dependsOn.flatMap((name) => this.#built.get(name.toLowerCase()) ?? []);
       const candidates = project.tables.filter(({ name }) => name !== model.name)
         .map(({ name }) => inputs.find((input) => input.name === name) ?? { name, columns: [] });
-      const told = hidden.isHandledBy(model.name)
+      const reported = hidden.isHandledBy(model.name)
         ? await withoutValues(error, { model: ran, engine })
         : error;
-      throw new Failure(explainModelError(told, { model: ran, candidates }));
+      throw new Failure(explainModelError(reported, { model: ran, candidates }));
     }
   }
+}
+
+interface Target {
+  engine: Engine;
+  key: string;
+}
+
+/** Throws a `Failure` for a file that is bad, or that changes meanwhile. */
+async function loadFile(
+  source: SourceTable,
+  { engine, key, hidden, files, onEvent }: Target & Progress & {
+    hidden: string[];
+    files: SourceFiles;
+  },
+): Promise<TableInfo> {
+  const failure = (cause: string, hint: string) =>
+    new Failure({
+      code: "source-failed",
+      message: `Cannot load "${source.name}": ${cause}`,
+      place: { file: source.file, line: 1 },
+      hint,
+    });
+  const bytes = files.versionsOf(source).reduce((sum, version) => sum + version.bytes, 0);
+  const start = performance.now();
+  const ticker = setInterval(() => {
+    const seconds = Math.round((performance.now() - start) / 1000);
+    onEvent?.({ type: "loading", source: source.name, bytes, seconds });
+  }, 1000);
+  try {
+    const info = await engine.load({ ...source, hidden }, key);
+    if (!await files.hasChanged(source)) return info;
+    throw failure("it changed while it was read", "Run again once nothing is writing to it.");
+  } catch (error) {
+    throw error instanceof SqlError ? failure(error.message, "Rename or narrow the file.") : error;
+  } finally {
+    clearInterval(ticker);
+  }
+}
+
+/** Throws a `Failure` if the server cannot give the table. */
+async function linkTable(
+  { name, table, place, isCopied }: LiveTable,
+  { engine, key, hidden }: Target & { hidden: string[] },
+): Promise<TableInfo> {
+  try {
+    return await engine.link!({ name, table, isCopied, hidden }, key);
+  } catch (error) {
+    if (!(error instanceof SqlError)) throw error;
+    throw new Failure({
+      code: "source-failed",
+      message: `Cannot read "${name}" from ${table}: ${error.message}`,
+      place,
+      hint: error.cause.kind === "refused" && error.cause.hint ||
+        `Write sources.${name}.table as "schema.table", and let tieout's login read it.`,
+    });
+  }
+}
+
+/** Throws a `ProjectError` if the project has live tables, and the engine no server. */
+export function requireLinks({ tables }: Project, engine: Engine): void {
+  const live = tables.filter((table) => "table" in table);
+  if (engine.link || live.length === 0) return;
+  throw new ProjectError(live.map(({ name, table, place }) => ({
+    code: "no-live-tables",
+    message: `sources.${name}.table names "${table}" in a server, and this engine has no server`,
+    place,
+    hint: `For a table in a .sqlite or .duckdb file, add sources.${name}.path. ` +
+      "For one in a server, set engine to that server.",
+  })));
 }

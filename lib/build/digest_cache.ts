@@ -9,7 +9,7 @@
 import { join } from "node:path";
 import { hashJson } from "../core/hash.ts";
 import type { AllowedTable, Engine, TableInfo } from "../engines/engine.ts";
-import { Memo } from "./memo.ts";
+import { CacheFile } from "./cache_file.ts";
 
 interface Entry extends Pick<AllowedTable, "name" | "key" | "hidden"> {
   storageId?: string;
@@ -17,7 +17,7 @@ interface Entry extends Pick<AllowedTable, "name" | "key" | "hidden"> {
 }
 
 export class DigestCache {
-  readonly #file: Memo<Entry[]>;
+  readonly #file: CacheFile<Entry[]>;
   readonly #engine: Engine;
   #entries: Entry[];
 
@@ -26,12 +26,12 @@ export class DigestCache {
     folder: string,
     { engine, reused }: { engine: Engine; reused: ReadonlyMap<string, TableInfo> },
   ): Promise<DigestCache> {
-    const cache = new DigestCache(await Memo.open(join(folder, "digests.cache")), engine);
+    const cache = new DigestCache(await CacheFile.open(join(folder, "digests.cache")), engine);
     await cache.#keepOnly(({ name, key }) => reused.get(name)?.key === key);
     return cache;
   }
 
-  private constructor(file: Memo<Entry[]>, engine: Engine) {
+  private constructor(file: CacheFile<Entry[]>, engine: Engine) {
     this.#file = file;
     this.#engine = engine;
     this.#entries = file.read() ?? [];

@@ -1,6 +1,6 @@
 /**
  * The hidden columns of a project, as far as its tables are known. A project that hides nothing
- * never loads the code that follows them, which is in `hidden_reach.ts`.
+ * never loads the code that follows them, which is in `hidden_tracer.ts`.
  */
 
 import { join } from "node:path";
@@ -9,31 +9,11 @@ import { findNamed, suggest } from "../core/names.ts";
 import type { TableInfo } from "../engines/engine.ts";
 import type { Project } from "../project/project.ts";
 import type { SourceTable } from "../project/sources.ts";
+import type { HiddenColumns } from "./hidden_tracer.ts";
 import type { KnownTable, KnownTables } from "./lineage.ts";
-import { Memo } from "./memo.ts";
+import { CacheFile } from "./cache_file.ts";
 
-export interface HiddenColumns {
-  /** Undefined for an open column. */
-  causeOf(table: string, column: string): HiddenCause | undefined;
-  /**
-   * In lower case. If the table's columns are not known, it need not have each of them, and `*`
-   * stands for any other.
-   */
-  namesIn(table: string): string[];
-  /** Whether a column of a query's result would be hidden. */
-  couldReturn(sql: string): boolean;
-  /** Whether a model has a hidden column or computes with one, so that its error could quote it. */
-  isHandledBy(model: string): boolean;
-  /** The hidden column whose values become the names of a model's columns, if one does. */
-  headingsOf(model: string): string | undefined;
-}
-
-export interface HiddenCause {
-  /** Where the column came from, in words. Empty for one that `gateway.hide` lists. */
-  why: string;
-  /** It has the name of a listed column of its table, or of one that it is built from. */
-  isListed?: boolean;
-}
+export type { HiddenColumns };
 
 const NOTHING: HiddenColumns = {
   causeOf: () => undefined,
@@ -46,8 +26,8 @@ const NOTHING: HiddenColumns = {
 /** The fewer tables are known, the more is hidden. */
 export async function findHidden(project: Project, known: KnownTables): Promise<HiddenColumns> {
   if (project.hidden.length === 0) return NOTHING;
-  const { HiddenReach } = await import("./hidden_reach.ts");
-  return new HiddenReach(project, known);
+  const { HiddenTracer } = await import("./hidden_tracer.ts");
+  return new HiddenTracer(project, known);
 }
 
 export function knownTables(tables: Iterable<TableInfo>): Map<string, KnownTable> {
@@ -77,11 +57,11 @@ export async function headersOf(sources: readonly SourceTable[]): Promise<KnownT
 }
 
 /** The tables of the last build in a server, for `tieout grants`, which connects to nothing. */
-export function serverTables({ folders }: Project): Promise<Memo<[string, KnownTable][]>> {
-  return Memo.open(join(folders.out, "columns.cache"));
+export function serverTables({ folders }: Project): Promise<CacheFile<[string, KnownTable][]>> {
+  return CacheFile.open(join(folders.out, "columns.cache"));
 }
 
-/** A misspelt entry would leave the real column open, or hidden, so it stops the run. */
+/** A misspelt entry would silently have no effect on the real column, so it stops the run. */
 export function requireListedColumns(
   { hidden, revealed }: Project,
   { name, columns }: TableInfo,

@@ -1,4 +1,8 @@
-/** Which incremental tables go on from the last snapshot. Their rows may exist nowhere else. */
+/**
+ * Decides what a run does with each incremental table: continue it from the last snapshot, rebuild
+ * it, or stop because rows that exist nowhere else would be lost. Also decides whether the run is a
+ * trial, which sees the next increment and does not keep it.
+ */
 
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
@@ -6,11 +10,13 @@ import { hashJson } from "../core/hash.ts";
 import type { TableInfo } from "../engines/engine.ts";
 import { storeName } from "../engines/registry.ts";
 import { isIncrementalModel, type Model } from "../project/model.ts";
-import type { Project } from "../project/project.ts";
+import { loadProject, type Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { codeOf } from "../sql/tokens.ts";
-import { damagedSnapshots, type HistoryFile, type Sighting } from "./history_file.ts";
+import { damagedSnapshots, type HistoryFile, type LastSeen } from "./history_file.ts";
 import { hasHistory, type IncrementalTable } from "./loads.ts";
+import { resolveFolders } from "../project/folders.ts";
+import { withUpstream } from "../project/graph.ts";
 
 export const HISTORY_VERSION = 1;
 const AT_RISK = "incremental-rows-at-risk";
@@ -24,11 +30,11 @@ export interface Refresh {
 }
 
 export interface HistoryPlan {
-  /** The published tables that their models go on from, by name. */
-  carried: ReadonlyMap<string, IncrementalTable>;
-  /** The tables whose earlier rows, if they have any, the user has given up. */
-  givenUp: ReadonlySet<string>;
-  /** For a trial: the tables that cannot be built, as their earlier rows are out of reach. */
+  /** The published tables that this run's increments are added to, by name. */
+  continued: ReadonlyMap<string, IncrementalTable>;
+  /** The tables whose earlier rows, if they have any, the user has asked to discard. */
+  discarded: ReadonlySet<string>;
+  /** For a trial: the tables that cannot be built, as their earlier rows cannot be found. */
   missing: ReadonlyMap<string, Diagnostic>;
   isFullRefresh: boolean;
   isTrial: boolean;
@@ -61,32 +67,32 @@ export function planHistory(
     byName.has(name) ? refresh?.selected.has(name) : refresh?.by === "default";
   const names = [...byName.keys(), ...stored.keys(), ...historyFile.missing.map((m) => m.table)];
   const covered = new Set(names.filter((name) => isCovered(name) && !isProtected(name)));
-  const givenUp = refresh?.by === "session" ? new Set<string>() : covered;
+  const discarded = refresh?.by === "session" ? new Set<string>() : covered;
 
-  const carried = new Map<string, IncrementalTable>();
+  const continued = new Map<string, IncrementalTable>();
   const problems: Diagnostic[] = [];
   for (const [name, table] of stored) {
     const subject = `The incremental table "${name}"`;
     const newer = newerFormat(table.history, { subject, known: HISTORY_VERSION });
     if (newer) throw new ProjectError([newer]);
-    if (givenUp.has(name)) continue;
+    if (discarded.has(name)) continue;
     if (!isIncrementalModel(byName.get(name))) {
       if (table.rows === 0) continue;
       problems.push(orphaned(table, { isTable: byName.has(name), isProtected: isProtected(name) }));
-    } else if (!covered.has(name)) carried.set(name, table);
-    else if (table.rows > 0) problems.push(notNamed(table));
+    } else if (!covered.has(name)) continued.set(name, table);
+    else if (table.rows > 0) problems.push(refreshNotRequested(table));
   }
 
   const missing = new Map<string, Diagnostic>();
   for (const seen of historyFile.missing) {
     const model = wanted.filter(isIncrementalModel).find(({ name }) => name === seen.table);
-    if (model && !givenUp.has(model.name)) {
-      missing.set(model.name, outOfReach(model, { seen, project }));
+    if (model && !discarded.has(model.name)) {
+      missing.set(model.name, rowsNotFound(model, { seen, project }));
     }
   }
   if (!trial) problems.push(...missing.values());
   if (problems.length > 0) throw new ProjectError(problems);
-  return { carried, givenUp, missing, isFullRefresh: !!refresh, isTrial: !!trial };
+  return { continued, discarded, missing, isFullRefresh: !!refresh, isTrial: !!trial };
 }
 
 function orphaned(
@@ -106,7 +112,7 @@ function orphaned(
   };
 }
 
-function notNamed({ name, rows }: TableInfo): Diagnostic {
+function refreshNotRequested({ name, rows }: TableInfo): Diagnostic {
   return {
     code: AT_RISK,
     message: `--full-refresh would drop the rows (${rows}) of the incremental model "${name}", ` +
@@ -116,9 +122,9 @@ function notNamed({ name, rows }: TableInfo): Diagnostic {
   };
 }
 
-function outOfReach(
+function rowsNotFound(
   model: Model,
-  { seen: { store, rows }, project }: { seen: Sighting; project: Project },
+  { seen: { store, rows }, project }: { seen: LastSeen; project: Project },
 ): Diagnostic {
   const here = storeName(project.settings.engine);
   const damaged = damagedSnapshots(project).map((path) => project.files.name(path)).join(", ");
@@ -147,7 +153,7 @@ export function howToRefresh({ name, config }: Model): string {
   return `${first}run \`tieout check --full-refresh --select ${name}\``;
 }
 
-/** Whether the table has taken in these inputs, so that its model has nothing to add. */
+/** Whether the table was last built from these inputs, so that its model has nothing to add. */
 export function isUpToDate({ key, history }: IncrementalTable, inputs: string): boolean {
   // An engine gives a table a key of its own if the SQL turns out to be unrepeatable.
   return history.inputs === inputs && history.key === key;
@@ -158,7 +164,7 @@ export function predatesSql({ history }: IncrementalTable, model: Model): boolea
   return history.definition !== definitionOf(model);
 }
 
-/** Comments and layout are no part of it. */
+/** A hash of the model's SQL, ignoring comments and layout. */
 export function definitionOf({ sql }: Model): string {
   return hashJson(codeOf(sql).map(({ kind, text, value }) => kind === "word" ? value : text));
 }
@@ -173,4 +179,56 @@ export function cannotExtend(
     place: { file: model.file, line: 1 },
     hint: `${remedy}. Or give up its earlier rows: ${howToRefresh(model)}`,
   });
+}
+
+/** Why the run is a trial. Undefined for a real run, and wherever there is no incremental table to protect. */
+export async function trialReason(
+  project: Project,
+  { published, keepsIncrements }: { published: readonly TableInfo[]; keepsIncrements: boolean },
+): Promise<string | undefined> {
+  if (!project.tables.some(isIncrementalModel) && !published.some(({ history }) => history)) return;
+  if (!keepsIncrements) return "only check and release keep an increment";
+  const { folders } = project;
+  if (folders.data !== resolveFolders({ project: folders.project }).data) {
+    return "a run with --data is a trial";
+  }
+  if (await variablesChangeRows(project)) {
+    return "a run whose --var changes an incremental model, or its input, is a trial";
+  }
+}
+
+/** A variable that the project cannot load without has no default, and is part of the load. */
+async function variablesChangeRows(project: Project): Promise<boolean> {
+  const given = Object.entries(project.overrides);
+  if (given.length === 0) return false;
+  const loadWith = async (vars: typeof given) => {
+    const problems: Diagnostic[] = [];
+    const options = { project: project.folders.project, vars: Object.fromEntries(vars) };
+    try {
+      const loaded = await loadProject(options, problems);
+      return problems.length === 0 ? loaded : undefined;
+    } catch (error) {
+      if (!(error instanceof ProjectError)) throw error;
+    }
+  };
+  let plain = await loadWith([]);
+  if (!plain) {
+    let needed = given;
+    for (const variable of given) {
+      const fewer = needed.filter((other) => other !== variable);
+      const loaded = await loadWith(fewer);
+      if (loaded) [plain, needed] = [loaded, fewer];
+    }
+  }
+  return plain !== undefined && incrementalInputs(plain) !== incrementalInputs(project);
+}
+
+/** A hash of how the incremental models, and all that they read, are defined. */
+function incrementalInputs({ tables }: Project): string {
+  const names = withUpstream(tables, tables.filter(isIncrementalModel).map(({ name }) => name));
+  const definitions = tables.filter(({ name }) => names.has(name)).map((table) => {
+    if (table.kind === "model") return [table.name, [table.sql, table.incrementSql, table.config]];
+    return [table.name, "path" in table ? [table.path, table.settings] : table.table];
+  });
+  return hashJson(Object.fromEntries(definitions));
 }

@@ -20,8 +20,8 @@ import { goesOnFrom, hasHistory, markOf } from "./loads.ts";
 const FILE = "history.json";
 const VERSION = 1;
 
-/** What is not known is left out. */
-const sighting = z.object({
+/** Where a table's rows were last seen. A field that is not known is left out. */
+const lastSeen = z.object({
   table: z.string(),
   store: z.string().optional(),
   rows: z.int().optional(),
@@ -29,21 +29,21 @@ const sighting = z.object({
 });
 const schema = z.object({
   version: z.literal(VERSION),
-  tables: z.array(sighting),
-  /** At `mark`, a table that was built anew gave what a session's release had rested on. */
+  tables: z.array(lastSeen),
+  /** Rebuilt tables that, at `mark`, held the same data as a session's release had used. */
   matches: z.array(z.object({ table: z.string(), session: z.string(), release: z.string(), mark })),
 });
 
 type Saved = z.output<typeof schema>;
 type Match = Saved["matches"][number];
-export type Sighting = z.output<typeof sighting>;
+export type LastSeen = z.output<typeof lastSeen>;
 
 export class HistoryFile {
   readonly #path: string;
   readonly #store: string;
   #saved: Saved;
   #text: string;
-  #missing: Sighting[] = [];
+  #missing: LastSeen[] = [];
 
   /** The caller holds the folder's lock. Throws a `ProjectError` for a later version's file. */
   static async open(project: Project, published: readonly TableInfo[]): Promise<HistoryFile> {
@@ -54,11 +54,12 @@ export class HistoryFile {
     const { data } = schema.safeParse(stored);
     const file = new HistoryFile(path, {
       store: storeName(project.settings.engine),
-      saved: data ?? { version: VERSION, tables: await traces(project, published), matches: [] },
+      saved: data ??
+        { version: VERSION, tables: await inferFromFolder(project, published), matches: [] },
       text: data ? jsonText(data) : "",
     });
-    file.#missing = file.#saved.tables.filter((seen) => !file.#isAmong(published, seen));
-    await file.record(published, { givenUp: new Set() });
+    file.#missing = file.#saved.tables.filter((seen) => !file.#isStillIn(published, seen));
+    await file.record(published, { discarded: new Set() });
     return file;
   }
 
@@ -70,19 +71,19 @@ export class HistoryFile {
   }
 
   /** The tables whose rows were seen before, and that this run's engine does not have. */
-  get missing(): readonly Sighting[] {
+  get missing(): readonly LastSeen[] {
     return this.#missing;
   }
 
-  /** Lists what is published. `givenUp` names the missing tables whose loss has been accepted. */
-  record(published: readonly TableInfo[], { givenUp }: { givenUp: ReadonlySet<string> }) {
-    const missing = this.#missing = this.#missing.filter(({ table }) => !givenUp.has(table));
+  /** Lists what is published. `discarded` names the missing tables whose loss has been accepted. */
+  record(published: readonly TableInfo[], { discarded }: { discarded: ReadonlySet<string> }) {
+    const missing = this.#missing = this.#missing.filter(({ table }) => !discarded.has(table));
     const isHere = ({ name }: TableInfo) => !missing.some(({ table }) => table === name);
-    const tables = [...sightingsIn(published.filter(isHere), this.#store), ...missing];
+    const tables = [...lastSeenIn(published.filter(isHere), this.#store), ...missing];
     return this.#save({ tables: tables.sort((a, b) => a.table < b.table ? -1 : 1) });
   }
 
-  /** Whether the table goes on from one that was found to be as the release had it. */
+  /** Whether the table continues one that was found to hold the release's data. */
   hasMatched(history: History, { table, session, release }: Omit<Match, "mark">): boolean {
     return this.#saved.matches.some((match) =>
       match.table === table && match.session === session && match.release === release &&
@@ -97,7 +98,7 @@ export class HistoryFile {
   }
 
   /** In the same store any copy will do, so that a backup can be restored. */
-  #isAmong(published: readonly TableInfo[], { table, store, mark }: Sighting): boolean {
+  #isStillIn(published: readonly TableInfo[], { table, store, mark }: LastSeen): boolean {
     const history = published.find(({ name }) => name === table)?.history;
     if (!history) return false;
     return store === this.#store || !mark || goesOnFrom(history, mark);
@@ -111,7 +112,7 @@ export class HistoryFile {
   }
 }
 
-function sightingsIn(tables: readonly TableInfo[], store: string): Sighting[] {
+function lastSeenIn(tables: readonly TableInfo[], store: string): LastSeen[] {
   return tables.filter(hasHistory).filter(({ rows }) => rows > 0)
     .map(({ name, rows, history }) => ({ table: name, store, rows, mark: markOf(history) }));
 }
@@ -123,13 +124,16 @@ export function damagedSnapshots({ folders }: Project): string[] {
 }
 
 /** With no readable file to go by: what else in the folder shows that a model has had rows. */
-async function traces(project: Project, published: readonly TableInfo[]): Promise<Sighting[]> {
+async function inferFromFolder(
+  project: Project,
+  published: readonly TableInfo[],
+): Promise<LastSeen[]> {
   const absent = project.tables.filter(isIncrementalModel)
     .filter(({ name }) => !published.some((table) => table.name === name));
   if (absent.length === 0) return [];
   const { out: folder } = project.folders;
   const others = await otherSnapshots(project.settings.engine, folder);
-  const elsewhere = others.flatMap(({ store, tables }) => sightingsIn(tables, store));
+  const elsewhere = others.flatMap(({ store, tables }) => lastSeenIn(tables, store));
   const wasPlain = (name: string) =>
     others.some(({ tables }) => tables.some((table) => table.name === name));
   // A server leaves nothing in the folder but the row counts of the last run.

@@ -4,12 +4,12 @@ import { Failure, placeAt } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import { type Column, isNumeric } from "../core/value.ts";
 import {
-  type CarriedColumn,
   type Dialect,
   type Engine,
   type History,
   SqlError,
   type TableInfo,
+  type TypeChange,
 } from "../engines/engine.ts";
 import { withUpstream } from "../project/graph.ts";
 import { type Model, selectOf } from "../project/model.ts";
@@ -52,17 +52,17 @@ export function withInputs(
 }
 
 /** The table's rows in their new types. Empty if no type changes. */
-function carriedRows(
+function convertedRows(
   table: string,
-  { columns, carried, dialect: { quote } }: {
+  { columns, conversions, dialect: { quote } }: {
     columns: Column[];
-    carried: CarriedColumn[];
+    conversions: TypeChange[];
     dialect: Dialect;
   },
 ): Inputs {
-  if (!carried.some(({ cell }) => cell)) return new Map();
+  if (!conversions.some(({ cell }) => cell)) return new Map();
   const cells = columns.map(({ name }) =>
-    `${findNamed(carried, name)?.cell ?? quote(name)} as ${quote(name)}`
+    `${findNamed(conversions, name)?.cell ?? quote(name)} as ${quote(name)}`
   );
   return new Map([[table, `select ${cells} from ${quote(table)}`]]);
 }
@@ -82,7 +82,7 @@ class IncrementBuilder {
 
   async start(): Promise<TableInfo> {
     const table = await this.#store(selectOf(this.#model));
-    await this.#requireSoundKeys(table.columns);
+    await this.#requireValidKeys(table.columns);
     return { ...table, notes: ["built from scratch"] };
   }
 
@@ -90,8 +90,12 @@ class IncrementBuilder {
     const { incrementSql = "", config } = this.#model;
     const { dialect } = this.#context.engine;
     const written = selectOf({ ...this.#model, sql: incrementSql });
-    const carried = await this.#carried(written, previous);
-    const inputs = carriedRows(previous.name, { columns: previous.columns, carried, dialect });
+    const conversions = await this.#typeChanges(written, previous);
+    const inputs = convertedRows(previous.name, {
+      columns: previous.columns,
+      conversions,
+      dialect,
+    });
     // The increment may compute from the earlier rows, and so reads them as they will be stored.
     const increment = withInputs(written, { inputs, dialect });
     const select = `${subquery(increment)} as tieout_rows`;
@@ -108,10 +112,10 @@ class IncrementBuilder {
     const sides = { old: `${cells} from ${earlier}`, fresh: `${names} from ${select}` };
     const { sql, notes } = config.unique_key
       ? this.#merging(sides, previous)
-      : await this.#appending(sides, { previous, carried, earlier });
+      : await this.#appending(sides, { previous, conversions, earlier });
     const table = await this.#store(sql);
     this.#requireSameTypes(filled, table.columns);
-    await this.#requireSoundKeys(table.columns);
+    await this.#requireValidKeys(table.columns);
     return { ...table, notes: [`rows: ${previous.rows} before, ${table.rows} now`, ...notes] };
   }
 
@@ -126,26 +130,31 @@ class IncrementBuilder {
   }
 
   /**
-   * An increment that computes from earlier floats gives floats. So it is first tried on those rows
-   * in the types that a build from scratch would have, if that can be had.
+   * An increment that computes from earlier floats gives floats. So its types are found with those
+   * rows first converted to the types of a build from scratch, if the SQL for that still runs.
    */
-  async #carried(increment: string, { name: table, columns }: TableInfo): Promise<CarriedColumn[]> {
+  async #typeChanges(
+    increment: string,
+    { name: table, columns }: TableInfo,
+  ): Promise<TypeChange[]> {
     const { engine, engine: { dialect } } = this.#context;
-    if (!engine.carried) return [];
-    const carried = await engine.carried({ table, sql: selectOf(this.#model) }).catch((error) => {
-      if (!(error instanceof SqlError)) throw error;
-      return [];
-    });
-    const inputs = carriedRows(table, { columns, carried, dialect });
-    return await engine.carried({ table, sql: withInputs(increment, { inputs, dialect }) });
+    if (!engine.typeChanges) return [];
+    const conversions = await engine.typeChanges({ table, sql: selectOf(this.#model) }).catch(
+      (error) => {
+        if (!(error instanceof SqlError)) throw error;
+        return [];
+      },
+    );
+    const inputs = convertedRows(table, { columns, conversions, dialect });
+    return await engine.typeChanges({ table, sql: withInputs(increment, { inputs, dialect }) });
   }
 
   /** A model also runs when its input is the same, as after an upgrade, and must not add it twice. */
   async #appending(
     { old, fresh }: Sides,
-    { previous, carried, earlier }: {
+    { previous, conversions, earlier }: {
       previous: IncrementalTable;
-      carried: CarriedColumn[];
+      conversions: TypeChange[];
       earlier: string;
     },
   ): Promise<Plan> {
@@ -155,7 +164,7 @@ class IncrementBuilder {
     const cells = columns.map(({ name, type }) => {
       const column = this.#quote(name);
       if (type === "text") return `nullif(${asText(column)}, '')`;
-      return findNamed(carried, name)?.withoutNoise?.(column) ?? column;
+      return findNamed(conversions, name)?.rounded?.(column) ?? column;
     });
     const compared = (side: string) =>
       `select ${previous.history.start ? side : `${cells} from (select ${side}) as tieout_side`}`;
@@ -240,8 +249,8 @@ class IncrementBuilder {
     }
   }
 
-  /** The values are not quoted, as they may be hidden ones. */
-  async #requireSoundKeys(columns: Column[]): Promise<void> {
+  /** The error quotes no key values, as they may be hidden. */
+  async #requireValidKeys(columns: Column[]): Promise<void> {
     const key = this.#keyIn(columns);
     if (key.length === 0) return;
     const isNull = key.map(({ name }) => `${this.#quote(name)} is null`).join(" or ");
@@ -249,15 +258,15 @@ class IncrementBuilder {
     const [nulls, repeats] = await this.#counts(
       `select coalesce(sum(no_key * n), 0) as no_key, coalesce(sum((1 - no_key) * n), 0) as shared
        from (select case when ${isNull} then 1 else 0 end as no_key, count(*) as n
-         from ${this.#table} group by ${columnList} having count(*) > 1 or ${isNull}) as faults`,
+         from ${this.#table} group by ${columnList} having count(*) > 1 or ${isNull}) as problems`,
     );
-    const faults = [
+    const problems = [
       nulls && `is NULL in ${nulls} ${nulls === 1 ? "row" : "rows"}`,
       repeats && `is repeated in ${repeats} rows`,
     ].filter(Boolean);
-    if (faults.length === 0) return;
+    if (problems.length === 0) return;
     const written = key.map(({ name }) => name).join(", ");
-    throw this.#badKey(`its unique_key (${written}) ${faults.join(" and ")}`, {
+    throw this.#badKey(`its unique_key (${written}) ${problems.join(" and ")}`, {
       hint: "Select one row for each key, as with row_number(), and leave out or fill NULL keys. " +
         "Nothing was added.",
     });

@@ -1,4 +1,8 @@
-/** The key of a table: a hash of all that it is made from. An equal key means an equal table. */
+/**
+ * Decides when a table can be reused. Its key is a hash of all that it is made from, so equal keys
+ * mean equal tables. SQL that could give another answer over the same tables gets a new key on
+ * every run.
+ */
 
 import { extname } from "node:path";
 import { hashJson } from "../core/hash.ts";
@@ -9,15 +13,15 @@ import { isUpToDate } from "./history.ts";
 import type { IncrementalTable } from "./loads.ts";
 import type { SourceFiles } from "./source_files.ts";
 import { isRepeatable } from "./repeatable.ts";
-import { toolVersion } from "./tool_version.ts";
+import { toolVersion } from "./cache_file.ts";
 
 export interface ProjectToBuild extends Project {
-  /** A release of 0.1.0 is being replayed, so SQL runs as it did then: unvetted, and in floats. */
+  /** A release of 0.1.0 is being replayed, so SQL runs as it did then: in floats, even if it misleads. */
   replaysVersion1?: boolean;
 }
 
 export interface Keys {
-  /** A hash of its definition and of the tables or files that it reads. */
+  /** A hash of a table's definition and of the tables or files that it reads. */
   inputs: string;
   /** The same, except for an incremental table, whose rows also depend on earlier runs. */
   key: string;
@@ -26,11 +30,11 @@ export interface Keys {
 /** By table name. A table that can change by itself has a new key on every run. */
 export function keysOf(
   { tables, settings, replaysVersion1 = false }: ProjectToBuild,
-  { hidden, files, carried, environment }: {
+  { hidden, files, continued, environment }: {
     environment?: string;
     hidden: HiddenColumns;
     files: SourceFiles;
-    carried: ReadonlyMap<string, IncrementalTable>;
+    continued: ReadonlyMap<string, IncrementalTable>;
   },
 ): Map<string, Keys> {
   const common = hashJson([
@@ -45,9 +49,9 @@ export function keysOf(
     const upstream = table.dependsOn.map((name) => keys.get(name)?.key);
     const own = contentOf(table, files) ?? crypto.randomUUID();
     // A source's notes quote its values, unless they are hidden.
-    const discretion = "path" in table ? hidden.namesIn(table.name) : [];
-    const inputs = hashJson([common, table.name, upstream, own, discretion]);
-    const previous = carried.get(table.name);
+    const hiddenNames = "path" in table ? hidden.namesIn(table.name) : [];
+    const inputs = hashJson([common, table.name, upstream, own, hiddenNames]);
+    const previous = continued.get(table.name);
     let key = inputs;
     if (table.kind === "model" && table.config.materialized === "incremental") {
       key = previous && isUpToDate(previous, inputs) ? previous.key : crypto.randomUUID();
@@ -57,14 +61,14 @@ export function keysOf(
   return keys;
 }
 
-/** It is a server's table, or a model that reads the clock or more than the project's tables. */
+/** Whether it is a server's table, or a model that reads the clock or more than the project's tables. */
 export function canChangeByItself(table: Table): boolean {
   if (table.kind !== "model") return !("path" in table);
   const { name, sql, incrementSql = "", dependsOn } = table;
   return !isRepeatable(sql, dependsOn) || !isRepeatable(incrementSql, [name, ...dependsOn]);
 }
 
-/** Undefined if nothing can vouch for it. */
+/** What the table itself adds to its key. Undefined if it can change by itself. */
 function contentOf(table: Table, files: SourceFiles): unknown {
   if (canChangeByItself(table)) return;
   if (table.kind === "model") {

@@ -95,7 +95,7 @@ export class Lineage {
     if (!traced) return [];
     const { columns } = traced;
     const sources = column === ANY ? allSources(columns) : findColumn(columns, column)?.sources;
-    return sources ? spelledOut(sources, traced) : [];
+    return sources ? expandUnknown(sources, traced) : [];
   }
 
   /**
@@ -139,7 +139,7 @@ export class Lineage {
       const named = traced.columns.flatMap((one) => one.kind === "column" && one.name || []);
       for (const column of named) add({ table, column }, this.sourcesOf({ table, column }));
       const others = traced.columns.filter((one) => one.kind === "run" || !one.name);
-      if (others.length > 0) add({ table, column: ANY }, spelledOut(allSources(others), traced));
+      if (others.length > 0) add({ table, column: ANY }, expandUnknown(allSources(others), traced));
       for (const [earlier, columns] of this.#recordOf(table)) {
         for (const [column, sources] of columns) add({ table: earlier, column }, sources);
       }
@@ -213,7 +213,9 @@ export class Lineage {
     this.#recorded.set(name, record = new Map());
     const [history, model] = [this.#known.get(name)?.history, this.#tables.get(name)];
     if (!history || model?.kind !== "model") return record;
-    for (const [table, column, sources] of history.lineage ?? this.#presumed(model, history)) {
+    for (
+      const [table, column, sources] of history.lineage ?? this.#assumedLineage(model, history)
+    ) {
       if (!record.has(table)) record.set(table, new Map());
       record.get(table)!.set(
         column,
@@ -231,8 +233,8 @@ export class Lineage {
     return record;
   }
 
-  /** For rows that were stored with no lineage: if their SQL is gone, it may have taken anything. */
-  #presumed(model: Model, { definition, upstream }: History): RecordedColumn[] {
+  /** For rows that were stored with no lineage: if their SQL has changed, assume that it read every input. */
+  #assumedLineage(model: Model, { definition, upstream }: History): RecordedColumn[] {
     const today = withUpstream(this.#project.tables, [model.name]);
     if (definition === definitionOf(model) && upstream.every((name) => today.has(name))) return [];
     const inputs = upstream.filter((name) => name !== model.name);
@@ -245,7 +247,7 @@ export class Lineage {
 }
 
 /** The sources, with each table that an unknown one could be in. */
-export function spelledOut(sources: Sources, { readable }: Traced): Source[] {
+export function expandUnknown(sources: Sources, { readable }: Traced): Source[] {
   return [...sources.values()].flatMap((source) =>
     source.table === ANY ? readable.map((table) => ({ ...source, table })) : source
   );

@@ -1,4 +1,4 @@
-/** Which loads an incremental table has taken in, so that a later table is known to go on from it. */
+/** Records the loads of an incremental table, to tell whether a later table continues an earlier one. */
 
 import type { LoadMark } from "../core/history.ts";
 import type { History, Loads, TableInfo } from "../engines/engine.ts";

@@ -10,7 +10,7 @@ const SNAPSHOT_LOCK = "lock";
 /** Whoever waits for a lock holds a shared one meanwhile, on the file with this suffix. */
 const WAITING = ".waiting";
 
-/** The lock of the snapshot or, by `name`, of something else in the folder. */
+/** Waits for the snapshot's lock or, given a `name`, for another lock in the folder. */
 export async function lockFolder(
   folder: string,
   { name = SNAPSHOT_LOCK, signal, onEvent }: Progress & { name?: string },
@@ -37,7 +37,7 @@ export async function lockFolder(
   }
 }
 
-/** Whether anyone waits for the lock, so that a holder that could go on for ever can make way. */
+/** Whether anyone waits for the lock, so that a long-lived holder can release it. */
 export async function isAwaited(folder: string): Promise<boolean> {
   const path = join(folder, SNAPSHOT_LOCK + WAITING);
   if (!existsSync(path)) return false;

@@ -1,10 +1,10 @@
-/** An engine's complaint about a model, pointed at the line that the user wrote. */
+/** Explains an engine's error in a model, and points to the line that the user wrote. */
 
 import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnostic.ts";
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
-import { hintFor } from "../engines/hint.ts";
-import { misleadingIn, type Vetting } from "../engines/misleading.ts";
+import { hintFor } from "../engines/sql_errors.ts";
+import { misleadingIn, type Vetting } from "../engines/dialect.ts";
 import type { Model } from "../project/model.ts";
 import { subquery } from "../sql/statements.ts";
 import { codeOf, isName, type Token } from "../sql/tokens.ts";
@@ -15,7 +15,7 @@ interface Context {
   candidates: Pick<TableInfo, "name" | "columns">[];
 }
 
-/** An engine may quote the value that it choked on. An error that needs no rows has none. */
+/** An engine's error may quote a value, so it is kept only if it also arises with no rows read. */
 export async function withoutValues(
   error: SqlError,
   { model, engine }: { model: Model; engine: Engine },
@@ -41,7 +41,7 @@ export function hiddenHeadings({ name, file }: Model, column: string): Failure {
   });
 }
 
-/** Gives what `build` does. Throws a `Failure` if the engine would answer the model's SQL wrongly. */
+/** Runs `build`. Throws a `Failure` if the engine would answer the model's SQL wrongly. */
 export async function unlessMisleading<T>(
   model: Model,
   { build, ...vetting }: Pick<Vetting, "dialect" | "tables"> & { build(): Promise<T> },
@@ -80,7 +80,7 @@ function faultyToken({ cause }: SqlError, sql: string): Token | undefined {
   );
 }
 
-/** Jinja moves text about, so the token is looked for on its own line first, and then by rank. */
+/** Jinja moves text about, so the token is looked for on its own line first, and then by its order among equal tokens. */
 export function placeInTemplate(
   at: number,
   { file, sql, template }: Pick<Model, "file" | "sql" | "template">,
@@ -92,9 +92,9 @@ export function placeInTemplate(
       .map(({ offset }) => placeAt(text, { file, offset }));
   const rendered = placeAt(sql, { file, offset: token.offset });
   const keepsLines = sql.split("\n").length === template.split("\n").length;
-  const isRival = ({ line }: Place) => !keepsLines || line === rendered.line;
-  const rank = placesIn(sql).filter(isRival)
+  const isCandidate = ({ line }: Place) => !keepsLines || line === rendered.line;
+  const rank = placesIn(sql).filter(isCandidate)
     .findIndex(({ line, column }) => line === rendered.line && column === rendered.column);
-  const written = placesIn(template).filter(isRival);
+  const written = placesIn(template).filter(isCandidate);
   return written[rank] ?? written.at(-1) ?? { file, line: keepsLines ? rendered.line : 1 };
 }

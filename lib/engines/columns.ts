@@ -1,10 +1,10 @@
-/** The rules about a table's columns that hold on every engine. */
+/** The rules about columns and cells that hold on every engine. */
 
 import { repeatedName } from "../core/names.ts";
 import type { Column } from "../core/value.ts";
 import { type ReadableTable, SqlError } from "./engine.ts";
 
-/** It is found without reading a row, so its message holds no value. */
+/** This error arises without reading a row, so its message holds no value. */
 export class RepeatedColumn extends SqlError {}
 
 export function requireDistinctNames(columns: readonly { name: string }[]): void {
@@ -25,4 +25,12 @@ export async function columnsWithUnits(
   const { withUnits } = await import("../sql/operands.ts");
   const byName = new Map(tables.map((table) => [table.name.toLowerCase(), table]));
   return withUnits(columns, { sql, tables: byName });
+}
+
+/** The standard form of a UTC timestamp. Any fraction has at least three digits, and no further zeros at its end. */
+export function formatTimestamp(text: string): string {
+  return text.replace(/\+00$/, "").replace(/\.(\d+)$/, (_, fraction: string) => {
+    const digits = fraction.replace(/0+$/, "");
+    return digits && `.${digits.padEnd(3, "0")}`;
+  });
 }

@@ -16,7 +16,7 @@ export function removeDatabase(path: string): void {
   for (const suffix of SUFFIXES) rmSync(path + suffix, { force: true });
 }
 
-/** For a file that cannot be opened: it may hold the only copy of an incremental model's rows. */
+/** Renames a file that cannot be opened. It is not deleted, as it may hold the only copy of an incremental model's rows. */
 export function setAside(path: string): void {
   const named = (stem: string) => join(dirname(path), `${stem}.${basename(path)}`);
   let aside = named("damaged");

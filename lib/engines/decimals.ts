@@ -5,14 +5,14 @@ import { settingOf, type Source } from "../sources/source.ts";
 import { type DigitCount, type SourceColumn, WIDEST_DECIMAL } from "../sources/sql_type.ts";
 import { SqlError } from "./engine.ts";
 
-/** Values too far apart for one decimal type are floats, if each is one. Throws a `Failure` if not. */
+/** Values that fit no one decimal type become floats. Throws a `Failure` if that would change one. */
 export function withCountedDigits(
   column: SourceColumn,
   { count, source }: { count: DigitCount; source: Source },
 ): SourceColumn {
-  const { digits, isPastFloats, whole, scale } = count;
+  const { digits, exceedsFloat, whole, scale } = count;
   if (digits) return { ...column, sqlType: { kind: "decimal", digits } };
-  if (!isPastFloats) return { ...column, type: "float", sqlType: { kind: "float" } };
+  if (!exceedsFloat) return { ...column, type: "float", sqlType: { kind: "float" } };
   throw new Failure({
     code: "too-many-digits",
     message:
@@ -25,7 +25,7 @@ export function withCountedDigits(
 }
 
 /** For an incremental table whose decimals would be changed by the floats that it is now given. */
-export function pastFloats(column: string): SqlError {
+export function tooPreciseForFloat(column: string): SqlError {
   return new SqlError(
     `the earlier rows of its column ${column} have more digits than the floats that it is now given`,
     {
@@ -35,7 +35,7 @@ export function pastFloats(column: string): SqlError {
   );
 }
 
-export function beyondDecimals(column: string): SqlError {
+export function tooWideForDecimal(column: string): SqlError {
   return new SqlError(`the earlier rows of its column ${column} are floats that no decimal holds`, {
     kind: "invalid",
     hint: "Cast the column to double in the model.",

@@ -1,7 +1,15 @@
-/** Standard SQL. An engine spreads this, and overrides only what it spells differently. */
+/**
+ * What differs between SQL dialects: the standard spellings, which an engine spreads and overrides;
+ * the check for SQL that an engine would answer wrongly with no error; and each engine's Jinja
+ * macros.
+ */
 
 import { quoteName, writeLiteral } from "../sql/spelling.ts";
 import type { Dialect } from "./engine.ts";
+import type { Misleading, Search } from "../sql/misleading.ts";
+import duckdb from "./duckdb/macros.sql" with { type: "text" };
+import sqlite from "./sqlite/macros.sql" with { type: "text" };
+import trino from "./trino/macros.sql" with { type: "text" };
 
 export const standardDialect: Dialect = {
   quote: quoteName,
@@ -18,3 +26,23 @@ export const standardDialect: Dialect = {
   tips: "Division of two integers is refused: write cast(a as double precision) / b. " +
     "A month is date_trunc('month', day).",
 };
+
+export interface Vetting extends Pick<Search, "tables" | "isSecret"> {
+  dialect: Dialect;
+  /** A division of whole numbers is meant as written, as it is in a model. */
+  mayTruncate?: boolean;
+}
+
+/** Finds SQL that the engine would silently answer wrongly. The analysis loads only if it could. */
+export async function misleadingIn(
+  sql: string,
+  { dialect, mayTruncate, ...search }: Vetting,
+): Promise<Misleading | undefined> {
+  const { isLooselyTyped, dividesWhole } = dialect;
+  const asFloat = dividesWhole && !mayTruncate && sql.includes("/") ? dialect.asFloat : undefined;
+  if (!isLooselyTyped && !asFloat) return;
+  const { findMisleading } = await import("../sql/misleading.ts");
+  return findMisleading(sql, { ...search, isLooselyTyped, asFloat });
+}
+
+export const DIALECT_MACROS: Record<string, string> = { duckdb, sqlite, trino };

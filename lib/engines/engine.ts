@@ -1,4 +1,26 @@
-/** The seam between tieout and a database. Nothing outside `engines/` asks which one it has. */
+/**
+ * The interface between tieout and a database. No code outside `engines/` asks which one it has.
+ *
+ * A run calls `published` and `begin`, then `load`, `link` or `build` for each table that is out of
+ * date, `read` for the tests, and `publish`. Queries from sessions and agents go through `guard`.
+ *
+ * To add an engine:
+ *
+ * 1. Make a folder `engines/NAME/` and implement `Engine` in its `engine.ts`. For its `dialect`,
+ *    spread `standardDialect` and override what differs. Throw the errors of `sql_errors.ts`.
+ * 2. Add it to `registry.ts`, and any Jinja macros that it spells differently to `dialect.ts`.
+ * 3. Write `tests/engines/NAME/fixture.ts`, list it in `tests/engines/engines.ts`, and pass the
+ *    suite in `tests/engines/conformance/`.
+ *
+ * The folders use the same names for the same roles, where they have them:
+ *
+ * - `store.ts`: where tables are kept, and how a snapshot is published
+ * - `load.ts`, `type_changes.ts`: loading a file; converting an incremental table's earlier rows
+ * - `guard.ts`, `inspect.ts`: the gateway's reads and digests; what a statement would read
+ * - `reader.ts`: the child process for those reads, on an embedded engine (see `process/`)
+ * - `settings.ts`, `logins.ts`: a server's config; the privileges of its logins
+ * - `values.ts`, `arithmetic.ts`, `errors.ts`: its types, its decimals and its errors, as tieout's
+ */
 
 import type { Progress } from "../core/progress.ts";
 import type { Column, ColumnType, ResultSet, Value } from "../core/value.ts";
@@ -10,11 +32,11 @@ import type { Source } from "../sources/source.ts";
  */
 export interface Engine extends AsyncDisposable {
   readonly dialect: Dialect;
-  /** How many calls of `load`, `link`, `build` and `read` gain from running at once. No more do. */
+  /** How many calls of `load`, `link`, `build` and `read` are worth running at once. Callers keep to it. */
   readonly concurrency: number;
   /** A hash of whatever in a server changes the answer to the same SQL over the same tables. */
   readonly environment?: string;
-  /** False if `sql` may use something of the server owner's that its text gives no sign of. */
+  /** False if `sql` may use a function or type of the server's that can be redefined or read anything. */
   isRepeatable?(sql: string): boolean;
   /** The tables of the current snapshot. It is asked before `begin`, and after `publish`. */
   published(): Promise<TableInfo[]>;
@@ -42,9 +64,9 @@ export interface Engine extends AsyncDisposable {
   build(model: ModelQuery, key: string): Promise<TableInfo>;
   /**
    * For a table that is to take more rows from `sql`: how its columns get the types that `sql` has.
-   * Throws a `SqlError` if that would lose a digit. An engine that types only values has no need.
+   * Throws a `SqlError` if that would lose a digit. An engine with untyped columns omits it.
    */
-  carried?(increment: { table: string; sql: string }): Promise<CarriedColumn[]>;
+  typeChanges?(increment: { table: string; sql: string }): Promise<TypeChange[]>;
   /**
    * Makes the next snapshot the current one, atomically, and starts another with the same tables.
    * Disposal discards whatever has been built since.
@@ -69,10 +91,10 @@ export interface Engine extends AsyncDisposable {
 }
 
 export interface EngineOptions extends Progress {
-  /** The output folder. The caller holds its lock, and seals the files of `database_file.ts`. */
+  /** The output folder. The caller holds its lock, and checks the files of `database_file.ts` for changes. */
   folder: string;
-  /** Those files may be damaged anywhere. Only incremental tables will be kept. */
-  doubted?: boolean;
+  /** Those files were changed outside tieout. Only incremental tables will be kept. */
+  mayBeCorrupt?: boolean;
   /** A guard will be asked for, so whatever is slow to start for one can start now. */
   guarded: boolean;
 }
@@ -134,19 +156,20 @@ export interface Loads {
   latest: string[];
 }
 
-/** Names are in lower case. A source that is no value is a condition. */
+/** Names are in lower case. A source that is not a value is a condition. */
 export type RecordedColumn = [
   table: string,
   column: string,
   sources: [table: string, column: string, isValue: boolean][],
 ];
 
-export interface CarriedColumn {
+/** How one column of an incremental table's earlier rows gets its new type. */
+export interface TypeChange {
   name: string;
   /** SQL for its values in their new type. Absent if a UNION converts them rightly. */
   cell?: string;
-  /** SQL that is equal for a value computed with floats, and for the same one from decimals. */
-  withoutNoise?(sql: string): string;
+  /** Rounds a value so that it compares equal whether it was computed in floats or in decimals. */
+  rounded?(sql: string): string;
 }
 
 export interface ModelQuery extends Pick<TableInfo, "name" | "history"> {
@@ -169,8 +192,8 @@ export interface Guard extends AsyncDisposable {
   /** Returns up to one row more than `maxRows`, which shows that the result was cut off. */
   read(sql: string, limits: Limits): Promise<Description & ResultSet>;
   /**
-   * Text that stands for the rows of an allowed table, less its hidden columns. On one kind of
-   * engine, equal rows give equal text in any order and on any machine, and a changed, added or
+   * A hash of the rows of an allowed table, without its hidden columns. On one kind of
+   * engine, equal rows give the same hash in any order and on any machine, and a changed, added or
    * repeated row gives another. Engines need not agree with each other. Query limits do not apply,
    * and memory must not grow with the table. `build/digest_cache.ts` saves the answer.
    */
@@ -242,4 +265,15 @@ export class SqlError extends Error {
   constructor(message: string, override readonly cause: SqlErrorCause = { kind: "invalid" }) {
     super(message);
   }
+}
+
+/** What a config asks of a server's logins for one table. It is known without connecting. */
+export interface TableAccess {
+  name: string;
+  /** For a live table, "schema.table" in the server. */
+  table?: string;
+  /** The gateway may read it. */
+  allowed: boolean;
+  /** In lower case. A table need not have each of them: it may only be built from one that does. */
+  hidden: string[];
 }

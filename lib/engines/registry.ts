@@ -3,16 +3,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Engine, EngineOptions, TableInfo } from "./engine.ts";
+import { ProjectError } from "../core/diagnostic.ts";
+import type { Engine, EngineOptions, TableAccess, TableInfo } from "./engine.ts";
 import { postgresSettings } from "./postgres/settings.ts";
-import type { TableAccess } from "./server/access.ts";
 import { trinoSettings } from "./trino/settings.ts";
 
 /** Each keeps its snapshot in the output folder, as `snapshot.NAME`. */
 const EMBEDDED = ["sqlite", "duckdb"] as const;
 
 export const DEFAULT_ENGINE = "duckdb";
-/** That of 0.1.0. */
+/** The default in 0.1.0. */
 export const FORMER_DEFAULT_ENGINE = "sqlite";
 
 export const engineSettings = z.union([
@@ -22,17 +22,17 @@ export const engineSettings = z.union([
 
 type EngineSettings = z.output<typeof engineSettings>;
 
-/** For a reader, or for the macros of its dialect. No code branches on it. */
+/** For messages, and to pick the macros of its dialect. No code branches on it. */
 export function engineName(settings: EngineSettings): string {
   return isServer(settings) ? settings.kind : settings;
 }
 
-/** It has logins and tables of its own. */
+/** A server has logins and tables of its own. */
 export function isServer(settings: EngineSettings): settings is Exclude<EngineSettings, string> {
   return typeof settings !== "string";
 }
 
-/** Where the snapshot is kept, for a reader. Output folders store it, and compare it. */
+/** Where the snapshot is kept, in words. Output folders store it, and compare it. */
 export function storeName(settings: EngineSettings): string {
   if (!isServer(settings)) return `the snapshot of engine "${settings}"`;
   const server = settings.kind === "postgres"
@@ -60,13 +60,26 @@ export async function openEngine(
   options: EngineOptions,
 ): Promise<Engine> {
   if (settings === "sqlite") return new (await import("./sqlite/engine.ts")).SqliteEngine(options);
-  if (settings === "duckdb") return (await import("./duckdb/open.ts")).openDuckdb(options);
+  if (settings === "duckdb") {
+    requireFfi();
+    return (await import("./duckdb/engine.ts")).DuckdbEngine.open(options);
+  }
   switch (settings.kind) {
     case "postgres":
       return (await import("./postgres/engine.ts")).PostgresEngine.open(settings, options);
     case "trino":
       return new (await import("./trino/engine.ts")).TrinoEngine(settings, options);
   }
+}
+
+/** Checked before DuckDB's driver is loaded, because the driver's own error names no cause. */
+function requireFfi(): void {
+  if (Deno.permissions.requestSync({ name: "ffi" }).state === "granted") return;
+  throw new ProjectError([{
+    code: "missing-permission",
+    message: "DuckDB is a native library, which Deno loads only with --allow-ffi",
+    hint: 'Add that flag, or run "deno task tieout check", which has every permission.',
+  }]);
 }
 
 /** What `tieout grants` prints. Undefined for an engine that has no logins. */
@@ -77,8 +90,8 @@ export async function grantsFor(
   if (!isServer(settings)) return;
   switch (settings.kind) {
     case "postgres":
-      return (await import("./postgres/grants.ts")).grantsScript(settings, tables);
+      return (await import("./postgres/logins.ts")).grantsScript(settings, tables);
     case "trino":
-      return (await import("./trino/grants.ts")).accessRules(settings, tables);
+      return (await import("./trino/logins.ts")).accessRules(settings, tables);
   }
 }

@@ -1,15 +1,15 @@
-/** The file formats that a source can have. */
+/** The file formats that a source can have, and advice for data files in any other. */
 
-import { extname, parse } from "node:path";
+import { basename, extname, parse } from "node:path";
 import { Failure } from "../core/diagnostic.ts";
-import { openCsv } from "./csv/open.ts";
+import { openCsv } from "./csv/csv.ts";
 import { withoutDayNumbers } from "./day_numbers.ts";
 import { isGzipped } from "./decode.ts";
-import { openJsonLines } from "./jsonl/open.ts";
+import { openJsonLines } from "./json.ts";
 import { openParts } from "./parts.ts";
 import { settingOf, type Source, type SourceSettings } from "./source.ts";
 import type { OpenOptions, TextTable } from "./text_table.ts";
-import { withoutTotals } from "./totals/rows.ts";
+import { withoutTotals } from "./totals/totals.ts";
 
 type Format = "CSV" | "JSON Lines" | "JSON" | "Parquet" | "workbook" | "database";
 
@@ -25,7 +25,7 @@ const BY_EXTENSION: Record<string, Format> = {
 };
 
 const CSV_SETTINGS = ["delimiter", "skip", "header_rows", "columns", "decimal"] as const;
-const FOREIGN_SETTINGS: Record<Format, readonly (keyof SourceSettings)[]> = {
+const INAPPLICABLE_SETTINGS: Record<Format, readonly (keyof SourceSettings)[]> = {
   "CSV": ["sheet"],
   "JSON Lines": [...CSV_SETTINGS, "sheet"],
   "JSON": [...CSV_SETTINGS, "sheet"],
@@ -66,7 +66,7 @@ export async function openSource(source: Source, options: OpenOptions = {}): Pro
     return await openParts(parts.map((part) => ({ ...shared, ...part })), open);
   }
   const format = formatOf(source);
-  const foreign = FOREIGN_SETTINGS[format].find((key) => source.settings[key] !== undefined);
+  const foreign = INAPPLICABLE_SETTINGS[format].find((key) => source.settings[key] !== undefined);
   if (foreign) {
     throw new Failure({
       code: "foreign-setting",
@@ -89,10 +89,40 @@ async function openFile(source: Source, options: OpenOptions): Promise<TextTable
     case "JSON":
       return await openJsonLines(source, { ...options, isArray: true });
     case "Parquet":
-      return await (await import("./parquet/open.ts")).openParquet(source);
+      return await (await import("./parquet.ts")).openParquet(source);
     case "workbook":
-      return await (await import("./xlsx/open.ts")).openXlsx(source);
+      return await (await import("./xlsx/xlsx.ts")).openXlsx(source);
     case "database":
-      return await (await import("./database/open.ts")).openDatabaseTable(source);
+      return await (await import("./database/database.ts")).openDatabaseTable(source);
   }
+}
+
+const FIXES: [RegExp, string][] = [
+  [/\.(xls|xlsb|ods|fods|numbers)$/i, "Save it as .xlsx or CSV"],
+  [/\.geojson$/i, "Write it as JSON Lines, one object a line, in a .jsonl file"],
+  [/\.(gz|tgz|bz2|xz|zst|zip|7z|rar|tar)$/i, "Unpack it"],
+  [
+    /\.(xml|avro|orc|arrow|feather|dbf|mdb|accdb|sav|dta|sas7bdat|rds|rdata|pkl|h5)$/i,
+    "Export it as CSV or Parquet",
+  ],
+];
+const MAY_BE_DELIMITED = /\.(txt|tab|psv|dat)$/i;
+const PROSE = /^(readme|licen[cs]e|notice|copying|changelog)\b/i;
+
+/** Throws a `Failure` for such a file. Of one that the config names, any text is delimited text. */
+export function requireReadable(file: string, { isNamed }: { isNamed: boolean }): void {
+  if (hasSourceExtension(file)) return;
+  const isUnsure = !isNamed && MAY_BE_DELIMITED.test(file) && !PROSE.test(basename(file));
+  const fix = isUnsure
+    ? "If it is delimited text, rename it to .csv or point sources.NAME.path to it"
+    : FIXES.find(([ending]) => ending.test(file))?.[1];
+  if (fix === undefined) return;
+  const otherwise =
+    " If it is no source, move it out of the data folder or start its name with a dot.";
+  throw new Failure({
+    code: "unsupported-format",
+    message: `${file} is not in a format that tieout reads`,
+    place: { file, line: 1 },
+    hint: `${fix}.${isNamed ? "" : otherwise}`,
+  });
 }

@@ -53,12 +53,12 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
 
 function requireAlike(table: Heading, first: Heading): void {
   const { part } = table;
-  const differs = (how: string, cure: string) =>
+  const differs = (how: string, fix: string) =>
     new Failure({
       code: "files-differ",
       message: `${part.file} differs from ${first.part.file}: ${how}`,
       place: { file: part.file, line: 1 },
-      hint: `${cure}, or leave the file out of ${settingOf(part, "path")}.`,
+      hint: `${fix}, or leave the file out of ${settingOf(part, "path")}.`,
     });
   const lacking = first.names.filter((name) => indexIn(table, name) < 0);
   const extra = table.names.filter((name) => indexIn(first, name) < 0);
@@ -77,8 +77,8 @@ function requireAlike(table: Heading, first: Heading): void {
     if (type === expected || Object.keys(part.settings.types).some((n) => sameName(n, name))) {
       continue;
     }
-    const cure = `Declare its type in ${settingOf(part, "types")}`;
-    throw differs(`its column "${name}" is ${type}, not ${expected}`, cure);
+    const fix = `Declare its type in ${settingOf(part, "types")}`;
+    throw differs(`its column "${name}" is ${type}, not ${expected}`, fix);
   }
   if (table.usualDecimal !== first.usualDecimal && !part.settings.decimal) {
     throw differs(

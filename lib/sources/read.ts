@@ -1,15 +1,21 @@
-/** Streams a source as typed rows, in constant memory. */
+/**
+ * Streams a data file as typed rows, in constant memory, so that it means the same on every engine.
+ *
+ * `formats.ts` opens the file with its format's reader (`csv/`, `json.ts`, `parquet.ts`, `xlsx/` or
+ * `database/`), which gives rows of text: a `TextTable`. `header.ts` checks the names, and `totals/`
+ * looks for rows that total others. `typing/` then infers each column's type and converts its cells.
+ * To add a format, write a function that opens a `TextTable`, and list it in `formats.ts`.
+ */
 
 import type { Column, Value } from "../core/value.ts";
 import { openSource } from "./formats.ts";
 import type { Source } from "./source.ts";
 import type { SourceColumn } from "./sql_type.ts";
 import type { OpenOptions, TextRows, TextTable } from "./text_table.ts";
-import { type Converter, converterFor } from "./typing/convert.ts";
-import { Misfit, sourceChanged } from "./typing/misfit.ts";
-import { type ColumnPlan, planColumns, plannedColumn } from "./typing/plan.ts";
+import { type Converter, converterFor, sourceChanged, TypeMismatch } from "./typing/convert.ts";
+import { type ColumnPlan, planColumns, plannedColumn } from "./typing/column_plan.ts";
 
-export interface Guess extends Omit<TextTable, "batches" | typeof Symbol.asyncDispose> {
+export interface FilePreview extends Omit<TextTable, "batches" | typeof Symbol.asyncDispose> {
   plans: ColumnPlan[];
   /** The rows that the plans were made from. */
   sample: string[][];
@@ -32,13 +38,13 @@ export async function readSource<T>(
   try {
     return await load(source, { consume });
   } catch (error) {
-    if (!(error instanceof Misfit)) throw error;
+    if (!(error instanceof TypeMismatch)) throw error;
     return await load(source, { consume, plans: await planFromEveryRow(source) });
   }
 }
 
-/** The guess that `readSource` starts with, and what opening the file showed. */
-export async function planFromFirstRows(source: Source): Promise<Guess> {
+/** The plans that `readSource` starts with, and what opening the file showed. */
+export async function planFromFirstRows(source: Source): Promise<FilePreview> {
   await using table = await openTable(source);
   const first = table.types ? undefined : await table.batches[Symbol.asyncIterator]().next();
   const sample = first?.value ? [first.value] : [];
@@ -75,7 +81,7 @@ async function load<T>(
     for (let next = first; !next.done; next = await rest.next()) {
       yield convertInPlace(next.value, converters);
     }
-    if (!converters.every((converter) => converter.isBorneOut())) throw sourceChanged(source);
+    if (!converters.every((converter) => converter.confirmsType())) throw sourceChanged(source);
   }
 
   const [columns, detailed] = [plans.map(plannedColumn), plans.map(detailedColumn)];

@@ -1,8 +1,7 @@
 /** Small files that people keep by hand, such as approvals.csv, read whole and left as text. */
 
 import { dropLines, findLayout } from "./csv/layout.ts";
-import { cellsOf, shapeOf } from "./csv/shape.ts";
-import { isEmptyRow, Splitter } from "./csv/split.ts";
+import { cellsOf, isEmptyRow, shapeOf, Splitter } from "./csv/split.ts";
 
 /**
  * The rows that are not empty, the header first, each with the line it starts on. Throws a

@@ -79,7 +79,7 @@ export class DigitCount {
   whole = 1;
   scale = 0;
   /** Some value is one that a float does not give back. */
-  isPastFloats = false;
+  exceedsFloat = false;
 
   /** Returns the value's digits, with no exponent. */
   add(value: number | string): string {
@@ -88,7 +88,7 @@ export class DigitCount {
     const point = text.indexOf(".");
     if (point >= 0) this.scale = Math.max(this.scale, text.length - point - 1);
     this.whole = Math.max(this.whole, (point < 0 ? text.length : point) - Number(text[0] === "-"));
-    this.isPastFloats ||= typeof value === "string";
+    this.exceedsFloat ||= typeof value === "string";
     return text;
   }
 

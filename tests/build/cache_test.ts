@@ -3,7 +3,7 @@ import { cpSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import * as fc from "fast-check";
 import { isRepeatable } from "../../lib/build/repeatable.ts";
-import { DECIDING_FOLDERS, hashCode } from "../../lib/build/tool_version.ts";
+import { DECIDING_FOLDERS, hashCode } from "../../lib/build/cache_file.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
 import { project, ROOT } from "../support.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { statSync, truncateSync, utimesSync } from "node:fs";
 import { mock } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isStill, versionOf } from "../../lib/build/file_versions.ts";
+import { isUnchanged, versionOf } from "../../lib/build/source_files.ts";
 import { project } from "../support.ts";
 
 // The SHA-256 of "abc", from FIPS 180-2.
@@ -26,7 +26,7 @@ Deno.test("a stamp is believed only if it was taken after the clock had moved on
   const racy = { ...await versionAt(path, { age: 1 }), id: "earlier content" };
   assert.equal((await versionOf(path, settled)).id, "earlier content");
   assert.equal((await versionOf(path, racy)).id, ABC);
-  assert.equal(await isStill(path, racy), false);
+  assert.equal(await isUnchanged(path, racy), false);
 });
 
 Deno.test("a write that keeps the size and puts mtime back is noticed", async () => {
@@ -43,7 +43,7 @@ Deno.test("a write that keeps the size and puts mtime back is noticed", async ()
   while (!(settled = await versionOf(path)).isSettled) await sleep(50);
   rewrite("abc");
   assert.equal((await versionOf(path, settled)).id, ABC);
-  assert.equal(await isStill(path, settled), false);
+  assert.equal(await isUnchanged(path, settled), false);
 });
 
 Deno.test("a large file is hashed only when it may be the same as before, or is dated in the future", async () => {

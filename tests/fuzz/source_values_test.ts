@@ -55,7 +55,7 @@ Deno.test("whatever is read as a number keeps its digits and its sign", async ()
     if (!/\d/.test(written)) assert.equal(spelling.plain, "0");
     else assert.equal(spelling.plain.startsWith("-"), /(?<!e)[-−(]/.test(written));
     for (const type of numbers.types) {
-      const quick = numbers.shortcut(type, convention)(written);
+      const quick = numbers.fastPath(type, convention)(written);
       if (quick !== undefined) assert.equal(quick, numbers.cast(spelling, type));
     }
   });
@@ -104,9 +104,9 @@ Deno.test("an ISO timestamp is the instant that Temporal reads, and no day is ma
     assert.ok(Temporal.Instant.from(written).equals(`${found}Z`));
   });
   await fc.assert(property, runs(2000));
-  const shortcut = dates.shortcut("date");
+  const fastPath = dates.fastPath("date");
   await fc.assert(
-    fc.property(day, (day) => void (shortcut(day) && Temporal.PlainDate.from(day))),
+    fc.property(day, (day) => void (fastPath(day) && Temporal.PlainDate.from(day))),
     runs(1000),
   );
 });

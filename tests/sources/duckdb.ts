@@ -2,7 +2,7 @@
 
 import { appendSource } from "../../lib/engines/duckdb/load/append.ts";
 import { Database } from "../../lib/engines/duckdb/database.ts";
-import { loadNatively } from "../../lib/engines/duckdb/load/native.ts";
+import { loadNatively } from "../../lib/engines/duckdb/load/load.ts";
 import { rowsOf } from "../../lib/engines/duckdb/values.ts";
 
 export const connection = await (await Database.open(":memory:")).connect();

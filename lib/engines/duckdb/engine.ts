@@ -9,20 +9,19 @@ import { requireDistinctNames } from "../columns.ts";
 import { standardDialect } from "../dialect.ts";
 import type {
   AllowedTable,
-  CarriedColumn,
   Dialect,
   Engine,
   EngineOptions,
   Guard,
   ModelQuery,
   TableInfo,
+  TypeChange,
 } from "../engine.ts";
 import { withExactDecimals } from "./arithmetic.ts";
-import { carriedColumns } from "./carry.ts";
-import { isStorageFault, storing, toSqlError } from "./errors.ts";
+import { findTypeChanges } from "./type_changes.ts";
+import { isStorageFault, toSqlError, withStorageErrors } from "./errors.ts";
 import { DuckdbGuard, type Readers, startReaders } from "./guard.ts";
-import { isPlainSelect, prepareOwn } from "./owner.ts";
-import { Select } from "./select.ts";
+import { isPlainSelect, prepareProjectSql, Select } from "./select.ts";
 import { Store } from "./store.ts";
 import { columnsOf, namedAs, rowsOf } from "./values.ts";
 
@@ -46,8 +45,11 @@ export class DuckdbEngine implements Engine {
   /** Started ahead of the guard, which then takes them over. */
   #readers?: Readers;
 
-  static async open({ folder, guarded, doubted }: EngineOptions): Promise<DuckdbEngine> {
-    const store = await storing(folder, Store.open(join(folder, "snapshot.duckdb"), { doubted }));
+  static async open({ folder, guarded, mayBeCorrupt }: EngineOptions): Promise<DuckdbEngine> {
+    const store = await withStorageErrors(
+      folder,
+      Store.open(join(folder, "snapshot.duckdb"), { mayBeCorrupt }),
+    );
     const engine = new DuckdbEngine(folder, store);
     if (guarded) engine.#readers = startReaders();
     return engine;
@@ -63,22 +65,22 @@ export class DuckdbEngine implements Engine {
   }
 
   begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
-    return storing(this.#folder, this.#store.begin(keys));
+    return withStorageErrors(this.#folder, this.#store.begin(keys));
   }
 
   load(source: Source, key: string): Promise<TableInfo> {
     const { name } = source;
-    return this.#adding(name, async () => {
-      const { loadSource } = await import("./load/source.ts");
+    return this.#addTable(name, async () => {
+      const { loadSource } = await import("./load/load.ts");
       const loaded = await this.#store.database.use((connection) => loadSource(connection, source));
       return { name, key, ...loaded };
     });
   }
 
   build({ name, sql, history }: ModelQuery, key: string): Promise<TableInfo> {
-    return this.#adding(name, (target) =>
-      this.#running(sql, async (connection) => {
-        using select = await prepareOwn(connection, sql);
+    return this.#addTable(name, (target) =>
+      this.#runSql(sql, async (connection) => {
+        using select = await prepareProjectSql(connection, sql);
         let columns = await select.columns();
         requireDistinctNames(columns);
         const table = quoteName(target);
@@ -99,29 +101,29 @@ export class DuckdbEngine implements Engine {
       }));
   }
 
-  carried({ table, sql }: { table: string; sql: string }): Promise<CarriedColumn[]> {
-    const finding = this.#running(sql, async (connection) => {
-      using _checked = await prepareOwn(connection, sql);
+  typeChanges({ table, sql }: { table: string; sql: string }): Promise<TypeChange[]> {
+    const finding = this.#runSql(sql, async (connection) => {
+      using _checked = await prepareProjectSql(connection, sql);
       const exact = await withExactDecimals(sql, { connection, tables: this.#store.tables });
-      return await carriedColumns(connection, { table, sql: exact });
+      return await findTypeChanges(connection, { table, sql: exact });
     });
-    return storing(this.#folder, finding);
+    return withStorageErrors(this.#folder, finding);
   }
 
   publish(except: ReadonlySet<string> = new Set()): Promise<void> {
-    return storing(this.#folder, this.#store.publish(except));
+    return withStorageErrors(this.#folder, this.#store.publish(except));
   }
 
   read(sql: string): Promise<ResultSet> {
-    const reading = this.#running(sql, async (connection) => {
-      using checked = isPlainSelect(sql) ? undefined : await prepareOwn(connection, sql);
+    const reading = this.#runSql(sql, async (connection) => {
+      using checked = isPlainSelect(sql) ? undefined : await prepareProjectSql(connection, sql);
       const exact = await withExactDecimals(sql, { connection, tables: this.#store.tables });
       using written = exact === sql ? undefined : await Select.prepare(connection, sql);
       const result = await (checked && !written ? checked.run() : connection.run(exact));
       const columns = namedAs(columnsOf(result), await written?.columns());
       return { columns, rows: await rowsOf(result) };
     });
-    return storing(this.#folder, reading);
+    return withStorageErrors(this.#folder, reading);
   }
 
   guard(allowed: readonly AllowedTable[]): Promise<Guard> {
@@ -138,11 +140,11 @@ export class DuckdbEngine implements Engine {
     await this.#store[Symbol.asyncDispose]();
   }
 
-  #adding(name: string, make: (target: string) => Promise<TableInfo>): Promise<TableInfo> {
-    return storing(this.#folder, this.#store.add(name, make));
+  #addTable(name: string, make: (target: string) => Promise<TableInfo>): Promise<TableInfo> {
+    return withStorageErrors(this.#folder, this.#store.add(name, make));
   }
 
-  async #running<T>(sql: string, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+  async #runSql<T>(sql: string, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     try {
       return await this.#store.database.use(work);
     } catch (error) {

@@ -1,21 +1,23 @@
-/** DuckDB's errors, as the causes that the rest of tieout knows. */
+/**
+ * Turns DuckDB's errors into `SqlError`s, with a hint for SQL that was written for another engine.
+ */
 
-import { messageOf, ProjectError } from "../../core/diagnostic.ts";
+import { messageOf } from "../../core/diagnostic.ts";
 import { SqlError } from "../engine.ts";
-import { refusal, unknownName } from "../sql_errors.ts";
-import { adviceOnFunction, reservedNear } from "./advice.ts";
+import { refusal, unknownName, unusableSnapshot } from "../sql_errors.ts";
+import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 
 /** A file of another version of DuckDB is not damaged, and may hold the only copy of some rows. */
 const DAMAGE =
   /^(Serialization Error|(IO|Data ?Corruption) Error: .*(not a valid DuckDB|corrupt|checksum|WAL|not read enough bytes))/is;
-/** These go on to name files, which may be called anything. */
-const OUT_OF_REACH = /^IO Error: (Could not|Cannot) (write|open|set lock on|fsync|truncate) file/;
+/** Never damage, though the file name in the message could match that pattern. */
+const FILE_ACCESS = /^IO Error: (Could not|Cannot) (write|open|set lock on|fsync|truncate) file/;
 /** The appender leaves out the kind of its errors. */
 const DISK_FAULT =
   /^(IO Error|FATAL Error|(Transaction\w* Error|Failed to \w+): (Failed to commit|Could not write))/;
 
 export function isDamage(error: unknown): boolean {
-  return DAMAGE.test(messageOf(error)) && !OUT_OF_REACH.test(messageOf(error));
+  return DAMAGE.test(messageOf(error)) && !FILE_ACCESS.test(messageOf(error));
 }
 
 /** The fault lies with the file or its disk, and not with any SQL. */
@@ -23,19 +25,18 @@ export function isStorageFault(error: unknown): boolean {
   return isDamage(error) || DISK_FAULT.test(messageOf(error));
 }
 
-/** Waits for `work` on the files in `folder`, and names a fault of theirs as such. */
-export async function storing<T>(folder: string, work: Promise<T>): Promise<T> {
+/** Waits for `work` on the files in `folder`, and reports a storage fault as a `ProjectError`. */
+export async function withStorageErrors<T>(folder: string, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {
     if (!isStorageFault(error)) throw error;
-    throw new ProjectError([{
-      code: "unusable-snapshot",
-      message: `Cannot use the snapshot in ${folder}: ${messageOf(error)}`,
+    throw unusableSnapshot(`the snapshot in ${folder}`, {
+      cause: messageOf(error),
       hint: "Make sure the folder is writable and has room, and that no other program has " +
         "snapshot.duckdb open. Deleting it and its .wal loses only the earlier rows of " +
         "incremental models.",
-    }]);
+    });
   }
 }
 
@@ -49,9 +50,10 @@ const UNKNOWN = [
 /** `sql` is the statement as the user wrote it, which may be the end of the one that ran. */
 export function toSqlError(error: unknown, sql: string): SqlError {
   if (error instanceof SqlError) return error;
-  const [said = "", excerpt = ""] = messageOf(error).split(/\n\n(?=LINE \d+: )/);
-  const [, kind, body = said] = /^(?:Failed to [\w ]+: )?([\w ]+) Error: (.*)$/s.exec(said) ?? [];
-  // DuckDB's own suggestions may name a hidden column, or a table that is out of reach.
+  const [fullMessage = "", excerpt = ""] = messageOf(error).split(/\n\n(?=LINE \d+: )/);
+  const [, kind, body = fullMessage] =
+    /^(?:Failed to [\w ]+: )?([\w ]+) Error: (.*)$/s.exec(fullMessage) ?? [];
+  // DuckDB's own suggestions may name a hidden column, or a table that is not allowed.
   const message = body.replace(/\n[ \t]*(Did you mean|Candidate).*/s, "").trim().replace(/!$/, "")
     .replaceAll(/(?<!\s)\s*\n\s*/g, " ");
   if (kind === "Permission") return refusal("files and settings are not allowed");
@@ -76,7 +78,7 @@ export function toSqlError(error: unknown, sql: string): SqlError {
   // An error that arose from a row may quote it. Only one about the SQL itself is given a place.
   const isAboutSql = kind === "Parser" || kind === "Catalog" || kind === "Binder";
   const offset = isAboutSql ? offsetOf(excerpt, sql) : undefined;
-  const hint = isAboutSql ? adviceOnFunction(body) : undefined;
+  const hint = isAboutSql ? functionHint(body) : undefined;
   const reserved = message.startsWith("syntax error") ? reservedNear(sql, offset) : [];
   return new SqlError(message, {
     kind: "invalid",
@@ -94,4 +96,47 @@ function offsetOf(excerpt: string, sql: string): number | undefined {
   const lineStart = sql.split("\n", Number(line) - 1).reduce((n, text) => n + text.length + 1, 0);
   const start = sql.indexOf(shown, lineStart);
   return start < 0 ? undefined : start + indent.length - label.length;
+}
+
+/** The words that name a column only in double quotes. */
+export const RESERVED: ReadonlySet<string> = new Set(
+  `all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by case
+  cast check collate collation column concurrently constraint create cross default deferrable desc
+  describe distinct do else end except false fetch for foreign freeze from full glob group having
+  ilike in initially inner intersect into is isnull join lambda lateral leading left like limit
+  natural not notnull null offset on only or order outer overlaps pivot pivot_longer pivot_wider
+  placing positional primary qualify references returning right select semi show similar some
+  summarize symmetric table tablesample then to trailing true union unique unpack unpivot using
+  variadic verbose when where window with`.split(/\s+/),
+);
+
+/** The reserved words at a syntax error, which DuckDB may notice one token late. */
+function reservedNear(sql: string, offset: number | undefined): string[] {
+  const tokens = codeOf(sql);
+  const fault = offset === undefined ? -1 : tokens.findIndex((token) => token.offset >= offset);
+  const near = fault < 0 ? tokens.slice(-1) : tokens.slice(Math.max(0, fault - 1), fault + 1);
+  return near.map(syntaxOf).filter((word) => RESERVED.has(word));
+}
+
+const MOVING_A_DATE = "Move a date with day + interval 7 day, or date_trunc('month', day).";
+
+/** By the name of SQLite's function. */
+const EQUIVALENTS = new Map([
+  ["date", MOVING_A_DATE],
+  ["datetime", `Write cast(x as timestamp). ${MOVING_A_DATE}`],
+  ["iif", "Write if(condition, a, b)."],
+  ["julianday", "For the days between two dates, write shipped - ordered."],
+  ["total", "Write coalesce(sum(x), 0)."],
+  ["unixepoch", "Write epoch(x)."],
+]);
+
+/** `fullMessage` is DuckDB's whole message. The name of a function, unlike a column's, is no secret. */
+function functionHint(fullMessage: string): string | undefined {
+  if (/argument types '!?~~\*?\(/.test(fullMessage)) {
+    return "LIKE takes text: write cast(x as text) like …, or compare dates with >= and <.";
+  }
+  const name = /^\w+ Function with name (\w+) does not exist/.exec(fullMessage)?.[1] ??
+    /^Wrong number of arguments provided to (DATE) function/.exec(fullMessage)?.[1];
+  if (name === undefined) return;
+  return EQUIVALENTS.get(name.toLowerCase()) ?? /^Did you mean "\w+"\?/m.exec(fullMessage)?.[0];
 }

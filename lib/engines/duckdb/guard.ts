@@ -1,7 +1,8 @@
 /**
- * The gateway's way into DuckDB. Views of the allowed columns leak through qualified names, table
- * functions and statistics, so queries never open the snapshot: they run in another process, which
- * can open no file but copies of the allowed values.
+ * The gateway's access to DuckDB. Views of the allowed columns leak through qualified names, table
+ * functions and statistics, so queries never open the snapshot. They run in another process
+ * (`reader.ts`), which can open only copies: one file for each allowed table, with NULL in place of
+ * each hidden value.
  */
 
 import { findNamed } from "../../core/names.ts";
@@ -15,11 +16,15 @@ import {
 } from "../engine.ts";
 import { configFlags } from "../process/config_flags.ts";
 import { ProcessPool } from "../process/pool.ts";
-import { Copies } from "./copies.ts";
 import type { Database } from "./database.ts";
-import { digestRows } from "./digest.ts";
-import { storing } from "./errors.ts";
+import { withStorageErrors } from "./errors.ts";
 import type { ReaderRequest, ReaderSetup } from "./reader.ts";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { hashJson, sha256 } from "../../core/hash.ts";
+import { quoteName, writeLiteral } from "../../sql/spelling.ts";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { allowedColumns } from "../columns.ts";
 
 export type Readers = ProcessPool<ReaderRequest, Description & ResultSet>;
 
@@ -69,14 +74,14 @@ export class DuckdbGuard implements Guard {
 
   digest(table: AllowedTable): Promise<string> {
     const digest = this.#snapshot.use((connection) => digestRows(connection, table));
-    return storing(this.#setup.folder, digest);
+    return withStorageErrors(this.#setup.folder, digest);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#readers[Symbol.asyncDispose]();
   }
 
-  /** DuckDB says which table it misses. That one is copied, off the query's clock, and so on. */
+  /** Copies each table that DuckDB reports missing, outside the query's time limit, and tries again. */
   async #ask(request: Omit<ReaderRequest, "copied">, limits: Limits) {
     while (true) {
       const copied = [...this.#copied];
@@ -86,9 +91,82 @@ export class DuckdbGuard implements Guard {
         const missed = error instanceof SqlError && error.cause.kind === "unknown" &&
           error.cause.what === "table" && findNamed(this.#allowed, error.cause.name);
         if (!missed || copied.includes(missed.name)) throw error;
-        await storing(this.#setup.folder, this.#copies.make(missed));
+        await withStorageErrors(this.#setup.folder, this.#copies.make(missed));
         this.#copied.add(missed.name);
       }
     }
   }
+}
+
+/** A copy is made when first asked for, and kept while `key` and `hidden` stand. */
+class Copies {
+  readonly #folder: string;
+  readonly #snapshot: Database;
+  readonly #making = new Map<string, Promise<void>>();
+
+  /** Erases whatever is not a copy of an `allowed` table, and with it any newly hidden value. */
+  constructor(
+    folder: string,
+    { allowed, snapshot }: { allowed: readonly AllowedTable[]; snapshot: Database },
+  ) {
+    this.#folder = folder;
+    this.#snapshot = snapshot;
+    mkdirSync(folder, { recursive: true });
+    const current = new Set(allowed.map(stemOf));
+    for (const file of readdirSync(folder)) {
+      if (current.has(file.replace(/\.duckdb$/, ""))) continue;
+      rmSync(join(folder, file), { recursive: true });
+    }
+  }
+
+  pathOf(table: AllowedTable): string {
+    return join(this.#folder, `${stemOf(table)}.duckdb`);
+  }
+
+  make(table: AllowedTable): Promise<void> {
+    const making = this.#making.get(table.name) ?? this.#copy(table);
+    this.#making.set(table.name, making);
+    return making;
+  }
+
+  /** The file gets its name only when it is whole. */
+  async #copy(table: AllowedTable): Promise<void> {
+    const path = this.pathOf(table);
+    if (existsSync(path)) return;
+    const partial = `${path}.partial`;
+    const [copy, name] = [stemOf(table), quoteName(table.name)];
+    // The blank has the column's type, so that a query that names it gets as far as its refusal.
+    const blanks = table.hidden.map(quoteName).map((c) => `cast_to_type(null, ${c}) as ${c}`);
+    const values = blanks.length > 0 ? `* replace (${blanks})` : "*";
+    await this.#snapshot.run(`attach ${writeLiteral(partial)} as ${copy} (type duckdb)`);
+    try {
+      await this.#snapshot.run(
+        `create table ${copy}.${name} as select ${values} from ${name}; checkpoint ${copy}`,
+      );
+    } finally {
+      await this.#snapshot.run(`detach ${copy}`);
+    }
+    await Deno.rename(partial, path);
+  }
+}
+
+function stemOf({ name, key, hidden }: AllowedTable): string {
+  return `copy_${hashJson({ name, key, hidden }).slice(0, 32)}`;
+}
+
+/**
+ * Adds up each row's SHA-256, in four parts, which needs no sort and no memory. Receipts hold these
+ * digests: a change to how rows are spelt here would fail every one.
+ */
+async function digestRows(
+  connection: DuckDBConnection,
+  table: AllowedTable,
+): Promise<string> {
+  // With its length before it, no value can pass for two, or for NULL.
+  const cells = allowedColumns(table).map(({ name }) => `cast(${quoteName(name)} as varchar)`)
+    .map((text) => `strlen(${text}), ':', ${text}, ';'`);
+  const hashes = `select sha256(concat(${["''", ...cells]})) as hash from ${quoteName(table.name)}`;
+  const sums = [1, 17, 33, 49].map((at) => `sum(('0x' || substr(hash, ${at}, 16))::ubigint)`);
+  const result = await connection.runAndReadAll(`select count(*), ${sums} from (${hashes})`);
+  return sha256(result.getRows().join());
 }

@@ -1,4 +1,7 @@
-/** Lets through only one query, as DuckDB's own parser sees it. */
+/**
+ * Prepares one query, as DuckDB's own parser sees it, and refuses any other statement. The
+ * project's own SQL may not read a file either, as no table's key would notice that file change.
+ */
 
 import {
   type DuckDBConnection,
@@ -12,6 +15,8 @@ import { statementsOf } from "../../sql/statements.ts";
 import { NOT_A_READ, refusal, SEVERAL_STATEMENTS, unboundPlaceholder } from "../sql_errors.ts";
 import { isScaleError, withFloatProducts } from "./arithmetic.ts";
 import { columnsOf } from "./values.ts";
+import { SqlError } from "../engine.ts";
+import { scansOf } from "./inspect.ts";
 
 /** A prepared query. Only its plan shows which table functions it calls. */
 export class Select implements Disposable {
@@ -24,7 +29,7 @@ export class Select implements Disposable {
     // Left to itself, the driver would run all but the last of several statements.
     const statements = await connection.extractStatements(sql);
     if (statements.count !== 1) throw refusal(SEVERAL_STATEMENTS);
-    if (await holdsWrite(connection, sql)) throw refusal(NOT_A_READ);
+    if (await containsWrite(connection, sql)) throw refusal(NOT_A_READ);
     const statement = await statements.prepare(0).catch(async (error) => {
       if (!await isQuery(connection, sql)) throw refusal(NOT_A_READ);
       if (!isScaleError(messageOf(error))) throw error;
@@ -78,8 +83,8 @@ function isQuery(connection: DuckDBConnection, sql: string): Promise<boolean> {
   return parses(connection, nested(sql));
 }
 
-/** A WITH clause can write. Misspelt, such a word breaks the SQL only where it was a keyword. */
-async function holdsWrite(connection: DuckDBConnection, sql: string): Promise<boolean> {
+/** A WITH clause can write. To find out, misspell each such word: only a keyword then breaks the SQL. */
+async function containsWrite(connection: DuckDBConnection, sql: string): Promise<boolean> {
   const misspelt = sql.replace(/insert|update|delete|truncate|merge|copy/gi, "$&_");
   return misspelt !== sql && !await parses(connection, misspelt);
 }
@@ -90,4 +95,38 @@ function parses(connection: DuckDBConnection, sql: string): Promise<boolean> {
 
 function nested(sql: string): string {
   return `select * from (\n${statementsOf(sql).join(";")}\n)`;
+}
+
+/** A plan costs as much as a small model does, so only SQL with one of these in it gets one. */
+const MAY_WRITE_OR_READ_FILES = new RegExp(
+  [
+    /\b(insert|update|delete|truncate|merge|copy)\b/,
+    /\b(read_\w+|parquet_\w+|glob|sniff_csv|query\w*|json_execute_serialized_sql)\b/,
+    /checkpoint|_logging|_profiling|_logs|external_resource/,
+    /\.(csv|tsv|json|jsonl|ndjson|parquet|db|ddb|duckdb)\b/,
+  ].map(({ source }) => source).join("|"),
+  "i",
+);
+
+export async function prepareProjectSql(
+  connection: DuckDBConnection,
+  sql: string,
+): Promise<Select> {
+  using resources = new DisposableStack();
+  const select = resources.use(await Select.prepare(connection, sql));
+  if (MAY_WRITE_OR_READ_FILES.test(sql)) {
+    await scansOf(connection, select.sql).catch(withSourceHint);
+  }
+  resources.move();
+  return select;
+}
+
+/** Preparing a small query first takes over half as long again, so a plain SELECT just runs. */
+export function isPlainSelect(sql: string): boolean {
+  return /^\s*(select|with)\s[^;]*$/i.test(sql) && !MAY_WRITE_OR_READ_FILES.test(sql);
+}
+
+function withSourceHint(error: unknown): never {
+  if (!(error instanceof SqlError) || error.message === NOT_A_READ) throw error;
+  throw new SqlError(`${error.message}: to read a file, make it a source`, error.cause);
 }

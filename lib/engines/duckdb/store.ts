@@ -1,6 +1,6 @@
 /**
  * The snapshot's file. One failed statement undoes a whole DuckDB transaction, so the next snapshot
- * cannot be one. Instead a stale table is parked under another name, a new one is committed as soon
+ * cannot be one. Instead a stale table is renamed ("parked"), a new one is committed as soon
  * as it is built, and only the catalog says what is published. Nothing is ever copied.
  */
 
@@ -13,7 +13,7 @@ import { isDamage } from "./errors.ts";
 
 const CATALOG = "_tieout_tables";
 const PARKED = "_tieout_stale_";
-const SUCCESSOR = "_tieout_next_";
+const REPLACEMENT = "_tieout_next_";
 
 export class Store implements AsyncDisposable {
   readonly database: Database;
@@ -24,12 +24,12 @@ export class Store implements AsyncDisposable {
   #settled = true;
 
   /** A damaged file is set aside for an empty one. */
-  static async open(path: string, { doubted = false }): Promise<Store> {
+  static async open(path: string, { mayBeCorrupt = false }): Promise<Store> {
     // What a run that was killed had spilled.
     rmSync(`${path}.tmp`, { recursive: true, force: true });
     try {
       const store = await Store.#open(path);
-      if (!doubted || store.#published.some(({ history }) => history)) return store;
+      if (!mayBeCorrupt || store.#published.some(({ history }) => history)) return store;
       await store[Symbol.asyncDispose]();
       removeDatabase(path);
     } catch (error) {
@@ -59,7 +59,7 @@ export class Store implements AsyncDisposable {
     return [...this.#published];
   }
 
-  /** Leaves in reach only the published tables that `keys` has, by name, with the same key. */
+  /** Leaves readable only the published tables that `keys` has, by name, with the same key. */
   async begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
     const kept = await this.#arrange(({ name, key }) => keys.get(name) === key);
     this.#settled = kept.length === this.#published.length;
@@ -74,7 +74,7 @@ export class Store implements AsyncDisposable {
    */
   async add(name: string, make: (target: string) => Promise<TableInfo>): Promise<TableInfo> {
     this.#settled = false;
-    const target = this.tables.has(name.toLowerCase()) ? SUCCESSOR + name : name;
+    const target = this.tables.has(name.toLowerCase()) ? REPLACEMENT + name : name;
     try {
       const table = await make(target);
       if (target !== name) {
@@ -104,7 +104,7 @@ export class Store implements AsyncDisposable {
     const isLoad = tables.some((table) => table.history && !this.#published.includes(table));
     this.#published = tables;
     this.#settled = except.size === 0;
-    // DuckDB opens a log that was cut short without a word, so no increment may be only there.
+    // DuckDB opens a log that was cut short without an error, so no increment may be only there.
     if (isLoad) await this.database.run("checkpoint");
   }
 
@@ -117,7 +117,7 @@ export class Store implements AsyncDisposable {
 
   /** From any state, gives the wanted published tables their names, parks the rest, drops all else. */
   async #arrange(isWanted: (table: TableInfo) => boolean): Promise<TableInfo[]> {
-    const strays = new Set(
+    const unlisted = new Set(
       await this.#texts(`select table_name from duckdb_tables()
         where database_name = current_database() and table_name <> '${CATALOG}'`),
     );
@@ -125,13 +125,13 @@ export class Store implements AsyncDisposable {
     const kept: TableInfo[] = [];
     for (const table of this.#published) {
       const parked = PARKED + table.name;
-      const from = strays.has(parked) ? parked : table.name;
-      if (!strays.delete(from)) continue;
+      const from = unlisted.has(parked) ? parked : table.name;
+      if (!unlisted.delete(from)) continue;
       const to = isWanted(table) ? table.name : parked;
       if (to === table.name) kept.push(table);
       if (from !== to) renames.push(rename(from, to));
     }
-    await this.database.transact([...[...strays].map(drop), ...renames]);
+    await this.database.transact([...[...unlisted].map(drop), ...renames]);
     return kept;
   }
 

@@ -10,7 +10,8 @@ import {
   type DuckDBValue,
 } from "@duckdb/node-api";
 import type { Column, ColumnType, Value } from "../../core/value.ts";
-import { exactNumber, spellTimestamp } from "../cells.ts";
+import { exactNumber } from "../../sources/typing/numbers.ts";
+import { formatTimestamp } from "../columns.ts";
 
 // The driver would otherwise write an instant in this machine's time zone.
 DuckDBTimestampTZValue.timezoneOffsetInMinutes = 0;
@@ -79,7 +80,7 @@ function readerOf(id: DuckDBTypeId): (cell: DuckDBValue) => Value {
         return id === DuckDBTypeId.FLOAT ? fromSingle(Number(cell)) : Number(cell);
       };
     case "timestamp":
-      return (cell) => spellTimestamp(String(cell));
+      return (cell) => formatTimestamp(String(cell));
     case "date":
       return (cell) => fromDate(cell as DuckDBDateValue);
     case "text":

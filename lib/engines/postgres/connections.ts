@@ -44,7 +44,7 @@ const SESSION = {
 };
 
 /** Set on the pool, this limit would also cover the wait for a connection that is in use. */
-class PromptClient extends Client {
+class TimedClient extends Client {
   constructor(config?: ClientConfig) {
     super({
       ...config,
@@ -83,9 +83,9 @@ export class Connections implements AsyncDisposable {
       // One more than `threads`, which holds the writer's lock.
       max: threads + 1,
       idleTimeoutMillis: 0,
-      Client: PromptClient,
+      Client: TimedClient,
     });
-    // Unheard, a broken connection would end the process. Whoever uses it next gets the error.
+    // With no listener, a broken connection would end the process. Whoever uses it next gets the error.
     this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   }
 
@@ -113,7 +113,7 @@ export class Connections implements AsyncDisposable {
     return new ProjectError([{
       code: "server-lost",
       message: `${this.#where} failed during the run: ${messageOf(error)}`,
-      hint: "Run again once the server is well. The published snapshot is whole.",
+      hint: "Run again once the server is back. The published snapshot is intact.",
     }]);
   }
 
@@ -139,7 +139,7 @@ export class Connections implements AsyncDisposable {
     }
   }
 
-  /** An error that was thrown while `connection` was in use, as the seam knows it. */
+  /** An error that was thrown while `connection` was in use, as `Engine` must throw it. */
   explain(error: unknown, connection: Connection): unknown {
     if (error instanceof SqlError || error instanceof Failure || error instanceof ProjectError) {
       return error;
@@ -152,7 +152,7 @@ export class Connections implements AsyncDisposable {
 /** Runs `work` in a transaction, which is committed only if it may write and `work` succeeds. */
 export async function transaction<T>(
   connection: Connection,
-  { mode, work }: { mode: "write" | "rehearse" | "read"; work: () => Promise<T> },
+  { mode, work }: { mode: "write" | "rollback" | "read"; work: () => Promise<T> },
 ): Promise<T> {
   // A session's advisory locks outlive a rollback.
   const undo = mode === "read" ? "rollback; select pg_advisory_unlock_all()" : "rollback";

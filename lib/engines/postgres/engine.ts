@@ -1,13 +1,11 @@
 /** The PostgreSQL engine. All the work is done in the server, and only results are fetched. */
 
-import { ProjectError } from "../../core/diagnostic.ts";
 import type { ResultSet } from "../../core/value.ts";
 import type { Source } from "../../sources/source.ts";
 import { tablesRead } from "../../sql/reads.ts";
 import { subquery } from "../../sql/statements.ts";
 import type {
   AllowedTable,
-  CarriedColumn,
   Dialect,
   Engine,
   EngineOptions,
@@ -15,17 +13,18 @@ import type {
   LiveSource,
   ModelQuery,
   TableInfo,
+  TypeChange,
 } from "../engine.ts";
-import { carriedColumns } from "./carry.ts";
+import { noGatewayLogin } from "../sql_errors.ts";
+import { findTypeChanges } from "./type_changes.ts";
 import { Connections } from "./connections.ts";
 import { dialectIn } from "./dialect.ts";
 import { bareNames, Environment } from "./environment.ts";
 import { PostgresGuard, runGrants } from "./guard.ts";
 import { inspect } from "./inspect.ts";
-import { linkTable } from "./link.ts";
+import { buildModel, linkTable } from "./tables.ts";
 import { loadFile } from "./load.ts";
-import { closedAmong, requireWeakLogin } from "./login.ts";
-import { buildModel } from "./model.ts";
+import { requireRestrictedLogin, unusableSchemas } from "./logins.ts";
 import { fold, foldNames, quote } from "./names.ts";
 import { sampleStoredTables } from "./samples.ts";
 import type { PostgresSettings } from "./settings.ts";
@@ -45,7 +44,7 @@ export class PostgresEngine implements Engine {
   /** Those of them whose rows are computed as they are read. */
   readonly #computed = new Set<string>();
   #replaysVersion1 = false;
-  /** Tables made from more than their planned keys stand for. */
+  /** Tables that depend on something that their planned keys do not cover. */
   readonly #unrepeatable = new Set<string>();
 
   static async open(settings: PostgresSettings, options: EngineOptions): Promise<PostgresEngine> {
@@ -121,10 +120,10 @@ export class PostgresEngine implements Engine {
     return store.record({ name, key, ...built, notes: [], history }, "built");
   }
 
-  carried(increment: { table: string; sql: string }): Promise<CarriedColumn[]> {
+  typeChanges(increment: { table: string; sql: string }): Promise<TypeChange[]> {
     const sql = sampleStoredTables(foldNames(increment.sql), this.#store);
     return this.#owner.use((connection) =>
-      carriedColumns(connection, { ...increment, sql, environment: this.#environment })
+      findTypeChanges(connection, { ...increment, sql, environment: this.#environment })
     );
   }
 
@@ -162,17 +161,17 @@ export class PostgresEngine implements Engine {
     const [owner, store] = [this.#owner, this.#store];
     await using resources = new AsyncDisposableStack();
     const reader = resources.use(new Connections(this.#settings, gateway));
-    const exposure = {
+    const scope = {
       user,
       allowed,
       others,
       schemas: [store.schema, store.work],
       live: this.#live,
     };
-    await reader.use((connection) => requireWeakLogin(connection, exposure));
+    await reader.use((connection) => requireRestrictedLogin(connection, scope));
     const [environment, computed] = [this.#environment, this.#computed];
-    const closedSchemas = await reader.use((connection) =>
-      closedAmong(connection, environment.path)
+    const unusable = await reader.use((connection) =>
+      unusableSchemas(connection, environment.path)
     );
     await owner.use((connection) => connection.query(runGrants(allowed, { user, store })));
     resources.move();
@@ -181,7 +180,7 @@ export class PostgresEngine implements Engine {
       reader,
       store,
       environment,
-      closedSchemas,
+      unusable,
       computed,
     });
   }
@@ -190,12 +189,4 @@ export class PostgresEngine implements Engine {
     await this.#store[Symbol.asyncDispose]();
     await this.#owner[Symbol.asyncDispose]();
   }
-}
-
-function noGatewayLogin(): ProjectError {
-  return new ProjectError([{
-    code: "no-gateway-login",
-    message: "Sessions and queries need a read-only login of their own, and the config names none",
-    hint: "Set engine.gateway to { user, password_env }. `tieout grants` prints how to make it.",
-  }]);
 }

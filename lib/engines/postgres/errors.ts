@@ -1,4 +1,4 @@
-/** PostgreSQL's errors, as the causes that the rest of tieout knows. */
+/** Turns PostgreSQL's errors into `SqlError`s. */
 
 // @ts-types="@types/pg"
 import { DatabaseError } from "pg";
@@ -20,7 +20,7 @@ const ROW_SECURITY_HINT = "tieout does not work on part of a table. Give its log
   "make the source a view whose owner sees every row, with no security_invoker. Under FORCE ROW " +
   "LEVEL SECURITY, the table's own owner does not.";
 
-/** The server refused one statement, and is otherwise well. */
+/** The server refused one statement, and is otherwise working. */
 export function isStatementError(error: unknown): error is DatabaseError {
   return error instanceof DatabaseError && !SERVER_FAULT.test(error.code ?? "");
 }

@@ -123,7 +123,7 @@ export function inspect(
       tree: tree.replaceAll(`:relid ${self} `, ""),
     };
   };
-  return transaction(connection, { mode: "rehearse", work });
+  return transaction(connection, { mode: "rollback", work });
 }
 
 function oidsIn(tree: string, pattern: RegExp): string[] {
@@ -144,4 +144,36 @@ function selectedColumns(tree: string): Map<string, Set<number>> {
 
 function positionsOf(members: Set<number>): Relation["columns"] {
   return members.has(WHOLE_ROW) ? "all" : [...members].map((member) => member - WHOLE_ROW - 1);
+}
+
+/** Built-in functions that are not immutable only because of a setting, the clock or chance. */
+const PURE = new RegExp(`^(${
+  [
+    "now|age|extract|overlaps|in_range|generate_series|make_timestamptz",
+    "(date|time|interval)\\w*|(clock|statement|transaction)_timestamp",
+    "to_(char|date|number|timestamp|jsonb?|tsvector)|\\w*to_tsquery|ts_headline|ts_match_\\w+",
+    "json\\w+|row_to_json|array_to_(json|string)|xml",
+    "concat|concat_ws|format|anytextcat|textanycat|quote_\\w+|convert(_from|_to)?|length",
+    "money|numeric|enum_(first|last|range)|pg_typeof|pg_size_pretty",
+    "random|random_normal|gen_random_uuid|uuidv[47]",
+  ].join("|")
+})$`);
+
+/** The same, of the extensions `unaccent` and `pg_trgm`. */
+const PURE_IN_EXTENSIONS = /^(unaccent|((strict_)?word_)?similarity(_commutator)?_op)$/;
+
+/**
+ * It reads no table, catalog or file, and changes nothing. A user's function never counts, because
+ * the server does not verify that it is immutable.
+ */
+export function isPure({ name, origin, volatility }: Routine): boolean {
+  if (origin === "user") return false;
+  if (origin === "built-in" && PURE.test(name)) return true;
+  if (origin === "extension" && PURE_IN_EXTENSIONS.test(name)) return true;
+  return volatility === "immutable" && !name.startsWith("pg_");
+}
+
+/** It is known to have side effects, as `nextval`, `lo_create` and `dblink_exec` do, some even when read-only. */
+export function hasSideEffects(routine: Routine): boolean {
+  return routine.origin !== "user" && routine.volatility === "volatile" && !isPure(routine);
 }

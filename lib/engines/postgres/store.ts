@@ -12,18 +12,19 @@ import { sha256 } from "../../core/hash.ts";
 import type { Progress } from "../../core/progress.ts";
 import { quoteName, writeLiteral } from "../../sql/spelling.ts";
 import type { TableInfo } from "../engine.ts";
+import { unusableSnapshot } from "../sql_errors.ts";
 import { type Connection, type Connections, transaction } from "./connections.ts";
 import { isStatementError } from "./errors.ts";
 import { fold, quote, workSchema } from "./names.ts";
 import { moneyCasts } from "./values.ts";
 
-/** A schema is known for ours by this comment, so it can never be reworded. */
+/** tieout recognises its schemas by this comment, so it can never be reworded. */
 const MARK = "Made by tieout, which replaces what is in it.";
 const CATALOG = "_tieout_tables";
-/** How the name of a view of one of the run's own tables starts. */
-export const DERIVED = "_tieout_rows_";
+/** The prefix of a view with no columns, through which the gateway counts a table's rows. */
+export const COUNTING_VIEW = "_tieout_rows_";
 /**
- * A memo of each table whose columns have the collations of its SQL. Version 0.1.0 gave all text the
+ * Set in the `memos` column for each table whose columns have the collations of its SQL. Version 0.1.0 gave all text the
  * collation C, and listed `money` as text.
  */
 const OWN_COLLATIONS = "own collations";
@@ -53,7 +54,7 @@ export class Store implements AsyncDisposable {
   ): Promise<Store> {
     const store = new Store(connections, { schema, writer: await connections.hold() });
     try {
-      await store.#storing(() => store.#lock(progress));
+      await store.#withStorageErrors(() => store.#lock(progress));
       return store;
     } catch (error) {
       await store[Symbol.asyncDispose]();
@@ -73,7 +74,7 @@ export class Store implements AsyncDisposable {
   }
 
   published(): Promise<TableInfo[]> {
-    return this.#storing(async () => {
+    return this.#withStorageErrors(async () => {
       await this.#claimSchemas();
       this.#hasBegun = true;
       return await this.#publishedTables();
@@ -81,7 +82,7 @@ export class Store implements AsyncDisposable {
   }
 
   begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
-    return this.#storing(async () => {
+    return this.#withStorageErrors(async () => {
       await this.#claimSchemas();
       this.#hasBegun = true;
       await this.#emptyWork(); // A run that was killed leaves it full.
@@ -105,7 +106,7 @@ export class Store implements AsyncDisposable {
 
   /** This run's version of a table in `except` stays in the run's schema, and ends with it. */
   publish(except: ReadonlySet<string>): Promise<void> {
-    return this.#storing(async () => {
+    return this.#withStorageErrors(async () => {
       const built = this.#tablesThatAre("built").filter(({ name }) => !except.has(name));
       const staying = [...this.#tablesThatAre("kept").map(({ name }) => name), ...except].map(fold);
       const stale = (await this.#publishedTables()).map(({ name }) => name)
@@ -198,7 +199,7 @@ export class Store implements AsyncDisposable {
     ].join(";"));
   }
 
-  /** Less any that someone has dropped. */
+  /** Leaves out any that someone has dropped. */
   async #publishedTables(): Promise<TableInfo[]> {
     const { rows } = await this.#writer.query<{ info: string }>(
       `select info from ${this.#catalog} join pg_tables on (schemaname, tablename) = ($1, name)`,
@@ -248,7 +249,7 @@ export class Store implements AsyncDisposable {
       `select relname as name, case relkind when 'v' then 'view' else 'table' end as kind
       from pg_class where relnamespace = $1::regnamespace and relkind in ('v', 'r')
       order by starts_with(relname, $2) desc`,
-      [quoteName(this.work), DERIVED],
+      [quoteName(this.work), COUNTING_VIEW],
     );
     await this.#runAll(rows.map(({ name, kind }) => `drop ${kind} ${this.path(name)}`));
     this.entries.clear();
@@ -264,21 +265,18 @@ export class Store implements AsyncDisposable {
     return `${quoteName(this.schema)}.${quote(name)}`;
   }
 
-  async #storing<T>(work: () => Promise<T>): Promise<T> {
+  async #withStorageErrors<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
       if (!isStatementError(error)) throw this.#connections.explain(error, this.#writer);
       const hasDependents = error.code === "2BP01";
-      throw new ProjectError([{
-        code: "unusable-snapshot",
-        message: `Cannot use the schema ${this.schema}: ${
-          hasDependents ? error.detail : error.message
-        }`,
+      throw unusableSnapshot(`the schema ${this.schema}`, {
+        cause: hasDependents && error.detail || error.message,
         hint: hasDependents
           ? "tieout replaces its tables, and drops nothing of yours. Drop what depends on them."
           : error.hint ?? "`tieout grants` prints what the login needs.",
-      }]);
+      });
     }
   }
 }

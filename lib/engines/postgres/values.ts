@@ -3,7 +3,8 @@
 // @ts-types="@types/pg"
 import { types } from "pg";
 import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
-import { exactNumber, spellTimestamp } from "../cells.ts";
+import { exactNumber } from "../../sources/typing/numbers.ts";
+import { formatTimestamp } from "../columns.ts";
 import type { TableInfo } from "../engine.ts";
 import type { RawResult } from "./connections.ts";
 import { fold, spellingIn } from "./names.ts";
@@ -117,7 +118,7 @@ function toValue(
     case "boolean":
       return text === "t";
     case "timestamp":
-      return spellTimestamp(toUtc(text));
+      return formatTimestamp(toUtc(text));
     default:
       return oid === builtins.BYTEA ? text.slice("\\x".length) : text;
   }

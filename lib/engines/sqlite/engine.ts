@@ -23,22 +23,25 @@ import type {
   ModelQuery,
   TableInfo,
 } from "../engine.ts";
-import { isStorageFault, storing, toSqlError, unusable } from "./errors.ts";
-import { type ExactQuery, exactQuery } from "./exact.ts";
-import { checkingFaults } from "./faults.ts";
+import {
+  checkingFaults,
+  isStorageFault,
+  toSqlError,
+  unusable,
+  withStorageErrors,
+} from "./errors.ts";
+import { type ExactQuery, exactQuery } from "./arithmetic.ts";
 import { addFunctions } from "./functions.ts";
 import { type Readers, SqliteGuard, startReaders } from "./guard.ts";
 import { withIndexedSubqueries } from "./planner.ts";
-import { requirePlainQuoting } from "./quoting.ts";
-import { allRows, toResultSet } from "./rows.ts";
+import { requirePlainQuoting } from "./inspect.ts";
+import { allRows, originsOf, RowWriter, shapeSql, STORAGE, toResultSet, typeOf } from "./values.ts";
 import { Store } from "./store.ts";
-import { originsOf, shapeSql, STORAGE, typeOf } from "./types.ts";
-import { RowWriter } from "./writer.ts";
 
 /** Each sort and temporary index may take as much again before it spills to disk. */
 const CACHE_KIB = 32_000;
 /** The name of a table while it is built from the one that it replaces. */
-const SUCCESSOR = "_tieout_next";
+const REPLACEMENT = "_tieout_next";
 /** The prefix of a published incremental table that this run has replaced, until it publishes. */
 const PARKED = "_tieout_stale_";
 const MANY_ROWS = 500_000;
@@ -71,9 +74,9 @@ export class SqliteEngine implements Engine {
   #readers?: Readers;
   #asVersion1 = false;
 
-  constructor({ folder, guarded, doubted }: EngineOptions) {
+  constructor({ folder, guarded, mayBeCorrupt }: EngineOptions) {
     this.#folder = folder;
-    this.#store = openSnapshot(folder, { doubted });
+    this.#store = openSnapshot(folder, { mayBeCorrupt });
     this.#published = [...this.#store.entries.values()];
     addFunctions(this.#store.database);
     if (guarded) this.#readers = startReaders();
@@ -85,7 +88,7 @@ export class SqliteEngine implements Engine {
 
   begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
     this.#asVersion1 = asVersion1;
-    return this.#storing(() => {
+    return this.#withStorageErrors(() => {
       for (const { name, key } of this.#store.entries.values()) {
         if (keys.get(name) !== key) this.#retire(name);
       }
@@ -96,13 +99,13 @@ export class SqliteEngine implements Engine {
   load(source: Source, key: string): Promise<TableInfo> {
     const { name } = source;
     const { database } = this.#store;
-    return this.#making(name, async () => {
+    return this.#addTable(name, async () => {
       const { result, notes } = await readSource(source, async ({ columns, batches }) => {
         const definitions = columns.map((column) =>
           `${quoteName(column.name)} ${STORAGE[column.type]}`
         );
         this.#store.drop(name);
-        this.#running(`create table ${quoteName(name)} (${definitions})`, (create) => create.run());
+        this.#runSql(`create table ${quoteName(name)} (${definitions})`, (create) => create.run());
         const writer = new RowWriter(database, { table: name, width: columns.length });
         for await (const rows of batches) writer.write(rows);
         return { columns, rows: writer.end() };
@@ -116,16 +119,16 @@ export class SqliteEngine implements Engine {
     { name, sql, history, asVersion1 = this.#asVersion1 }: ModelQuery,
     key: string,
   ): Promise<TableInfo> {
-    return this.#making(name, () => {
-      const origins = this.#running(sql, (select) => originsOf(select, this.#store.entries));
+    return this.#addTable(name, () => {
+      const origins = this.#runSql(sql, (select) => originsOf(select, this.#store.entries));
       requireDistinctNames(origins);
       const { sql: exact, types } = this.#exact(sql, asVersion1);
       const replaces = this.#store.entries.has(name.toLowerCase());
-      const target = quoteName(replaces ? SUCCESSOR : name);
-      this.#running(`create table ${target} as ${exact}`, (create) => create.run());
+      const target = quoteName(replaces ? REPLACEMENT : name);
+      this.#runSql(`create table ${target} as ${exact}`, (create) => create.run());
       if (replaces) {
         this.#retire(name);
-        this.#store.rename(SUCCESSOR, name);
+        this.#store.rename(REPLACEMENT, name);
       }
 
       // A union reports the origin of one arm only, so its other values have to be looked at.
@@ -159,7 +162,7 @@ export class SqliteEngine implements Engine {
     const store = this.#store;
     const copy = (from: string, to: string) =>
       store.database.exec(`create table ${to} as select * from ${from}`);
-    return this.#storing(() => {
+    return this.#withStorageErrors(() => {
       const waiting = [...store.entries.values()]
         .filter((table) => except.has(table.name) && !this.#published.includes(table));
       for (const [i, { name }] of waiting.entries()) {
@@ -184,15 +187,15 @@ export class SqliteEngine implements Engine {
   }
 
   read(sql: string, { asVersion1 = false } = {}): Promise<ResultSet> {
-    return this.#storing(() => {
+    return this.#withStorageErrors(() => {
       // Only a SELECT can be prepared after FROM, so this refuses anything that writes.
-      this.#running(`select 1 from ${subquery(sql)}`, () => {});
+      this.#runSql(`select 1 from ${subquery(sql)}`, () => {});
       return this.#fetch(asVersion1 ? sql : this.#exact(sql).sql);
     });
   }
 
   guard(allowed: readonly AllowedTable[]): Promise<Guard> {
-    return this.#storing(() => {
+    return this.#withStorageErrors(() => {
       const readers = this.#readers ??= startReaders();
       const guard = new SqliteGuard(this.#folder, {
         allowed,
@@ -243,15 +246,15 @@ export class SqliteEngine implements Engine {
 
   #fetch(sql: string): ResultSet {
     const tables = this.#store.entries;
-    return this.#running(
+    return this.#runSql(
       sql,
       (statement) => toResultSet(allRows(statement), { statement, tables }),
     );
   }
 
   /** Records the table that `make` fills or, if that fails, leaves nothing of it. */
-  #making(name: string, make: () => TableInfo | Promise<TableInfo>): Promise<TableInfo> {
-    return this.#storing(async () => {
+  #addTable(name: string, make: () => TableInfo | Promise<TableInfo>): Promise<TableInfo> {
+    return this.#withStorageErrors(async () => {
       try {
         const table = await make();
         const unfilled = this.#unfilled(table);
@@ -263,7 +266,7 @@ export class SqliteEngine implements Engine {
     });
   }
 
-  #running<T>(sql: string, use: (statement: StatementSync) => T): T {
+  #runSql<T>(sql: string, use: (statement: StatementSync) => T): T {
     const { database } = this.#store;
     requirePlainQuoting(sql);
     const wasBuilding = database.isTransaction;
@@ -280,17 +283,17 @@ export class SqliteEngine implements Engine {
     }
   }
 
-  #storing<T>(work: () => T | Promise<T>): Promise<T> {
-    return storing(this.#folder, work);
+  #withStorageErrors<T>(work: () => T | Promise<T>): Promise<T> {
+    return withStorageErrors(this.#folder, work);
   }
 }
 
-function openSnapshot(folder: string, { doubted = false }): Store<TableInfo> {
+function openSnapshot(folder: string, { mayBeCorrupt = false }): Store<TableInfo> {
   const path = join(folder, "snapshot.sqlite");
   const open = () => Store.open<TableInfo>(path, [`cache_size = -${CACHE_KIB}`]);
   try {
     const store = open();
-    if (!doubted || store.entries.values().some(({ history }) => history)) return store;
+    if (!mayBeCorrupt || store.entries.values().some(({ history }) => history)) return store;
     store[Symbol.dispose]();
     removeDatabase(path);
     return open();

@@ -1,11 +1,12 @@
-/** SQLite's errors, as the causes that the rest of tieout knows. */
+/** Turns SQLite's errors into `SqlError`s. */
 
 import type { DatabaseSync } from "node:sqlite";
-import { messageOf, ProjectError } from "../../core/diagnostic.ts";
+import { messageOf, type ProjectError } from "../../core/diagnostic.ts";
 import { codeOf } from "../../sql/tokens.ts";
 import { SqlError } from "../engine.ts";
+import { unusableSnapshot } from "../sql_errors.ts";
 
-// By their words, because an error from `exec` has no code.
+// Matched by message, because an error from `exec` has no code.
 const DAMAGE =
   /^(database disk image is malformed|file is not a database|malformed database schema)/;
 const DISK_FAULT =
@@ -20,8 +21,8 @@ export function isStorageFault(error: unknown): boolean {
   return isDamage(error) || DISK_FAULT.test(messageOf(error));
 }
 
-/** Runs `work` on the files in `folder`, and names a fault of theirs as such. */
-export async function storing<T>(folder: string, work: () => T | Promise<T>): Promise<T> {
+/** Runs `work` on the files in `folder`, and reports a storage fault as a `ProjectError`. */
+export async function withStorageErrors<T>(folder: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -30,12 +31,11 @@ export async function storing<T>(folder: string, work: () => T | Promise<T>): Pr
 }
 
 export function unusable(folder: string, error: unknown): ProjectError {
-  return new ProjectError([{
-    code: "unusable-snapshot",
-    message: `Cannot use the snapshot in ${folder}: ${messageOf(error)}`,
+  return unusableSnapshot(`the snapshot in ${folder}`, {
+    cause: messageOf(error),
     hint: "Make sure the folder is writable and has room. " +
       "Deleting its .sqlite files loses only the earlier rows of incremental models.",
-  }]);
+  });
 }
 
 export function toSqlError(
@@ -79,4 +79,19 @@ function faultIn(sql: string, database: DatabaseSync): string | undefined {
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** Deno hangs if a function that SQLite calls throws, so its error waits here until the statement ends. */
+let fault: SqlError | undefined;
+
+export function reportFault(error: SqlError): void {
+  fault ??= error;
+}
+
+/** Runs one statement, and throws the first fault that a function reported. */
+export function checkingFaults<T>(run: () => T): T {
+  fault = undefined;
+  const result = run();
+  if (fault) throw fault;
+  return result;
 }

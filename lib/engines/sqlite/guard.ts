@@ -1,23 +1,23 @@
 /**
- * The gateway's way into SQLite. SQLite's authorizer misses the columns of USING and NATURAL
+ * The gateway's access to SQLite. SQLite's authorizer misses the columns of USING and NATURAL
  * joins, so queries never open the snapshot: they run in another process, on a file that holds only
  * allowed values, with NULL in place of each hidden one.
  */
 
 import { join } from "node:path";
-import type { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
 import { hashJson } from "../../core/hash.ts";
 import { isNumeric, type ResultSet } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import type { AllowedTable, Description, Guard, Limits } from "../engine.ts";
 import { ProcessPool } from "../process/pool.ts";
-import { digestRows } from "./digest.ts";
-import { storing } from "./errors.ts";
-import type { ExactQuery } from "./exact.ts";
+import { withStorageErrors } from "./errors.ts";
+import type { ExactQuery } from "./arithmetic.ts";
 import type { ReaderRequest, ReaderSetup } from "./reader.ts";
-import { streamRows } from "./rows.ts";
+import { RowWriter, streamRows } from "./values.ts";
 import { Store } from "./store.ts";
-import { RowWriter } from "./writer.ts";
+import { createHash } from "node:crypto";
+import { allowedColumns } from "../columns.ts";
 
 interface Copy {
   name: string;
@@ -67,7 +67,7 @@ export class SqliteGuard implements Guard {
       "synchronous = normal",
       "secure_delete = on",
     ]);
-    this.#layOut();
+    this.#createCopies();
     this.#copies.database.exec("commit");
     const tables = allowed.map(({ name, columns, hidden }) => ({ name, columns, hidden }));
     this.#setup = { path, tables };
@@ -87,13 +87,15 @@ export class SqliteGuard implements Guard {
   async read(sql: string, limits: Limits): Promise<Description & ResultSet> {
     const { reads } = await this.#ask({ sql, rows: 0 }, limits);
     for (const table of this.#allowed) {
-      if (Object.hasOwn(reads, table.name)) await storing(this.#folder, () => this.#fill(table));
+      if (Object.hasOwn(reads, table.name)) {
+        await withStorageErrors(this.#folder, () => this.#fill(table));
+      }
     }
     return await this.#ask({ sql: this.#exact(sql).sql, rows: limits.maxRows + 1 }, limits);
   }
 
   digest(table: AllowedTable): Promise<string> {
-    return storing(this.#folder, () => digestRows(this.#snapshot, table));
+    return withStorageErrors(this.#folder, () => digestRows(this.#snapshot, table));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -105,7 +107,7 @@ export class SqliteGuard implements Guard {
     return this.#readers.ask(request, { ...limits, setup: this.#setup });
   }
 
-  #layOut(): void {
+  #createCopies(): void {
     this.#copies.keepOnly(new Map(this.#allowed.map((table) => [table.name, keyOf(table)])));
     for (const table of this.#allowed) {
       if (this.#copies.entries.has(table.name.toLowerCase())) continue;
@@ -142,4 +144,41 @@ export class SqliteGuard implements Guard {
 
 function keyOf({ key, hidden }: AllowedTable): string {
   return hashJson({ key, hidden });
+}
+
+/** Characters handed to the hash at once. A call for each row would cost more than the hashing. */
+const CHUNK = 1 << 16;
+/** A table may have more columns than a function may have arguments. */
+const MOST_ARGUMENTS = 100;
+
+/** Receipts hold these digests: a change to how rows are spelt here would fail every one. */
+function digestRows(database: DatabaseSync, table: AllowedTable): string {
+  const allowed = allowedColumns(table);
+  const values = allowed.length > 0 ? allowed.map(({ name }) => quoteName(name)) : ["null"];
+  const hash = createHash("sha256");
+  let text = "";
+  // Rows reach a function faster than they are fetched, and with no text cut short at a NUL.
+  database.function("_tieout_hash", { varargs: true, useBigIntArguments: true }, (...cells) => {
+    text += `${cells.map(spell).join()}\n`;
+    if (text.length >= CHUNK) {
+      hash.update(text);
+      text = "";
+    }
+    return null;
+  });
+  const calls: string[] = [];
+  for (let i = 0; i < values.length; i += MOST_ARGUMENTS) {
+    calls.push(`count(_tieout_hash(${values.slice(i, i + MOST_ARGUMENTS)}))`);
+  }
+  // With a LIMIT, SQLite may not drop a subquery's ORDER BY.
+  const sorted = `select ${values} from ${quoteName(table.name)} order by ${values} limit -1`;
+  database.prepare(`select ${calls} from (${sorted})`).get();
+  return hash.update(text).digest("hex");
+}
+
+/** Values that sort as equal, such as 1 and 1.0, are spelt alike, and no others are. */
+function spell(cell: SQLOutputValue): string {
+  if (typeof cell === "string") return JSON.stringify(cell);
+  if (cell instanceof Uint8Array) return `x${cell.toHex()}`;
+  return String(typeof cell === "number" && Number.isInteger(cell) ? BigInt(cell) : cell);
 }

@@ -2,8 +2,8 @@
 
 import { constants, type DatabaseSync, type StatementSync } from "node:sqlite";
 import { statementsOf } from "../../sql/statements.ts";
-import { codeOf, syntaxOf } from "../../sql/tokens.ts";
-import type { Description, ReadableTable } from "../engine.ts";
+import { codeOf, syntaxOf, type Token, tokenize } from "../../sql/tokens.ts";
+import { type Description, type ReadableTable, SqlError } from "../engine.ts";
 import {
   hiddenColumn,
   NOT_A_READ,
@@ -11,7 +11,6 @@ import {
   SEVERAL_STATEMENTS,
   unboundPlaceholder,
 } from "../sql_errors.ts";
-import { requirePlainQuoting } from "./quoting.ts";
 
 export const TABLE_FUNCTIONS = ["json_each", "json_tree"];
 const UNSAFE_FUNCTIONS = ["load_extension", "fts3_tokenizer"];
@@ -110,4 +109,35 @@ function* programReads(sql: string, database: DatabaseSync) {
     const table = cursors.get(p1);
     if (opcode === "Column" && table !== undefined) yield { table, index: Number(p2) };
   }
+}
+
+const END_OF_LINE = /\r*(?:\n|$)/y;
+
+/**
+ * Dependencies, cache keys and the tracing of hidden columns all rest on one tokenizer, which reads
+ * quotes and comments as the other engines do. This refuses SQL that SQLite would split differently.
+ */
+export function requirePlainQuoting(sql: string): void {
+  for (const token of tokenize(sql)) {
+    const problem = quotingProblem(token, sql);
+    if (problem) throw new SqlError(problem, { kind: "invalid", offset: token.offset });
+  }
+}
+
+function quotingProblem({ kind, text, offset }: Token, sql: string): string | undefined {
+  if (kind === "string" && text[0] !== "'") {
+    return "SQLite has no E'…' or $$…$$ strings: write '…', and double each ' inside";
+  }
+  if (text === "[") {
+    return `a name in brackets cannot be empty or hold [, (, ', " or a line break: write it in double quotes`;
+  }
+  if (kind !== "comment") return;
+  if (text.startsWith("/*")) {
+    const close = text.indexOf("*/", 2);
+    if (close < 0 || close === text.length - 2) return;
+    return "SQLite does not nest comments: remove the /* inside this one";
+  }
+  END_OF_LINE.lastIndex = offset + text.length;
+  if (END_OF_LINE.test(sql)) return;
+  return "SQLite reads a -- comment on past a carriage return: end the line with a line feed";
 }

@@ -8,12 +8,10 @@ import { statementsOf } from "../../sql/statements.ts";
 import type { Description, ReadableTable } from "../engine.ts";
 import { serveParent } from "../process/child.ts";
 import { outOfMemory, ResultSize, valueTooLarge } from "../result_size.ts";
-import { toSqlError } from "./errors.ts";
-import { checkingFaults } from "./faults.ts";
+import { checkingFaults, toSqlError } from "./errors.ts";
 import { addFunctions } from "./functions.ts";
 import { inspect, isExplain, TABLE_FUNCTIONS } from "./inspect.ts";
-import { allRows, streamRows, toResultSet } from "./rows.ts";
-import { originsOf } from "./types.ts";
+import { allRows, originsOf, streamRows, toResultSet } from "./values.ts";
 
 export interface ReaderSetup {
   path: string;

@@ -9,7 +9,6 @@ import { requireDistinctNames } from "../columns.ts";
 import { standardDialect } from "../dialect.ts";
 import {
   type AllowedTable,
-  type CarriedColumn,
   type Dialect,
   type Engine,
   type EngineOptions,
@@ -17,19 +16,20 @@ import {
   type ModelQuery,
   SqlError,
   type TableInfo,
+  type TypeChange,
 } from "../engine.ts";
+import { noGatewayLogin, unusableSnapshot } from "../sql_errors.ts";
 import { withUnroundedDecimals } from "./arithmetic.ts";
-import { carriedColumns } from "./carry.ts";
+import { findTypeChanges } from "./type_changes.ts";
 import { Client } from "./client.ts";
-import { digestRows } from "./digest.ts";
-import { TrinoGuard } from "./guard.ts";
+import { digestRows, TrinoGuard } from "./guard.ts";
 import { columnsOf, queryOf, scansOf } from "./inspect.ts";
 import { loadFile } from "./load.ts";
-import { ownerOf, partsOf, qualified } from "./names.ts";
-import { requireHarmless } from "./rights.ts";
+import { folderIdOf, partsOf, qualified } from "./names.ts";
+import { requireRestrictedLogin } from "./logins.ts";
 import type { TrinoSettings } from "./settings.ts";
 import { Store } from "./store.ts";
-import { toColumn, toResultSet } from "./types.ts";
+import { toColumn, toResultSet } from "./values.ts";
 
 export class TrinoEngine implements Engine {
   readonly dialect: Dialect = {
@@ -45,24 +45,24 @@ export class TrinoEngine implements Engine {
   readonly #store: Store;
   #begun = false;
   /** Means and quotients are left to Trino, as they were for a version 1 receipt. */
-  #rounds = false;
+  #keepsRounding = false;
 
   constructor(settings: TrinoSettings, { folder, signal, onEvent }: EngineOptions) {
-    const { catalog, schema: home, threads } = settings;
+    const { catalog, schema: baseSchema, threads } = settings;
     this.concurrency = threads;
     this.#settings = settings;
     this.#client = new Client(settings, settings);
-    const owner = ownerOf(folder);
-    this.#store = new Store(this.#client, { catalog, home, owner, signal, onEvent });
+    const folderId = folderIdOf(folder);
+    this.#store = new Store(this.#client, { catalog, baseSchema, folderId, signal, onEvent });
   }
 
   published(): Promise<TableInfo[]> {
-    return this.#storing(() => this.#store.published());
+    return this.#withStorageErrors(() => this.#store.published());
   }
 
   begin(keys: ReadonlyMap<string, string>, { asVersion1 = false } = {}): Promise<TableInfo[]> {
-    this.#rounds = asVersion1;
-    return this.#storing(async () => {
+    this.#keepsRounding = asVersion1;
+    return this.#withStorageErrors(async () => {
       const kept = await this.#store.begin(keys);
       this.#begun = true;
       // Made now, so that a catalog which cannot hold it is one problem and not one for each table.
@@ -109,13 +109,13 @@ export class TrinoEngine implements Engine {
     return await this.#store.add({ info, target });
   }
 
-  async carried({ table, sql }: { table: string; sql: string }): Promise<CarriedColumn[]> {
+  async typeChanges({ table, sql }: { table: string; sql: string }): Promise<TypeChange[]> {
     const schema = await this.#store.schema();
-    return await carriedColumns(this.#client, { table, sql: queryOf(sql), schema });
+    return await findTypeChanges(this.#client, { table, sql: queryOf(sql), schema });
   }
 
   publish(except: ReadonlySet<string> = new Set()): Promise<void> {
-    return this.#storing(() => this.#store.publish(except));
+    return this.#withStorageErrors(() => this.#store.publish(except));
   }
 
   /** The name of a stored table is never used again. */
@@ -133,54 +133,51 @@ export class TrinoEngine implements Engine {
     allowed: readonly AllowedTable[],
     others: readonly AllowedTable[] = [],
   ): Promise<Guard> {
-    const { gateway, schema: home } = this.#settings;
+    const { gateway, schema: baseSchema } = this.#settings;
     if (!gateway) throw noGatewayLogin();
     const client = new Client(this.#settings, gateway);
     const schema = await this.#store.schema();
-    const exposure = { allowed, others, home, schema, entries: [...this.#store.entries.values()] };
-    await this.#storing(() => requireHarmless(client, exposure));
+    const scope = {
+      allowed,
+      others,
+      baseSchema,
+      schema,
+      entries: [...this.#store.entries.values()],
+    };
+    await this.#withStorageErrors(() => requireRestrictedLogin(client, scope));
     // The schema is asked for again, as a table added since is only in the next snapshot's.
     const digest = (table: AllowedTable) =>
-      this.#storing(async () =>
+      this.#withStorageErrors(async () =>
         await digestRows(this.#client, { table, schema: await this.#store.schema() })
       );
-    return new TrinoGuard(client, { ...exposure, digest, rounds: this.#rounds });
+    return new TrinoGuard(client, { ...scope, digest, keepsRounding: this.#keepsRounding });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     if (!this.#begun) return;
-    await this.#store.sweep().catch((error) => {
-      // The run's results stand, and the next run sweeps what this one could not.
+    await this.#store.dropUnused().catch((error) => {
+      // The run's results stand, and the next run drops what this one could not.
       if (!(error instanceof SqlError || error instanceof ProjectError)) throw error;
     });
   }
 
   #unrounded(text: string, schema: string): Promise<string> {
-    if (this.#rounds) return Promise.resolve(queryOf(text));
+    if (this.#keepsRounding) return Promise.resolve(queryOf(text));
     return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
   }
 
   /** For statements of tieout's own, whose failure is no fault of a model or a test. */
-  async #storing<T>(work: () => Promise<T>): Promise<T> {
+  async #withStorageErrors<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
       const { catalog, schema } = this.#settings;
-      throw new ProjectError([{
-        code: "unusable-snapshot",
-        message: `Cannot use the snapshot in ${catalog}.${schema}: ${error.message}`,
+      throw unusableSnapshot(`the snapshot in ${catalog}.${schema}`, {
+        cause: error.message,
         hint:
           "Name a catalog that can hold tables and views, and apply what `tieout grants` prints.",
-      }]);
+      });
     }
   }
-}
-
-function noGatewayLogin(): ProjectError {
-  return new ProjectError([{
-    code: "no-gateway-login",
-    message: "Sessions and queries need a read-only Trino user of their own",
-    hint: "Set engine.gateway to { user, password_env }, and apply what `tieout grants` prints.",
-  }]);
 }

@@ -1,4 +1,4 @@
-/** Trino's errors, as the causes that the rest of tieout knows. */
+/** Turns Trino's errors into `SqlError`s. */
 
 import { SqlError } from "../engine.ts";
 import { NOT_A_READ, refusal, unknownName } from "../sql_errors.ts";

@@ -1,5 +1,5 @@
 /**
- * The gateway's way into Trino. Queries run as a user of their own, whom the cluster's access
+ * The gateway's access to Trino. Queries run as a user of their own, whom the cluster's access
  * control keeps from writing and from hidden columns. Rules cannot know which snapshot is current,
  * so a query's plan must also scan nothing but this snapshot's allowed tables.
  */
@@ -12,12 +12,14 @@ import type { AllowedTable, Description, Guard, Limits, SqlError } from "../engi
 import { ResultSize } from "../result_size.ts";
 import { hiddenColumn, refusal, timedOut, unknownName } from "../sql_errors.ts";
 import { withUnroundedDecimals } from "./arithmetic.ts";
-import type { Client, QueryOptions } from "./client.ts";
+import type { Client, Fetched, QueryOptions } from "./client.ts";
 import { isDenial } from "./errors.ts";
 import { columnsOf, queryOf, scansOf } from "./inspect.ts";
 import { isStamped, qualified } from "./names.ts";
-import type { Exposure } from "./rights.ts";
-import { toColumn, toResultSet } from "./types.ts";
+import type { GatewayScope } from "./logins.ts";
+import { toColumn, toResultSet } from "./values.ts";
+import { hashJson } from "../../core/hash.ts";
+import { quoteName } from "../../sql/spelling.ts";
 
 /** The longest that a timer can wait. */
 const LONGEST_MS = 2 ** 31 - 1;
@@ -25,34 +27,36 @@ const LONGEST_MS = 2 ** 31 - 1;
 export class TrinoGuard implements Guard {
   readonly digest: Guard["digest"];
   readonly #client: Client;
-  readonly #exposure: Exposure;
-  readonly #rounds?: boolean;
+  readonly #scope: GatewayScope;
+  readonly #keepsRounding?: boolean;
   /** What a query of each allowed table scans. */
   readonly #scans: Map<AllowedTable, string[]>;
 
   constructor(
     client: Client,
-    { digest, rounds, ...exposure }: Exposure & Pick<Guard, "digest"> & { rounds?: boolean },
+    { digest, keepsRounding, ...scope }: GatewayScope & Pick<Guard, "digest"> & {
+      keepsRounding?: boolean;
+    },
   ) {
-    this.#rounds = rounds;
+    this.#keepsRounding = keepsRounding;
     this.digest = digest;
     this.#client = client;
-    this.#exposure = exposure;
-    this.#scans = new Map(exposure.entries.flatMap(({ info, target, scans }) => {
-      const table = findNamed(exposure.allowed, info.name);
+    this.#scope = scope;
+    this.#scans = new Map(scope.entries.flatMap(({ info, target, scans }) => {
+      const table = findNamed(scope.allowed, info.name);
       return table ? [[table, scans ?? [qualified(...target)]]] : [];
     }));
   }
 
   async describe(text: string, limits: Limits): Promise<Description> {
-    const reads = await this.#admit(queryOf(text), limits);
+    const reads = await this.#requireAllowed(queryOf(text), limits);
     const sql = await this.#unrounded(text, limits);
     const columns = await this.#within(limits, (at) => columnsOf(this.#client, { sql, ...at }));
     return { columns: columns.map(toColumn), reads };
   }
 
   async read(text: string, limits: Limits): Promise<Description & ResultSet> {
-    const reads = await this.#admit(queryOf(text), limits);
+    const reads = await this.#requireAllowed(queryOf(text), limits);
     const sql = await this.#unrounded(text, limits);
     // Trino ignores a subquery's ORDER BY, so the query is cut short and never wrapped in a LIMIT.
     const fetched = await this.#within(
@@ -73,7 +77,7 @@ export class TrinoGuard implements Guard {
   }
 
   #unrounded(text: string, limits: Limits): Promise<string> {
-    if (this.#rounds) return Promise.resolve(queryOf(text));
+    if (this.#keepsRounding) return Promise.resolve(queryOf(text));
     return this.#within(
       limits,
       (at) =>
@@ -82,16 +86,16 @@ export class TrinoGuard implements Guard {
   }
 
   /** Throws unless the query may run. Its plan names no columns, so those are told from its text. */
-  async #admit(sql: string, limits: Limits): Promise<Description["reads"]> {
-    const { allowed, entries, home, schema } = this.#exposure;
+  async #requireAllowed(sql: string, limits: Limits): Promise<Description["reads"]> {
+    const { allowed, entries, baseSchema, schema } = this.#scope;
     const names = namesIn(sql);
-    const other = [...names].find((name) => isStamped(name, home) && name !== schema);
+    const other = [...names].find((name) => isStamped(name, baseSchema) && name !== schema);
     if (other) throw refusal(`snapshot ${other} is not allowed`);
     const named = tablesRead(sql);
-    const barred = entries.find(({ info: { name } }) =>
+    const forbidden = entries.find(({ info: { name } }) =>
       findNamed(named, name) && !findNamed(allowed, name)
     );
-    if (barred) throw unknownName("table", barred.info.name);
+    if (forbidden) throw unknownName("table", forbidden.info.name);
 
     const scans = await this.#within(limits, (at) => scansOf(this.#client, { sql, ...at }))
       .catch((error) => {
@@ -113,7 +117,7 @@ export class TrinoGuard implements Guard {
 
   /** Trino names the table that it refused, but not the column. */
   #explainDenial(denial: SqlError, names: ReadonlySet<string>): SqlError {
-    const { allowed, schema } = this.#exposure;
+    const { allowed, schema } = this.#scope;
     const catalog = /Cannot access (catalog .+)/.exec(denial.message)?.[1];
     if (catalog) return refusal(`${catalog} is not allowed`);
     const refused = /Cannot select from (?:columns .* in )?table (?:or view )?(.+)/s
@@ -142,7 +146,7 @@ export class TrinoGuard implements Guard {
     const deadline = AbortSignal.timeout(Math.min(Math.ceil(maxSeconds * 1000), LONGEST_MS));
     try {
       return await ask({
-        schema: this.#exposure.schema,
+        schema: this.#scope.schema,
         seconds: maxSeconds + 1,
         signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
       });
@@ -155,4 +159,40 @@ export class TrinoGuard implements Guard {
 
 function notAllowed(table: string): SqlError {
   return refusal(`table ${table} is not allowed`);
+}
+
+/** A table may have more columns than an array may be written with. */
+const MOST_ELEMENTS = 200;
+
+/**
+ * Adds up each quarter of every row's SHA-256. Receipts hold these digests: a change to how rows
+ * are spelt here would fail every one.
+ */
+export async function digestRows(
+  client: Client,
+  { table, schema }: { table: AllowedTable; schema: string },
+): Promise<string> {
+  const name = quoteName(table.name);
+  const hidden = table.hidden.map((name) => ({ name }));
+  const cells = (await columnsOf(client, { sql: `select * from ${name}`, schema }))
+    .filter((column) => !findNamed(hidden, column.name)).map(asText);
+  const arrays = ["array['']"];
+  for (let i = 0; i < cells.length; i += MOST_ELEMENTS) {
+    arrays.push(`array[${cells.slice(i, i + MOST_ELEMENTS)}]`);
+  }
+  const hash = `sha256(to_utf8(json_format(cast(${arrays.join(" || ")} as json))))`;
+  const sums = [1, 9, 17, 25].map((start) =>
+    `sum(cast(from_big_endian_64(substr(hash, ${start}, 8)) as decimal(38, 0)))`
+  );
+  const sql = `select count(*), ${sums} from (select ${hash} as hash from ${name})`;
+  return hashJson((await client.query(sql, { schema })).rows);
+}
+
+function asText({ name, type }: Fetched["columns"][number]): string {
+  const column = quoteName(name);
+  if (type === "varbinary") return `to_hex(${column})`;
+  if (/^(array|map|row|json)\b/.test(type)) return `json_format(cast(${column} as json))`;
+  const text = `cast(${column} as varchar)`;
+  // A file's other rows decide a decimal's scale, which is no part of its value.
+  return /^decimal\(\d+, ?[1-9]/.test(type) ? `rtrim(rtrim(${text}, '0'), '.')` : text;
 }

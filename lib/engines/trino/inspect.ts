@@ -1,5 +1,6 @@
 /** What Trino says of a query without running it. */
 
+import { writeLiteral } from "../../sql/spelling.ts";
 import { statementsOf, subquery } from "../../sql/statements.ts";
 import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 import { NOT_A_READ, refusal } from "../sql_errors.ts";
@@ -48,4 +49,12 @@ export async function scansOf(
   return plan.inputTableColumnInfos.map(({ table: { catalog, schemaTable } }) =>
     qualified(catalog, schemaTable.schema, schemaTable.table)
   );
+}
+
+/** The tables and views in a schema that the client's user can see. */
+export async function tablesIn(client: Client, schema: string): Promise<Set<string>> {
+  const { rows } = await client.query(
+    `select table_name from information_schema.tables where table_schema = ${writeLiteral(schema)}`,
+  );
+  return new Set(rows.flat().map(String));
 }

@@ -1,6 +1,6 @@
 /**
  * What tieout calls the things that it makes in a cluster. Each name ends in a stamp of when and by
- * which output folder, so that what a dead run left can be told from another's work in progress.
+ * which output folder, so that what a killed run left can be told from another's work in progress.
  */
 
 import { randomBytes } from "node:crypto";
@@ -19,31 +19,31 @@ export const PUBLISHED = "tieout_published";
 export const VIEW_MARK = "tieout_view";
 
 /** The id that an output folder's runs put in their stamps. Losing it only delays a clean-up. */
-export function ownerOf(folder: string): string {
+export function folderIdOf(folder: string): string {
   const path = join(folder, "trino.json");
   try {
-    const { owner } = JSON.parse(readFileSync(path, "utf8"));
-    if (typeof owner === "string" && /^[0-9a-f]{8}$/.test(owner)) return owner;
+    const { owner: folderId } = JSON.parse(readFileSync(path, "utf8"));
+    if (typeof folderId === "string" && /^[0-9a-f]{8}$/.test(folderId)) return folderId;
   } catch {
     // The file is missing or damaged.
   }
-  const owner = randomBytes(4).toString("hex");
-  writeFileSync(path, JSON.stringify({ owner }));
-  return owner;
+  const folderId = randomBytes(4).toString("hex");
+  writeFileSync(path, JSON.stringify({ owner: folderId }));
+  return folderId;
 }
 
-export function stamped(stem: string, owner: string): string {
-  return `${stem}_${digitsOf(Date.now())}_${owner}${randomBytes(4).toString("hex")}`;
+export function stamped(stem: string, folderId: string): string {
+  return `${stem}_${digitsOf(Date.now())}_${folderId}${randomBytes(4).toString("hex")}`;
 }
 
 export function isStamped(name: string, stem: string): boolean {
   return new RegExp(`^${stem}_${STAMP}$`).test(name);
 }
 
-/** Whether a stamped name is this owner's, or was given before `time`. */
-export function isOwnOrOlder(name: string, { owner, time }: { owner: string; time: number }) {
-  const [made = "", maker = ""] = name.split("_").slice(-2);
-  return maker.startsWith(owner) || made < digitsOf(time);
+/** Whether a stamped name is from this output folder, or was given before `time`. */
+export function isOwnOrOlder(name: string, { folderId, time }: { folderId: string; time: number }) {
+  const [made = "", creator = ""] = name.split("_").slice(-2);
+  return creator.startsWith(folderId) || made < digitsOf(time);
 }
 
 export function qualified(...parts: string[]): string {

@@ -5,18 +5,29 @@
 
 import { ProjectError } from "../../core/diagnostic.ts";
 import type { Progress } from "../../core/progress.ts";
-import type { TableInfo } from "../engine.ts";
+import { SqlError, type TableInfo } from "../engine.ts";
 import type { Client } from "./client.ts";
-import { type Entry, type Manifest, readManifest, writeManifest } from "./manifest.ts";
-import { qualified, stamped, STORED, VIEW_MARK } from "./names.ts";
-import { sweep, tablesIn } from "./sweep.ts";
-import { inTurn } from "./turn.ts";
+import {
+  isOwnOrOlder,
+  isStamped,
+  PUBLISHED,
+  qualified,
+  STAMP,
+  stamped,
+  STORED,
+  VIEW_MARK,
+} from "./names.ts";
+import { withPublishLock } from "./publish_lock.ts";
+import { Buffer } from "node:buffer";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { writeLiteral } from "../../sql/spelling.ts";
+import { tablesIn } from "./inspect.ts";
 
 interface Location extends Progress {
   catalog: string;
   /** The configured schema, which holds the stored tables and the manifest. */
-  home: string;
-  owner: string;
+  baseSchema: string;
+  folderId: string;
 }
 
 export class Store {
@@ -43,7 +54,7 @@ export class Store {
     const manifest = await this.#manifest();
     if (!manifest) return [];
     const [stored, views] = await Promise.all([
-      tablesIn(this.#client, this.#at.home),
+      tablesIn(this.#client, this.#at.baseSchema),
       tablesIn(this.#client, manifest.snapshot),
     ]);
     const kept = manifest.entries.filter(({ info, target, scans }) =>
@@ -62,10 +73,10 @@ export class Store {
     return this.#next === undefined && this.#published || await this.#writable();
   }
 
-  /** A name for a new stored table. If it is never added, it is swept away with the snapshot. */
+  /** A name for a new stored table. If it is never added, it is dropped with the snapshot. */
   async reserve(): Promise<string[]> {
     await this.#writable();
-    return [this.#at.catalog, this.#at.home, stamped(STORED, this.#at.owner)];
+    return [this.#at.catalog, this.#at.baseSchema, stamped(STORED, this.#at.folderId)];
   }
 
   async add(entry: Entry): Promise<TableInfo> {
@@ -77,32 +88,32 @@ export class Store {
   async publish(except: ReadonlySet<string>): Promise<void> {
     const own = await this.schema();
     if (own === this.#published) return;
-    const { home } = this.#at;
+    const { baseSchema } = this.#at;
     const next = except.size > 0
       ? await this.#snapshotWithout(except)
       : { snapshot: own, entries: [...this.entries.values()] };
     const base = loadsIn(await this.#manifest());
     const work = async () => {
-      if (loadsIn(await readManifest(this.#client, home)) !== base) {
+      if (loadsIn(await readManifest(this.#client, baseSchema)) !== base) {
         // With no increment of its own, this run gives up only tables that can be built again.
         if (loadsIn(next) === base) return;
-        throw overtaken(home);
+        throw overtaken(baseSchema);
       }
-      await writeManifest(this.#client, { home, ...next });
+      await writeManifest(this.#client, { baseSchema, ...next });
       this.#base = Promise.resolve(next);
       if (next.snapshot !== own) return;
       this.#published = own;
       this.#next = undefined;
     };
-    await (base || loadsIn(next) ? inTurn(this.#client, { ...this.#at, work }) : work());
+    await (base || loadsIn(next) ? withPublishLock(this.#client, { ...this.#at, work }) : work());
   }
 
-  sweep(): Promise<void> {
-    return sweep(this.#client, this.#at);
+  dropUnused(): Promise<void> {
+    return dropUnused(this.#client, this.#at);
   }
 
   #manifest(): Promise<Manifest | undefined> {
-    return this.#base ??= readManifest(this.#client, this.#at.home);
+    return this.#base ??= readManifest(this.#client, this.#at.baseSchema);
   }
 
   #writable(): Promise<string> {
@@ -111,7 +122,7 @@ export class Store {
 
   /** A second schema, with the published versions of these tables. The run goes on in its own. */
   async #snapshotWithout(names: ReadonlySet<string>): Promise<Manifest> {
-    const stored = await tablesIn(this.#client, this.#at.home);
+    const stored = await tablesIn(this.#client, this.#at.baseSchema);
     const earlier = (await this.#manifest())?.entries ?? [];
     const entries = [
       ...this.entries.values().filter(({ info }) => !names.has(info.name)),
@@ -121,8 +132,8 @@ export class Store {
   }
 
   async #createSnapshot(entries: readonly Entry[]): Promise<string> {
-    const schema = stamped(this.#at.home, this.#at.owner);
-    await this.#client.query(`create schema if not exists ${qualified(this.#at.home)}`);
+    const schema = stamped(this.#at.baseSchema, this.#at.folderId);
+    await this.#client.query(`create schema if not exists ${qualified(this.#at.baseSchema)}`);
     await this.#client.query(`create schema ${qualified(schema)}`);
     for (const entry of entries) await this.#createView(schema, entry);
     return schema;
@@ -142,11 +153,117 @@ function loadsIn(manifest?: Manifest): string {
   return manifest?.entries.flatMap(({ info }) => info.history?.key ?? []).sort().join() ?? "";
 }
 
-function overtaken(home: string): ProjectError {
+function overtaken(baseSchema: string): ProjectError {
   return new ProjectError([{
     code: "increment-overtaken",
-    message: `Another run changed the incremental tables in the schema ${home} meanwhile, ` +
+    message: `Another run changed the incremental tables in the schema ${baseSchema} meanwhile, ` +
       "so this run's increment was not kept",
     hint: "Run again, which adds it to the other run's.",
   }]);
+}
+
+export interface Entry {
+  info: TableInfo;
+  /** The parts of the name of the table that holds its rows: a stored one, or a live one. */
+  target: string[];
+  /** Set for a live table, which may itself be a view: what a query of it scans. */
+  scans?: string[];
+}
+
+/** The record of the published snapshot. It is stored as a view, which Trino replaces in one step. */
+export interface Manifest {
+  /** The name of the snapshot's schema. */
+  snapshot: string;
+  entries: Entry[];
+}
+
+async function readManifest(
+  client: Client,
+  baseSchema: string,
+): Promise<Manifest | undefined> {
+  try {
+    const { rows } = await client.query(
+      `select snapshot, tieout_manifest from ${qualified(baseSchema, PUBLISHED)}`,
+    );
+    const [snapshot = "", packed = ""] = rows.flat().map(String);
+    return { snapshot, entries: JSON.parse(gunzipSync(Buffer.from(packed, "base64")).toString()) };
+  } catch (error) {
+    if (!(error instanceof SqlError)) throw error;
+    if (error.cause.kind === "unknown" && error.cause.what === "column") {
+      throw nameTaken(baseSchema);
+    }
+    if (/^(no such table|Schema .* does not exist)/.test(error.message)) return undefined;
+    throw error;
+  }
+}
+
+async function writeManifest(
+  client: Client,
+  { baseSchema, snapshot, entries }: Manifest & { baseSchema: string },
+): Promise<void> {
+  // Packed, as a thousand tables' columns would pass Trino's limit on the length of a statement.
+  const packed = gzipSync(JSON.stringify(entries)).toString("base64");
+  await client.query(
+    `create or replace view ${qualified(baseSchema, PUBLISHED)} as
+     select cast(${writeLiteral(snapshot)} as varchar) as snapshot,
+       cast('${packed}' as varchar) as tieout_manifest`,
+  );
+}
+
+function nameTaken(baseSchema: string): ProjectError {
+  return new ProjectError([{
+    code: "unusable-snapshot",
+    message: `${baseSchema}.${PUBLISHED} exists, and tieout did not make it`,
+    hint: "Set engine.schema to another name.",
+  }]);
+}
+
+/** Trino has no locks, so for this long another folder's run is taken to be still going. */
+const LONGEST_RUN_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Drops old and abandoned snapshots, and the stored tables that no other one needs. The caller holds
+ * the output folder's lock, so none of that folder's other runs is active.
+ */
+export async function dropUnused(
+  client: Client,
+  { baseSchema, folderId }: { baseSchema: string; folderId: string },
+) {
+  const list = async (sql: string) => (await client.query(sql)).rows.map((row) => row.map(String));
+  const time = Date.now() - LONGEST_RUN_MS;
+  const current = (await readManifest(client, baseSchema))?.snapshot;
+  const snapshots = (await list("select schema_name from information_schema.schemata")).flat()
+    .filter((name) => isStamped(name, baseSchema));
+  const abandoned = snapshots.filter((name) =>
+    name !== current && isOwnOrOlder(name, { folderId, time })
+  );
+  if (abandoned.length === 0) return;
+
+  const views = await list(
+    `select table_schema, table_name, view_definition from information_schema.views
+     where table_schema in (${snapshots.map(writeLiteral)})`,
+  );
+  const needed = new Set<string>();
+  for (const [schema = "", name = "", definition = ""] of views) {
+    if (abandoned.includes(schema) && definition.includes(VIEW_MARK)) {
+      await client.query(`drop view if exists ${qualified(schema, name)}`);
+    } else {
+      for (const [table] of definition.matchAll(RegExp(`${STORED}_${STAMP}`, "g"))) {
+        needed.add(table);
+      }
+    }
+  }
+  for (const name of await tablesIn(client, baseSchema)) {
+    if (!isStamped(name, STORED) || needed.has(name)) continue;
+    if (isOwnOrOlder(name, { folderId, time })) {
+      await client.query(`drop table if exists ${qualified(baseSchema, name)}`);
+    }
+  }
+  // Last, so that a clean-up which is cut short is finished by the next.
+  for (const schema of abandoned) {
+    await client.query(`drop schema if exists ${qualified(schema)}`).catch((error) => {
+      // It is not empty, so what is left in it is somebody else's.
+      if (!(error instanceof SqlError)) throw error;
+    });
+  }
 }

@@ -8,7 +8,7 @@ import {
 } from "@duckdb/node-api";
 import { quoteName } from "../../sql/spelling.ts";
 import { columnTypeOf, digitsOf, type SqlType } from "../sql_type.ts";
-import type { Contents, DatabaseReader, StoredTable } from "./reader.ts";
+import type { Contents, DatabaseReader, StoredTable } from "./files.ts";
 
 /** Read-only, it replays a log in memory. With no folder to spill to, it creates none. */
 const SETTINGS = {

@@ -5,8 +5,7 @@ import { basename, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import type { ColumnType } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
-import { isInWalMode, logsOf } from "./files.ts";
-import type { Contents, DatabaseReader } from "./reader.ts";
+import { type Contents, type DatabaseReader, isInWalMode, logsOf } from "./files.ts";
 
 const ROWS_A_BATCH = 2048;
 const SAFE = Number.MAX_SAFE_INTEGER;
@@ -54,13 +53,13 @@ function contentsOf(database: DatabaseSync, name: string): Contents {
   const select = database.prepare(`select * from ${table}`);
   const rows = Number(database.prepare(`select count(*) as n from ${table}`).get()?.n);
   const declared = select.columns();
-  const survey = database.prepare(
+  const kinds = database.prepare(
     `select ${
       declared.map(({ name }) => `sum(distinct ${kindOf(quoteName(name))})`)
     } from ${table}`,
   );
-  survey.setReturnArrays(true);
-  const held = Object.values(survey.get() ?? {}).map(Number);
+  kinds.setReturnArrays(true);
+  const held = Object.values(kinds.get() ?? {}).map(Number);
   const columns = declared.map(({ name, type }, i) => ({
     name,
     type: typeOf(held[i]!, type ?? ""),

@@ -1,6 +1,5 @@
-/** How well one row's figures and labels bear out that it is the total of some others. */
+/** Weighs how strongly one row's figures and labels suggest that it is the total of some others. */
 
-import { areInSeries, type Wording } from "./labels.ts";
 import { type Entry, isSum, type Measure, stepOf, unitOf } from "./outline.ts";
 
 export interface Evidence {
@@ -20,7 +19,7 @@ export interface Evidence {
 
 export interface Candidate {
   row: Entry;
-  wording?: Wording;
+  totalLabel?: TotalLabel;
   measures: readonly Measure[];
 }
 
@@ -32,27 +31,27 @@ const LABELS_COMPARED = 50;
 
 /** Whether a measure of the row is `sum`, give or take the rounding of so many `rows`. */
 export function addsUp(
-  { row, wording, measures }: Candidate,
+  { row, totalLabel, measures }: Candidate,
   { index, sum, rows }: { index: number; sum: number; rows: number },
 ): boolean {
   const size = Math.abs(row.figures[index]!);
   const gap = Math.abs(row.figures[index]! - sum);
   if (!(gap < size * LOOSE)) return false;
-  if (wording) return true;
+  if (totalLabel) return true;
   const { step } = measures[index]!;
   const rounding = step * Math.min(rows / 2, Math.sqrt(rows)) + unitOf([size]) / 2;
   return gap <= Math.min(rounding, size * MOST_ROUNDING) + size * 1e-12;
 }
 
 /** Takes `parts` nearest first. */
-export function weigh(candidate: Candidate, parts: readonly Entry[]): Evidence {
+export function evidenceFor(candidate: Candidate, parts: readonly Entry[]): Evidence {
   return { ...weighFigures(candidate, parts), ...weighLabels(candidate.row, parts) };
 }
 
 function weighFigures(candidate: Candidate, parts: readonly Entry[]) {
   const counts = { adding: 0, averaging: 0, differing: 0 };
   const rows = parts.reduce((count, part) => count + part.rows, 0);
-  // Columns in proportion, such as a price and its tax, agree by one and the same accident.
+  // Columns in proportion, such as a price and its tax, agree by one and the same coincidence.
   const chances = new Map<string, number>();
   candidate.measures.forEach(({ unit }, index) => {
     const figure = candidate.row.figures[index]!;
@@ -95,4 +94,44 @@ function weighLabels(row: Entry, parts: readonly Entry[]) {
     found.isLikeThem ||= isOneOfSeveral || theirs.some((other) => areInSeries(label, other));
   });
   return found;
+}
+
+/** `word`: the label is a word for "total". `phrase`: it starts or ends with one, or is like "All". */
+export type TotalLabel = "word" | "phrase";
+
+const WORDS = [
+  "(?:grand |running |sub[- ]?|sous[- ]|del)?tota(?:l|ls|le|les|li|lt|al|is|ux)",
+  "total (?:general|geral|général)|totale (?:generale|complessivo)|eindtotaal|totalsumma",
+  "sum|sums|suma|summa|soma|somme|somma|delsumma|(?:gesamt|zwischen|end)?summe",
+  "gesamt|gesamtergebnis|insgesamt|zusammen|i ?alt|yhteensä|välisumma|samtals|kokku|kopā|iš viso",
+  "razem|ogółem|łącznie|celkem|součet|spolu|skupaj|ukupno|összesen|(?:genel |ara )?toplam",
+  "итого|итог|всего|общий итог|разом|всього|усього|общо|укупно|σύνολο",
+  "jumlah|kabuuan|jumla|tổng|tổng cộng|รวม|รวมทั้งหมด|कुल|योग|মোট",
+  'المجموع|الإجمالي|مجموع|جمع|جمع کل|סה["״]כ|סך הכל',
+  "[合总總総小共][计計]|計|[합총소]계",
+].join("|");
+const LOOSE_WORDS =
+  "all|overall|combined|ytd|alle|ergebnis|tous|toutes|ensemble|todos|todas|tutti|" +
+  "(?:gesamt|totaa?l)\\p{L}+";
+const MARKS = String.raw`[\s*_=:：.\-–—]*`;
+
+const WORD = new RegExp(String.raw`^${MARKS}(?:${WORDS})\s*(?:\(.*\))?${MARKS}$`, "u");
+const PHRASE = new RegExp(
+  String.raw`^${MARKS}(?:${WORDS}|${LOOSE_WORDS})(?![\p{L}\d'’-])` +
+    String
+      .raw`|(?:(?<!\p{L})(?:${WORDS}|ergebnis)|[合总總総小][计計]|集計|汇总)\s*(?:\(.*\))?${MARKS}$`,
+  "u",
+);
+
+/** Takes a label in lower case. */
+export function totalLabelOf(label: string): TotalLabel | undefined {
+  if (/[^\d\s:./-]/.test(label) && PHRASE.test(label)) return WORD.test(label) ? "word" : "phrase";
+}
+
+const PERIOD =
+  /\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|^\p{Ll}$|\d+/gu;
+
+/** Whether two labels count through one series, as ids, dates, months and letters do. */
+export function areInSeries(a: string, b: string): boolean {
+  return a !== b && a.replace(PERIOD, "0") === b.replace(PERIOD, "0");
 }

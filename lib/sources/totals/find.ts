@@ -4,14 +4,21 @@
  * a grand total is found once its subtotals are.
  */
 
-import { addsUp, type Candidate, type Evidence, weigh } from "./evidence.ts";
-import { areInSeries, type Wording, wordingOf } from "./labels.ts";
+import {
+  addsUp,
+  areInSeries,
+  type Candidate,
+  type Evidence,
+  evidenceFor,
+  type TotalLabel,
+  totalLabelOf,
+} from "./evidence.ts";
 import { type Entry, isSum, type Measure } from "./outline.ts";
 
 /** Why a row is taken for a total. */
-export type Sign = "formula" | "label" | "figures";
+export type Reason = "formula" | "label" | "figures";
 
-/** The highest chance of an accident at which a row is a total, by what else points that way. */
+/** By what else suggests a total: the highest chance of a coincidence at which a row counts as one. */
 const MOST_CHANCE = {
   word: 2,
   phrase: 0.5,
@@ -24,8 +31,8 @@ const MOST_CHANCE = {
 };
 /** What a label counts as in a row that has an id or a date like the others. */
 const WEAKER = { word: "phrase", phrase: "other" } as const;
-/** How much likelier an accident is for each measure that does not add up. */
-const DOUBT = { averaging: 2, differing: 10, most: 100 };
+/** How much likelier a coincidence is for each measure that does not add up. */
+const PENALTY = { averaging: 2, differing: 10, most: 100 };
 /** How many rows back a run may start, unless it starts at the table's edge or at a total. */
 const LONGEST_RUN = 30;
 /** A sum of fewer rows, in one measure alone, is outweighed by any measure that differs. */
@@ -50,7 +57,7 @@ interface Run {
   reach: "whole" | "group" | "any";
 }
 
-export function findTotals(entries: readonly Entry[], options: Options): Map<Entry, Sign> {
+export function findTotals(entries: readonly Entry[], options: Options): Map<Entry, Reason> {
   return new Search(entries, options).run();
 }
 
@@ -66,7 +73,7 @@ export function findPossibleTotal(
   if (rows.length < 3) return;
   return [rows.at(-1)!, rows[0]!].find((row) => {
     if (isSum(row)) return false;
-    const found = weigh({ row, measures }, rows.filter((other) => other !== row));
+    const found = evidenceFor({ row, measures }, rows.filter((other) => other !== row));
     return found.hasOwnLabel && !found.isLikeThem && found.adding > 0 &&
       found.averaging + found.differing === 0;
   });
@@ -75,8 +82,8 @@ export function findPossibleTotal(
 class Search {
   readonly #entries: readonly Entry[];
   readonly #options: Options;
-  readonly #found = new Map<Entry, Sign>();
-  readonly #wordings = new Map<Entry, Wording>();
+  readonly #found = new Map<Entry, Reason>();
+  readonly #totalLabels = new Map<Entry, TotalLabel>();
   /** How many rows lack each label. */
   readonly #blanks: number[] = [];
 
@@ -84,20 +91,20 @@ class Search {
     this.#entries = entries;
     this.#options = options;
     for (const entry of entries) {
-      const wordings = entry.labels.map(wordingOf);
-      const wording = wordings.includes("word") ? "word" : wordings.find(Boolean);
-      if (wording) this.#wordings.set(entry, wording);
+      const totalLabels = entry.labels.map(totalLabelOf);
+      const totalLabel = totalLabels.includes("word") ? "word" : totalLabels.find(Boolean);
+      if (totalLabel) this.#totalLabels.set(entry, totalLabel);
       if (options.stated?.has(entry.line)) this.#found.set(entry, "formula");
       entry.labels.forEach((label, i) => this.#blanks[i] = (this.#blanks[i] ?? 0) + Number(!label));
     }
   }
 
-  run(): Map<Entry, Sign> {
+  run(): Map<Entry, Reason> {
     const orders = [this.#entries, this.#entries.toReversed()];
     for (const order of orders) this.#findGroups(order, MOST_CHANCE.groups);
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const before = this.#found.size;
-      for (const order of orders) this.#sweep(order);
+      for (const order of orders) this.#scanRuns(order);
       this.#findAmongAll();
       if (this.#found.size === before) break;
       this.#learnLabels();
@@ -105,7 +112,7 @@ class Search {
     this.#findByLabelAlone();
     this.#findLoneFigure();
     if (this.#options.isExpected) {
-      for (const row of this.#wordings.keys()) {
+      for (const row of this.#totalLabels.keys()) {
         if (hasFigures(row) && this.#isOnlyNamed(row)) this.#found.set(row, "label");
       }
       for (const order of orders) if (this.#found.size === 0) this.#findGroups(order, Infinity);
@@ -114,7 +121,7 @@ class Search {
   }
 
   /** Compares each row with the runs that end just before it. */
-  #sweep(order: readonly Entry[]): void {
+  #scanRuns(order: readonly Entry[]): void {
     const last = order.findLast(hasFigures);
     const stack = new Stack(this.#options.measures);
     for (const row of order) {
@@ -140,30 +147,33 @@ class Search {
   /** A quick test that spares most rows of ordinary data, which have an id or a date. */
   #mayBeTotal(row: Entry, neighbour: Entry | undefined): boolean {
     if (!neighbour || isSum(row) || !hasFigures(row)) return false;
-    return this.#wordings.has(row) ||
+    return this.#totalLabels.has(row) ||
       !neighbour.labels.some((label, i) => areInSeries(label, row.labels[i]!));
   }
 
   /** The subtotal of a group of one row, in a table that has other totals. */
   #repeatsOnlyPart(row: Entry, part: Entry): boolean {
-    if (this.#found.size === 0 || this.#wordings.has(part)) return false;
+    if (this.#found.size === 0 || this.#totalLabels.has(part)) return false;
     if (!row.figures.every((figure, i) => (figure || 0) === (part.figures[i] || 0))) return false;
-    return this.#wordings.has(row) || isUnlabelled(weigh(this.#candidate(row), [part]));
+    return this.#totalLabels.has(row) || isUnlabelled(evidenceFor(this.#candidate(row), [part]));
   }
 
   #isTotal(candidate: Candidate, { parts, reach }: Run): boolean {
-    const evidence = weigh(candidate, parts);
+    const evidence = evidenceFor(candidate, parts);
     const { adding, averaging, differing, isLikeThem, lacks } = evidence;
-    const { wording } = candidate;
-    if (adding === 0 || isLikeThem && !wording) return false;
-    // An accident has as many chances as there are rows like this one, and runs for each.
+    const { totalLabel } = candidate;
+    if (adding === 0 || isLikeThem && !totalLabel) return false;
+    // A coincidence has as many chances as there are rows like this one, and runs for each.
     const amongRows = (rows: number) => reach === "any" ? rows * parts.length : 1;
-    const doubt = Math.min(DOUBT.averaging ** averaging * DOUBT.differing ** differing, DOUBT.most);
-    const chance = evidence.chance * doubt;
-    if (wording) {
-      const most = MOST_CHANCE[isLikeThem ? WEAKER[wording] : wording];
-      const doubted = evidence.chance * (wording === "phrase" ? 1 + differing : 1);
-      return doubted * amongRows(this.#wordings.size) <= most;
+    const penalty = Math.min(
+      PENALTY.averaging ** averaging * PENALTY.differing ** differing,
+      PENALTY.most,
+    );
+    const chance = evidence.chance * penalty;
+    if (totalLabel) {
+      const most = MOST_CHANCE[isLikeThem ? WEAKER[totalLabel] : totalLabel];
+      const adjusted = evidence.chance * (totalLabel === "phrase" ? 1 + differing : 1);
+      return adjusted * amongRows(this.#totalLabels.size) <= most;
     }
     if (isUnlabelled(evidence)) {
       const rows = Math.min(...lacks.map((index) => this.#blanks[index]!));
@@ -181,14 +191,14 @@ class Search {
     const rows = order.filter(hasFigures);
     const stack = new Stack(this.#options.measures);
     const totals: Entry[] = [];
-    // Data that repeats has the same accident again.
+    // Data that repeats has the same coincidence again.
     const chances = new Map<string, number>();
     for (const row of rows) {
       const candidate = this.#candidate(row);
       const starts = row === rows.at(-1) ? [stack.groupStart(), 0] : [stack.groupStart()];
       const evidence = (this.#mayBeTotal(row, stack.top()) ? starts : [])
         .filter((start) => stack.addsUpFrom(start, candidate))
-        .map((start) => weigh(candidate, stack.from(start)))
+        .map((start) => evidenceFor(candidate, stack.from(start)))
         .find(({ adding, differing, isLikeThem }) => adding > differing && !isLikeThem);
       if (!evidence && !this.#found.has(row)) {
         stack.push(row);
@@ -197,7 +207,7 @@ class Search {
       totals.push(row);
       stack.startGroup();
       if (!evidence) continue;
-      const isMarked = candidate.wording || this.#found.has(row) || isUnlabelled(evidence);
+      const isMarked = candidate.totalLabel || this.#found.has(row) || isUnlabelled(evidence);
       const key = `${isMarked ? row.line : row.figures}`;
       chances.set(key, evidence.chance * (isMarked ? MOST_CHANCE.groups : 1));
     }
@@ -236,7 +246,9 @@ class Search {
       return totals >= all / 2 && totals > 1;
     };
     for (const row of this.#entries) {
-      if (!this.#wordings.has(row) && row.labels.some(isLearnt)) this.#wordings.set(row, "phrase");
+      if (!this.#totalLabels.has(row) && row.labels.some(isLearnt)) {
+        this.#totalLabels.set(row, "phrase");
+      }
     }
   }
 
@@ -261,18 +273,18 @@ class Search {
   #findLoneFigure(): void {
     const [last, ...parts] = this.#entries.filter(hasFigures).reverse();
     if (!last || this.#found.size > 0 || parts.length < (this.#options.isExpected ? 1 : 2)) return;
-    const evidence = weigh(this.#candidate(last), parts);
+    const evidence = evidenceFor(this.#candidate(last), parts);
     const isSame = evidence.averaging + evidence.differing === 0 && last.figures.some(Boolean);
     if (isSame && isUnlabelled(evidence)) this.#found.set(last, "figures");
   }
 
   /** Its first label is a word for "total", and nothing has yet shown it to be one. */
   #isOnlyNamed(row: Entry): boolean {
-    return !this.#found.has(row) && wordingOf(row.labels.find(Boolean) ?? "") === "word";
+    return !this.#found.has(row) && totalLabelOf(row.labels.find(Boolean) ?? "") === "word";
   }
 
   #candidate(row: Entry): Candidate {
-    return { row, wording: this.#wordings.get(row), measures: this.#options.measures };
+    return { row, totalLabel: this.#totalLabels.get(row), measures: this.#options.measures };
   }
 }
 

@@ -83,7 +83,7 @@ export class Outline {
         this.#entries.push(this.#entryOf(copyOf(row)));
       } else if (index < rows.length - LAST_ROWS) {
         this.#keepRecent(0);
-        this.#abridge(row);
+        this.#summarize(row);
       } else {
         this.#keepRecent(LAST_ROWS - 1);
         this.#recent.push(copyOf(row));
@@ -104,10 +104,10 @@ export class Outline {
   }
 
   #keepRecent(count: number): void {
-    while (this.#recent.length > count) this.#abridge(this.#recent.shift()!);
+    while (this.#recent.length > count) this.#summarize(this.#recent.shift()!);
   }
 
-  #abridge(row: Row): void {
+  #summarize(row: Row): void {
     const figures = [];
     let isLarge = false;
     for (const { column, mark, large } of this.measures) {
@@ -150,7 +150,7 @@ export class Outline {
     this.#sample = undefined;
     const { names, usualDecimal } = this.#heading;
     const columns = names.map((_, i) => sample.map(({ cells }) => cells[i]!).filter(labelOf));
-    const leads = columns.map((cells) => this.#decimal ? 0 : leadOfPoint(cells));
+    const leads = columns.map((cells) => this.#decimal ? 0 : pointLeadOverComma(cells));
     const usualLead = leads.reduce((a, b) => a + b, 0) || (usualDecimal ? 1 : -1);
     this.measures = columns.flatMap((cells, column) => {
       if (
@@ -221,7 +221,7 @@ function figureOf(cell: string, mark: string): number {
 }
 
 /** How many more of the first cells with a point or a comma are numbers by a decimal point. */
-function leadOfPoint(cells: string[]): number {
+function pointLeadOverComma(cells: string[]): number {
   const marked = cells.values().filter((cell) => /\d[.,]\d/.test(cell)).take(200).toArray();
   const count = (mark: string) => marked.filter((cell) => !isNaN(figureOf(cell, mark))).length;
   return count(".") - count(",");

@@ -10,7 +10,7 @@ export const dates: Family = {
   setting: "date_order",
   read,
   cast,
-  shortcut(type) {
+  fastPath(type) {
     const form = type === "date" ? PLAIN_DATE : PLAIN_TIMESTAMP;
     return (text) => form.test(text) ? text : undefined;
   },
@@ -61,7 +61,7 @@ function readDay(text: string, order: string): Spelling | undefined {
     type: "date",
     plain: `${year}-${twoDigits(month)}-${twoDigits(day)}`,
     // Excel writes 1955 as 55, which C's strptime reads as 2055.
-    isCenturyOpen: isShort && Number(written) >= 30 && Number(written) < 69,
+    hasAmbiguousCentury: isShort && Number(written) >= 30 && Number(written) < 69,
     remark: isShort ? "with a two-digit year, read as 1969 to 2068" : undefined,
   };
 }
@@ -78,7 +78,7 @@ function atTime(day: Spelling, time: RegExpExecArray): Spelling | undefined {
   return {
     type: "timestamp",
     plain: digits ? `${whole}.${digits.padEnd(3, "0")}` : whole,
-    isCenturyOpen: day.isCenturyOpen,
+    hasAmbiguousCentury: day.hasAmbiguousCentury,
     isZoned: sign !== undefined || /(?:Z|UTC|GMT)$/i.test(time[0]),
     remark: offset === 0 ? day.remark : "converted to UTC",
   };

@@ -2,6 +2,8 @@
 
 import type { ColumnType, Value } from "../../core/value.ts";
 import type { Family, Spelling } from "./spelling.ts";
+import { Decimal } from "../../core/decimal.ts";
+import type { SqlType } from "../sql_type.ts";
 
 /** The most significant digits that a program prints for a 64-bit float. */
 export const MOST_DIGITS = 17;
@@ -13,7 +15,7 @@ export const numbers: Family = {
   setting: "decimal",
   read,
   cast,
-  shortcut(type, mark) {
+  fastPath(type, mark) {
     const form = type !== "integer" && mark === "." ? PLAIN_DECIMAL : PLAIN_INTEGER;
     return (text) => text.length <= ALWAYS_EXACT && form.test(text) ? Number(text) + 0 : undefined;
   },
@@ -95,10 +97,42 @@ function roundingRemark(type: ColumnType, plain: string): string | undefined {
   if (!forms.map(significantDigits).includes(digits)) return "rounded to the nearest 64-bit float";
 }
 
-export function significantDigits(plain: string): string {
+function significantDigits(plain: string): string {
   return plain.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
 }
 
 function fits64Bits(whole: string): boolean {
   return whole.length <= ALWAYS_EXACT || BigInt.asIntN(64, BigInt(whole)) === BigInt(whole);
+}
+
+const LARGEST_EXPONENT = 400;
+
+/** Undefined for an exponent that would take too many digits to write out. */
+export function exactDecimal(plain: string): number | string | undefined {
+  const number = new Decimal(plain);
+  const isLost = number.isZero() && /^[^e]*[1-9]/i.test(plain);
+  if (isLost || !(Math.abs(number.e) <= LARGEST_EXPONENT)) return;
+  return number.isZero() ? 0 : exactNumber(number.toFixed());
+}
+
+/** From digits with no exponent: a number if its shortest form has the very same, or else a string. */
+export function exactNumber(text: string): number | string {
+  const plain = text.replace(/^(-?)\./, "$10.").replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
+  const number = Number(plain);
+  const isExact = Math.abs(number) <= Number.MAX_SAFE_INTEGER &&
+    significantDigits(String(number)) === significantDigits(plain);
+  return isExact ? number : plain;
+}
+
+/** A test of whether the type holds a value with no digit lost. */
+export function fitsType(type: SqlType | undefined): (value: Value) => boolean {
+  if (type?.kind === "smallint" || type?.kind === "int4") {
+    const bound = type.kind === "smallint" ? 2 ** 15 : 2 ** 31;
+    return (value) => Number(value) >= -bound && Number(value) < bound;
+  }
+  if (type?.kind === "real") return (value) => Number.isFinite(Math.fround(Number(value)));
+  if (type?.kind !== "decimal" || !type.digits) return () => true;
+  const { precision, scale } = type.digits;
+  const form = new RegExp(`^-?(?:0|\\d{0,${precision - scale}})(?:\\.\\d{0,${scale}})?$`);
+  return (value) => form.test(String(value)) || form.test(new Decimal(String(value)).toFixed());
 }

@@ -13,7 +13,7 @@ export interface Spelling {
   /** It has this meaning only in a column of declared type. */
   needsDeclaring?: boolean;
   /** Its year has two digits, and programs disagree on its century. */
-  isCenturyOpen?: boolean;
+  hasAmbiguousCentury?: boolean;
   /** A time that names its zone or its offset. */
   isZoned?: boolean;
   currency?: string;
@@ -38,7 +38,7 @@ export interface Family {
   /** Undefined if the type cannot hold it. */
   cast(spelling: Spelling, type: ColumnType): Value | undefined;
   /** A fast path for the commonest spellings, which must agree with `read` and then `cast`. */
-  shortcut?(type: ColumnType, convention: string | undefined): (text: string) => Value | undefined;
+  fastPath?(type: ColumnType, convention: string | undefined): (text: string) => Value | undefined;
 }
 
 const MISSING = /^(?:#?n\/?a|n\.a\.|<na>|nan|nat|null|\(null\)|none|nil|\\n|--?|[–—?.])$/i;

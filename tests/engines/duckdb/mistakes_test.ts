@@ -1,7 +1,7 @@
 /** SQL that is written with another engine in mind: it is explained, and never answered wrongly. */
 
 import assert from "node:assert/strict";
-import { RESERVED } from "../../../lib/engines/duckdb/advice.ts";
+import { RESERVED } from "../../../lib/engines/duckdb/errors.ts";
 import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { withGateway } from "../engines.ts";

@@ -2,7 +2,7 @@
 
 import { grants } from "../../../lib/workspace/grants.ts";
 import { Client } from "../../../lib/engines/trino/client.ts";
-import { accessRules } from "../../../lib/engines/trino/grants.ts";
+import { accessRules } from "../../../lib/engines/trino/logins.ts";
 
 const url = Deno.env.get("TIEOUT_TEST_TRINO_URL");
 const RULES = Deno.env.get("TIEOUT_TEST_TRINO_RULES");

@@ -167,5 +167,5 @@ trinoTest("checks need no gateway user, and a query does", async (test) => {
   });
   assert.equal((await run({ project: folder.dir })).ok, true);
   const [problem] = await problemsOf(query("select 1", { project: folder.dir }));
-  assert.match(problem, /need a read-only Trino user of their own/);
+  assert.match(problem, /need a read-only login of their own/);
 });

@@ -136,7 +136,7 @@ async function castColumn(
       if (!/^(Conversion|Invalid Input|Catalog|Parser|Binder) Error/.test(messageOf(error))) {
         throw error;
       }
-      // DuckDB's own words may quote a hidden value.
+      // DuckDB's own message may quote a hidden value.
       throw new Failure({
         code: "value-does-not-fit",
         message: `DuckDB cannot read every value of column "${name}" as ${type}`,

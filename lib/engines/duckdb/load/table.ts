@@ -43,7 +43,7 @@ export function pathLiteral({ path }: Source): string {
   return writeLiteral(path.replace(/[[*?]/g, "[$&]"));
 }
 
-/** How many rows it has, or undefined if DuckDB refuses: its words may quote a hidden value. */
+/** How many rows it has, or undefined if DuckDB refuses: its message may quote a hidden value. */
 export function createTable(
   connection: DuckDBConnection,
   { source, select }: { source: Source; select: string },

@@ -1,19 +1,19 @@
 /**
  * Has DuckDB read a Parquet file or a table of a DuckDB file, with the types that it has there. It
- * stops at any value that would earn a note or an error.
+ * stops at any value that would need a note or an error.
  */
 
 import { realpathSync } from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { LIMITS } from "../../../core/limits.ts";
 import type { ColumnType } from "../../../core/value.ts";
-import { chosen, listTables } from "../../../sources/database/open.ts";
+import { chosen, listTables } from "../../../sources/database/database.ts";
 import { formatOf } from "../../../sources/formats.ts";
-import type { Guess } from "../../../sources/read.ts";
+import type { FilePreview } from "../../../sources/read.ts";
 import type { Source } from "../../../sources/source.ts";
 import { quoteName, writeLiteral } from "../../../sql/spelling.ts";
 import type { Loaded } from "../../engine.ts";
-import { Irregular } from "./survey.ts";
+import { NeedsSharedReader } from "./validate.ts";
 import { createTable, pathLiteral } from "./table.ts";
 
 /** For each of our types, DuckDB's that stand for it, and what a value `$` must meet and becomes. */
@@ -44,10 +44,10 @@ const attaching = new Map<string, Promise<unknown>>();
 
 interface Task {
   source: Source;
-  guess: Guess;
+  preview: FilePreview;
 }
 
-/** Throws `Irregular` unless the table has the values that the shared reader would give. */
+/** Throws `NeedsSharedReader` unless the table has the values that the shared reader would give. */
 export async function loadTyped(
   connection: DuckDBConnection,
   task: Task,
@@ -70,7 +70,7 @@ async function copyAttached(connection: DuckDBConnection, task: Task) {
   const { schema = "main", name } = chosen(await listTables(source), source);
   const catalog = `source_${crypto.randomUUID().replaceAll("-", "")}`;
   await connection.run(`attach ${writeLiteral(source.path)} as ${catalog} (type duckdb, read_only)`)
-    .catch(() => Promise.reject(new Irregular()));
+    .catch(() => Promise.reject(new NeedsSharedReader()));
   try {
     const from = `${catalog}.${quoteName(schema)}.${quoteName(name)}`;
     return await copyRows(connection, { ...task, from });
@@ -81,18 +81,18 @@ async function copyAttached(connection: DuckDBConnection, task: Task) {
 
 async function copyRows(
   connection: DuckDBConnection,
-  { source, guess, from }: Task & { from: string },
+  { source, preview, from }: Task & { from: string },
 ): Promise<Omit<Loaded, "columns">> {
   const empty = await connection.run(`from ${from} limit 0`).catch(() => undefined);
-  if (!empty || source.settings.trim) throw new Irregular();
+  if (!empty || source.settings.trim) throw new NeedsSharedReader();
 
-  const values = guess.plans.map(({ name, type, sqlType }, index) => {
+  const values = preview.plans.map(({ name, type, sqlType }, index) => {
     const stored = String(empty.columnType(index));
     const reading = READINGS[type].find(({ from }) => from.test(stored));
-    const isAsStored = JSON.stringify(sqlType) === JSON.stringify(guess.sqlTypes?.[index]);
-    const isDeclared = sqlType !== guess.sqlTypes?.[index];
+    const isAsStored = JSON.stringify(sqlType) === JSON.stringify(preview.sqlTypes?.[index]);
+    const isDeclared = sqlType !== preview.sqlTypes?.[index];
     if (!reading || !isAsStored || isDeclared && type === "text" && stored !== "VARCHAR") {
-      throw new Irregular();
+      throw new NeedsSharedReader();
     }
     const { holds, value = "$" } = reading;
     const checked = holds ? `if(not (${holds}), error('irregular'), ${value})` : value;
@@ -100,14 +100,14 @@ async function copyRows(
   });
   const rows = await createTable(connection, {
     source,
-    select: `select ${values} from ${from} where ${isShortRow(guess)}`,
+    select: `select ${values} from ${from} where ${isShortRow(preview)}`,
   });
-  if (rows === undefined) throw new Irregular();
+  if (rows === undefined) throw new NeedsSharedReader();
   return { rows, notes: [] };
 }
 
 /** A condition that fails for a row that may be too long. Half the limit is left to what is no text. */
-function isShortRow({ plans }: Guess): string {
+function isShortRow({ plans }: FilePreview): string {
   const texts = plans.flatMap(({ type }, i) => type === "text" ? `strlen(#${i + 1}::varchar)` : []);
   if (texts.length === 0) return "true";
   return `if(list_sum([${texts}]) > ${LIMITS.row.most / 2}, error('irregular'), true)`;

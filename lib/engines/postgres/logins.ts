@@ -1,0 +1,184 @@
+/**
+ * The privileges of the two logins. `grantsScript` is what `tieout grants` prints: an administrator
+ * runs it once, and running it again is safe. `requireRestrictedLogin` asks the server, as the
+ * gateway's login, whether it has more than it should.
+ */
+
+import { quoteName, writeLiteral } from "../../sql/spelling.ts";
+import type { AllowedTable, TableAccess } from "../engine.ts";
+import { fold, workSchema } from "./names.ts";
+import type { PostgresSettings } from "./settings.ts";
+import { ProjectError } from "../../core/diagnostic.ts";
+import { allowedColumns } from "../columns.ts";
+import type { Connection } from "./connections.ts";
+
+export function grantsScript(settings: PostgresSettings, tables: readonly TableAccess[]): string {
+  const sections = [
+    [comment(`Run this in the database ${settings.database}, as an administrator.`)],
+    ownerGrants(settings, tables),
+    ...gatewayGrants(settings, tables),
+  ];
+  return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
+
+function ownerGrants({ user, database, schema }: PostgresSettings, tables: readonly TableAccess[]) {
+  const owner = quoteName(user);
+  const live = tables.flatMap(({ table }) =>
+    table === undefined ? [] : [table.split(".").slice(-2)]
+  );
+  const reads = live.flatMap((parts) => {
+    const [first, second] = parts.map(spellPart);
+    const [from, table] = second === undefined ? ["public", first] : [first, second];
+    return [
+      `grant usage on schema ${from} to ${owner};`,
+      `grant select on ${from}.${table} to ${owner};`,
+    ];
+  });
+  return [
+    comment(`${user} builds and tests, in the schemas ${schema} and ${workSchema(schema)}.`),
+    ...createLogin(user),
+    `grant connect, create on database ${quoteName(database)} to ${owner};`,
+    ...new Set(reads),
+  ];
+}
+
+function gatewayGrants(
+  { gateway, database, schema }: PostgresSettings,
+  tables: readonly TableAccess[],
+): string[][] {
+  if (!gateway) return [[comment("Sessions and queries need a second login: set engine.gateway.")]];
+  const { user } = gateway;
+  const work = workSchema(schema);
+  const eachRun = tables.filter(({ allowed }) => allowed).map(({ name, hidden }) => {
+    const columns = hidden.length > 0 ? `every column but ${hidden.join(", ")}` : "every column";
+    return `  grant select (${columns}) on ${work}.${name} to ${user};`;
+  });
+  return [
+    [
+      comment(`${user} runs the gateway's queries. Give it nothing else.`),
+      ...createLogin(user),
+      `grant connect on database ${quoteName(database)} to ${quoteName(user)};`,
+    ],
+    [
+      "A rebuilt table loses its grants, so tieout itself makes these on every run, from the config",
+      "as it is then. They end with the run.",
+      `  grant usage on schema ${work} to ${user};`,
+      ...eachRun,
+    ].map(comment),
+  ];
+}
+
+function createLogin(user: string): string[] {
+  const create = `begin create role ${quoteName(user)} login; ` +
+    "exception when duplicate_object then null; end";
+  return [comment(`Set its password in psql: \\password ${user}`), `do ${writeLiteral(create)};`];
+}
+
+/** A name in `sources.NAME.table` is read as SQL reads it: folded, unless it is quoted. */
+function spellPart(part: string): string {
+  return /^"[^"]+"$/.test(part) ? part : quoteName(part.toLowerCase());
+}
+
+function comment(text: string): string {
+  return `-- ${text.replace(/[\r\n]/g, " ")}`;
+}
+
+/** PUBLIC, every role that the login could become, and itself. A privilege is blamed on the first with it. */
+const ROLES = `roles as (
+  select oid, rolname, rolsuper, rolcreaterole, rolcreatedb, rolreplication,
+    case rolname when session_user then 3 else 2 end as priority
+  from pg_roles where pg_has_role(session_user, oid, 'member')
+  union all select 0, 'public', false, false, false, false, 1
+)`;
+
+const RELATIONS = `relations as (
+  select c.oid, relname, relkind, relowner, nspname, format('%I.%I', nspname, relname) as path
+  from pg_class c join pg_namespace n on n.oid = relnamespace
+  where relkind in ('r', 'p', 'v', 'm', 'f', 'S') and relpersistence <> 't'
+)`;
+
+const WRITES = `with ${ROLES}, ${RELATIONS}
+  select rolname as role, privilege from roles, lateral (
+    select 1 as rank, 'is a superuser' as privilege where rolsuper
+    union all select 2, 'can create roles' where rolcreaterole
+    union all select 2, 'can create databases' where rolcreatedb
+    union all select 2, 'can replicate the server' where rolreplication
+    union all select 2, 'can reach the files of the server'
+      where rolname ~ '^pg_(read|write|execute)_server_'
+    union all select 3, 'can create schemas'
+      where has_database_privilege(rolname, current_database(), 'create')
+    union all select 4, format('can create tables in the schema %I', nspname) from pg_namespace n
+      where nspname !~ '^pg_(toast_)?temp_' and has_schema_privilege(rolname, n.oid, 'create')
+    union all select 5, 'can write to ' || path from relations r
+      where path <> 'pg_catalog.pg_settings' and (relowner = roles.oid or case relkind
+        when 'S' then has_sequence_privilege(rolname, r.oid, 'usage, update')
+        else has_table_privilege(rolname, r.oid, 'delete, truncate, trigger')
+          or has_any_column_privilege(rolname, r.oid, 'insert, update') end)
+  ) as privileges
+  order by rank, priority, privilege limit 1`;
+
+// A hidden column's name is suspect in all of tieout's own tables, stale ones too, and in each live
+// table and its partitions, except where the config allows that very column.
+const HIDDEN_READS = `with recursive ${ROLES}, ${RELATIONS},
+  live (oid, source) as (
+    select * from unnest($2::oid[], $3::text[])
+    union select inhrelid, source from pg_inherits join live on inhparent = live.oid
+  ),
+  suspects as (
+    select oid, path, relname::text collate "default" as source from relations
+      where nspname = any($1)
+    union all select oid, path, source from relations join live using (oid)
+  )
+  select rolname as role, format('can read the hidden column %s.%I', path, attname) as privilege
+  from roles, suspects join pg_attribute on attrelid = suspects.oid and not attisdropped
+  where lower(attname) = any($4) and source || '.' || lower(attname) <> all($5)
+    and has_column_privilege(rolname, attrelid, attnum, 'select')
+  order by priority, privilege limit 1`;
+
+interface GatewayScope {
+  user: string;
+  allowed: readonly AllowedTable[];
+  /** The tables that are not allowed. A hidden column may have another name there. */
+  others: readonly AllowedTable[];
+  /** tieout's own. */
+  schemas: string[];
+  /** The table behind each live source, by the source's folded name. */
+  live: ReadonlyMap<string, number>;
+}
+
+/** Throws a `ProjectError` if the login can write, or can read a hidden column. */
+export async function requireRestrictedLogin(
+  connection: Connection,
+  { user, allowed, others, schemas, live }: GatewayScope,
+): Promise<void> {
+  const hiddenNames = [...allowed, ...others].flatMap(({ hidden }) => hidden.map(fold));
+  const open = allowed.flatMap((table) =>
+    allowedColumns(table).map(({ name }) => `${fold(table.name)}.${fold(name)}`)
+  );
+  const find = async (sql: string, values?: unknown[]) =>
+    (await connection.query<{ role: string; privilege: string }>(sql, values)).rows[0];
+  const found = await find(WRITES) ??
+    await find(HIDDEN_READS, [schemas, [...live.values()], [...live.keys()], hiddenNames, open]);
+  if (!found) return;
+  const { role, privilege } = found;
+  // A superuser is a member of every role.
+  const isOwn = role === user || privilege === "is a superuser";
+  const through = isOwn ? "" : `, as a member of ${role === "public" ? "PUBLIC" : role}`;
+  throw new ProjectError([{
+    code: "unsafe-login",
+    message: `The gateway's login ${user} ${privilege}${through}`,
+    hint: "Revoke that, or use a login with only what `tieout grants` prints.",
+  }]);
+}
+
+/** Those of `schemas` that the login may not use. */
+export async function unusableSchemas(
+  connection: Connection,
+  schemas: readonly string[],
+): Promise<string[]> {
+  const { rows } = await connection.query<{ name: string }>(
+    "select name from unnest($1::text[]) as name where not has_schema_privilege(name, 'usage')",
+    [schemas],
+  );
+  return rows.map(({ name }) => name);
+}

@@ -1,0 +1,113 @@
+/** A table of a SQLite or DuckDB file as a stream of rows of text. Its "lines" are its rows. */
+
+import { setImmediate } from "node:timers/promises";
+import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { sameName, suggest } from "../../core/names.ts";
+import { checkNames } from "../header.ts";
+import { settingOf, type Source } from "../source.ts";
+import { cellOf, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
+import {
+  type Contents,
+  databaseKind,
+  type DatabaseReader,
+  labelOf,
+  type StoredTable,
+} from "./files.ts";
+
+type File = Pick<Source, "path" | "file">;
+
+/** Throws a `Failure` if the file cannot be read. */
+export function listTables(file: File): Promise<StoredTable[]> {
+  return reading(file, async () => {
+    using reader = await openReader(file);
+    return await reader.tables();
+  });
+}
+
+/** Throws a `Failure` if the file cannot be read or lacks the table. `batches` can throw one too. */
+export function openDatabaseTable(source: Source): Promise<TextTable> {
+  return reading(source, async () => {
+    using resources = new DisposableStack();
+    const reader = resources.use(await openReader(source));
+    const contents = await reader.read(chosen(await reader.tables(), source));
+    const names = contents.columns.map(({ name }) => name);
+    checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
+    const held = resources.move();
+    return {
+      names,
+      types: contents.columns.map(({ type }) => type),
+      sqlTypes: contents.columns.map(({ sqlType }) => sqlType),
+      batches: batchesOf(contents, source),
+      usualDecimal: ".",
+      notes: [],
+      [Symbol.asyncDispose]: () => Promise.resolve(held.dispose()),
+    };
+  });
+}
+
+async function openReader({ path }: File): Promise<DatabaseReader> {
+  switch (databaseKind(path)) {
+    case "sqlite":
+      return (await import("./sqlite.ts")).openSqlite(path);
+    case "duckdb":
+      if (Deno.permissions.requestSync({ name: "ffi" }).state !== "granted") {
+        throw new Error("DuckDB is a native library, which Deno loads only with --allow-ffi");
+      }
+      return await (await import("./duckdb.ts")).openDuckdb(path);
+    case undefined:
+      throw new Error("it is no SQLite or DuckDB database");
+  }
+}
+
+/** Throws a `Failure` if the file lacks the source's table. */
+export function chosen(tables: StoredTable[], source: Source): StoredTable {
+  const wanted = source.settings.table ?? source.name;
+  const table = tables.find((table) =>
+    [labelOf(table), labelOf({ ...table, schema: table.schema ?? "main" })]
+      .some((label) => sameName(label, wanted))
+  );
+  if (table) return table;
+  throw new Failure({
+    code: "unknown-table",
+    message: `${source.file} has no table "${wanted}"`,
+    place: { file: source.file, line: 1 },
+    hint: `${suggest(wanted, tables.map(labelOf))} Name it in ${settingOf(source, "table")}. ` +
+      "For a view, put its SELECT in a model.",
+  });
+}
+
+async function* batchesOf(
+  { rows: expected, batches }: Contents,
+  source: Source,
+): AsyncGenerator<TextRows> {
+  let count = 0;
+  try {
+    for await (const batch of batches) {
+      const rows = batch.map((row) => row.map(cellOf));
+      yield withShortRows({ rows, lines: rows.map(() => ++count) }, source);
+      // SQLite never waits, which would starve other work and the progress line.
+      await setImmediate();
+    }
+    // Both drivers can end a stream with no error when they fail midway.
+    if (count !== expected) throw new Error(`only ${count} of ${expected} rows came`);
+  } catch (error) {
+    throw error instanceof Failure ? error : unreadable(source, error);
+  }
+}
+
+async function reading<T>(file: File, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof Failure ? error : unreadable(file, error);
+  }
+}
+
+function unreadable({ file }: File, error: unknown): Failure {
+  return new Failure({
+    code: "unreadable-source",
+    message: `Cannot read ${file}: ${messageOf(error).split("\n")[0]}`,
+    place: { file, line: 1 },
+    hint: "Check that the file is whole and readable, and that no other program is writing to it.",
+  });
+}
