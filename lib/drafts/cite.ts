@@ -6,24 +6,28 @@ import type { ClaimInput } from "../claims/claim.ts";
 import { claimToKeep, proposeClaims, type Suggestion } from "../claims/cite/propose.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { Citations } from "../report/suggestions.ts";
 import { withClaims } from "./claim_list.ts";
 import { saveThroughLink } from "./files.ts";
-import { replaySession } from "../workspace/replay.ts";
+import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 
-interface CiteOptions extends ProjectOptions, Progress {
+interface CiteOptions extends WorkspaceOptions, Progress {
   /** Adds the claims that are fit to keep to the session's claims.json. */
   write?: boolean;
 }
 
 /** Throws a `ProjectError` if the project is wrong, or has no such session with a draft. */
 export async function cite(nameOrFolder: string, options: CiteOptions): Promise<Citations> {
-  const { project, session, result } = await replaySession(nameOrFolder, {
-    ...options,
-    everySavedQuery: true,
-  });
+  const workspace = await openWorkspace(options);
+  const plan = await workspace.session(nameOrFolder);
+  const { project } = plan;
+  // Any approved saved query may hold the number, cited or not.
+  const queries = plan.session.savedQueries?.();
+  const session = queries
+    ? { ...plan.session, steps: [...queries, plan.session.steps.at(-1)!] }
+    : plan.session;
+  const { result } = await workspace.replay({ ...plan, session }, options);
   if (!session.draft) {
     throw new ProjectError([{
       code: "no-draft",

@@ -8,12 +8,15 @@ import type { Value } from "../core/value.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import { sourcePaths } from "../project/inputs.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { scalarsOf } from "../project/variables.ts";
-import { execute, prepare, type Prepared } from "../workspace/run.ts";
+import {
+  openWorkspace,
+  type SessionPlan,
+  sessionPlan,
+  type Workspace,
+  type WorkspaceOptions,
+} from "../workspace/workspace.ts";
 import { quotableClaims } from "../session/quotes.ts";
-import type { Session } from "../session/session.ts";
-import { chosenSession } from "../workspace/open_session.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { type ReviewItem, toItem } from "../review/review.ts";
 import { readDraft, type SavedDraft } from "./files.ts";
@@ -47,20 +50,24 @@ export interface DraftReplay {
   unanswered: boolean;
 }
 
-/** A wrong project is an outcome, as an edit may mend it. Throws a `Failure` as `readDraft` does. */
-export async function openDraft(folder: string, options: ProjectOptions): Promise<OpenDraft> {
+/**
+ * On a kept `workspace`, it runs only the steps that have not run there yet. A wrong project is a
+ * result, since an edit may fix it. Throws a `Failure` as `readDraft` does.
+ */
+export async function openDraft(folder: string, options: WorkspaceOptions): Promise<OpenDraft> {
   // Each watch is set before what it covers is read, so that no change can slip between the two.
   const watches = [watch({ sessions: [folder], sources: [] }, options)];
   const files = new ProjectFiles(resolveFolders(options).project);
   const saved = readDraft(folder, files);
   const opened = { name: basename(folder), saved, checked_at: new Date().toISOString(), watches };
   try {
-    const prepared = await prepare({ ...options, session: folder });
+    const workspace = await openWorkspace(options);
+    const plan = sessionPlan(await workspace.plan({ session: folder }));
     watches.push(watch({
-      sessions: prepared.sessions.sessions.map(({ folder }) => folder),
-      sources: sourcePaths(prepared.project.tables),
+      sessions: plan.sessions.sessions.map(({ folder }) => folder),
+      sources: sourcePaths(plan.project.tables),
     }, options));
-    const replay = await replayOf(prepared, { options, editable: saved.files.claims });
+    const replay = await replayOf(plan, { workspace, editable: saved.files.claims });
     if (readDraft(folder, files).version !== saved.version) return openDraft(folder, options);
     return { ...opened, replay, problems: [] };
   } catch (error) {
@@ -71,46 +78,33 @@ export async function openDraft(folder: string, options: ProjectOptions): Promis
 }
 
 async function replayOf(
-  prepared: Prepared,
-  { options, editable }: { options: ProjectOptions; editable: string },
+  plan: SessionPlan,
+  { workspace, editable }: { workspace: Workspace; editable: string },
 ): Promise<DraftReplay> {
-  // A session comes after those that it quotes.
-  const { sessions } = prepared.sessions;
-  const names = sessions.map(({ name }) => name);
-  const run = await execute({ ...prepared, sessions: { sessions, names } }, {
-    ...options,
-    viewing: true,
-  });
-  const session = sessions.at(-1)!;
+  const { session, quoted, result, quotedResults, run } = await workspace.view(plan);
   const recommend = session.steps.find(({ kind }) => kind === "recommend");
   const written = recommend && "claims" in recommend.proposal ? recommend.proposal.claims : [];
   const claims = session.draft?.claims.map(({ place }, i) => ({ value: written[i], place })) ?? [];
   return {
-    result: run.sessions.at(-1)!,
+    result,
     run: { ...run, sessions: [] },
-    signature: recommend && toItem(recommend, session, run.sessions.at(-1)),
-    spare: await spareSteps(session, options),
+    signature: recommend && toItem(recommend, session, result),
+    spare: await spareSteps(plan, workspace),
     fixed: claims.filter(({ place }) => place.file !== editable),
-    quotable: sessions.slice(0, -1).map((quoted, i) => ({
-      session: quoted.name,
-      claims: quotableClaims(quoted, run.sessions[i]!),
+    quotable: quoted.map((other, i) => ({
+      session: other.name,
+      claims: quotableClaims(other, quotedResults[i]!),
     })),
     vars: scalarsOf(session.scope.vars),
-    locale: prepared.project.settings.locale,
+    locale: plan.project.settings.locale,
     unanswered: session.unanswered,
   };
 }
 
 /** They run apart from the session, whose outcome they must not change. */
-async function spareSteps(session: Session, options: ProjectOptions): Promise<StepResult[]> {
-  const isSpare = ({ step }: { step: string }) => !session.steps.some((own) => own.step === step);
-  // A saved query that does not render is none of this draft's business.
-  const prepared = await prepare({ ...options, session: session.folder, everySavedQuery: true })
-    .catch((error) => knownProblems(error) ? undefined : Promise.reject(error));
-  if (!prepared) return [];
-  const steps = chosenSession(prepared).steps.filter(isSpare);
-  if (steps.length === 0) return [];
-  const sessions = { names: [session.name], sessions: [{ ...session, steps, draft: undefined }] };
-  const run = await execute({ ...prepared, sessions }, { ...options, viewing: true });
-  return run.sessions[0]!.steps;
+async function spareSteps(plan: SessionPlan, workspace: Workspace): Promise<StepResult[]> {
+  const steps = plan.session.savedQueries?.().filter((step) => !plan.session.steps.includes(step));
+  if (!steps?.length) return [];
+  const session = { ...plan.session, steps, draft: undefined };
+  return (await workspace.view({ ...plan, session, quoted: [] })).result.steps;
 }

@@ -3,13 +3,11 @@
 import { basename, join } from "node:path";
 import { lockFolder } from "../build/lock.ts";
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
-import { ProjectFiles, type TextFile } from "../project/files.ts";
+import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { awaitPerson } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
-import { loadEach } from "../workspace/each_session.ts";
-import { soundProject } from "../workspace/sound_project.ts";
+import { type Edits, openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import {
   type Edit,
   isSameEdit,
@@ -27,7 +25,7 @@ import { readClaimList } from "./judge.ts";
  */
 export async function saveDraft(
   folder: string,
-  { version, text, claims, ...options }: Edit & { version: string } & ProjectOptions,
+  { version, text, claims, ...options }: Edit & { version: string } & WorkspaceOptions,
 ): Promise<{ saved: SavedDraft; overtaken: boolean }> {
   const folders = resolveFolders(options);
   const read = () => readDraft(folder, new ProjectFiles(folders.project));
@@ -52,12 +50,11 @@ export async function saveDraft(
 
 /** The session as it would be. */
 async function loadWith(
-  contents: ReadonlyMap<string, string>,
-  { folder, options }: { folder: string; options: ProjectOptions },
+  edits: Edits,
+  { folder, options }: { folder: string; options: WorkspaceOptions },
 ): Promise<Session> {
-  const project = await soundProject(options);
-  const files = new EditedFiles(project.files.root, contents);
-  const [loaded] = await loadEach({ ...project, files }, [[basename(folder), folder]]);
+  const workspace = await openWorkspace(options);
+  const [loaded] = await workspace.sessions([[basename(folder), folder]], { edits });
   const { session } = loaded!;
   if (!session) throw new ProjectError(loaded!.problems);
   if (!session.frozen) return session;
@@ -67,17 +64,6 @@ async function loadWith(
       `The session "${session.name}" is frozen, and its draft has to stay as it was released`,
     hint: 'To edit it, take "frozen" out of its checks file.',
   });
-}
-
-class EditedFiles extends ProjectFiles {
-  constructor(root: string, readonly contents: ReadonlyMap<string, string>) {
-    super(root);
-  }
-
-  override read(path: string): TextFile | undefined {
-    const text = this.contents.get(path)?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-    return text === undefined ? super.read(path) : { path, file: this.name(path), text };
-  }
 }
 
 /** An approval with a fingerprint goes stale by itself. One without would cover any text. */

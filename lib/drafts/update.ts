@@ -6,7 +6,8 @@ import type { Place } from "../core/diagnostic.ts";
 import { reasonsAboutData } from "../core/outcome.ts";
 import type { SessionResult } from "../core/result.ts";
 import { scalarsOf } from "../project/variables.ts";
-import { execute, prepare, type RunOptions } from "../workspace/run.ts";
+import type { RunOptions } from "../workspace/run.ts";
+import { Workspace } from "../workspace/workspace.ts";
 import { awaitPerson } from "../session/record.ts";
 import type { Session } from "../session/session.ts";
 import { setJson, withClaimText } from "./claim_list.ts";
@@ -31,13 +32,14 @@ interface Rewrite {
 
 /** A session pinned with `expect` is wrong on purpose, and is left as it is. */
 export async function updateDrafts(options: RunOptions): Promise<Update[]> {
-  const prepared = await prepare(options);
-  const run = await execute(prepared, options);
+  const workspace = await Workspace.load(options);
+  const plan = await workspace.plan(options);
+  const run = await workspace.execute(plan, options);
   const updates: Update[] = [];
   for (const result of run.sessions) {
-    const session = prepared.sessions.sessions.find(({ name }) => name === result.name);
+    const session = plan.sessions.sessions.find(({ name }) => name === result.name);
     if (!session || session.expected) continue;
-    const update = await updateDraft(session, { result, root: prepared.project.folders.project });
+    const update = await updateDraft(session, { result, root: plan.project.folders.project });
     if (update) updates.push(update);
   }
   return updates;

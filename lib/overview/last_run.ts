@@ -5,13 +5,22 @@ import type { Progress } from "../core/progress.ts";
 import type { RunResult } from "../core/result.ts";
 import { outFolder, resolveFolders } from "../project/folders.ts";
 import type { ProjectOptions } from "../project/project.ts";
-import { RESULTS, saveReports, takeOverReports } from "../report/saved.ts";
+import { readRunInputs, RESULTS, saveReports, takeOverReports } from "../report/saved.ts";
 import { refusedRun } from "../report/test_case.ts";
+import type { RunInputs } from "../workspace/changes.ts";
+import type { WorkspaceOptions } from "../workspace/workspace.ts";
 import { run } from "../workspace/run.ts";
 import { knownProblems } from "../workspace/problems.ts";
 
+export interface LastRun {
+  began: Date;
+  result: RunResult;
+  /** Absent for a run that was refused, or saved by an earlier tieout. */
+  inputs?: RunInputs;
+}
+
 /** Runs everything and saves the reports, as `check` does. Throws a `ProjectError`. */
-export async function runAndSave(options: ProjectOptions & Progress): Promise<RunResult> {
+export async function runAndSave(options: WorkspaceOptions & Progress): Promise<RunResult> {
   const { project, data, out: folder } = resolveFolders(options);
   using _reports = await takeOverReports(options);
   const saving = { folder, view: { project, data }, began: new Date() };
@@ -27,12 +36,14 @@ export async function runAndSave(options: ProjectOptions & Progress): Promise<Ru
 /** Undefined if there is none, or none that this version can read. */
 export async function readLastRun(
   options: ProjectOptions,
-): Promise<{ began: Date; result: RunResult } | undefined> {
+): Promise<LastRun | undefined> {
   try {
     using file = await Deno.open(join(outFolder(options), RESULTS));
     const { mtime } = await file.stat();
-    const result: RunResult | null = await new Response(file.readable).json();
-    if (mtime && result?.version === 1) return { began: mtime, result };
+    const text = await new Response(file.readable).text();
+    const result: RunResult | null = JSON.parse(text);
+    if (!mtime || result?.version !== 1) return;
+    return { began: mtime, result, inputs: await readRunInputs(outFolder(options), text) };
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound || error instanceof SyntaxError)) throw error;
   }

@@ -1,22 +1,24 @@
 /** Where a project stands, from its files and its last run. It builds nothing and runs nothing. */
 
-import { canChangeByItself } from "../build/keys.ts";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import type { RunResult, TableResult } from "../core/result.ts";
+import { textFor } from "../explore/schema.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { changedSince, inputFiles, settingsFiles, sourcePaths } from "../project/inputs.ts";
-import type { Project, ProjectOptions } from "../project/project.ts";
+import { changedSince, inputFiles, settingsFiles } from "../project/inputs.ts";
+import type { ProjectOptions } from "../project/project.ts";
 import { scopeOf } from "../project/run_scope.ts";
 import { isUnplanned, sessionFolders } from "../project/session_files.ts";
-import { decide, FIGURES_MOVED } from "../session/decision.ts";
+import { FIGURES_MOVED, undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
-import { isVolatile } from "../sql/volatile.ts";
-import { loadEach, type LoadedSession } from "../workspace/each_session.ts";
-import { readLastRun } from "./last_run.ts";
-import { undecidedSteps } from "../workspace/open_session.ts";
-import { textFor } from "../explore/schema.ts";
-import { soundProject } from "../workspace/sound_project.ts";
+import { type InputHashes, sessionHash } from "../workspace/changes.ts";
+import { readsLiveData } from "../workspace/execute.ts";
+import {
+  type LoadedSession,
+  openWorkspace,
+  type WorkspaceOptions,
+} from "../workspace/workspace.ts";
+import { type LastRun, readLastRun } from "./last_run.ts";
 
 export interface Overview {
   /** Null if there is none, or if the settings have changed: they may now hide what it shows. */
@@ -44,21 +46,18 @@ export interface SessionStanding {
   problems: Diagnostic[];
 }
 
-export async function overview(options: ProjectOptions): Promise<Overview> {
-  const { project, sessions, problems } = await loadWhole(options);
-  const folders = resolveFolders(options);
+export async function overview(options: WorkspaceOptions): Promise<Overview> {
+  const { inputs, project, sessions, problems } = await loadWhole(options);
   const saved = await readLastRun(options);
-  const last = saved && !changedSince(settingsFiles(folders), saved.began) ? saved : undefined;
-  const inputs = [...inputFiles(folders), ...sourcePaths(project?.tables ?? [])];
-  const isUnchanged = last && project && hasTables(last.result, project) &&
-    !changedSince(inputs, last.began);
-  const current = isUnchanged && hadInputs(last.result, options) ? last.result : undefined;
+  const changes = saved && changesSince(saved, { inputs, options });
+  const last = changes === "settings" ? undefined : saved;
+  const current = last && !changes && hadInputs(last.result, options) ? last : undefined;
   const caveatsOn = (run: RunResult) => {
     const applies = {
-      changed: !isUnchanged || sessions.some((loaded) => isNewerThan(run, loaded)),
+      changed: !project || changes || sessions.some((loaded) => isNewerThan(last!, loaded)),
       other_inputs: !hadInputs(run, options),
       partial: isPartial(run),
-      live: project && isLive(run, project),
+      live: project && readsLiveData(run, project),
     };
     return CAVEATS.filter((caveat) => applies[caveat]);
   };
@@ -79,36 +78,53 @@ export async function overview(options: ProjectOptions): Promise<Overview> {
   };
 }
 
-async function loadWhole(options: ProjectOptions) {
+async function loadWhole(options: WorkspaceOptions) {
+  let inputs: InputHashes | undefined;
   try {
-    const project = await soundProject(options);
+    const workspace = await openWorkspace(options);
+    inputs = workspace.inputs;
+    const project = workspace.project();
     const planned = [...sessionFolders(project.files)].filter(([, path]) => !isUnplanned(path));
-    return { project, sessions: await loadEach(project, planned), problems: [] };
+    return { inputs, project, sessions: await workspace.sessions(planned), problems: [] };
   } catch (error) {
     if (!(error instanceof ProjectError)) throw error;
-    return { sessions: [], problems: [...error.problems] };
+    return { inputs, sessions: [], problems: [...error.problems] };
   }
+}
+
+/** What has changed outside the sessions. `inputs` are today's, if the project loads at all. */
+function changesSince(
+  { result, began, inputs: then }: LastRun,
+  { inputs, options }: { inputs?: InputHashes; options: ProjectOptions },
+): "settings" | "other" | undefined {
+  if (then && inputs) {
+    if (then.settings !== inputs.settings) return "settings";
+    // A run on another data folder has a caveat of its own.
+    const isSameFolder = result.scope?.data === scopeOf(options)?.data;
+    const isSame = then.code === inputs.code && (!isSameFolder || then.data === inputs.data);
+    return isSame ? undefined : "other";
+  }
+  // A refused run records no inputs, nor did an earlier tieout. Dates are all there is to go by.
+  const folders = resolveFolders(options);
+  if (changedSince(settingsFiles(folders), began)) return "settings";
+  return "problems" in result && !changedSince(inputFiles(folders), began) ? undefined : "other";
 }
 
 function standingOf(
   { name, session, quoted, problems }: LoadedSession,
-  run: RunResult | undefined,
+  last: LastRun | undefined,
 ): SessionStanding {
   const pending = session ? undecidedSteps(session).map(({ step }) => step) : [];
   const has_draft = session?.draft !== undefined || session?.frozen !== undefined;
-  const isJudged = run && session && [session, ...quoted].every((one) => ranAsItIs(one, run));
-  const { release, steps = [] } = isJudged && run.sessions.find((ran) => ran.name === name) || {};
+  const isJudged = last && session && [session, ...quoted].every((one) => ranAsItIs(one, last));
+  const { release, steps = [] } =
+    isJudged && last.result.sessions.find((ran) => ran.name === name) || {};
   pending.push(...steps.filter(({ detail }) => detail === FIGURES_MOVED).map(({ step }) => step));
   let state: SessionStanding["state"] = "unchecked";
   if (pending.length > 0) state = "awaiting_review";
   else if (session && !has_draft) state = "no_draft";
   else if (release) state = release.released ? "released" : "held";
   return { name, state, pending, reasons: release?.reasons ?? [], has_draft, problems };
-}
-
-/** A file that was removed has no date to tell of it. */
-function hasTables({ tables }: RunResult, { scope }: Project): boolean {
-  return tables.every(({ name }) => scope.tables.has(name.toLowerCase()));
 }
 
 /** It had these variables and this data folder. One that was refused read neither. */
@@ -121,34 +137,13 @@ function isPartial({ scope = {}, not_run }: RunResult): boolean {
   return [scope.select, scope.exclude, scope.session, not_run].some((part) => part !== undefined);
 }
 
-/** It read something whose changes no file tells of. */
-function isLive({ checks, sessions }: RunResult, { tables }: Project): boolean {
-  return tables.some(canChangeByItself) || checks.some(({ live }) => live) ||
-    sessions.some(({ steps }) => steps.some(({ sql }) => sql !== null && isVolatile(sql)));
-}
-
-function isNewerThan(run: RunResult, { name, session }: LoadedSession): boolean {
-  if (run.sessions.some((ran) => ran.name === name)) return !(session && ranAsItIs(session, run));
+function isNewerThan(last: LastRun, { name, session }: LoadedSession): boolean {
+  const { result: run } = last;
+  if (run.sessions.some((ran) => ran.name === name)) return !(session && ranAsItIs(session, last));
   const isOpenQuestion = session?.unanswered && !session.draft;
   return !(isOpenQuestion || isPartial(run) || "problems" in run);
 }
 
-/** The run had these very steps and decisions. The fingerprints cover the draft and its claims. */
-function ranAsItIs(session: Session, run: RunResult): boolean {
-  const ran = run.sessions.find(({ name }) => name === session.name);
-  const findings = (frozen: Session["frozen"] | NonNullable<typeof ran>["frozen"]) =>
-    hashJson([frozen?.label ?? null, frozen?.differences ?? null]);
-  if (ran?.steps.length !== session.steps.length) return false;
-  return findings(ran.frozen) === findings(session.frozen) && session.steps.every((step, i) => {
-    const { step: id, fingerprint, status, detail, approval = null } = ran.steps[i]!;
-    if (id !== step.step || fingerprint !== step.fingerprint) return false;
-    const decision = decide(step, session);
-    if (detail === FIGURES_MOVED) {
-      // The same figures, and still no signature on them.
-      const signed = session.approvals.get(id)?.rendered_fingerprint;
-      return "approval" in decision && !!signed && signed !== ran.steps[i]!.rendered_fingerprint;
-    }
-    return status === "not_reached" ||
-      hashJson(approval) === hashJson("approval" in decision ? decision.approval : null);
-  });
+function ranAsItIs(session: Session, { inputs }: LastRun): boolean {
+  return inputs?.sessions[session.name] === sessionHash(session);
 }

@@ -8,6 +8,7 @@ import { Failure, messageOf, type Place, placeAt } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
 import { excess, LIMITS, requireShallow } from "../core/limits.ts";
 import type { TextFile } from "./files.ts";
+import { mayReadFiles, requireCurrentHelpers } from "./imported_code.ts";
 import { awaitOwnCode, LOAD_SECONDS } from "./own_code.ts";
 import { refuseRepeatedKeys } from "./repeated_keys.ts";
 
@@ -34,7 +35,9 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
   const { file } = source;
   const program = parseModule(source);
   refuseRepeatedKeys(program, source);
-  const exports = await awaitOwnCode(() => importModule(source), {
+  requireCurrentHelpers(source);
+  const address = addressOf(source);
+  const exports = await awaitOwnCode(() => importModule(address, file), {
     subject: `Loading ${file}`,
     seconds: LOAD_SECONDS,
     place: { file, line: 1 },
@@ -59,7 +62,7 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
       hint: `List it there: export default [${stray}, …].`,
     });
   }
-  noteOrigins(exports.default, { source, program, address: addressOf(source), path: [] });
+  noteOrigins(exports.default, { source, program, address, path: [] });
   return {
     value: exports.default,
     placeOf: (...path) => {
@@ -102,14 +105,16 @@ function parseModule({ file, text }: TextFile): Program {
   }
 }
 
-/** Deno keeps a module for the life of the process, so an edited file needs another address. */
+/**
+ * Deno keeps a module for the life of the process, so an edited file needs another address. One that
+ * reads other files needs a new address every time.
+ */
 function addressOf({ path, text }: TextFile): string {
-  return `${pathToFileURL(path).href}?${sha256(text).slice(0, 16)}`;
+  const version = mayReadFiles(text) ? crypto.randomUUID() : sha256(text).slice(0, 16);
+  return `${pathToFileURL(path).href}?${version}`;
 }
 
-async function importModule(source: TextFile): Promise<Record<string, unknown>> {
-  const { file } = source;
-  const address = addressOf(source);
+async function importModule(address: string, file: string): Promise<Record<string, unknown>> {
   try {
     return await import(address);
   } catch (error) {

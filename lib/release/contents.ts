@@ -24,7 +24,7 @@ import { scalarsOf } from "../project/variables.ts";
 import type { Run } from "../documents/document.ts";
 import { parsed } from "../documents/markdown/reader.ts";
 import type { Excerpt } from "../report/html/scope.ts";
-import type { Replay } from "../workspace/replay.ts";
+import type { Replay } from "../workspace/workspace.ts";
 
 export interface Contents {
   /** For the page: this session alone, with no rows and no message that could quote one. */
@@ -45,7 +45,9 @@ interface Part {
 }
 
 /** For a replay whose draft passed. */
-export function contentsOf({ project, session, result, run }: Omit<Replay, "quoted">): Contents {
+export function contentsOf(
+  { project, session, result, run }: Pick<Replay, "project" | "session" | "result" | "run">,
+): Contents {
   const vars = scalarsOf(session.scope.vars);
   const pick = rowPicker(result.steps, vars);
   const { runs, blocks: written } = parsed(result.text ?? "");

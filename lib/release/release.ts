@@ -19,7 +19,6 @@ import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { BlockResult, SessionResult } from "../core/result.ts";
 import { engineName } from "../engines/registry.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { finalMarkdown } from "../report/markdown/draft.ts";
 import { drawPng } from "../report/png.ts";
@@ -30,9 +29,9 @@ import type { Session } from "../session/session.ts";
 import { defaultLabel, digestOf } from "./list.ts";
 import { type Contents, contentsOf } from "./contents.ts";
 import { variablesUsed } from "./variables.ts";
-import { replaySession } from "../workspace/replay.ts";
+import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 
-interface ReleaseOptions extends ProjectOptions, Progress {
+interface ReleaseOptions extends WorkspaceOptions, Progress {
   /** The name of the release's folder. By default, today's date in UTC. */
   label?: string;
   /** The `digestOf` the result that was read. The release is refused if it would show another. */
@@ -56,7 +55,9 @@ export async function release(
   const home = locateSession(nameOrFolder, options).folder;
   const folder = vacantFolder(home, label);
   const decisions = decisionsIn(home);
-  const replay = await replaySession(nameOrFolder, { ...options, keepsIncrements: true });
+  const workspace = await openWorkspace(options);
+  const plan = await workspace.session(nameOrFolder);
+  const replay = await workspace.replay(plan, { ...options, keepsIncrements: true });
   const { project, session, result } = replay;
   if (!result.release) {
     throw new ProjectError([{

@@ -6,8 +6,9 @@ import { saveFile } from "../core/save.ts";
 import { makeOutFolder, outFolder } from "../project/folders.ts";
 import { renderHtml } from "../report/html/page.tsx";
 import { PAGE, takeOverReports } from "../report/saved.ts";
-import { prepare, type Prepared, type RunOptions, runPrepared } from "../workspace/run.ts";
-import { chosenSession } from "../workspace/open_session.ts";
+import type { RunPlan } from "../workspace/execute.ts";
+import type { RunOptions } from "../workspace/run.ts";
+import { sessionPlan, Workspace } from "../workspace/workspace.ts";
 import { contentsOf } from "./contents.ts";
 
 /** Runs the project and saves its page. A run that is refused or killed leaves no older page. */
@@ -17,9 +18,10 @@ export async function writeReport(
   const folder = outFolder(options);
   using _page = await takeOverReports({ ...options, only: PAGE });
   const ranAt = new Date();
-  const prepared = await prepare(options);
-  const result = await runPrepared(prepared, options);
-  const { run = result, excerpts } = options.session && forReaders(result, prepared) || {};
+  const workspace = await Workspace.load(options);
+  const plan = await workspace.plan(options);
+  const result = await workspace.run(plan, options);
+  const { run = result, excerpts } = options.session && forReaders(result, plan) || {};
   const path = join(folder, PAGE);
   await makeOutFolder(folder);
   await saveFile(path, await renderHtml(run, { ranAt, excerpts }));
@@ -27,8 +29,8 @@ export async function writeReport(
 }
 
 /** The page of one draft that passed goes to its readers, so it holds no more than a release. */
-function forReaders(run: RunResult, prepared: Prepared) {
+function forReaders(run: RunResult, plan: RunPlan) {
   const [result] = run.sessions;
   if (!result?.release?.released) return;
-  return contentsOf({ project: prepared.project, session: chosenSession(prepared), result, run });
+  return contentsOf({ ...sessionPlan(plan), result, run });
 }

@@ -6,18 +6,19 @@ import { folderDifferences, writtenDifferences } from "../audit/receipt_audit.ts
 import { neverReleased, storedReleases } from "../audit/receipt_folder.ts";
 import { logDifferences } from "../audit/receipt_log.ts";
 import { replayDifferences } from "../audit/receipt_replay.ts";
+import type { ProjectToBuild } from "../build/keys.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Difference } from "../core/result.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import type { ProjectOptions } from "../project/project.ts";
+import type { Project, ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
 import { hasVersion1Digest } from "../session/released_digest.ts";
-import { withGatewayOf } from "../workspace/query.ts";
+import { withGatewayOf } from "../workspace/execute.ts";
 import { variablesUsed } from "./variables.ts";
-import { type Replay, replaySession } from "../workspace/replay.ts";
+import { type Replay, Workspace } from "../workspace/workspace.ts";
 
 interface VerifyOptions extends ProjectOptions, Progress {
   /** By default, the latest release. */
@@ -66,12 +67,11 @@ async function replayAgainst(
   options: VerifyOptions & { folder: string },
 ): Promise<Difference[]> {
   const vars = { ...receipt.overrides, ...options.vars };
-  const replay = await replaySession(options.folder, {
-    ...options,
-    vars,
-    verifying: true,
-    replaysVersion1: receipt.version === 1,
-  });
+  const workspace = await Workspace.load({ ...options, vars });
+  const plan = await workspace.session(options.folder);
+  for (const session of plan.sessions.sessions) session.verifying = true;
+  const project = receipt.version === 1 ? asVersion1(plan.project) : plan.project;
+  const replay = await workspace.replay({ ...plan, project }, options);
   const unchanged = await unchangedTables(receipt, { ...options, replay });
   const { session, result } = replay;
   // A version 1 receipt has the session's value even for a variable that only a model uses.
@@ -80,6 +80,14 @@ async function replayAgainst(
     ...writtenDifferences(receipt, session.written),
     ...replayDifferences(receipt, { result, unchanged, vars: { ...session.scope.vars, ...used } }),
   ];
+}
+
+/** Builds the tables as the tieout that wrote version 1 receipts did, so that their digests compare. */
+function asVersion1(project: Project): ProjectToBuild {
+  const tables = project.tables.map((table) =>
+    "path" in table ? { ...table, isVersion1: true } : table
+  );
+  return { ...project, tables, replaysVersion1: true };
 }
 
 /** The tables whose digests differ only because a version 1 receipt's cover other columns. */

@@ -3,17 +3,22 @@
 import { join } from "node:path";
 import { lockFolder } from "../build/lock.ts";
 import { discardFailures } from "../checks/stored_failures.ts";
+import { sha256 } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
 import type { RunResult } from "../core/result.ts";
 import { saveFile } from "../core/save.ts";
 import { isFolder } from "../project/files.ts";
 import { type FolderOptions, isOutFolder, makeOutFolder, outFolder } from "../project/folders.ts";
+import { inputsOf, type RunInputs } from "../workspace/changes.ts";
 import { renderJson } from "./json.ts";
 import { renderJunit } from "./junit.ts";
 import { renderRunResults } from "./run_results.ts";
 import type { View } from "./view.ts";
 
 export const RESULTS = "results.json";
+
+/** What the saved results were made from, with a hash of them so that it speaks for no others. */
+const INPUTS = "results.inputs.json";
 
 const REPORTS = {
   [RESULTS]: renderJson,
@@ -36,7 +41,7 @@ export async function takeOverReports(
   if (!options.out && !isFolder(options.project ?? ".")) return;
   using turn = new DisposableStack();
   turn.use(await lockFolder(folder, { ...options, name: "lock.reports" }));
-  await discard(folder, only ? [only] : [...Object.keys(REPORTS), PAGE]);
+  await discard(folder, only ? [only] : [...Object.keys(REPORTS), INPUTS, PAGE]);
   if (!only) await discardFailures(folder);
   return turn.move();
 }
@@ -66,7 +71,20 @@ export async function saveReports(
 ): Promise<void> {
   await makeOutFolder(folder);
   for (const [name, render] of Object.entries(REPORTS)) {
-    await saveFile(join(folder, name), render(run, view));
+    const text = render(run, view);
+    await saveFile(join(folder, name), text);
+    const inputs = name === RESULTS && inputsOf(run);
+    if (inputs) await saveFile(join(folder, INPUTS), JSON.stringify({ of: sha256(text), inputs }));
   }
   if (began) await Deno.utime(join(folder, RESULTS), began, began);
+}
+
+/** Undefined unless they were saved with these very `results`, which is the text of that file. */
+export async function readRunInputs(
+  folder: string,
+  results: string,
+): Promise<RunInputs | undefined> {
+  const saved: { of: string; inputs: RunInputs } | undefined = await Deno
+    .readTextFile(join(folder, INPUTS)).then(JSON.parse).catch(() => undefined);
+  return saved?.of === sha256(results) ? saved.inputs : undefined;
 }

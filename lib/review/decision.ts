@@ -9,10 +9,10 @@ import { type Figure, hasFigures, missingAmong } from "../session/figures.ts";
 import { fingerprintOf, keepProposal, withFigures } from "../session/proposal.ts";
 import { appendApproval, type NewRecord } from "../session/record.ts";
 import type { Step } from "../session/step.ts";
-import { type OpenSession, openSession } from "../workspace/open_session.ts";
-import { withGatewayOf } from "../workspace/query.ts";
+import { withGatewayOf } from "../workspace/execute.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 import { findStep, type ReviewOptions } from "./review.ts";
-import { figuresIn, replayForReview } from "./draft.ts";
+import { figuresIn, type OpenSession, replayForReview } from "./draft.ts";
 
 const DECISIONS = ["approve", "edit", "reject"];
 
@@ -44,7 +44,7 @@ export async function recordDecision(
   input: DecisionInput & ReviewOptions,
 ): Promise<NewRecord> {
   const { decision, sql = "", note = "", reviewer, signed_with, supersedes } = input;
-  const opened = await openSession(nameOrFolder, input);
+  const opened = await (await openWorkspace(input)).session(nameOrFolder);
   const { session } = opened;
   const step = findStep(session, input.step);
   const problems = [...faultsOf(input, step)];

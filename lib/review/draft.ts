@@ -18,9 +18,11 @@ import { finalMarkdown } from "../report/markdown/draft.ts";
 import { cellsShown, type Figure, figuresOf, missingAmong } from "../session/figures.ts";
 import { runSessions } from "../session/run.ts";
 import type { Session } from "../session/session.ts";
-import type { OpenSession } from "../workspace/open_session.ts";
+import type { SessionPlan } from "../workspace/workspace.ts";
 
 const MOST_CHART_ROWS = 50;
+
+export type OpenSession = Pick<SessionPlan, "project" | "session" | "quoted">;
 
 export interface FilledDraft {
   /** Markdown, as a release would publish it. A chart is given as the rows that it draws. */

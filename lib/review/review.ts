@@ -5,7 +5,6 @@ import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
 import { decide, type Decision } from "../session/decision.ts";
 import { hasFigures, missingAmong } from "../session/figures.ts";
@@ -14,11 +13,17 @@ import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
 import { renderEdit, type StepSql } from "../session/step_sql.ts";
 import { fillParams } from "../sql/params.ts";
-import { type OpenSession, openSession } from "../workspace/open_session.ts";
-import { withGatewayOf } from "../workspace/query.ts";
-import { figuresIn, type FilledDraft, filledDraft, replayForReview } from "./draft.ts";
+import { withGatewayOf } from "../workspace/execute.ts";
+import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
+import {
+  figuresIn,
+  type FilledDraft,
+  filledDraft,
+  type OpenSession,
+  replayForReview,
+} from "./draft.ts";
 
-export type ReviewOptions = ProjectOptions & Progress;
+export type ReviewOptions = WorkspaceOptions & Progress;
 
 export interface ReviewItem
   extends Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place"> {
@@ -53,7 +58,7 @@ export async function pendingSteps(
   nameOrFolder: string,
   { step, all, ...options }: ReviewOptions & { step?: string; all?: boolean } = {},
 ): Promise<ReviewItem[]> {
-  const opened = await openSession(nameOrFolder, options);
+  const opened = await (await openWorkspace(options)).session(nameOrFolder);
   const { project, session } = opened;
   const steps = step === undefined
     ? all ? session.steps : mayNeedReview(session)
@@ -99,7 +104,7 @@ export async function previewEdit(
   nameOrFolder: string,
   { sql, ...options }: ReviewOptions & { sql: string },
 ): Promise<Preview> {
-  const { project, session } = await openSession(nameOrFolder, options);
+  const { project, session } = await (await openWorkspace(options)).session(nameOrFolder);
   const edit = renderEdit(sql, session);
   return withGatewayOf({ ...options, project }, (gateway) => previewThrough(gateway, edit));
 }

@@ -51,6 +51,11 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   return { approval: BY_POLICY };
 }
 
+/** The steps that would halt for want of a valid decision. */
+export function undecidedSteps(session: Session): Step[] {
+  return session.steps.filter((step) => "halt" in decide(step, session));
+}
+
 function isCovered(step: Step, { autoApprove }: Session): boolean {
   return autoApprove.includes(step.kind) ||
     step.kind === "query" && step.saved && autoApprove.includes("saved_query");

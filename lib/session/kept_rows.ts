@@ -15,7 +15,8 @@ export class KeptRows {
       const size = { of: "with this step, the run", found, isPartial: true };
       const { message: detail, hint } = excess(LIMITS.keptRows, size);
       const { passed: _, ...unjudged } = outcome;
-      return { ...unjudged, status: "failed", detail, hint, columns: [], rows: null };
+      const emptied = { columns: [], rows: null, result_sha256: null };
+      return { ...unjudged, ...emptied, status: "failed", detail, hint };
     }
     this.#bytes = found;
     return outcome;

@@ -21,15 +21,14 @@ interface Choice {
   declared: readonly Declared[];
   /** Names or folders. By default, every session of the project. */
   wanted?: readonly string[];
-  everySavedQuery?: boolean;
-  /** The wanted sessions are replayed even if frozen. Those that they quote are not. */
-  thaw?: boolean;
+  /** Loads the steps and drafts of the wanted sessions even if they are frozen. */
+  includeFrozen?: boolean;
   problems: Diagnostic[];
 }
 
 export async function loadSessions(
   project: Project,
-  { declared, wanted, everySavedQuery, thaw, problems }: Choice,
+  { declared, wanted, includeFrozen, problems }: Choice,
 ): Promise<SessionSelection> {
   const folders = sessionFolders(project.files);
   problems.push(...straySessionFiles(project.files));
@@ -54,8 +53,8 @@ export async function loadSessions(
     const session = await loadSession({ name, folder }, {
       project,
       declaration,
-      everySavedQuery,
-      thaw: thaw && names.includes(name),
+
+      includeFrozen: includeFrozen && names.includes(name),
       problems,
     });
     if (!session) return;

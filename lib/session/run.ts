@@ -38,7 +38,7 @@ export async function runSessions(
     const judged = frozen
       ? frozenResult(session, frozen)
       : await runSession(session, { ...replay, quotable, kept });
-    const result = built
+    const result = built && gateway
       ? await withHistory(judged, { ...built, gateway, session, earlier: results })
       : judged;
     results.set(name, result);

@@ -2,9 +2,11 @@
 
 import { hashResult } from "../audit/step_record.ts";
 import { Failure } from "../core/diagnostic.ts";
+import { hashJson } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
 import type { StepResult, StepStatus } from "../core/result.ts";
 import type { Gateway } from "../gateway/gateway.ts";
+import { isUnbound } from "./approvals.ts";
 import { decide, type Decision } from "./decision.ts";
 import type { Figure } from "./figures.ts";
 import { KeptRows } from "./kept_rows.ts";
@@ -12,11 +14,20 @@ import { fingerprintOf, withFigures } from "./proposal.ts";
 import { runCheck } from "./run_check.ts";
 import { runQuery, type StepOutcome } from "./run_query.ts";
 import type { Session } from "./session.ts";
-import type { Step } from "./step.ts";
+import type { CheckStep, QueryStep, Step } from "./step.ts";
 import { renderStepSql } from "./step_sql.ts";
 
+/** The outcomes of steps that ran, by all that they depend on except the data. */
+export type StepCache = Map<string, StepOutcome>;
+
+/** A step has to run, and there is no gateway to run it through. */
+export class NotCached extends Error {}
+
 export interface StepOptions extends Progress {
-  gateway: Gateway;
+  /** Steps run through this. Without it, they are answered from `cache`. */
+  gateway?: Gateway;
+  /** With a gateway, it collects the steps that are done. */
+  cache?: StepCache;
   /** Shared by the sessions of one run. */
   kept?: KeptRows;
   /** Awaited before a step's result is shown or used, so that none escapes the audit log. */
@@ -25,9 +36,8 @@ export interface StepOptions extends Progress {
   fillDraft?(steps: readonly StepResult[]): Figure[];
 }
 
-interface Loop {
+interface Loop extends Pick<StepOptions, "gateway" | "cache"> {
   session: Session;
-  gateway: Gateway;
   earlier: readonly StepResult[];
   /** For the recommend step. */
   figures?: Figure[];
@@ -38,24 +48,19 @@ const STARTED: StepStatus[] = ["done", "blocked", "failed"];
 
 export async function runSteps(
   session: Session,
-  { gateway, kept = new KeptRows(), logStep, fillDraft, signal, onEvent }: StepOptions,
+  { gateway, cache, kept = new KeptRows(), logStep, fillDraft, signal, onEvent }: StepOptions,
 ): Promise<StepResult[]> {
   const results: StepResult[] = [];
   for (const step of session.steps) {
     signal?.throwIfAborted();
     const began = performance.now();
     const figures = step.kind === "recommend" ? fillDraft?.(results) : undefined;
-    const settled = {
+    const result = {
       ...unrun(step),
       ...figures && { rendered_fingerprint: fingerprintOf(withFigures(step.proposal, figures)) },
-      ...kept.admit(await settle(step, { session, gateway, earlier: results, figures })),
+      ...kept.admit(await settle(step, { session, gateway, cache, earlier: results, figures })),
     };
     const seconds = (performance.now() - began) / 1000;
-    const result = {
-      ...settled,
-      data: await gateway.digests(settled.reads),
-      result_sha256: hashResult(settled),
-    };
     await logStep?.(session.name, result);
     results.push(result);
     onEvent?.({ type: "step", session: session.name, step: result, seconds });
@@ -89,16 +94,41 @@ async function settle(step: Step, loop: Loop): Promise<StepOutcome> {
     const detail = `the budget of ${session.maxSteps} steps is spent`;
     return { status: "halted", detail, hint: "Shorten the plan, or raise max_steps.", approval };
   }
-  return { ...await execute(step, { ...loop, edit: decision.edit }), approval };
+  if (step.kind === "recommend") {
+    // The audit log is what ties an approval with no fingerprint to a draft, and only a run adds to it.
+    if (!loop.gateway && isUnbound(approval)) throw new NotCached();
+    return { status: "done", approval };
+  }
+  return { ...await outcomeOf(step, { ...loop, ...decision }), approval };
+}
+
+type Approved = Extract<Decision, { approval: unknown }>;
+
+async function outcomeOf(step: QueryStep | CheckStep, loop: Loop & Approved): Promise<StepOutcome> {
+  const { gateway, cache, session, earlier, approval, edit } = loop;
+  const key = cache && hashJson([
+    [session.folder, step.step, step.fingerprint, approval, edit],
+    step.kind === "query" && [step.proposed, step.fetched],
+    dependenciesOf(step, earlier).map(({ sql, result_sha256 }) => [sql, result_sha256]),
+  ]);
+  if (!gateway) {
+    const cached = key && cache.get(key);
+    if (!cached) throw new NotCached();
+    return cached;
+  }
+  const ran = await execute(step, { ...loop, gateway });
+  const { reads = [], columns = [], rows = null } = ran;
+  const data = await gateway.digests(reads);
+  const outcome = { ...ran, data, result_sha256: hashResult({ columns, rows }) };
+  // A failure, such as a timeout, may not happen again.
+  if (key && outcome.status === "done") cache.set(key, outcome);
+  return outcome;
 }
 
 async function execute(
-  step: Step,
-  { session, gateway, earlier, edit }:
-    & Loop
-    & Pick<Extract<Decision, { approval: unknown }>, "edit">,
+  step: QueryStep | CheckStep,
+  { session, gateway, earlier, edit }: Loop & Approved & { gateway: Gateway },
 ): Promise<StepOutcome> {
-  if (step.kind === "recommend") return { status: "done" };
   if (step.kind === "check") {
     return runCheck(step, { gateway, dependencies: dependenciesOf(step, earlier) });
   }

@@ -6,13 +6,14 @@ import { stepsShown } from "../claims/blocks/settings.ts";
 import { parseClaims, stepsCited } from "../claims/claim.ts";
 import type { Draft } from "../claims/draft.ts";
 import { liveFaults } from "../claims/live/live.ts";
-import { collecting, type Diagnostic, type Place } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import { suggest } from "../core/names.ts";
 import type { SessionSettings } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import type { TemplateScope } from "../project/render.ts";
 import { isUnanswered, readSessionFiles } from "../project/session_files.ts";
+import type { NamedFile } from "../project/tables.ts";
 import { overrideVariables, scalarsOf } from "../project/variables.ts";
 import { readDocument } from "../documents/formats.ts";
 import { type ApprovalRecord, readApprovals } from "./approvals.ts";
@@ -20,13 +21,15 @@ import { decide } from "./decision.ts";
 import type { SessionDeclaration } from "./declaration.ts";
 import { type FrozenSession, testFrozen } from "./frozen.ts";
 import { impliedPlan, inputFaults, type Plan, readPlan } from "./plan.ts";
-import { prepareStep, type Step } from "./step.ts";
+import { prepareStep, type Step, type StepContext } from "./step.ts";
 import { withFirstRuns } from "./unbound.ts";
 
 export interface Session {
   name: string;
   folder: string;
   steps: Step[];
+  /** With no plan: a step for each saved query that is cited or approved, in the order of the files. */
+  savedQueries?(): Step[];
   approvals: ReadonlyMap<string, ApprovalRecord>;
   draft?: Draft;
   scope: TemplateScope;
@@ -53,17 +56,15 @@ const DEFAULT_MAX_STEPS = 50;
 interface Loading {
   project: Project;
   declaration: SessionDeclaration | undefined;
-  /** With no plan, it has a step for every approved saved query, cited or not. */
-  everySavedQuery?: boolean;
   /** It is loaded for a replay even if it is frozen. */
-  thaw?: boolean;
+  includeFrozen?: boolean;
   problems: Diagnostic[];
 }
 
 /** The session is whole only if nothing was added to `problems`. */
 export async function loadSession(
   { name, folder }: { name: string; folder: string },
-  { project, declaration, everySavedQuery, thaw, problems }: Loading,
+  { project, declaration, includeFrozen, problems }: Loading,
 ): Promise<Session | undefined> {
   const found = await readSessionFiles(folder, { files: project.files, problems });
   if (!found || declaration?.valid === false) return;
@@ -90,7 +91,7 @@ export async function loadSession(
     expected: declaration?.expect?.reasons,
     unanswered: isUnanswered(folder),
   };
-  if (declaration?.frozen && !thaw) {
+  if (declaration?.frozen && !includeFrozen) {
     const frozen = await testFrozen(basics, project.files);
     return { ...basics, steps: [], approvals: new Map(), frozen };
   }
@@ -135,7 +136,7 @@ export async function loadSession(
   const cited = new Set(citations.map(({ step }) => step));
   const plan = found.plan
     ? readPlan(found.plan, { hasDraft: draft !== undefined, problems })
-    : impliedPlan(project.stepFiles.filter((query) => everySavedQuery || cited.has(query.name)), {
+    : impliedPlan(project.stepFiles.filter((query) => cited.has(query.name)), {
       place: { file: document?.file ?? name, line: 1 },
       problems,
     });
@@ -173,9 +174,24 @@ export async function loadSession(
     approvals: await withFirstRuns(approvals ?? new Map(), logPath(project.folders.out, name)),
     draft,
   };
-  const isWanted = (step: Step) =>
-    step.kind !== "query" || cited.has(step.step) || "approval" in decide(step, session);
-  return found.plan ? session : { ...session, steps: steps.filter(isWanted) };
+  if (found.plan) return session;
+  const savedQueries = () =>
+    project.stepFiles.flatMap((file) => {
+      if (cited.has(file.name)) return steps.filter(({ step }) => step === file.name);
+      const step = uncitedStep(file, context);
+      return step && "approval" in decide(step, session) ? [step] : [];
+    });
+  return { ...session, savedQueries };
+}
+
+/** Undefined if it cannot be a step. That is no fault of a draft that does not cite it. */
+function uncitedStep(file: NamedFile, context: StepContext): Step | undefined {
+  const plan = impliedPlan([file], { place: { file: file.file, line: 1 }, problems: [] });
+  try {
+    return plan && prepareStep(plan.steps[0]!, context);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+  }
 }
 
 /** `saved` lists the files in `models/steps/`, for a session whose plan is implied. */

@@ -23,7 +23,7 @@ interface Common {
   fingerprint: string;
 }
 
-interface QueryStep extends Common {
+export interface QueryStep extends Common {
   kind: "query";
   proposed: StepSql;
   /** It names a file in `models/steps/`. */
@@ -45,7 +45,7 @@ interface RecommendStep extends Common {
 
 export type Step = QueryStep | CheckStep | RecommendStep;
 
-interface StepContext {
+export interface StepContext {
   project: Project;
   scope: TemplateScope;
   /** The arguments that a check takes unless its step says otherwise. */

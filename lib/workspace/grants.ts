@@ -5,11 +5,11 @@ import { ProjectError } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { grantsFor } from "../engines/registry.ts";
 import type { Project, ProjectOptions } from "../project/project.ts";
-import { soundProject } from "./sound_project.ts";
+import { Workspace } from "./workspace.ts";
 
 /** Throws a `ProjectError` if the project is wrong, or its engine has no logins. */
 export async function grants(options: ProjectOptions): Promise<string> {
-  const project = await soundProject(options);
+  const project = (await Workspace.load(options)).project();
   const { tables, settings, placeOf } = project;
   const hiddenIn = await hiddenColumnsOf(project);
   const access = tables.map((table) => ({

@@ -1,0 +1,72 @@
+/**
+ * The project's own modules that its config and checks files import, here called helpers. Deno keeps
+ * a module for the life of the process, so an edit to a helper takes effect only in a new process.
+ */
+
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Failure } from "../core/diagnostic.ts";
+import type { TextFile } from "./files.ts";
+import { isWithin } from "./folders.ts";
+
+/** A relative path after `from` or `import`. A match in a comment only makes us more careful. */
+const IMPORT = /\b(?:from|import)\s*\(?\s*["'`](\.\.?\/[^"'`\n?]+)["'`]/g;
+const TYPE_IMPORT = /^\s*(?:import|export) type\s[\w\s{},*$]+from\s*["'].*?["']/gm;
+const FILE_ACCESS = /\bDeno\.(?:read|open|l?stat)|["'](?:node:)?fs(?:\/promises)?["']/;
+const OWN_LIB = fileURLToPath(new URL("..", import.meta.url));
+
+/** By path, each helper's text when this process first imported it. Undefined if it was missing. */
+const imported = new Map<string, string | undefined>();
+
+/** By path, the text of every helper that these modules import, directly or not. */
+export function helpersOf(modules: readonly string[]): Map<string, string | undefined> {
+  const helpers = new Map<string, string | undefined>();
+  const visit = (path: string, text = "") => {
+    for (const [, target] of text.replaceAll(TYPE_IMPORT, "").matchAll(IMPORT)) {
+      const helper = resolve(dirname(path), target!);
+      if (helpers.has(helper) || isWithin(helper, OWN_LIB)) continue;
+      helpers.set(helper, textOf(helper));
+      visit(helper, helpers.get(helper));
+    }
+  };
+  for (const path of modules) visit(path, textOf(path));
+  return helpers;
+}
+
+/** Call it before importing a module. Throws a `Failure` if the import would run an old helper. */
+export function requireCurrentHelpers({ path, file }: TextFile): void {
+  const helpers = helpersOf([path]);
+  for (const [helper, text] of helpers) {
+    if (!imported.has(helper) || imported.get(helper) === text) continue;
+    throw new Failure({
+      code: "changed-helper",
+      message: `Cannot load ${file}: ${helper} has changed since this process imported it`,
+      place: { file, line: 1 },
+      hint: "Run again in a new process. Deno cannot import a module a second time.",
+    });
+  }
+  for (const [helper, text] of helpers) imported.set(helper, text);
+}
+
+/** Whether a helper that this process has imported has been edited, added or removed since. */
+export function hasHelperChanged(): boolean {
+  return imported.entries().some(([path, text]) => textOf(path) !== text);
+}
+
+/** Whether an imported helper may hold on to what it read from some other file. */
+export function mayHelperReadFiles(): boolean {
+  return imported.values().some((text) => mayReadFiles(text ?? ""));
+}
+
+export function mayReadFiles(code: string): boolean {
+  return FILE_ACCESS.test(code);
+}
+
+function textOf(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,96 @@
+/** The one answer to "has this changed?", for a kept workspace and for the last saved run. */
+
+import { join } from "node:path";
+import { hashJson, sha256 } from "../core/hash.ts";
+import type { RunResult } from "../core/result.ts";
+import { CONFIG_FILE } from "../project/config.ts";
+import { filesUnder } from "../project/files.ts";
+import { type Folders, isWithin } from "../project/folders.ts";
+import { helpersOf } from "../project/imported_code.ts";
+import { changedSince, inputFiles, settingsFiles, stampOf } from "../project/inputs.ts";
+import type { Session } from "../session/session.ts";
+
+/** Each hash differs once one of its files has been written, replaced, added or removed. */
+export interface InputHashes {
+  /** The files beside the config, and the helpers that the config imports. */
+  settings: string;
+  /** Models, macros, checks files and their helpers. */
+  code: string;
+  /** The data folder, and the sources outside it. */
+  data: string;
+}
+
+/** What a run was made from. `sessions` has a `sessionHash` by name. */
+export interface RunInputs extends InputHashes {
+  sessions: Record<string, string>;
+}
+
+/** A project's files, other than its sessions, as they were when this was made. */
+export class ProjectInputs {
+  readonly #folders: Folders;
+  readonly #began = new Date();
+  readonly #configHelpers: string[];
+  readonly #checksHelpers: string[];
+  #sources: string[] = [];
+  #hashes: InputHashes;
+
+  /** Make it before the project is read, so that no change can slip in between. */
+  constructor(folders: Folders) {
+    this.#folders = folders;
+    this.#configHelpers = [...helpersOf([join(folders.project, CONFIG_FILE)]).keys()];
+    this.#checksHelpers = [...helpersOf(filesUnder(join(folders.project, "checks"))).keys()];
+    this.#hashes = this.#hashNow();
+  }
+
+  get hashes(): InputHashes {
+    return this.#hashes;
+  }
+
+  /** Only a loaded project knows where its sources are. Call this once, straight after loading. */
+  addSources(paths: string[]): void {
+    this.#sources = paths.filter((path) => !isWithin(path, this.#folders.data));
+    // One that was written during the load gets a stamp that nothing matches.
+    const stamp = changedSince(this.#sources, this.#began) ? "?" : stampOf(this.#sources);
+    this.#hashes = { ...this.#hashes, data: this.#hashes.data + (stamp && sha256(stamp)) };
+  }
+
+  hasChanged(): boolean {
+    return hashJson(this.#hashNow()) !== hashJson(this.#hashes);
+  }
+
+  #hashNow(): InputHashes {
+    const settings = settingsFiles(this.#folders);
+    const { data = [], code = [] } = Object.groupBy(
+      inputFiles(this.#folders).filter((path) => !settings.includes(path)),
+      (path) => isWithin(path, this.#folders.data) ? "data" : "code",
+    );
+    const outside = stampOf(this.#sources);
+    return {
+      settings: sha256(stampOf([...settings, ...this.#configHelpers])),
+      code: sha256(stampOf([...code, ...this.#checksHelpers])),
+      data: sha256(stampOf(data)) + (outside && sha256(outside)),
+    };
+  }
+}
+
+/** These are no part of a result, because they differ from one checkout to the next. */
+const RUN_INPUTS = new WeakMap<RunResult, RunInputs>();
+
+export function noteInputs(
+  result: RunResult,
+  { project, sessions }: { project: InputHashes; sessions: readonly Session[] },
+): void {
+  const hashes = sessions.map((session) => [session.name, sessionHash(session)]);
+  RUN_INPUTS.set(result, { ...project, sessions: Object.fromEntries(hashes) });
+}
+
+/** Undefined unless `Workspace.run` gave the result. */
+export function inputsOf(result: RunResult): RunInputs | undefined {
+  return RUN_INPUTS.get(result);
+}
+
+/** Differs once the plan, draft, claims or approvals do, or the release of a frozen session. */
+export function sessionHash({ written, steps, unanswered, frozen }: Session): string {
+  const fingerprints = steps.map(({ fingerprint }) => fingerprint);
+  return hashJson([written, fingerprints, unanswered, frozen?.label, frozen?.differences]);
+}

@@ -1,0 +1,339 @@
+/**
+ * A project, loaded once. Every command gets its runs, sessions and gateway from a `Workspace`.
+ *
+ * The config, the models and the checks files are read once. Sessions are read anew on each call, so
+ * an edit to a draft or an approval never needs a new workspace. A process that keeps one asks
+ * `changes()` before each use. `execute.ts` does the running, and `changes.ts` watches the files.
+ */
+
+import { newsLogger, stepLogger } from "../audit/step_logger.ts";
+import { planChecks } from "../checks/plan.ts";
+import { discardFailures } from "../checks/stored_failures.ts";
+import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";
+import { hashJson } from "../core/hash.ts";
+import { isFailure, outcomesOf } from "../core/outcome.ts";
+import type { Progress } from "../core/progress.ts";
+import type { RunResult, SessionResult } from "../core/result.ts";
+import { loadDeclarations } from "../project/declarations.ts";
+import { ProjectFiles, type TextFile } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import { hasHelperChanged, mayHelperReadFiles } from "../project/imported_code.ts";
+import { sourcePaths } from "../project/inputs.ts";
+import { isIncrementalModel } from "../project/model.ts";
+import {
+  emptyProject,
+  loadProject,
+  type Project,
+  type ProjectOptions,
+  unusedOverrides,
+} from "../project/project.ts";
+import { type RenderSql, renderSql } from "../project/render.ts";
+import { scopeOf } from "../project/run_scope.ts";
+import { selectFrom, type SelectionOptions } from "../project/selection.ts";
+import { loadSessions } from "../session/load.ts";
+import { trackMoves } from "../session/moved.ts";
+import { NotCached, type StepCache } from "../session/run_steps.ts";
+import type { Session } from "../session/session.ts";
+import { type InputHashes, noteInputs, ProjectInputs } from "./changes.ts";
+import {
+  executeFromCache,
+  type ExecuteOptions,
+  executePlan,
+  type GatewayUse,
+  readsLiveData,
+  type RunPlan,
+  withGatewayOf,
+} from "./execute.ts";
+
+export interface WorkspaceOptions extends ProjectOptions {
+  /** One that the caller keeps, and has found to be up to date. It saves loading the project again. */
+  workspace?: Workspace;
+}
+
+/** The plan for a run of one session. */
+export interface SessionPlan extends RunPlan {
+  session: Session;
+  /** The sessions that it quotes, directly or not, in the order in which they run. */
+  quoted: Session[];
+}
+
+export interface Replay extends Pick<SessionPlan, "project" | "session" | "quoted"> {
+  result: SessionResult;
+  /** The results of `quoted`, in the same order. */
+  quotedResults: SessionResult[];
+  /** Its only session is `result`. */
+  run: RunResult;
+}
+
+/** A session, or what is wrong with it. */
+export interface LoadedSession {
+  /** As it was asked for. */
+  name: string;
+  /** Absent if there are `problems`. */
+  session?: Session;
+  quoted: Session[];
+  problems: Diagnostic[];
+}
+
+/** Unsaved text by path, which is read in place of those files. */
+export type Edits = ReadonlyMap<string, string>;
+
+const MOST_CACHED_STEPS = 200;
+
+/** The caller's own workspace if it was loaded with these options, or else a new one. */
+export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  return options.workspace?.hasOptions(options) ? options.workspace : await Workspace.load(options);
+}
+
+/** Each method throws a `ProjectError` that lists every problem in the parts that it needs. */
+export class Workspace {
+  readonly #options: ProjectOptions;
+  readonly #project: Project;
+  readonly #problems: readonly Diagnostic[];
+  readonly #inputs: ProjectInputs;
+  #checksFiles?: Promise<ChecksFiles>;
+  /** What `view` has run so far. */
+  #viewed?: Pick<RunResult, "tables" | "checks"> & { cache: StepCache };
+
+  /** Throws only if there is no folder or no readable config. Other problems wait for the methods. */
+  static async load(options: ProjectOptions): Promise<Workspace> {
+    const inputs = new ProjectInputs(resolveFolders(options));
+    const problems: Diagnostic[] = [];
+    const project = await loadProject(options, problems);
+    inputs.addSources(sourcePaths(project.tables));
+    return new Workspace(project, { options, problems, inputs });
+  }
+
+  private constructor(
+    project: Project,
+    loaded: { options: ProjectOptions; problems: Diagnostic[]; inputs: ProjectInputs },
+  ) {
+    this.#project = project;
+    this.#options = loaded.options;
+    this.#problems = loaded.problems;
+    this.#inputs = loaded.inputs;
+  }
+
+  /** The state of the project's files when it was loaded. */
+  get inputs(): InputHashes {
+    return this.#inputs.hashes;
+  }
+
+  /**
+   * Whether it is out of date. After `inputs`, load another. After `code`, only a new process can,
+   * because Deno keeps the modules that it has imported.
+   */
+  changes(): "code" | "inputs" | undefined {
+    if (hasHelperChanged()) return "code";
+    if (this.#inputs.hasChanged()) return mayHelperReadFiles() ? "code" : "inputs";
+  }
+
+  hasOptions(options: ProjectOptions): boolean {
+    const keyOf = ({ vars = {}, strict = false, ...rest }: ProjectOptions) =>
+      hashJson([resolveFolders(rest), vars, strict]);
+    return keyOf(options) === keyOf(this.#options) && options.amend === this.#options.amend;
+  }
+
+  /** The config and the tables. The checks files and the sessions may still be wrong. */
+  project(): Project {
+    requireNone(this.#problems);
+    return this.#project;
+  }
+
+  /** `project`, for a caller to which having no tables is a problem too. */
+  projectWithTables(): Project {
+    const isEmpty = this.#project.scope.tables.size === 0;
+    requireNone([...this.#problems, ...isEmpty ? [emptyProject(this.#project)] : []]);
+    return this.#project;
+  }
+
+  /** Brings the snapshot up to date, and holds it while `use` reads it through the gateway. */
+  async withGateway<T>(use: GatewayUse<T>, { signal, onEvent }: Progress = {}): Promise<T> {
+    return await withGatewayOf({ project: this.projectWithTables(), signal, onEvent }, use);
+  }
+
+  /** Loads what `check` would run. A frozen session has no steps or draft in it. */
+  plan(selection: SelectionOptions = {}): Promise<RunPlan> {
+    return this.#plan(selection, {});
+  }
+
+  /** Loads one session with its steps and draft, even if it is frozen. */
+  async session(nameOrFolder: string, { edits }: { edits?: Edits } = {}): Promise<SessionPlan> {
+    return sessionPlan(await this.#plan({ session: nameOrFolder }, { includeFrozen: true, edits }));
+  }
+
+  /** Loads sessions one by one, as `check` would, so that a broken one hides no other. */
+  async sessions(
+    folders: Iterable<[name: string, folder: string]>,
+    { edits }: { edits?: Edits } = {},
+  ): Promise<LoadedSession[]> {
+    const project = forSessions(this.project(), edits);
+    const { declared, unreadable } = await this.#loadChecksFiles();
+    requireNone(unreadable);
+    const loaded: LoadedSession[] = [];
+    for (const [name, folder] of folders) {
+      const problems: Diagnostic[] = [];
+      const { sessions } = await loadSessions(project, { declared, wanted: [folder], problems });
+      // A session comes after those that it quotes.
+      const session = problems.length === 0 ? sessions.pop() : undefined;
+      loaded.push({ name, session, quoted: sessions, problems });
+    }
+    return loaded;
+  }
+
+  /** Runs a plan as the project's latest run: the next one reports what has moved since. */
+  async run(plan: RunPlan, options: ExecuteOptions & SelectionOptions = {}): Promise<RunResult> {
+    for (const name of plan.selection.unanswered) {
+      const message = `The session "${name}" was not run: its question is declined or unfinished`;
+      options.onEvent?.({ type: "warning", message });
+    }
+    await discardFailures(plan.project.folders.out);
+    const found = await this.execute(plan, options);
+    const moved = await trackMoves(found, plan.project);
+    const scope = scopeOf({ ...this.#options, ...options });
+    const result = { ...found, ...scope && { scope }, ...moved && { moved } };
+    noteInputs(result, { project: this.inputs, sessions: plan.sessions.sessions });
+    return result;
+  }
+
+  /** Runs a plan and logs its steps. Unlike `run`, it leaves nothing for the next run to compare. */
+  execute(plan: RunPlan, options: ExecuteOptions = {}): Promise<RunResult> {
+    return executePlan(plan, { ...options, logStep: stepLogger(plan.project.folders, options) });
+  }
+
+  /** Runs one session, with the tables and their tests, and logs its steps. */
+  async replay(plan: SessionPlan, options: ExecuteOptions = {}): Promise<Replay> {
+    return replayOf(plan, await this.execute(withQuoted(plan), options));
+  }
+
+  /**
+   * `replay`, for someone who only looks at the result. If this workspace has run all the steps
+   * already, it judges the draft against those results and opens no database. Otherwise it runs
+   * them, and logs the run only if a step differs from its last entry.
+   */
+  async view(plan: SessionPlan, { signal, onEvent }: Progress = {}): Promise<Replay> {
+    if (this.#viewed) {
+      try {
+        return replayOf(plan, await executeFromCache(withQuoted(plan), this.#viewed));
+      } catch (error) {
+        if (!(error instanceof NotCached)) throw error;
+      }
+    }
+    const { project } = plan;
+    const cache: StepCache = new Map();
+    const logStep = newsLogger(project.folders, { signal, onEvent });
+    const run = await executePlan(withQuoted(plan), { signal, onEvent, logStep, cache });
+    if (isRepeatable(run, project)) {
+      const steps = [...this.#viewed?.cache ?? [], ...cache].slice(-MOST_CACHED_STEPS - cache.size);
+      this.#viewed = { tables: run.tables, checks: run.checks, cache: new Map(steps) };
+    }
+    return replayOf(plan, run);
+  }
+
+  async #plan(
+    chosen: SelectionOptions,
+    { includeFrozen, edits }: { includeFrozen?: boolean; edits?: Edits },
+  ): Promise<RunPlan> {
+    const { declared, checks, unreadable, invalid } = await this.#loadChecksFiles();
+    const problems = [...this.#problems, ...unreadable, ...invalid];
+    const project = forSessions(this.#project, edits);
+    const selection = selectFrom(project, { ...chosen, checks, problems });
+    const wanted = selection.sessions;
+    const sessions = await loadSessions(project, { declared, wanted, includeFrozen, problems });
+
+    const isEmpty = project.scope.tables.size === 0 && sessions.names.length === 0;
+    if (isEmpty && problems.length === 0) problems.push(emptyProject(project));
+    if (problems.length === 0) problems.push(...unusedOverrides(project));
+    requireNone(problems);
+    return { project, checks, sessions, selection };
+  }
+
+  /** Only on demand, as a query needs none of them. */
+  #loadChecksFiles(): Promise<ChecksFiles> {
+    return this.#checksFiles ??= loadChecksFiles(this.#project);
+  }
+}
+
+/** For a plan that was chosen by the option `session`, which comes after those that it quotes. */
+export function sessionPlan(plan: RunPlan): SessionPlan {
+  const { sessions } = plan.sessions;
+  return { ...plan, session: sessions.at(-1)!, quoted: sessions.slice(0, -1) };
+}
+
+/** A run that reports on the quoted sessions too. */
+function withQuoted(plan: SessionPlan): RunPlan {
+  const sessions = [...plan.quoted, plan.session];
+  return { ...plan, sessions: { sessions, names: sessions.map(({ name }) => name) } };
+}
+
+function replayOf({ project, session, quoted }: SessionPlan, all: RunResult): Replay {
+  const result = all.sessions.at(-1)!;
+  const own = { ...all, sessions: [result] };
+  const run = { ...own, ok: !outcomesOf(own).some(isFailure) };
+  return { project, session, quoted, result, quotedResults: all.sessions.slice(0, -1), run };
+}
+
+/** Whether a run gives the same result for as long as the project's files stay as they are. */
+function isRepeatable(run: RunResult, project: Project): boolean {
+  // Another process can add to an incremental table, and an error may be a passing one.
+  return !readsLiveData(run, project) && !project.tables.some(isIncrementalModel) &&
+    ![...run.tables, ...run.checks].some(({ status }) => status === "error");
+}
+
+type ChecksFiles = Awaited<ReturnType<typeof loadChecksFiles>>;
+
+async function loadChecksFiles(project: Project) {
+  const unreadable: Diagnostic[] = [];
+  const declarations = await loadDeclarations(project, unreadable);
+  const render: RenderSql = (text, place, test = place) => {
+    const onVariable = (name: string) => project.scope.onVariable?.(name, test);
+    return renderSql(text, { ...project.scope, place, onVariable }).sql;
+  };
+  const tables = [...project.scope.tables.values()];
+  const team = { tests: project.settings.tests, placeOf: project.placeOf };
+  const invalid: Diagnostic[] = [];
+  const checks = planChecks(declarations.tables, {
+    tables,
+    render,
+    team,
+    project,
+    problems: invalid,
+  });
+  return { declared: declarations.sessions, checks, unreadable, invalid };
+}
+
+/**
+ * A project notes the files that were read and the variables that were used. This copy takes the
+ * notes for one loading of sessions, so that an earlier version of a session leaves no trace.
+ */
+function forSessions(project: Project, edits: Edits = new Map()): Project {
+  const uses: Project["variableUses"] = [];
+  const onVariable = (name: string, place?: Place) => void uses.push({ name, place });
+  return {
+    ...project,
+    files: new EditedFiles(project.files, edits),
+    scope: { ...project.scope, onVariable },
+    get variableUses() {
+      return [...project.variableUses, ...uses];
+    },
+  };
+}
+
+class EditedFiles extends ProjectFiles {
+  constructor(readonly base: ProjectFiles, readonly edits: Edits) {
+    super(base.root);
+  }
+
+  override read(path: string): TextFile | undefined {
+    const text = this.edits.get(path)?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+    return text === undefined ? super.read(path) : { path, file: this.name(path), text };
+  }
+
+  override mentions(name: string): boolean {
+    return super.mentions(name) || this.base.mentions(name);
+  }
+}
+
+function requireNone(problems: readonly Diagnostic[]): void {
+  if (problems.length > 0) throw new ProjectError(problems);
+}
