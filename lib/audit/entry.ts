@@ -1,8 +1,8 @@
 /** One line of an audit log: how it is sealed, written and read back. */
 
 import { z } from "zod";
-import { hashJson } from "../core/hash.ts";
-import type { StepRecord } from "./step_record.ts";
+import { hashJson, sha256 } from "../core/hash.ts";
+import type { Approval, StepResult } from "../core/result.ts";
 
 export const LOG_VERSION = 1;
 
@@ -62,4 +62,132 @@ export function parseLine(line: string): LogEntry | "blank" | "torn" | "unreadab
     const cutShort = !line.endsWith("\n") || text.endsWith(TORN_MARK);
     return cutShort && text.startsWith("{") ? "torn" : "unreadable";
   }
+}
+
+/** What the audit log says of a step. It holds hashes of results and data, and never their values. */
+
+/** Fields are listed one by one, so that nothing added to a result reaches the log unasked. */
+export interface StepRecord extends
+  Pick<
+    StepResult,
+    | "step"
+    | "kind"
+    | "agent"
+    | "purpose"
+    | "status"
+    | "detail"
+    | "fingerprint"
+    | "rendered_fingerprint"
+    | "proposed_sql"
+    | "sql"
+    | "sql_sha256"
+    | "params"
+    | "data"
+    | "result_sha256"
+    | "check"
+    | "passed"
+  > {
+  /** Null where no decision applied. */
+  approval: Approval | null;
+  proposed_sha256: string | null;
+  /** The SQL that a check step ran. */
+  queries: { sql: string; sql_sha256: string }[];
+  row_count: number | null;
+}
+
+export function recordOf(result: StepResult): StepRecord {
+  const { step, kind, check, agent, purpose, status, detail, passed, fingerprint } = result;
+  const { proposed_sql, sql, sql_sha256, params, queries = [], result_sha256, data } = result;
+  return {
+    step,
+    kind,
+    check,
+    agent,
+    purpose,
+    approval: result.approval ?? null,
+    status,
+    detail,
+    passed,
+    fingerprint,
+    rendered_fingerprint: result.rendered_fingerprint,
+    proposed_sql,
+    proposed_sha256: proposed_sql === null ? null : sha256(proposed_sql),
+    sql,
+    sql_sha256,
+    params,
+    queries: queries.map((sql) => ({ sql, sql_sha256: sha256(sql) })),
+    row_count: result.rows?.length ?? null,
+    result_sha256,
+    data,
+  };
+}
+
+/** Whether a log's entry says of a step all that `recordOf` would now. */
+export function isRecordOf(entry: StepRecord, result: StepResult): boolean {
+  return hashJson({ ...entry, ...recordOf(result) }) === hashJson(entry);
+}
+
+/** Row order is left out: SQL promises none, and a hidden column may have decided it. */
+export function hashResult({ columns, rows }: Pick<StepResult, "columns" | "rows">): string | null {
+  return rows && hashJson({
+    columns: columns.map(({ name }) => name),
+    rows: rows.map((row) => hashJson(row)).sort(),
+  });
+}
+
+/** Names what was done to a chain of entries. */
+
+export interface LogFault {
+  kind: "unreadable" | "edited" | "removed" | "reordered" | "repeated";
+  message: string;
+  /** The entry at fault or, for one that cannot be read, its line. */
+  seq?: number;
+  line?: number;
+}
+
+/**
+ * Empty for an unbroken chain from entry 1 or, with `excerpt`, from wherever it starts. Entries cut
+ * from the end leave no trace here: only a hash kept elsewhere shows that.
+ */
+export function chainFaults(
+  entries: readonly Link[],
+  { excerpt = false }: { excerpt?: boolean } = {},
+): LogFault[] {
+  const faults: LogFault[] = [];
+  const report = (kind: LogFault["kind"], seq: number, message: string) =>
+    faults.push({ kind, seq, message });
+
+  const bySeq = new Map<number, Link>();
+  const edited = new Set<number>();
+  let before = 0;
+  for (const entry of entries) {
+    const { seq } = entry;
+    if (!isIntact(entry)) {
+      edited.add(seq);
+      report("edited", seq, `entry ${seq} was edited: it does not match its hash`);
+    } else if (bySeq.has(seq)) {
+      report("repeated", seq, `entry ${seq} is repeated`);
+    } else if (seq < before) {
+      report("reordered", seq, `entry ${seq} was reordered: it comes after entry ${before}`);
+    }
+    if (!bySeq.has(seq)) bySeq.set(seq, entry);
+    if (!edited.has(seq)) before = seq;
+  }
+
+  const ordered = [...bySeq.values()].sort((a, b) => a.seq - b.seq);
+  for (const [i, { seq, previous }] of ordered.entries()) {
+    const earlier = ordered[i - 1];
+    if (!earlier && excerpt) continue;
+    const due = (earlier?.seq ?? 0) + 1;
+    if (seq > due) {
+      const gone = seq - due === 1 ? `entry ${due} was` : `entries ${due} to ${seq - 1} were`;
+      report("removed", due, `${gone} removed`);
+    } else if (previous !== (earlier?.hash ?? null) && !edited.has(seq) && !edited.has(seq - 1)) {
+      const message = earlier
+        ? `entry ${earlier.seq} was edited or replaced: entry ${seq} holds another hash for it`
+        : "entry 1 was edited: it names an entry before it";
+      report("edited", earlier?.seq ?? seq, message);
+    }
+  }
+  return faults;
 }

@@ -4,19 +4,24 @@ import { dirname, join } from "node:path";
 import { ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { syncFolder, writeToDisk } from "../core/save.ts";
-import type { LogFault } from "./chain.ts";
 import {
   isIntact,
+  isRecordOf,
   type Link,
   LOG_VERSION,
   type LogEntry,
+  type LogFault,
   parseLine,
+  recordOf,
   seal,
   TORN_MARK,
 } from "./entry.ts";
-import { linesFromEnd } from "./tail.ts";
+import { Buffer } from "node:buffer";
+import type { Progress } from "../core/progress.ts";
+import type { StepResult } from "../core/result.ts";
+import { displayPath, type Folders } from "../project/folders.ts";
 
-export { chainFaults, type LogFault } from "./chain.ts";
+export { chainFaults, type LogFault } from "./entry.ts";
 export type { LogEntry } from "./entry.ts";
 
 export function logPath(out: string, session: string): string {
@@ -88,4 +93,61 @@ async function inspectEnd(
     return { last: parsed, closing, damage };
   }
   return { closing, damage };
+}
+
+/** Reads a file from its end, so that the cost does not depend on its length. */
+
+const BLOCK = 1 << 14;
+const LINE_FEED = 0x0a;
+
+/** The lines, last first, each with its line break if it has one. */
+export async function* linesFromEnd(file: Deno.FsFile): AsyncGenerator<string> {
+  let pending = Buffer.alloc(0);
+  for (let position = (await file.stat()).size; position > 0;) {
+    // Doubling keeps one very long line from being copied over and over.
+    const block = Buffer.alloc(Math.min(position, Math.max(BLOCK, pending.length)));
+    position -= block.length;
+    await file.seek(position, Deno.SeekMode.Start);
+    for (let filled = 0; filled < block.length;) {
+      filled += await file.read(block.subarray(filled)) ?? block.length;
+    }
+    pending = Buffer.concat([block, pending]);
+    for (let start; (start = pending.subarray(0, -1).lastIndexOf(LINE_FEED) + 1) > 0;) {
+      yield pending.toString("utf8", start);
+      pending = pending.subarray(0, start);
+    }
+  }
+  if (pending.length > 0) yield pending.toString("utf8");
+}
+
+/** Writes the steps of one run to their sessions' logs. */
+
+type Logger = (session: string, step: StepResult) => Promise<void>;
+
+export function stepLogger({ project, out }: Folders, { onEvent }: Progress): Logger {
+  const run = crypto.randomUUID();
+  return async (session, step) => {
+    const path = logPath(out, session);
+    const { damage } = await appendToLog(path, { run, body: { session, ...recordOf(step) } });
+    if (damage === undefined) return;
+    const message = `The audit log ${displayPath(path, project)} is damaged: ${damage}. ` +
+      "It was kept as it is, and this run is logged after it.";
+    onEvent?.({ type: "warning", message });
+  };
+}
+
+/** Logs a session's run, from its first step, only if some step differs from its last entry. */
+export function newsLogger(folders: Folders, progress: Progress): Logger {
+  const log = stepLogger(folders, progress);
+  const runs = new Map<string, { known: LogEntry[]; unlogged: StepResult[] }>();
+  return async (session, step) => {
+    const run = runs.get(session) ??
+      { known: (await readLog(logPath(folders.out, session))).entries, unlogged: [] };
+    runs.set(session, run);
+    run.unlogged.push(step);
+    const last = run.known.findLast((entry) => entry.step === step.step);
+    if (last && isRecordOf(last, step)) return;
+    run.known = [];
+    for (const earlier of run.unlogged.splice(0)) await log(session, earlier);
+  };
 }

@@ -10,6 +10,7 @@ import { saveFile } from "../core/save.ts";
 import type { ProjectFiles, TextFile } from "../project/files.ts";
 import { declaredInJson } from "../project/json_file.ts";
 import { setJson } from "./claim_list.ts";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 
 export interface Edit {
   /** Markdown. */
@@ -122,4 +123,17 @@ function endedLike(model: string, text: string): string {
   const ends = Map.groupBy(model.match(/\r\n?|\n/g) ?? [], (end) => end);
   const [commonest] = [...ends.values()].sort((a, b) => b.length - a.length);
   return text.replaceAll("\n", commonest?.[0] ?? "\n");
+}
+
+/** What a refused save would have overwritten. */
+
+/** A unified diff from what the files hold to the edit. */
+export function overwritten(saved: SavedDraft, edit: Edit): string {
+  const changed = (["text", "claims"] as const).filter((part) => saved[part] !== edit[part]);
+  return changed.map((part) => {
+    const file = saved.files[part];
+    const options = { context: 1, headerOptions: FILE_HEADERS_ONLY, maxEditLength: 2_000 };
+    return createTwoFilesPatch(file, file, saved[part], edit[part], "saved", "yours", options) ??
+      `${file} differs in too many lines to show.\n`;
+  }).join("");
 }

@@ -5,7 +5,7 @@ import { lockFolder } from "../build/lock.ts";
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { awaitPerson } from "../session/record.ts";
+import { awaitPerson } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
 import { type Edits, openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import {

@@ -2,8 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Receipt } from "../audit/receipt.ts";
-import { hashFile, RECEIPT_FILE, storedReleases } from "../audit/receipt_folder.ts";
+import { hashFile, type Receipt, RECEIPT_FILE, storedReleases } from "../project/releases.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import type { SessionResult } from "../core/result.ts";

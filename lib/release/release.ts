@@ -3,17 +3,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { logPath } from "../audit/log.ts";
-import { RECEIPT_VERSION, sealReceipt } from "../audit/receipt.ts";
 import {
   type FileContent,
   hashFile,
   LOG_FILE,
   RECEIPT_FILE,
+  RECEIPT_VERSION,
+  sealReceipt,
   vacantFolder,
   writeRelease,
-} from "../audit/receipt_folder.ts";
-import { excerptLog } from "../audit/receipt_log.ts";
-import { recordSession } from "../audit/receipt_replay.ts";
+} from "../project/releases.ts";
+import { excerptLog } from "../audit/release_checks.ts";
+import { recordSession } from "./compare_replay.ts";
 import { drawSvg } from "../charts/draw.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";

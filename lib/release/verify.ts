@@ -1,11 +1,9 @@
 /** Tests a release against its receipt, replays its session, and names what differs. */
 
 import { logPath } from "../audit/log.ts";
-import type { Receipt } from "../audit/receipt.ts";
-import { folderDifferences, writtenDifferences } from "../audit/receipt_audit.ts";
-import { neverReleased, storedReleases } from "../audit/receipt_folder.ts";
-import { logDifferences } from "../audit/receipt_log.ts";
-import { replayDifferences } from "../audit/receipt_replay.ts";
+import { neverReleased, type Receipt, storedReleases } from "../project/releases.ts";
+import { folderDifferences, logDifferences, writtenDifferences } from "../audit/release_checks.ts";
+import { replayDifferences } from "./compare_replay.ts";
 import type { ProjectToBuild } from "../build/keys.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";

@@ -1,6 +1,6 @@
 /** A draft as its signer sees it: filled in from the approved steps, with the verdict on each number. */
 
-import { newsLogger } from "../audit/step_logger.ts";
+import { newsLogger } from "../audit/log.ts";
 import type { Progress } from "../core/progress.ts";
 import type {
   BlockResult,

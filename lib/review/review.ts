@@ -1,6 +1,6 @@
 /** What a reviewer needs to see of a session's steps. No step runs that has not been approved. */
 
-import { Failure } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
@@ -22,6 +22,10 @@ import {
   type OpenSession,
   replayForReview,
 } from "./draft.ts";
+import type { Project } from "../project/project.ts";
+import { isUnplanned } from "../project/session_files.ts";
+import { loadEach } from "../workspace/each_session.ts";
+import { reviewableFolders } from "./reviewable.ts";
 
 export type ReviewOptions = WorkspaceOptions & Progress;
 
@@ -176,4 +180,23 @@ function textBefore({ step, fingerprint }: Step, { approvals, folder }: Session)
 function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked"] {
   const assumptions = claims.filter(({ kind }) => kind === "assumption");
   return { assumptions: assumptions.map(({ id, text }) => ({ id, text })), literals };
+}
+
+/** What awaits a reviewer across the project, for a caller within `withGateway`. */
+
+interface ReviewQueue {
+  /** Those with a step that needs a decision, and those that cannot be read. */
+  sessions: { name: string; steps: ReviewItem[]; problems: Diagnostic[] }[];
+}
+
+export async function reviewQueue(gateway: Gateway, project: Project): Promise<ReviewQueue> {
+  const sessions: ReviewQueue["sessions"] = [];
+  const planned = [...reviewableFolders(project.folders)].filter(([, path]) => !isUnplanned(path));
+  for (const { name, session, quoted, problems } of await loadEach(project, planned)) {
+    const review = () =>
+      session && reviewItems(mayNeedReview(session), { project, session, quoted, gateway });
+    const steps = (await collecting(problems, review) ?? []).filter(({ pending }) => pending);
+    if (steps.length > 0 || problems.length > 0) sessions.push({ name, steps, problems });
+  }
+  return { sessions };
 }

@@ -2,10 +2,15 @@
 
 import { type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
-import { nearest, repeatedName, suggest } from "../core/names.ts";
+import { nearest, repeatedName, sameName, suggest } from "../core/names.ts";
 import type { Approval } from "../core/result.ts";
 import type { TextFile } from "../project/files.ts";
 import { readRecords } from "../sources/records.ts";
+import { join } from "node:path";
+import Papa from "papaparse";
+import { lockReplaceable, saveFile } from "../core/save.ts";
+import { findLayout } from "../sources/csv/layout.ts";
+import { readLog } from "../audit/log.ts";
 
 const REQUIRED = ["step", "decision", "edited_sql", "reviewer", "note"] as const;
 export const APPROVAL_COLUMNS = [...REQUIRED, "decided_at", "fingerprint"] as const;
@@ -124,4 +129,93 @@ function requireColumns(names: string[], place: Place): void {
   if (missing) {
     throw refuse(`has no column "${missing}"`, `Start the file with ${REQUIRED.join(",")}`);
   }
+}
+
+/** Adds a record to `approvals.csv`. Writers take turns, and a killed one changes nothing. */
+
+// @ts-types="@types/papaparse"
+
+export type NewRecord = Omit<
+  ApprovalRecord,
+  "place" | "decided_at" | "lastFingerprint" | "firstFingerprint"
+>;
+
+/**
+ * `supersedes` is the step's last record as the writer saw it, or null for none. If another has
+ * been added since, this throws a `Failure` rather than overrule a decision unseen.
+ */
+export async function appendApproval(
+  folder: string,
+  { supersedes, ...record }: NewRecord & { supersedes?: ApprovalRecord | null },
+): Promise<void> {
+  const path = join(folder, "approvals.csv");
+  using _lock = await lockReplaceable(path);
+  const text = await Deno.readTextFile(path);
+  const last = recordsIn(text.replaceAll("\r\n", "\n"), path)
+    .findLast(({ step }) => sameName(step, record.step));
+  const isSeen = APPROVAL_COLUMNS.every((column) => last?.[column] === supersedes?.[column]);
+  if (last && supersedes !== undefined && !isSeen) throw overtaken(last);
+
+  const [header = [], ...rows] = readRecords(text, { file: path }).map(({ fields }) => fields);
+  const needed = [...APPROVAL_COLUMNS, ...RARE_COLUMNS.filter((column) => record[column])];
+  const added = needed.filter((column) => !header.map(columnName).includes(column));
+  const columns = [...header, ...added];
+  const values: Record<string, string> = {
+    ...record,
+    decided_at: new Date().toISOString().replace(/\.\d+/, ""),
+  };
+
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const { dialect } = findLayout(text.replace(/^\uFEFF/, ""), {
+    file: path,
+    more: false,
+    hint: "",
+  });
+  const style = { newline, delimiter: dialect.delimiter };
+  // Earlier records stay byte for byte, unless the file first needs the optional columns.
+  const earlier = added.length === 0
+    ? text.replace(/\r?\n$/, "")
+    : Papa.unparse([columns, ...rows.map((row) => columns.map((_, i) => row[i] ?? ""))], style);
+  const line = Papa.unparse([columns.map((column) => values[columnName(column)] ?? "")], {
+    ...style,
+    escapeFormulae: FORMULA,
+  });
+  await saveFile(path, earlier + newline + line + newline);
+}
+
+/** The only record that a tool writes by itself. It halts the step under any policy, and says why. */
+export function awaitPerson(folder: string, about: { step: string; note: string }): Promise<void> {
+  const unsigned = { edited_sql: "", reviewer: "", fingerprint: "" };
+  return appendApproval(folder, { ...about, ...unsigned, decision: PENDING });
+}
+
+function overtaken({ step, decision, reviewer }: ApprovalRecord): Failure {
+  return new Failure({
+    code: "decided-meanwhile",
+    message: `Nothing was recorded: ${
+      reviewer || "someone"
+    } has meanwhile written "${decision}" for ${step}`,
+    hint: `To overrule that, review it again with --step ${step}.`,
+  });
+}
+
+/** A record with no fingerprint names no version of its step. The audit log shows which it was. */
+
+type Records = ReadonlyMap<string, ApprovalRecord>;
+
+/** Gives a `firstFingerprint` to each such record that has run. The log is read only if there is one. */
+export async function withFirstRuns(records: Records, log: string): Promise<Records> {
+  if (records.values().every(({ fingerprint }) => fingerprint !== "")) return records;
+  const byStep = Map.groupBy((await readLog(log)).entries, ({ step }) => step);
+  return new Map(Array.from(records, ([step, record]) => {
+    const first = record.fingerprint === "" &&
+      byStep.get(step)?.find(({ approval }) => approval && isFrom(record, approval));
+    return [step, first ? { ...record, firstFingerprint: first.fingerprint } : record];
+  }));
+}
+
+function isFrom(record: ApprovalRecord, logged: Approval): boolean {
+  return logged.by === "reviewer" && !logged.bound && logged.decision === record.decision &&
+    logged.reviewer === record.reviewer && logged.note === record.note &&
+    (logged.decided_at ?? "") === record.decided_at;
 }

@@ -1,8 +1,7 @@
 /** A frozen session is not replayed. Its latest release is tested against its receipt. */
 
-import type { Receipt } from "../audit/receipt.ts";
-import { folderDifferences, writtenDifferences } from "../audit/receipt_audit.ts";
-import { neverReleased, storedReleases } from "../audit/receipt_folder.ts";
+import { neverReleased, type Receipt, storedReleases } from "../project/releases.ts";
+import { folderDifferences, writtenDifferences } from "../audit/release_checks.ts";
 import type { ClaimResult, Frozen } from "../core/result.ts";
 import type { ProjectFiles } from "../project/files.ts";
 

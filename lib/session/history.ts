@@ -3,8 +3,7 @@
  * output folder can tell that it was deleted, so the evidence is the receipts, which are in git.
  */
 
-import type { Receipt } from "../audit/receipt.ts";
-import { storedReleases } from "../audit/receipt_folder.ts";
+import { type Receipt, storedReleases } from "../project/releases.ts";
 import type { Build } from "../build/build.ts";
 import { howToRefresh } from "../build/history.ts";
 import { goesOnFrom, markOf } from "../build/loads.ts";

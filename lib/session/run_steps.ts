@@ -1,21 +1,27 @@
 /** The step loop. Steps run in plan order, and the first rule that applies gives each its status. */
 
-import { hashResult } from "../audit/step_record.ts";
+import { hashResult } from "../audit/entry.ts";
 import { Failure } from "../core/diagnostic.ts";
-import { hashJson } from "../core/hash.ts";
+import { hashJson, sha256 } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
 import type { StepResult, StepStatus } from "../core/result.ts";
-import type { Gateway } from "../gateway/gateway.ts";
+import type { Answer, Gateway } from "../gateway/gateway.ts";
 import { isUnbound } from "./approvals.ts";
 import { decide, type Decision } from "./decision.ts";
 import type { Figure } from "./figures.ts";
-import { KeptRows } from "./kept_rows.ts";
 import { fingerprintOf, withFigures } from "./proposal.ts";
-import { runCheck } from "./run_check.ts";
-import { runQuery, type StepOutcome } from "./run_query.ts";
 import type { Session } from "./session.ts";
 import type { CheckStep, QueryStep, Step } from "./step.ts";
-import { renderStepSql } from "./step_sql.ts";
+import { renderStepSql, type StepSql } from "./step_sql.ts";
+import { placeInTemplate } from "../build/model_error.ts";
+import { repeatedName } from "../core/names.ts";
+import { toRows } from "../core/value.ts";
+import { fillParams } from "../sql/params.ts";
+import { isRecord } from "../core/declared.ts";
+import { subquery } from "../sql/statements.ts";
+import type { Input } from "./checks/step_check.ts";
+import { Buffer } from "node:buffer";
+import { excess, LIMITS } from "../core/limits.ts";
 
 /** The outcomes of steps that ran, by all that they depend on except the data. */
 export type StepCache = Map<string, StepOutcome>;
@@ -171,4 +177,105 @@ function unrun(planned: Step): StepResult {
     rows: null,
     result_sha256: null,
   };
+}
+
+/** Runs an approved query step through the gateway. */
+
+export type StepOutcome = Pick<StepResult, "status"> & Partial<StepResult>;
+
+export async function runQuery(
+  { text, template, params, place }: StepSql,
+  { gateway, fetched }: { gateway: Gateway; fetched: boolean },
+): Promise<StepOutcome> {
+  const sql = fillParams(template, { params, place, literal: gateway.dialect.literal });
+  const answer = await (fetched ? gateway.read(sql) : gateway.describe(sql));
+  const handed = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
+  if (answer.status !== "ok") {
+    const found = answer.status === "error" ? await gateway.misleading(sql) : undefined;
+    // In a file of its own, the fault has a line and a column.
+    if (found && answer.reason.startsWith(found.message) && place.file.endsWith(".sql")) {
+      const { message: detail, hint, offset } = found;
+      const at = placeInTemplate(offset, { file: place.file, sql, template: text });
+      return { ...handed, status: "failed", detail, hint, place: at };
+    }
+    const status = answer.status === "blocked" ? "blocked" : "failed";
+    return { ...handed, status, detail: answer.reason, hint: answer.hint };
+  }
+  const repeated = repeatedName(answer.columns.map(({ name }) => name));
+  if (repeated !== undefined) {
+    const detail = `two columns are named "${repeated}"`;
+    return { ...handed, status: "failed", detail, hint: "Give one of them another name with AS." };
+  }
+  return {
+    ...handed,
+    status: "done",
+    columns: answer.columns,
+    rows: fetched ? toRows(answer) : null,
+  };
+}
+
+/** Runs an approved check step over the steps that it depends on. */
+
+type Dependency = Pick<StepResult, "step" | "columns" | "rows" | "sql">;
+
+export async function runCheck(
+  { check, args }: Pick<CheckStep, "check" | "args">,
+  { gateway, dependencies }: { gateway: Gateway; dependencies: Dependency[] },
+): Promise<StepOutcome> {
+  const queries: string[] = [];
+  const answers: Answer[] = [];
+  const toInput = ({ step, columns, rows, sql }: Dependency): Input => ({
+    step,
+    columns,
+    rows,
+    async query(write) {
+      const query = write(`${subquery(sql ?? "")} as step`, gateway.dialect);
+      const answer = await gateway.read(query);
+      queries.push(query);
+      answers.push(answer);
+      if (answer.status === "ok") return answer;
+      // The answer's reason gives a place in this query, which the user has not seen.
+      const found = answer.status === "error" ? await gateway.typeFault(query) : undefined;
+      const { message, hint } = found ?? { message: answer.reason, hint: answer.hint };
+      throw new Failure({ code: "check-query-failed", message, hint });
+    },
+  });
+  const ran = () => ({
+    queries,
+    reads: [...new Set(answers.flatMap(({ reads }) => Object.keys(reads)))],
+  });
+  try {
+    const finding = await check.run(dependencies.map(toInput), args);
+    const passed = finding.rows.length > 0 && finding.rows.every((row) => row.passed === true);
+    return { status: "done", ...finding, passed, ...levelIn(args), ...ran() };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const status = answers.at(-1)?.status === "blocked" ? "blocked" : "failed";
+    return { status, detail: error.problem.message, hint: error.problem.hint, ...ran() };
+  }
+}
+
+function levelIn(args: unknown): { alpha?: number } {
+  return isRecord(args) && typeof args.alpha === "number" ? { alpha: args.alpha } : {};
+}
+
+/** The limit on the rows of all the steps of a run, which are held and saved as one JSON text. */
+
+export class KeptRows {
+  #bytes = 0;
+
+  /** The outcome as it is, or a failure if there is no room for its rows. */
+  admit(outcome: StepOutcome): StepOutcome {
+    let found = this.#bytes;
+    for (const row of outcome.rows ?? []) {
+      if ((found += Buffer.byteLength(JSON.stringify(row))) <= LIMITS.keptRows.most) continue;
+      const size = { of: "with this step, the run", found, isPartial: true };
+      const { message: detail, hint } = excess(LIMITS.keptRows, size);
+      const { passed: _, ...unjudged } = outcome;
+      const emptied = { columns: [], rows: null, result_sha256: null };
+      return { ...unjudged, ...emptied, status: "failed", detail, hint };
+    }
+    this.#bytes = found;
+    return outcome;
+  }
 }

@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import type { TemplateScope } from "../project/render.ts";
 import { STEP_CHECKS } from "./checks/registry.ts";
 import type { StepCheck } from "./checks/step_check.ts";
-import { planFault, type WrittenStep } from "./plan.ts";
+import { planFault, type WrittenStep } from "./plan_json.ts";
 import { fingerprintOf, type Proposal } from "./proposal.ts";
 import { renderStepSql, type StepSql } from "./step_sql.ts";
 

@@ -6,7 +6,7 @@
  * `changes()` before each use. `execute.ts` does the running, and `changes.ts` watches the files.
  */
 
-import { newsLogger, stepLogger } from "../audit/step_logger.ts";
+import { newsLogger, stepLogger } from "../audit/log.ts";
 import { planChecks } from "../checks/plan.ts";
 import { discardFailures } from "../checks/stored_failures.ts";
 import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";

@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { seal } from "../../lib/audit/entry.ts";
-import { appendToLog, chainFaults, readLog } from "../../lib/audit/log.ts";
-import { linesFromEnd } from "../../lib/audit/tail.ts";
+import { appendToLog, chainFaults, linesFromEnd, readLog } from "../../lib/audit/log.ts";
 import { project, ROOT } from "../support.ts";
 
 /** Written by the first release. Never regenerate it: every later one must open it. */

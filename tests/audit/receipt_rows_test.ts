@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hashRows, unmatchedRow } from "../../lib/audit/receipt_rows.ts";
+import { hashRows, unmatchedRow } from "../../lib/release/compare_rows.ts";
 
 const columns = [{ name: "n", type: "integer" }, { name: "x", type: "float" }];
 const left = (rows, others) => unmatchedRow(rows, { others, columns });

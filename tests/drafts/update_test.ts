@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { updateDrafts } from "../../lib/drafts/update.ts";
 import { run } from "../../lib/workspace/run.ts";
-import { appendApproval } from "../../lib/session/record.ts";
+import { appendApproval } from "../../lib/session/approvals.ts";
 import { EVERYTHING, sessionFiles } from "../session/fixture.ts";
 import { project } from "../support.ts";
 

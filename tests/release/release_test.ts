@@ -3,9 +3,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { release } from "../../lib/release/release.ts";
 import { pendingSteps } from "../../lib/review/review.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
-import { writeRelease } from "../../lib/audit/receipt_folder.ts";
+import { writeRelease } from "../../lib/project/releases.ts";
 import { problemsOf, project, ROOT } from "../support.ts";
 import { CHART, releasable, RELEASE, released } from "./releasable.ts";
 

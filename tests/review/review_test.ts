@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { pendingSteps } from "../../lib/review/review.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { cardLines } from "../../lib/cli/review/card.ts";
 import { renderPretty } from "../../lib/report/pretty.ts";
-import { recordsIn } from "../../lib/session/approvals.ts";
-import { appendApproval } from "../../lib/session/record.ts";
+import { appendApproval, recordsIn } from "../../lib/session/approvals.ts";
 import { query, runSession, sessionFiles } from "../session/fixture.ts";
 import { problemsOf, project } from "../support.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { LIMITS } from "../../lib/core/limits.ts";
-import { KeptRows } from "../../lib/session/kept_rows.ts";
+import { KeptRows } from "../../lib/session/run_steps.ts";
 import { decideRelease } from "../../lib/session/release.ts";
 
 Deno.test("a check whose rows find no room has not passed, and holds the draft", () => {

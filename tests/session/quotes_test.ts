@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { release } from "../../lib/release/release.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "./sales_project.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { overview } from "../../lib/overview/overview.ts";
 import { runAndSave } from "../../lib/overview/last_run.ts";
 import { pendingSteps } from "../../lib/review/review.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { renderHtml } from "../../lib/report/html/page.tsx";
 import { run } from "../../lib/workspace/run.ts";
 import { problemsOf, project } from "../support.ts";

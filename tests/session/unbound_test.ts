@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { release } from "../../lib/release/release.ts";
 import { pendingSteps } from "../../lib/review/review.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { salesProject } from "./sales_project.ts";
 

@@ -4,7 +4,7 @@ import { isRecord } from "../core/declared.ts";
 import { hashJson } from "../core/hash.ts";
 import type { StepRow } from "../core/result.ts";
 import type { Column, Value } from "../core/value.ts";
-import type { ReceiptStep } from "./receipt.ts";
+import type { ReceiptStep } from "../project/releases.ts";
 
 /** Sums differ in their last digits with the order of addition, which an engine is free to choose. */
 const RELATIVE_TOLERANCE = 1e-9;

@@ -1,0 +1,220 @@
+/** What a receipt keeps of a session's result, and how a replay differs from it. */
+
+import { hashJson, sha256 } from "../core/hash.ts";
+import type {
+  ClaimResult,
+  Difference,
+  SessionResult,
+  StepResult,
+  StepRow,
+} from "../core/result.ts";
+import { listed } from "../core/wording.ts";
+import type { Variables } from "../project/variables.ts";
+import { type Receipt, receiptApproval, type ReceiptStep } from "../project/releases.ts";
+import { hashRows, isClose, unmatchedPart, unmatchedRow } from "./compare_rows.ts";
+
+/** A replayed session: its result, and the variables that were in force. */
+interface Replayed {
+  result: SessionResult;
+  vars: Variables;
+  /** Tables whose data is as it was released, although their digests now cover other columns. */
+  unchanged?: ReadonlySet<string>;
+}
+
+const RELEASE_AGAIN = "If the change is intended, release again under a new label.";
+/** The cell in which a check puts its other cells into words. A later tieout may find better ones. */
+const WORDING = "reason";
+
+/**
+ * `kept` has, by step, the parts of its rows that the note needs. Throws for a draft with an unsound
+ * claim, which is never released.
+ */
+export function recordSession(
+  { steps, claims, text }: SessionResult,
+  kept: ReadonlyMap<string, StepRow[]>,
+): Pick<Receipt, "text_sha256" | "steps" | "claims"> {
+  return {
+    text_sha256: sha256(text ?? ""),
+    steps: steps.map((step) => withOnly(recordStep(step), kept.get(step.step) ?? [])),
+    claims: claims.map(({ id, kind, text, verdict, actual }) => {
+      if (verdict !== "ok" && verdict !== "assumption") throw new Error(`${id} is ${verdict}`);
+      return { id, kind, text, verdict, actual };
+    }),
+  };
+}
+
+function withOnly(step: ReceiptStep, parts: StepRow[]): ReceiptStep {
+  const spell = (rows: StepRow[]) => rows.map((row) => JSON.stringify(row)).sort().join();
+  if (!step.rows || spell(parts) === spell(step.rows)) return step;
+  const { columns, rows } = findingsOf(step, step);
+  return { ...step, rows: parts, whole: hashRows(rows ?? [], { columns }) };
+}
+
+export function replayDifferences(
+  receipt: Receipt,
+  { result, vars, unchanged }: Replayed,
+): Difference[] {
+  const pairs = result.steps.flatMap((now) => {
+    const then = receipt.steps.find(({ step }) => step === now.step);
+    return then ? [{ then, now: recordStep(now), place: now.place }] : [];
+  });
+  return [
+    ...variableDifferences(receipt.vars, vars),
+    ...planDifferences(receipt.steps, result.steps),
+    ...dataDifferences(pairs, unchanged),
+    ...pairs.flatMap(({ then, now, place }) =>
+      stepDifferences(then, { now, moved: movedFigures(receipt, { result, step: now.step }) }).map((
+        difference,
+      ) => ({ ...difference, place }))
+    ),
+    ...sha256(result.text ?? "") === receipt.text_sha256 || isReworded(receipt, result)
+      ? []
+      : [changed("text", "The draft no longer gives the released text")],
+    ...result.release?.released ? [] : [{
+      code: "held",
+      message: `The draft would now be held: ${result.release?.reasons.join("; ") ?? "it is gone"}`,
+      hint: "Mend the other differences first: they are the usual cause.",
+    }],
+  ];
+}
+
+/** The claims on a step whose values are not those that were released, in words. */
+function movedFigures(
+  receipt: Receipt,
+  { result, step }: { result: SessionResult; step: string },
+): string[] {
+  const released = new Map(receipt.claims.map(({ id, actual }) => [id, actual]));
+  return result.claims.filter(({ steps }) => steps.includes(step)).flatMap(({ id, actual }) => {
+    const was = released.get(id);
+    const isSame = typeof was === "number" && typeof actual === "number"
+      ? isClose(was, actual)
+      : was === actual;
+    if (isSame || was === undefined || actual === null) return [];
+    return `${id} was ${JSON.stringify(was)}, and is now ${JSON.stringify(actual)}`;
+  });
+}
+
+/** Whether the only claims that read otherwise now are those that quote a check's wording. */
+function isReworded(receipt: Receipt, { steps, claims }: SessionResult): boolean {
+  const isCheck = (id: string) => steps.some(({ step, kind }) => step === id && kind === "check");
+  const quotesWording = ({ cells: [cited] }: ClaimResult) =>
+    cited && isCheck(cited.step) && cited.columns.join() === WORDING;
+  const released = new Map(receipt.claims.map(({ id, text }) => [id, text]));
+  const others = claims.filter(({ id, text }) => text !== released.get(id));
+  return others.length > 0 && others.every(quotesWording);
+}
+
+function recordStep(result: StepResult): ReceiptStep {
+  const { step, kind, status, fingerprint, proposed_sql, sql, rows, data } = result;
+  const columns = result.columns.map(({ name, type }) => ({ name, type }));
+  // A field that a decision gains later is then no difference from the receipts that lack it.
+  const approval = receiptApproval.parse(result.approval ?? null);
+  return { step, kind, status, fingerprint, approval, proposed_sql, sql, columns, rows, data };
+}
+
+function variableDifferences(then: Variables, now: Variables): Difference[] {
+  return Object.entries(then).flatMap(([name, value]) => {
+    if (Object.hasOwn(now, name) && hashJson(now[name]) === hashJson(value)) return [];
+    const [was, is] = [value, now[name]].map((one) => JSON.stringify(one) ?? "unset");
+    return changed("variable", `The variable "${name}" was ${was}, and is now ${is}`);
+  });
+}
+
+function planDifferences(then: ReceiptStep[], now: StepResult[]): Difference[] {
+  const [was, is] = [then, now].map((steps) => steps.map(({ step }) => step).join(", "));
+  return was === is ? [] : [changed("plan", `The steps were ${was}, and are now ${is}`)];
+}
+
+function dataDifferences(
+  pairs: { then: ReceiptStep; now: ReceiptStep }[],
+  unchanged: Replayed["unchanged"],
+): Difference[] {
+  const reads = pairs.flatMap(({ then, now }) =>
+    Object.entries(now.data)
+      .filter(([table, digest]) => Object.hasOwn(then.data, table) && then.data[table] !== digest)
+      .filter(([table]) => !unchanged?.has(table))
+      .map(([table]) => ({ table, step: now.step }))
+  );
+  return Array.from(Map.groupBy(reads, ({ table }) => table), ([table, readers]) => ({
+    code: "changed-data",
+    message: `The data in "${table}", read by ${readers.map(({ step }) => step).join(", ")}, ` +
+      "is not what the release rested on",
+    hint: "Replay on the data of the time with --data. If new data is expected, set frozen: true.",
+  }));
+}
+
+function stepDifferences(
+  then: ReceiptStep,
+  { now, moved }: { now: ReceiptStep; moved: string[] },
+): Difference[] {
+  const found = definitionDifferences(then, now);
+  // The step that halted is the difference. Those after it would only repeat it.
+  if (now.status === "not_reached" && then.status !== now.status) return found;
+  if (now.status !== then.status) {
+    return [
+      ...found,
+      changed("status", `Step ${now.step} was ${then.status}, and is now ${now.status}`),
+    ];
+  }
+  if (hashJson(now.approval) !== hashJson(then.approval)) {
+    const [was, is] = [then, now].map(({ approval }) => JSON.stringify(approval));
+    found.push(changed("approval", `The decision on ${now.step} was ${was}, and is now ${is}`));
+  }
+  const change = resultChange({ ...then, ...findingsOf(then, then) }, findingsOf(now, then));
+  if (!change) return found;
+  // Without the rows, a figure's two values are what shows the size of the change.
+  const figures = then.whole && moved.length > 0 ? `: ${listed(moved)}` : "";
+  return [...found, changed("result", `The result of ${now.step} ${change}${figures}`)];
+}
+
+function definitionDifferences(then: ReceiptStep, now: ReceiptStep): Difference[] {
+  const isRedefined = now.fingerprint !== then.fingerprint;
+  if (then.kind === "check" && isRedefined) {
+    return [changed("check", `The check ${now.step} or its arguments changed`)];
+  }
+  const [before, after] = [then, now].map((step) => isRedefined ? step.proposed_sql : step.sql);
+  // A step that did not get as far as the gateway has no SQL to compare.
+  const diff = before && after && before !== after ? { before, after } : undefined;
+  return then.kind === "query" && (isRedefined || diff)
+    ? [{ ...changed("sql", `The SQL of ${now.step} changed`), diff }]
+    : [];
+}
+
+type Findings = Pick<ReceiptStep, "columns" | "rows">;
+
+/** A check's columns are tieout's own, and one that it has gained since the release is left out. */
+function findingsOf({ kind, columns, rows }: ReceiptStep, released: ReceiptStep): Findings {
+  if (kind !== "check") return { columns, rows };
+  const counts = (name: string) =>
+    name !== WORDING && released.columns.some((column) => column.name === name);
+  return {
+    columns: columns.filter(({ name }) => counts(name)),
+    rows: rows &&
+      rows.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => counts(name)))),
+  };
+}
+
+function resultChange(then: ReceiptStep, now: Findings): string | undefined {
+  const [was, is] = [then, now].map(({ columns }) => columns.map(({ name }) => name).join(", "));
+  if (was !== is) return `had the columns ${was}, and now has ${is}`;
+  const [before, after, { columns, whole }] = [then.rows ?? [], now.rows ?? [], then];
+  const rowCount = whole?.row_count ?? before.length;
+  const { gone, added } = whole ? unmatchedPart(before, { others: after, columns, rowCount }) : {
+    gone: unmatchedRow(before, { others: after, columns }),
+    added: unmatchedRow(after, { others: before, columns }),
+  };
+  const row = whole ? "a row with" : "the row";
+  const named = [
+    rowCount !== after.length && `went from ${rowCount} to ${after.length} rows`,
+    gone && `no longer has ${row} ${JSON.stringify(gone)}`,
+    added && `now has ${row} ${JSON.stringify(added)}`,
+  ].filter(Boolean).join(", and ");
+  if (named) return named;
+  if (whole && hashRows(after, { columns, grids: whole.grids }).sha256 !== whole.sha256) {
+    return "has changed in cells that the release leaves out";
+  }
+}
+
+function changed(what: string, message: string): Difference {
+  return { code: `changed-${what}`, message, hint: RELEASE_AGAIN };
+}
