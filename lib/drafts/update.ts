@@ -8,7 +8,7 @@ import type { SessionResult } from "../core/result.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { RunOptions } from "../workspace/run.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import { awaitPerson } from "../session/record.ts";
+import { awaitPerson } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
 import { setJson, withClaimText } from "./claim_list.ts";
 import { saveThroughLink } from "./files.ts";

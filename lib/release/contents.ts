@@ -3,7 +3,7 @@
  * of what those rest on. The receipt and the page are both made from this, never from the run.
  */
 
-import { publishedDetail } from "../audit/receipt_log.ts";
+import { publishedDetail } from "../audit/release_checks.ts";
 import { type Claim, type Reference, type Selection, selectionsOf } from "../claims/claim.ts";
 import type { Name } from "../claims/expression.ts";
 import { columnOf, type PickRows, rowPicker } from "../claims/rows.ts";

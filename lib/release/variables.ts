@@ -1,6 +1,6 @@
 /** The variables that a release rests on. No other is written into it, by name or by value. */
 
-import type { Receipt } from "../audit/receipt.ts";
+import type { Receipt } from "../project/releases.ts";
 import { selectionsOf } from "../claims/claim.ts";
 import { isRecord } from "../core/declared.ts";
 import { type Place, showPlace } from "../core/diagnostic.ts";

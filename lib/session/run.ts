@@ -9,11 +9,10 @@ import type { Project } from "../project/project.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { figuresOf } from "./figures.ts";
 import { withHistory } from "./history.ts";
-import { KeptRows } from "./kept_rows.ts";
+import { KeptRows, runSteps, type StepOptions } from "./run_steps.ts";
 import type { SessionSelection } from "./load.ts";
 import { quotableClaims } from "./quotes.ts";
 import { decideRelease, type TestStanding } from "./release.ts";
-import { runSteps, type StepOptions } from "./run_steps.ts";
 import type { Session } from "./session.ts";
 
 interface Replay extends StepOptions {

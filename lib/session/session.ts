@@ -1,7 +1,7 @@
 /** One session, assembled from its folder, the checks files and the config, and found to be sound. */
 
 import { logPath } from "../audit/log.ts";
-import type { Receipt } from "../audit/receipt.ts";
+import type { Receipt } from "../project/releases.ts";
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { parseClaims, stepsCited } from "../claims/claim.ts";
 import type { Draft } from "../claims/draft.ts";
@@ -16,13 +16,12 @@ import { isUnanswered, readSessionFiles } from "../project/session_files.ts";
 import type { NamedFile } from "../project/tables.ts";
 import { overrideVariables, scalarsOf } from "../project/variables.ts";
 import { readDocument } from "../documents/formats.ts";
-import { type ApprovalRecord, readApprovals } from "./approvals.ts";
+import { type ApprovalRecord, readApprovals, withFirstRuns } from "./approvals.ts";
 import { decide } from "./decision.ts";
 import type { SessionDeclaration } from "./declaration.ts";
 import { type FrozenSession, testFrozen } from "./frozen.ts";
-import { impliedPlan, inputFaults, type Plan, readPlan } from "./plan.ts";
+import { impliedPlan, inputFaults, type Plan, readPlan } from "./plan_json.ts";
 import { prepareStep, type Step, type StepContext } from "./step.ts";
-import { withFirstRuns } from "./unbound.ts";
 
 export interface Session {
   name: string;
