@@ -12,12 +12,12 @@ const NEGATIVE_NUMBER = /^-\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 /** NULL is an empty field and empty text is `""`. Text that would run as a formula gets a `'`. */
 export function renderCsv({ columns, rows }: ResultSet): string {
-  const records = [columns.map(({ name }) => name), ...rows].map((row) => row.map(defused));
+  const records = [columns.map(({ name }) => name), ...rows].map((row) => row.map(escapeFormula));
   const quotes = (value: Value) => typeof value === "string" && NEEDS_QUOTES.test(value);
   return `${Papa.unparse(records, { newline: "\n", quotes })}\n`;
 }
 
-function defused(value: Value): Value {
+function escapeFormula(value: Value): Value {
   const isFormula = typeof value === "string" && FORMULA.test(value) &&
     !NEGATIVE_NUMBER.test(value);
   return isFormula ? `'${value}` : value;

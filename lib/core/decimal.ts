@@ -23,8 +23,8 @@ export function toValue(number: Decimal): number | string {
 }
 
 /**
- * The same for a number that was computed from exact ones: it is a string if a float would change it,
- * unless it has more digits than any decimal, as a quotient may.
+ * Like `toValue`, for a number computed from exact ones: it is a string if a float would change it.
+ * One with more than a decimal's 38 digits, such as a quotient, is not exact and stays a float.
  */
 export function toExactValue(number: Decimal): number | string {
   const isKept = number.eq(number.toNumber()) || number.precision() > 38;

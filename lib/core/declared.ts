@@ -1,4 +1,4 @@
-/** A value that a user wrote in a file, kept with the means to point at any part of it. */
+/** A value that a user wrote in a file, with the place of each of its parts. */
 
 import type { z } from "zod";
 import type { Diagnostic, Place } from "./diagnostic.ts";
@@ -10,7 +10,7 @@ export interface Declared {
   placeOf(...path: PropertyKey[]): Place;
 }
 
-/** The checks of one table. A translated test of dbt's stands alone in one, with dbt's id for it. */
+/** The checks of one table. Each test translated from dbt gets one to itself, with dbt's id. */
 export interface DeclaredChecks extends Declared {
   readonly uniqueId?: string;
 }
@@ -23,7 +23,7 @@ export function partOf(declared: Declared, ...path: PropertyKey[]): Declared {
   };
 }
 
-/** The items of a list, or the value alone if it is no list. */
+/** The items of a list, or the value alone if it is not a list. */
 export function itemsOf(declared: Declared): Declared[] {
   if (!Array.isArray(declared.value)) return [declared];
   return Array.from(declared.value, (_, index) => partOf(declared, index));
@@ -70,7 +70,7 @@ export function validate<T>(
 type Issue = z.core.$ZodIssue;
 type Schema = z.core.$ZodType;
 
-/** Zod leaves out a key named `__proto__` in silence, and with it a condition or a rule. */
+/** Zod silently drops a key named `__proto__`, which would lose a condition or a rule. */
 function droppedKeys(
   value: unknown,
   { kept, path = [] }: { kept: unknown; path?: string[] },
@@ -79,7 +79,7 @@ function droppedKeys(
   return Object.entries(value).flatMap(([key, inner]) => {
     const part = { kept: member(kept, key), path: [...path, key] };
     if (key !== "__proto__") return droppedKeys(inner, part);
-    const params = { hint: "Rename what it stands for." };
+    const params = { hint: "Rename the column or value that it names." };
     return { code: "custom", path: part.path, message: "cannot be a key", params };
   });
 }

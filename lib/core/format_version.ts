@@ -3,7 +3,7 @@
 import { isRecord } from "./declared.ts";
 import type { Diagnostic, Place } from "./diagnostic.ts";
 
-/** The problem with `stored` if a later tieout wrote it, in a version after the one that is `known`. */
+/** The problem with `stored` if its version is later than `known`: a newer tieout wrote it. */
 export function newerFormat(
   stored: unknown,
   { subject, known, place }: { subject: string; known: number; place?: Place },

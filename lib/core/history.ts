@@ -7,7 +7,7 @@ export const loadMark = z.object({ first: z.string(), count: z.int(), last: z.st
 
 export type LoadMark = z.output<typeof loadMark>;
 
-/** An incremental table that a draft rests on, through its steps or through those that it quotes. */
+/** An incremental table that a draft depends on, through its own steps or a quoted session's. */
 export interface HistoryUse {
   table: string;
   mark: LoadMark;
@@ -15,6 +15,6 @@ export interface HistoryUse {
   digest?: string;
   /** Why the rows that this run added are not kept, if they are not. */
   unkept?: string;
-  /** The reason that holds the draft, if the table lacks rows that an earlier release rested on. */
+  /** The reason that holds the draft, if the table lacks rows that an earlier release used. */
   lost?: string;
 }

@@ -1,4 +1,4 @@
-/** How large an input may be. docs/limits.md states these, and a test holds it to them. */
+/** How large an input may be. docs/limits.md states these, and a test checks that it agrees. */
 
 import { type Diagnostic, Failure, type Place } from "./diagnostic.ts";
 import { showCount } from "./wording.ts";
@@ -290,15 +290,15 @@ export function requireWithin(limit: Limit, size: Size): void {
   if (size.found > limit.most) throw new Failure(excess(limit, size));
 }
 
-/** Throws a `Failure` for lists and objects that nest too deep, as one that holds itself does. */
+/** Throws a `Failure` for lists and objects that nest too deep, as one that contains itself does. */
 export function requireShallow(value: unknown, about: Pick<Size, "of" | "place">): void {
-  let level = new Set([value].filter(isNest));
+  let level = new Set([value].filter(isContainer));
   for (let found = 1; level.size > 0; found++) {
     requireWithin(LIMITS.nesting, { ...about, found, isPartial: true });
-    level = new Set(level.values().flatMap(Object.values).filter(isNest));
+    level = new Set(level.values().flatMap(Object.values).filter(isContainer));
   }
 }
 
-function isNest(value: unknown): value is object {
+function isContainer(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }

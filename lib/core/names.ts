@@ -14,13 +14,13 @@ export function findNamed<T extends { name: string }>(
   return items.find((item) => sameName(item.name, name));
 }
 
-/** The first name that stands in the list twice. */
+/** The first name that is in the list twice. */
 export function repeatedName(names: readonly string[]): string | undefined {
   const seen = new Set<string>();
   return names.find((name) => seen.size === seen.add(name.toLowerCase()).size);
 }
 
-/** The candidate that `typed` is most likely a slip for, if any is close. */
+/** The candidate that `typed` is most likely a typo of, if any is close. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   const wanted = typed.toLowerCase();
   let best: string | undefined;

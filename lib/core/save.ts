@@ -1,11 +1,11 @@
-/** Writes that a kill, a full disk or a power cut leaves whole or undone. */
+/** Atomic writes: after a kill, a full disk or a power cut, a file is either all old or all new. */
 
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
 /**
- * Replaces a file whole or not at all, however the process ends. Writers take turns at one temporary
- * file, so the next one clears what a killed one left.
+ * Replaces a file atomically, however the process ends. Writers lock and share one temporary file,
+ * so the next one clears what a killed one left.
  */
 export async function saveFile(path: string, text: string): Promise<void> {
   const partial = join(dirname(path), `.${basename(path)}.tmp`);
@@ -47,7 +47,7 @@ export async function syncFolder(path: string): Promise<void> {
     using folder = await Deno.open(path);
     await folder.sync();
   } catch {
-    // The change is made by now, so to report a failure would be untrue.
+    // The change has already been made, so it must not be reported as failed.
   }
 }
 

@@ -5,7 +5,7 @@ import type { Measured } from "./value.ts";
 /** A value that has a unit, a number that is written out, or undefined for anything else. */
 export type Amount = Measured | number | undefined;
 
-/** They turn a fraction into points or back. Any other factor could make a new quantity. */
+/** Factors that turn a fraction into points or back. Any other factor could make a new quantity. */
 const CONVERSIONS = [0.01, 1, 100];
 
 export function measuredIn({ unit, scale }: Measured): Measured | undefined {
@@ -16,7 +16,7 @@ export function asMeasured(amount: Amount): Measured | undefined {
   return typeof amount === "object" ? amount : undefined;
 }
 
-/** The unit of values that are added, or stand in for one another. A number takes the others'. */
+/** The unit of values that are added, or are alternatives. A plain number takes the others' unit. */
 export function sharedUnit(amounts: readonly Amount[]): Amount {
   const [first, ...others] = amounts.filter((amount) => typeof amount !== "number");
   if (amounts.length > 0 && amounts.every((amount) => typeof amount === "number")) return NaN;

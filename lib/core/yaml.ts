@@ -38,10 +38,10 @@ function firstTooDeep(text: string): number | undefined {
     Array.from(parser.next(lexeme));
     const { stack } = parser;
     if (stack.length <= LIMITS.nesting.most) continue;
-    if (stack.filter(isNest).length > LIMITS.nesting.most) return parser.offset;
+    if (stack.filter(isCollection).length > LIMITS.nesting.most) return parser.offset;
   }
 }
 
-function isNest(token: CST.Token): boolean {
+function isCollection(token: CST.Token): boolean {
   return "items" in token;
 }

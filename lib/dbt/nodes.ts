@@ -4,7 +4,7 @@ import { type Declared, isRecord } from "../core/declared.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
 import { sameName, suggest } from "../core/names.ts";
 import type { ColumnType } from "../core/value.ts";
-import { configure, DEFAULT_CONFIG, MATERIALIZATIONS } from "../project/model_config.ts";
+import { configure, DEFAULT_CONFIG, MATERIALIZATIONS } from "../project/model.ts";
 import type { ModelFile } from "../project/tables.ts";
 import { columnTypeOf as plainTypeOf, parseType } from "../sources/sql_type.ts";
 import { configCalls, mergeSettings, type Settings } from "./configs.ts";
@@ -30,7 +30,7 @@ export function findNodes(
   for (const [i, entry] of entries.entries()) {
     const { name } = entry;
     if (!names.some((other) => sameName(other, name))) {
-      const what = `an entry for "${name}", which is no ${noun}: its tests would never run`;
+      const what = `an entry for "${name}", which is not a ${noun}: its tests would never run`;
       const instead = suggest(name, names);
       unsupported({ feature: name, what, place: entry.placeOf(), instead }, context);
     } else if (entries.findIndex((other) => sameName(other.name, name)) < i) {

@@ -1,16 +1,15 @@
-/** `tieout.config.ts`. Every key has a default, and so the file is optional. */
+/** `tieout.config.ts`. Every key has a default, so the file is optional. */
 
 import { join } from "node:path";
 import { z } from "zod";
 import { type Declared, isRecord, validate } from "../core/declared.ts";
 import { collecting, type Diagnostic } from "../core/diagnostic.ts";
+import { secretVariable } from "../core/secret.ts";
 import { engineSettings } from "../engines/registry.ts";
 import { sourceSettings } from "../sources/source.ts";
 import { copilotKeys } from "./copilot_settings.ts";
 import type { ProjectFiles } from "./files.ts";
 import { declaredInModule } from "./module_file.ts";
-import { serveSettings } from "./serve_settings.ts";
-import { teamTest } from "./team_tests.ts";
 import { variables } from "./variables.ts";
 
 export const CONFIG_FILE = "tieout.config.ts";
@@ -21,7 +20,7 @@ const tableColumn = z.string().regex(/.\../, 'Write it as "table.column".');
 const gatewaySettings = z.strictObject({
   allow: z.array(z.string()).optional(),
   hide: z.array(tableColumn).default([]),
-  /** Columns that stay open although they are made from a hidden one, or one is made from them. */
+  /** Columns that stay visible although they derive from a hidden one, or one derives from them. */
   reveal: z.array(tableColumn).default([]),
   max_rows: z.int().positive().default(10_000),
   max_seconds: z.number().positive().max(DAY_SECONDS).default(30),
@@ -33,7 +32,7 @@ const gatewaySettings = z.strictObject({
   },
 });
 
-/** These have no defaults here, because a session lays its own over the config's. */
+/** No defaults here, because a session's own settings are merged over the config's. */
 export const sessionSettings = z.strictObject({
   max_steps: z.int().nonnegative(),
   auto_approve: z.array(z.enum(["check", "saved_query", "query", "recommend"])),
@@ -41,10 +40,41 @@ export const sessionSettings = z.strictObject({
   check_defaults: z.record(z.string(), z.record(z.string(), z.unknown())),
 }).partial();
 
+export const serveSettings = z.strictObject({
+  /** By reviewer's name: the environment variable that holds their token. */
+  reviewers: z.record(z.string(), z.strictObject({ token_env: secretVariable("REVIEWER_TOKEN") }))
+    .default({}),
+});
+
+const argumentKind = z.enum(["number", "text", "list", "name", "sql"]);
+
+/** Gets `table`, `column` and the test's own arguments, each already written as SQL. */
+type WriteSql = (given: Record<string, string>) => string;
+
+const writeSql = z.custom<WriteSql>((value) => typeof value === "function", {
+  message: "is not a function",
+  params: { hint: "Write ({ column }) => `${column} > 0`." },
+});
+
+/** An entry of `tests`: a reusable test, which is a function from its arguments to SQL. */
+const teamTest = z.strictObject({
+  args: z.record(z.string(), argumentKind).optional(),
+  /** The condition that a good row meets. */
+  holds: writeSql.optional(),
+  /** A SELECT of the rows that offend. */
+  offenders: writeSql.optional(),
+}).refine(({ holds, offenders }) => !holds !== !offenders, {
+  error: 'needs either "holds" or "offenders"',
+  params: { hint: "Give the condition that a good row meets, or a SELECT of the bad ones." },
+});
+
+export type ArgumentKind = z.output<typeof argumentKind>;
+export type TeamTest = z.output<typeof teamTest>;
+
 export const configSchema = z.strictObject({
   engine: engineSettings,
   locale: z.string().refine(isLocale, {
-    error: "is no known locale",
+    error: "is not a known locale",
     params: { hint: 'Give a language tag, such as "en", "de" or "fr-CH".' },
   }).default("en"),
   vars: variables.default({}),
@@ -54,7 +84,7 @@ export const configSchema = z.strictObject({
   sessions: sessionSettings.default({}),
   ...copilotKeys,
   serve: serveSettings.prefault({}),
-  /** `ignore` names the features of a dbt project that tieout lacks and may go without. */
+  /** `ignore` names the features of a dbt project that tieout lacks and should skip. */
   dbt: z.strictObject({ ignore: z.array(z.string()).default([]) }).prefault({}),
 });
 
@@ -66,11 +96,11 @@ export type SessionSettings = z.output<typeof sessionSettings>;
 export interface LoadedConfig {
   settings: Settings;
   placeOf: Declared["placeOf"];
-  /** The engine is no default. */
+  /** The file sets `engine` itself. */
   namesEngine: boolean;
 }
 
-/** Undefined if the file cannot be read at all. A wrong section gives way to its defaults. */
+/** Undefined if the file cannot be read at all. An invalid section is reported, and takes its defaults. */
 export async function loadConfig(
   files: ProjectFiles,
   problems: Diagnostic[],
@@ -84,11 +114,11 @@ export async function loadConfig(
   const valid = validate(declared, { schema: configSchema, subject: "config", problems });
   const { value, placeOf } = declared;
   const namesEngine = isRecord(value) && value.engine !== undefined;
-  return { settings: valid ?? soundSections(value), placeOf, namesEngine };
+  return { settings: valid ?? validSections(value), placeOf, namesEngine };
 }
 
-/** Lets loading go on, so that one run lists the problems of the other files too. */
-function soundSections(config: unknown): Settings {
+/** Drops the invalid sections, so that one run lists the problems of the other files too. */
+function validSections(config: unknown): Settings {
   const sections = Object.entries(isRecord(config) ? config : {})
     .filter(([key, section]) => configSchema.safeParse({ [key]: section }).success);
   return configSchema.parse(Object.fromEntries(sections));

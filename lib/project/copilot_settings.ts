@@ -7,13 +7,13 @@ import { secretVariable } from "../core/secret.ts";
 const SCHEMA_CHARACTERS = 12_000;
 
 const HOUR_SECONDS = 3_600;
-const words = z.string().trim().min(1);
+const nonEmptyText = z.string().trim().min(1);
 
 // A refinement, because its message does not quote the value, which may hold a key.
 const address = z.string().refine(
   (url) => /^https?:\/\/[^?#@\s]+$/i.test(url) && URL.canParse(url),
   {
-    error: "is no bare http or https address",
+    error: "is not a plain http or https address",
     params: { hint: "Start with http:// or https://, and leave out any password, key or query." },
   },
 );
@@ -32,21 +32,21 @@ const modelSettings = z.discriminatedUnion("provider", [
   z.strictObject({
     provider: z.literal("openai-compatible").default("openai-compatible"),
     url: address.default("http://localhost:11434/v1"),
-    name: words.default("qwen3:8b"),
+    name: nonEmptyText.default("qwen3:8b"),
     key_env: keyVariable.optional(),
     ...serverKeys,
   }),
   z.strictObject({
     provider: z.literal("anthropic"),
     url: address.default("https://api.anthropic.com/v1"),
-    name: words,
+    name: nonEmptyText,
     key_env: keyVariable.default("ANTHROPIC_API_KEY"),
     ...serverKeys,
   }),
   z.strictObject({
     provider: z.literal("command"),
-    command: z.tuple([words], z.string()),
-    name: words.default("command"),
+    command: z.tuple([nonEmptyText], z.string()),
+    name: nonEmptyText.default("command"),
     timeout_seconds,
   }),
 ]);
@@ -70,18 +70,18 @@ const copilot = z.strictObject({
   /** A SearXNG endpoint. Without one, nothing is searched. */
   search: z.strictObject({ url: address }).optional(),
   /** The path of Chromium or Chrome. */
-  browser: words.optional(),
+  browser: nonEmptyText.optional(),
   /** Questions to offer someone who does not know what to ask. */
-  examples: z.array(words).default([]),
+  examples: z.array(nonEmptyText).default([]),
 });
 
 export const copilotKeys = {
   /** By `table` or `table.column`. */
-  descriptions: z.record(z.string(), words).default({}),
+  descriptions: z.record(z.string(), nonEmptyText).default({}),
   /** What each of the team's terms means. */
-  glossary: z.record(z.string(), words).default({}),
+  glossary: z.record(z.string(), nonEmptyText).default({}),
   /** What people ask about and the data does not hold. */
-  not_in_data: z.array(words).default([]),
+  not_in_data: z.array(nonEmptyText).default([]),
   copilot: copilot.prefault({}),
 };
 

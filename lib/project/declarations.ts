@@ -1,4 +1,4 @@
-/** What the files in `checks/` declare, sorted by what it is about and not yet validated. */
+/** What the files in `checks/` declare, split into tables' and sessions', and not yet validated. */
 
 import { basename, join } from "node:path";
 import { type Declared, isRecord, itemsOf } from "../core/declared.ts";
@@ -13,7 +13,7 @@ interface Declarations {
 }
 
 const MODULE = /\.m?[jt]s$/i;
-/** Someone who saves one of these here means it to be tested. */
+/** A file of these kinds in `checks/` was surely meant to be run, so it is reported. */
 const MISPLACED = /\.(sql|ya?ml|jsonc?|toml|py|c[jt]s|[jt]sx)$/i;
 
 export async function loadDeclarations(
@@ -43,7 +43,7 @@ function loadFile(path: string, files: ProjectFiles): Promise<Declared> | undefi
       code: "unread-checks",
       message: `${file} would not be run: checks are .ts files`,
       place: { file, line: 1 },
-      hint: "Declare it in a .ts file, or start its name with _ to have it left alone.",
+      hint: "Declare it in a .ts file, or start its name with _ to have it ignored.",
     });
   }
   const source = MODULE.test(path) ? files.read(path) : undefined;

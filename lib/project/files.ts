@@ -2,8 +2,9 @@
 
 import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Diagnostic, Failure, messageOf } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure, messageOf, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
+import { partitionPoint } from "../core/partition_point.ts";
 import { displayPath } from "./folders.ts";
 
 export interface TextFile {
@@ -48,7 +49,7 @@ export class ProjectFiles {
     }
   }
 
-  /** Such a link, at `folder` or under it, may stand for tests that would then never run. */
+  /** Reports broken links at or under `folder`. They may point to tests that would never run. */
   brokenLinks(folder: string): Diagnostic[] {
     return [folder, ...filesUnder(folder)].filter(isBrokenLink)
       .map((path) => brokenLink(this.name(path)));
@@ -64,7 +65,7 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-/** The paths in a folder, sorted, less hidden files and editors' lock files. None if it is missing. */
+/** The paths in a folder, sorted, without hidden files and editors' locks. None if it is missing. */
 export function listFolder(folder: string): string[] {
   if (!isFolder(folder)) return [];
   return readdirSync(folder).filter((name) => !/^(\.|~\$)/.test(name)).sort()
@@ -86,5 +87,14 @@ function brokenLink(file: string): Diagnostic {
     code: "unreadable-file",
     message: `Cannot read ${file}: it is a link to something that does not exist`,
     hint: "Restore what it points to, or remove the link.",
+  };
+}
+
+/** Finds the places of many offsets in one text, without reading it again for each. */
+export function lineIndex(text: string, file: string): (offset: number) => Place {
+  const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  return (offset) => {
+    const line = Math.max(1, partitionPoint(starts, (start) => start <= offset));
+    return { file, line, column: offset - starts[line - 1]! + 1 };
   };
 }

@@ -17,9 +17,9 @@ export type Folders = Required<FolderOptions>;
 
 export const DEFAULT_OUT = ".tieout";
 
-/** What a run removes from the output folder, under names that other programs use too. */
+/** What a run removes from the output folder. Other programs use these names too. */
 const REMOVED = ["report.html", "results.json", "run_results.json", "junit.xml", "stored_failures"];
-/** A run takes one of these before it writes anything, and they are never removed. */
+/** A run creates one of these lock files before it writes anything, and never removes it. */
 const LOCKS = ["lock", "lock.reports"];
 
 /** Absolute paths. A relative option counts from the working directory. */

@@ -19,8 +19,7 @@ import {
 } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
-import type { TextFile } from "./files.ts";
-import { lineIndex } from "./line_index.ts";
+import { lineIndex, type TextFile } from "./files.ts";
 import { refuseRepeatedJsonKeys } from "./repeated_keys.ts";
 
 export function declaredInJson(source: TextFile): Declared {
@@ -50,7 +49,7 @@ export function declaredInJson(source: TextFile): Declared {
   return { value, placeOf: (...path) => placeAt(nearestNode(root(), path)?.offset ?? 0) };
 }
 
-/** Gives `stored` back, or throws a `Failure` if its `version` is after the one that is `known`. */
+/** Returns `stored`, or throws a `Failure` if its `version` is later than `known`. */
 export function unlessNewer(stored: Declared, known: number): Declared {
   if (!isRecord(stored.value)) return stored;
   const place = stored.placeOf("version");
@@ -60,7 +59,7 @@ export function unlessNewer(stored: Declared, known: number): Declared {
 }
 
 /**
- * Throws a `Failure` if it is no JSON or is of a later `version`, or a `ProjectError` with all that
+ * Throws a `Failure` if it is not JSON or has a later `version`, or a `ProjectError` with all that
  * the schema refuses.
  */
 export function parseJsonFile<T>(
@@ -73,7 +72,7 @@ export function parseJsonFile<T>(
   return parsed;
 }
 
-/** The parser recurses, and goes on past a fault, so this comes before any other use of it. */
+/** Call this before any other use of the parser, which recurses and carries on past errors. */
 function requireShallowText(text: string, placeAt: (offset: number) => Place): void {
   let found = 0;
   const open = (offset: number) => {

@@ -1,14 +1,14 @@
-/** A model file, rendered, with the tables that it reads. */
+/** A model: its rendered SQL, the tables that it reads, and what its `config()` says. */
 
 import { Failure, placeAt } from "../core/diagnostic.ts";
+import { suggest } from "../core/names.ts";
 import { ctesOf, tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
 import { codeOf, syntaxOf } from "../sql/tokens.ts";
 import type { TemplateFunction } from "../template/jinja.ts";
 import type { TextFile } from "./files.ts";
 import type { Node } from "./graph.ts";
-import { configure, DEFAULT_CONFIG, type ModelConfig } from "./model_config.ts";
-import { renderSql, type TemplateScope } from "./render.ts";
+import { NameFailure, renderSql, type TemplateScope } from "./render.ts";
 
 export interface Model extends Node {
   kind: "model";
@@ -16,17 +16,17 @@ export interface Model extends Node {
   template: string;
   /** As rendered for a build from scratch. */
   sql: string;
-  /** Of an incremental model: as rendered when it has rows already, which it reads by its name. */
+  /** For an incremental model: as rendered when its table exists, which it then reads by name. */
   incrementSql?: string;
   config: ModelConfig;
 }
 
 export interface ModelOptions {
-  /** These stand wherever the model's own `config()` is silent. */
+  /** Used for the settings that the model's own `config()` does not give. */
   defaults?: Partial<ModelConfig>;
   /** Turns what is passed to `config()` into tieout's settings. */
   translateConfig?(settings: unknown): unknown;
-  /** What its Jinja may call, beside what any model's may. */
+  /** Extra functions that its Jinja may call. */
   functions?: Record<string, TemplateFunction>;
 }
 
@@ -51,7 +51,7 @@ export function compileModel(
         },
       },
     });
-  const whole = render(false);
+  const fromScratch = render(false);
   // As in dbt, such a model is built from scratch every time.
   if (config.materialized === "incremental" && config.full_refresh) {
     config = { ...config, materialized: "table" };
@@ -59,15 +59,17 @@ export function compileModel(
   const increment = config.materialized === "incremental" ? render(true) : undefined;
 
   const own = name.toLowerCase();
-  // In SQLite a CTE may read itself without the word RECURSIVE, and that is no cycle of models.
+  // In SQLite a CTE may read itself without the word RECURSIVE, which is not a cycle of models.
   const reads = [
-    ...namesRead(whole.sql).filter((table) => table !== own || !ctesOf(whole.sql).has(own)),
-    ...whole.refs,
+    ...namesRead(fromScratch.sql).filter((table) =>
+      table !== own || !ctesOf(fromScratch.sql).has(own)
+    ),
+    ...fromScratch.refs,
     ...increment ? [...namesRead(increment.sql), ...increment.refs].filter((t) => t !== own) : [],
   ];
   if (increment && reads.includes(own)) throw readsItself({ name, file, text });
   const dependsOn = [...new Set(reads)].flatMap((read) => scope.tables.get(read) ?? []);
-  const rendered = { sql: whole.sql, incrementSql: increment?.sql };
+  const rendered = { sql: fromScratch.sql, incrementSql: increment?.sql };
   return { kind: "model", name, file, template: text, ...rendered, config, dependsOn };
 }
 
@@ -110,4 +112,81 @@ function readsItself({ name, file, text }: Record<"name" | "file" | "text", stri
     place: placeAt(text, { file, offset: Math.max(0, text.search(/\{\{-?\s*this\b/)) }),
     hint: "Read {{ this }} only between {% if is_incremental() %} and {% endif %}.",
   });
+}
+
+export const MATERIALIZATIONS = ["table", "view", "ephemeral", "incremental"] as const;
+
+export interface ModelConfig {
+  materialized: typeof MATERIALIZATIONS[number];
+  /** The columns by which a row of an increment replaces an earlier one. */
+  unique_key?: string[];
+  /** If set, overrides `--full-refresh`: whether an incremental model is rebuilt from scratch. */
+  full_refresh?: boolean;
+  tags: string[];
+  enabled: boolean;
+}
+
+export const DEFAULT_CONFIG: ModelConfig = { materialized: "table", tags: [], enabled: true };
+
+const CONFIG_KEYS = ["materialized", "unique_key", "full_refresh", "tags", "enabled"];
+
+/**
+ * Merges settings, as a user wrote them, over `config`. Tags add up, as they do in dbt. Throws a
+ * `NameFailure` that names the invalid setting.
+ */
+export function configure(config: ModelConfig, settings: unknown): ModelConfig {
+  if (typeof settings !== "object" && settings !== undefined) {
+    throw invalidConfig(String(settings), {
+      message: "config() takes named settings",
+      hint: "Write it like config(materialized='view').",
+    });
+  }
+  const entries = settings instanceof Map ? [...settings] : Object.entries(settings ?? {});
+  return entries.reduce<ModelConfig>(
+    (config, [key, value]) => ({ ...config, ...settingOf(config, { key: String(key), value }) }),
+    config,
+  );
+}
+
+function settingOf(
+  config: ModelConfig,
+  { key, value }: { key: string; value: unknown },
+): Partial<ModelConfig> {
+  const wrong = (hint: string) =>
+    invalidConfig(key, { message: `${key} cannot be ${JSON.stringify(value ?? null)}`, hint });
+  const names = [value].flat();
+  switch (key) {
+    case "materialized": {
+      const materialized = MATERIALIZATIONS.find((known) => known === value);
+      if (materialized) return { materialized };
+      throw wrong(suggest(String(value), MATERIALIZATIONS));
+    }
+    case "unique_key":
+      if (value === null || value === undefined) return { unique_key: undefined };
+      if (names.length > 0 && names.every(isName)) return { unique_key: names };
+      throw wrong("Name a column, or several in a list: ['day', 'shop_id'].");
+    case "full_refresh":
+      if (value === null || value === undefined) return { full_refresh: undefined };
+      if (typeof value === "boolean") return { full_refresh: value };
+      throw wrong("Write true or false, with no quotes.");
+    case "tags":
+      if (names.every(isName)) return { tags: [...new Set([...config.tags, ...names])] };
+      throw wrong("Give a word in quotes, or a list of them.");
+    case "enabled":
+      if (typeof value === "boolean") return { enabled: value };
+      throw wrong("Write true or false, with no quotes.");
+  }
+  throw new NameFailure(key, {
+    code: "unknown-model-config",
+    message: `config() has no setting "${key}"`,
+    hint: suggest(key, CONFIG_KEYS),
+  });
+}
+
+function isName(value: unknown): value is string {
+  return typeof value === "string" && value.trim() !== "";
+}
+
+function invalidConfig(written: string, problem: { message: string; hint: string }): NameFailure {
+  return new NameFailure(written, { code: "invalid-model-config", ...problem });
 }

@@ -8,7 +8,7 @@ import { tokenize } from "../sql/tokens.ts";
 import { type Globals, renderJinja, type TemplateFunction } from "../template/jinja.ts";
 import { fromJs, native, PyObject, show } from "../template/values.ts";
 import { macroGlobals } from "./macros/globals.ts";
-import { lineIndex } from "./line_index.ts";
+import { lineIndex } from "./files.ts";
 import type { Macros } from "./macros/project_macros.ts";
 import type { Variables } from "./variables.ts";
 

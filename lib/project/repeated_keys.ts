@@ -9,12 +9,12 @@ import type { TextFile } from "./files.ts";
 /** Throws a `Failure` at the first repeated key of any object literal under `node`. */
 export function refuseRepeatedKeys(node: Node, source: TextFile): void {
   if (node.type === "ObjectExpression") {
-    const meet = keysOfOneObject(source);
+    const addKey = keysOfOneObject(source);
     for (const property of node.properties) {
       if (property.type === "SpreadElement" || property.computed) continue;
       const { key } = property;
-      if (key.type === "Identifier") meet(key.name, key.start ?? 0);
-      if (key.type === "StringLiteral") meet(key.value, key.start ?? 0);
+      if (key.type === "Identifier") addKey(key.name, key.start ?? 0);
+      if (key.type === "StringLiteral") addKey(key.value, key.start ?? 0);
     }
   }
   for (const child of childrenOf(node)) refuseRepeatedKeys(child, source);

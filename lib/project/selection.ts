@@ -3,16 +3,17 @@
 import { resolve } from "node:path";
 import { type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
+import type { RunScope } from "../core/result.ts";
+import { displayPath, type FolderOptions, resolveFolders } from "./folders.ts";
 import { withDownstream, withUpstream } from "./graph.ts";
 import type { Project } from "./project.ts";
-import { Catalog, isTable, type Resource } from "./selection_match.ts";
-import { type Criterion, parseSelector } from "./selection_syntax.ts";
+import { Catalog, type Criterion, isTable, parseSelector, type Resource } from "./selector.ts";
 import { isOpenQuestion, sessionFolders } from "./session_files.ts";
 
 export interface SelectionOptions {
   /** Selectors, as in dbt: `orders`, `+orders+`, `tag:daily,path:models/marts`, `session:q3`. */
   select?: string[];
-  /** Selectors of what to leave out. A test that is left out holds each draft that rests on it. */
+  /** Selectors of what to leave out. A test that is left out holds each draft that depends on it. */
   exclude?: string[];
   /** A session's name or folder. It runs alone, with the tables and their tests. */
   session?: string;
@@ -31,7 +32,7 @@ interface Selection {
   checks: ReadonlySet<string>;
   /** Names or folders. */
   sessions: string[];
-  /** The sessions that a whole run passes over, since they are questions with no answer yet. */
+  /** The sessions that a full run skips, since they are questions with no answer yet. */
   unanswered: string[];
 }
 
@@ -70,8 +71,10 @@ export function selectFrom(project: Project, request: Request): Selection {
   const isEmpty = sessions.length === 0 && (resources.length === 0 || hadSession);
   if (isEmpty && exclude.length > 0 && problems.length === 0) problems.push(NOTHING_LEFT);
   // What could not be loaded is missing from the catalog, and may be just what was asked for.
-  const isSound = request.problems.length === 0;
-  request.problems.push(...problems.filter(({ code }) => isSound || code !== "empty-selection"));
+  const loadedCleanly = request.problems.length === 0;
+  request.problems.push(
+    ...problems.filter(({ code }) => loadedCleanly || code !== "empty-selection"),
+  );
 
   const excluded = withDownstream(project.tables, namesOf([...unwanted].filter(isTable)));
   const needed = [
@@ -112,7 +115,7 @@ function resourcesOf({ tables, files }: Project, { checks }: Request): Resource[
   ];
 }
 
-/** Each selector must pick something, so that a slip in one of several is not passed over. */
+/** Each selector must pick something, so that a typo in one of several is noticed. */
 function unionOf(
   entries: readonly string[],
   { flag, catalog, problems }: { flag: string; catalog: Catalog; problems: Diagnostic[] },
@@ -149,4 +152,18 @@ function intersectionOf(criteria: Criterion[], catalog: Catalog): Set<Resource> 
 
 function namesOf(items: readonly { name: string }[]): string[] {
   return items.map(({ name }) => name);
+}
+
+/** The options that make a run differ from one of the whole project. Undefined if there are none. */
+export function scopeOf(options: RunScope & FolderOptions): RunScope | undefined {
+  const { select = [], exclude = [], session, vars = {} } = options;
+  const { project, data } = resolveFolders(options);
+  const scope = {
+    ...select.length > 0 && { select },
+    ...exclude.length > 0 && { exclude },
+    ...session !== undefined && { session },
+    ...data !== resolveFolders({ project }).data && { data: displayPath(data, project) },
+    ...Object.keys(vars).length > 0 && { vars },
+  };
+  return Object.keys(scope).length > 0 ? scope : undefined;
 }

@@ -23,14 +23,14 @@ export interface LiveTable extends Node {
   /** As the config has it: `schema.table`. */
   table: string;
   place: Place;
-  /** Set by a run in which it must not change. Otherwise it is read where it is. */
+  /** Set when a run copies it, so that it cannot change meanwhile. Otherwise it is read in place. */
   isCopied?: boolean;
 }
 
-interface Search {
+interface SourceSearch {
   folders: Folders;
   config: LoadedConfig;
-  /** A file of the data folder is no source unless the config points to it. */
+  /** Only the files that the config points to are sources, not all of the data folder. */
   declaredOnly?: boolean;
   problems: Diagnostic[];
 }
@@ -38,7 +38,7 @@ interface Search {
 const SOURCE = { kind: "source", dependsOn: [] } as const;
 
 /** A file that the config points to gives only the sources that the config makes of it. */
-export async function findSources(search: Search): Promise<(SourceTable | LiveTable)[]> {
+export async function findSources(search: SourceSearch): Promise<(SourceTable | LiveTable)[]> {
   const { folders, config, problems } = search;
   const entries = Object.entries(config.settings.sources);
   const declared = entries.flatMap(([name, settings]) =>
@@ -56,7 +56,9 @@ export async function findSources(search: Search): Promise<(SourceTable | LiveTa
   const found: SourceTable[] = [];
   for (const path of filesUnder(folders.data).filter((path) => !taken.has(realPath(path)))) {
     const file = displayPath(path, folders.project);
-    for (const { name, table } of await collecting(problems, () => offers({ path, file })) ?? []) {
+    for (
+      const { name, table } of await collecting(problems, () => tablesInFile({ path, file })) ?? []
+    ) {
       const settings = { ...settingsOf.get(name.toLowerCase()) ?? defaults, table };
       found.push({ ...SOURCE, name, path, file, settings });
     }
@@ -65,7 +67,7 @@ export async function findSources(search: Search): Promise<(SourceTable | LiveTa
 }
 
 /** The tables that a file of the data folder holds. */
-export async function offers(
+export async function tablesInFile(
   { path, file }: { path: string; file: string },
 ): Promise<{ name: string; table?: string }[]> {
   if (hasSourceExtension(path)) return [{ name: stemOf(path) }];
@@ -80,14 +82,14 @@ export async function offers(
     message: `${file} holds no table`,
     place: { file, line: 1 },
     hint:
-      "A view is no source. Store its rows in a table, or move the file out of the data folder.",
+      "A view cannot be a source. Store its rows in a table, or move the file out of the data folder.",
   });
 }
 
 /** None for an entry that only describes a file of the data folder. */
 function declaredSource(
   { name, settings }: Pick<Source, "name" | "settings">,
-  { folders, config, problems }: Search,
+  { folders, config, problems }: SourceSearch,
 ): (SourceTable | LiveTable)[] {
   const refuse = (key: string, { says, hint }: { says: string; hint: string }) => {
     const place = config.placeOf("sources", name, key);
@@ -120,21 +122,24 @@ function declaredSource(
   const parts = isGlob ? matching(relative, folder).map(named) : undefined;
   const { path, file } = parts?.[0] ?? whole;
   const isDatabase = hasDatabaseName(path) || databaseKind(path) !== undefined;
-  const stranger = parts?.find((part) =>
+  const otherFormat = parts?.find((part) =>
     formatOf({ ...part, settings }) !== formatOf({ path, settings })
   );
   if (!existsSync(path) || isFolder(path)) {
     refuse("path", {
-      says: isGlob ? `is ${file}, which matches no file` : `leads to ${file}, which is no file`,
+      says: isGlob ? `is ${file}, which matches no file` : `leads to ${file}, which is not a file`,
       hint: "Name one file, or several by a glob such as data/orders/*.csv. " +
         "A relative path counts from the project's folder.",
     });
-  } else if (stranger) {
+  } else if (otherFormat) {
     const hint = "End the glob with an extension, as in *.csv.";
-    refuse("path", { says: `matches ${file} and ${stranger.file}, which differ in format`, hint });
+    refuse("path", {
+      says: `matches ${file} and ${otherFormat.file}, which differ in format`,
+      hint,
+    });
   } else if (table !== undefined && !isDatabase) {
     const hint = "Remove it, or point path to a .sqlite or .duckdb file. A workbook takes sheet.";
-    refuse("table", { says: `names a table, but ${file} is no database`, hint });
+    refuse("table", { says: `names a table, but ${file} is not a database`, hint });
   }
   const chosen = isDatabase ? table ?? name : undefined;
   return [{ ...SOURCE, name, ...whole, parts, settings: { ...settings, table: chosen } }];
@@ -158,3 +163,5 @@ function matching(glob: string, folder: string): string[] {
 function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
+
+export { tablesInFile as offers }; // FORWARD

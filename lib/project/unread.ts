@@ -1,4 +1,6 @@
-/** Parts of a project that would be passed over, and without which a run would still pass. */
+/**
+ * Finds files that tieout would ignore by mistake, so that a run could pass without their tests.
+ */
 
 import { basename, join } from "node:path";
 import { collecting, type Diagnostic, placeAt } from "../core/diagnostic.ts";
@@ -14,13 +16,13 @@ const PARTS = [
 
 const LISTS_TESTS = /^[ \t-]*(data_|unit_)?tests[ \t]*:/m;
 
-/** Those under almost the right name, and those behind a broken link. */
+/** Reports the parts of a project that are slightly misnamed, or behind a broken link. */
 export function unreadParts(files: ProjectFiles): Diagnostic[] {
   const folders = PARTS.filter(({ holding }) => holding).map(({ name }) => join(files.root, name));
   return [...misnamedParts(files.root), ...folders.flatMap((folder) => files.brokenLinks(folder))];
 }
 
-/** For a project that is not dbt's: the tests that its models were copied with. */
+/** Reports YAML tests that were copied along with dbt models into a project that is not dbt's. */
 export async function unreadYamlTests(files: ProjectFiles): Promise<Diagnostic[]> {
   const problems: Diagnostic[] = [];
   for (const path of filesUnder(join(files.root, "models"))) {
@@ -46,7 +48,7 @@ function misnamedParts(root: string): Diagnostic[] {
       .map((found) => ({
         code: "misnamed-file",
         message: `${found} would not be read: tieout looks for ${name}`,
-        hint: `Rename it to ${name}, or to something less like that.`,
+        hint: `Rename it to ${name}, or give it a clearly different name.`,
       }))
   );
 }

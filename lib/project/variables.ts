@@ -8,7 +8,7 @@ export const variables = z.record(z.string(), z.json());
 
 export type Variables = z.output<typeof variables>;
 
-/** Lays a run's overrides over the defaults. Text takes the type of the default that it replaces. */
+/** Applies a run's overrides to the defaults. Text takes the type of the default that it replaces. */
 export function overrideVariables(
   defaults: Variables,
   { overrides, problems }: { overrides: Record<string, Value>; problems: Diagnostic[] },
@@ -32,7 +32,7 @@ export function overrideVariables(
   return Object.fromEntries(merged);
 }
 
-/** Those that hold one value. A list or an object is of use only to Jinja. */
+/** The variables that hold one value. A list or an object is of use only to Jinja. */
 export function scalarsOf(all: Variables): Record<string, Value> {
   return Object.fromEntries(
     Object.entries(all).filter(

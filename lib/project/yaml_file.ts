@@ -5,8 +5,7 @@ import type { Declared } from "../core/declared.ts";
 import { Failure, messageOf } from "../core/diagnostic.ts";
 import { requireShallow } from "../core/limits.ts";
 import { parseYaml } from "../core/yaml.ts";
-import type { TextFile } from "./files.ts";
-import { lineIndex } from "./line_index.ts";
+import { lineIndex, type TextFile } from "./files.ts";
 
 /** Throws a `Failure`. */
 export function declaredInYaml({ file, text }: TextFile): Declared {

@@ -1,11 +1,13 @@
 /** What went wrong, where, the evidence and what to do next, laid out alike in every report. */
 
+import { readFileSync } from "node:fs";
+import { basename, extname, resolve } from "node:path";
+import widthOf from "fast-string-width";
 import { type Diagnostic, type Place, showPlace } from "../core/diagnostic.ts";
 import type { StepRow } from "../core/result.ts";
-import { excerptLines } from "./excerpt.ts";
 import { sampleLines } from "./table.ts";
-import { indent, joinLines, linesOf, oneLine } from "./text.ts";
-import { painter, type View } from "./view.ts";
+import { indent, joinLines, LINE_BREAK, linesOf, oneLine } from "./text.ts";
+import { isInDataFolder, painter, type View } from "./view.ts";
 
 /** Every text in it is as the user wrote it: rendering makes it safe. */
 export interface Explanation {
@@ -64,4 +66,60 @@ const UNDER_LABEL = " ".repeat("hint:".length);
 
 function labelled(lines: string[], label: string): string[] {
   return lines.map((line, i) => `${i === 0 ? label : UNDER_LABEL} ${line}`);
+}
+
+// A line of data may hold a hidden value, so only files known to be something else are quoted.
+const CODE_EXTENSIONS = new Set([".sql", ".ts", ".js", ".md"]);
+// Not draft.json: a place in its text counts in that text, and not in the file.
+const SESSION_FILES = new Set(["plan.json", "approvals.csv", "claims.json"]);
+
+/** How much of a long line, such as a draft's paragraph, is shown on each side of the spot. */
+const EXCERPT_CONTEXT = 60;
+const TOKEN = /^(?:"[^"]{0,40}"|'[^']{0,40}'|[\p{L}\p{N}_]{1,40}|.?)/u;
+
+/**
+ * The line of the file at `place`, with carets under `found` if that is there, or else under the word
+ * there. Empty for a data file.
+ */
+export function excerptLines(
+  place: Place,
+  { view, found }: { view: View; found?: string },
+): string[] {
+  const line = sourceLine(place, view);
+  if (!line?.trim()) return [];
+  const paint = painter(view);
+  const start = (place.column ?? 1) - 1;
+  const rest = line.slice(start);
+  const spot = found && rest.startsWith(found) ? found : rest.match(TOKEN)?.[0] ?? "";
+  const before = printable(clipStart(line.slice(0, start)));
+  const after = printable(clipEnd(rest.slice(spot.length)));
+  const quoted = `${paint("dim", `${place.line} |`)} ${before}${printable(spot)}${after}`;
+  if (place.column === undefined) return [quoted];
+  const gutter = paint("dim", `${" ".repeat(String(place.line).length)} |`);
+  const carets = paint("red", "^".repeat(Math.max(1, widthOf(printable(spot)))));
+  return [quoted, `${gutter} ${" ".repeat(widthOf(before))}${carets}`];
+}
+
+function sourceLine({ file, line }: Place, view: View): string | undefined {
+  const isCode = CODE_EXTENSIONS.has(extname(file)) || SESSION_FILES.has(basename(file));
+  if (!isCode || isInDataFolder(file, view)) return;
+  try {
+    const text = new TextDecoder().decode(readFileSync(resolve(view.project, file)));
+    return text.split(LINE_BREAK)[line - 1];
+  } catch {
+    // That the file cannot be read may be the very problem being reported.
+    return;
+  }
+}
+
+function printable(text: string): string {
+  return oneLine(text.replaceAll("\t", "  "));
+}
+
+function clipStart(text: string): string {
+  return text.length > EXCERPT_CONTEXT ? `…${text.slice(-EXCERPT_CONTEXT).toWellFormed()}` : text;
+}
+
+function clipEnd(text: string): string {
+  return text.length > EXCERPT_CONTEXT ? `${text.slice(0, EXCERPT_CONTEXT).toWellFormed()}…` : text;
 }

@@ -4,12 +4,11 @@ import { isFailure } from "../core/outcome.ts";
 import type { CheckResult, Moved, RunResult } from "../core/result.ts";
 import { capitalized, counted } from "../core/wording.ts";
 import { explanationLines } from "./explanation.ts";
-import { MOVE_HEADER, movedTitle, moveRows } from "./moved.ts";
-import { notRunLine } from "./not_run.ts";
 import { pad, tableLines, widest } from "./table.ts";
 import { countLine, type TestCase, testCasesOf } from "./test_case.ts";
 import { clip, indent, joinLines, oneLine } from "./text.ts";
 import { painter, type Style, type View, workingPath } from "./view.ts";
+import { MOVE_HEADER, movedTitle, moveRows } from "./what_moved.ts";
 
 const LABELS: Record<TestCase["status"], { word: string; style: Style }> = {
   pass: { word: "pass", style: "green" },
@@ -51,9 +50,9 @@ function testLines(tests: TestCase[], view: View): string[] {
   return tests.flatMap(({ status, name, summary, notes = [] }) => {
     const { word, style } = LABELS[status];
     const label = paint(style, word.padEnd(LABEL_WIDTH));
-    const said = paint("dim", oneLine(clip(summary, LONGEST_SUMMARY)));
+    const summaryText = paint("dim", oneLine(clip(summary, LONGEST_SUMMARY)));
     return [
-      `${label} ${pad(oneLine(name), { width })}  ${said}`,
+      `${label} ${pad(oneLine(name), { width })}  ${summaryText}`,
       ...notes.map((note) =>
         `${" ".repeat(LABEL_WIDTH)} ${paint("dim", `note: ${oneLine(note)}`)}`
       ),
@@ -83,4 +82,14 @@ function explainedLines(tests: TestCase[], view: View): string[] {
     const heading = `${painter(view)(style, label)} ${oneLine(title)}`;
     return ["", ...explanationLines(explanation, { heading, view })];
   }).slice(1);
+}
+
+/** "Stopped at the first failure. Not run: 3 checks, 1 session." */
+export function notRunLine(
+  { tables, checks, sessions }: NonNullable<RunResult["not_run"]>,
+): string {
+  const counts = Object.entries({ table: tables, check: checks, session: sessions })
+    .filter(([, names]) => names.length > 0)
+    .map(([noun, names]) => counted(names.length, noun));
+  return `Stopped at the first failure. Not run: ${counts.join(", ")}.`;
 }

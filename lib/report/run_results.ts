@@ -4,8 +4,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { type Outcome, outcomesOf } from "../core/outcome.ts";
 import type { RunResult } from "../core/result.ts";
 import { jsonText } from "../core/save.ts";
-import { describe } from "./describe.ts";
-import type { RefusedRun } from "./test_case.ts";
+import { describe, type RefusedRun } from "./test_case.ts";
 
 const SCHEMA = "https://schemas.getdbt.com/dbt/run-results/v6.json";
 /** The release whose file this one was checked against. Readers parse it as a version. */

@@ -5,7 +5,7 @@ import { showPlace } from "../core/diagnostic.ts";
 import type { StepResult } from "../core/result.ts";
 import { counted, showCount } from "../core/wording.ts";
 import { claimLine } from "./claims_text.ts";
-import { excerptLines } from "./excerpt.ts";
+import { excerptLines } from "./explanation.ts";
 import { indent, joinLines, oneLine } from "./text.ts";
 import { painter, type Style, type View } from "./view.ts";
 

@@ -2,7 +2,15 @@
 
 import widthOf from "fast-string-width";
 import type { StepRow } from "../core/result.ts";
-import { clip, oneLine } from "./text.ts";
+import {
+  type ColumnType,
+  isNumeric,
+  type ResultSet,
+  showValue,
+  type Value,
+} from "../core/value.ts";
+import { counted } from "../core/wording.ts";
+import { clip, joinLines, oneLine } from "./text.ts";
 
 const WIDEST_SAMPLE_CELL = 60;
 
@@ -50,4 +58,22 @@ export function pad(
 function sampleCell(cell: StepRow[string] | undefined): string {
   if (cell === null || cell === undefined) return "NULL";
   return JSON.stringify(typeof cell === "string" ? clip(cell, WIDEST_SAMPLE_CELL) : cell);
+}
+
+/** Text that could be mistaken for something else without quotes. */
+const AMBIGUOUS = /^$|^NULL$|^[\s"]|\s$/;
+
+/** A query's rows for the terminal. */
+export function renderRows({ columns, rows }: ResultSet): string {
+  const header = columns.map(({ name, type }): TableColumn => ({ name, align: alignment(type) }));
+  const body = rows.map((row) => row.map(cellText));
+  return joinLines([...tableLines(header, body), "", counted(rows.length, "row")]);
+}
+
+function alignment(type: ColumnType): TableColumn["align"] {
+  return isNumeric(type) ? "right" : "left";
+}
+
+function cellText(value: Value): string {
+  return typeof value === "string" && !AMBIGUOUS.test(value) ? value : showValue(value);
 }

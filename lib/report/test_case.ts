@@ -1,11 +1,30 @@
-/** Outcomes and problems in the one shape that the terminal, JUnit, GitHub and `deno test` show. */
+/**
+ * Every report is a view of one `RunResult`. This file turns a result, or the problems of a project
+ * that cannot run, into test cases: a name, a one-line summary and an explanation for each outcome.
+ *
+ * `pretty.ts` (the terminal), `junit.ts`, `github.ts`, `run_results.ts` (dbt's file) and
+ * `test_project.ts` (`deno test`) lay those out. `markdown/` and `html/` are for people who read a
+ * draft. `saved.ts` writes reports to the output folder, and `text.ts` makes users' text safe.
+ */
 
 import type { Diagnostic } from "../core/diagnostic.ts";
-import { isFailure, type Outcome, outcomesOf } from "../core/outcome.ts";
-import type { RunResult } from "../core/result.ts";
-import { counted, showCount } from "../core/wording.ts";
-import { describe, type Description } from "./describe.ts";
-import { explainProblem, explanationLines } from "./explanation.ts";
+import { isFailure, type Outcome, outcomesOf, type Subject } from "../core/outcome.ts";
+import type {
+  BlockResult,
+  CheckResult,
+  ClaimResult,
+  Frozen,
+  Mention,
+  Release,
+  RunResult,
+  SessionResult,
+  StepResult,
+  TableResult,
+} from "../core/result.ts";
+import { showValue } from "../core/value.ts";
+import { counted, listed, showCount } from "../core/wording.ts";
+import { explainProblem, type Explanation, explanationLines } from "./explanation.ts";
+import { describeMove } from "./sentences.ts";
 import { joinLines, oneLine } from "./text.ts";
 import type { View } from "./view.ts";
 
@@ -69,4 +88,225 @@ function problemCase(problem: Diagnostic): TestCase {
     summary: problem.message,
     explanation: explainProblem(problem),
   };
+}
+
+export interface Description {
+  name: string;
+  summary: string;
+  /** What the reader should know, whatever the status. */
+  notes?: string[];
+  /** Shown for a failure or a warning. */
+  explanation: Explanation;
+}
+
+const MOST_STEP_ROWS = 10;
+const LONGEST_CHECK_SQL = 500;
+
+export function describe(subject: Subject): Description {
+  switch (subject.kind) {
+    case "table":
+      return describeTable(subject.table);
+    case "check":
+      return describeCheck(subject.check);
+    case "step":
+      return describeStep(subject.step);
+    case "claim":
+      return describeClaim(subject.claim);
+    case "uncited":
+      return describeUncited(subject.number, subject.session);
+    case "block":
+      return describeBlock(subject.block);
+    case "release":
+      return subject.session.frozen && !subject.release.expected
+        ? describeFrozen(subject.session.frozen)
+        : describeRelease(subject.release, subject.session);
+  }
+}
+
+function describeTable({ name, kind, rows, reused, notes, file, problem }: TableResult) {
+  const size = rows === null ? "not built" : counted(rows, "row");
+  const summary = joinPhrases(kind, size, reused && "reused");
+  const explanation = problem ? explainProblem(problem) : { message: notes.join(" ") || summary };
+  return { name, summary, notes, explanation: { place: { file, line: 1 }, ...explanation } };
+}
+
+function describeCheck(check: CheckResult): Description {
+  const { id, status, examined, failures, message, place, sample, sql, hint, reused } = check;
+  const size = counted(examined, "row");
+  const found = message || `${showCount(failures)} offending of ${size}`;
+  return {
+    name: id,
+    summary: joinPhrases(
+      status === "pass" ? joinPhrases(size, message) : found,
+      reused && "reused",
+    ),
+    explanation: { message: found, place, rows: sample, sql, hint },
+  };
+}
+
+function describeStep(step: StepResult): Description {
+  const { status, detail, purpose, approval, place, hint } = step;
+  const ending = status === "done" ? stepFinding(step) : status.replace("_", " ");
+  const message = detail ? `${ending}: ${detail}` : ending;
+  const summary = joinPhrases(
+    message,
+    approval?.decision === "edit" && `edited by ${approval.reviewer || "the reviewer"}`,
+    approval?.by === "policy" && "approved by policy",
+    step.kind === "recommend" && approval?.by === "reviewer" && approval.decision === "approve" &&
+      `${approval.covers_figures ? "approved" : "wording approved"} by ${
+        approval.reviewer || "the reviewer"
+      }`,
+    approval?.by === "reviewer" && !approval.bound && "unbound",
+  );
+  const rows = step.rows ?? [];
+  const isCut = rows.length > MOST_STEP_ROWS;
+  const queries = step.queries ?? [];
+  const written = queries.join(";\n");
+  // Each query of a check repeats the step that it reads, and would bury the finding.
+  const isLong = !step.sql && written.length > LONGEST_CHECK_SQL;
+  const ran = queries.length === 1 ? "a long query" : `${queries.length} queries`;
+  return {
+    name: `step ${step.step}`,
+    summary: purpose && status === "done" ? `${summary} · ${purpose}` : summary,
+    explanation: {
+      message,
+      place,
+      list: [
+        ...step.moved?.flatMap(describeMove) ?? [],
+        ...isLong ? [`It ran ${ran}, which --format json lists.`] : [],
+        ...isCut ? [`The first ${MOST_STEP_ROWS} of ${counted(rows.length, "row")}:`] : [],
+      ],
+      rows: rows.slice(0, MOST_STEP_ROWS),
+      sql: isLong ? undefined : step.sql ?? written,
+      hint,
+    },
+  };
+}
+
+function stepFinding({ kind, check, passed, rows }: StepResult): string {
+  if (kind === "check") return `${check ?? "check"} ${passed ? "passed" : "failed"}`;
+  if (kind === "recommend") return "recommend";
+  return rows === null ? "validated, not fetched" : counted(rows.length, "row");
+}
+
+function describeClaim(claim: ClaimResult): Description {
+  const { id, text, verdict, message, place, hint } = claim;
+  return {
+    name: `claim ${id}`,
+    summary: claimSummary(claim),
+    notes: claim.direction === "not_checked" ? ["not checked for direction"] : [],
+    explanation: {
+      message: `${verdict}: ${message || showValue(text)}`,
+      place,
+      excerpt: { found: text },
+      hint,
+    },
+  };
+}
+
+function claimSummary({ text, verdict, actual, quoted }: ClaimResult): string {
+  const written = showValue(text);
+  if (verdict === "assumption") return `${written} is an assumption, not checked`;
+  if (verdict === "ok" && quoted) {
+    return `${written} quotes ${quoted.claim} of ${quoted.session} (${quoted.verdict} there)`;
+  }
+  const found = actual !== null && `found ${showValue(actual)}`;
+  return joinPhrases(verdict === "ok" ? written : `${written} ${verdict}`, found);
+}
+
+function describeUncited(
+  { text, line, column }: Mention,
+  { name, draft }: SessionResult,
+): Description {
+  return {
+    name: `uncited ${text}`,
+    summary: `no claim covers it (line ${line}, column ${column})`,
+    explanation: {
+      message: `no claim covers ${showValue(text)}`,
+      place: draft === null ? undefined : { file: draft, line, column },
+      excerpt: { found: text },
+      hint: `Add a claim, which "tieout cite ${name}" can propose. ` +
+        `If it states no finding, write [${text}](#literal).`,
+    },
+  };
+}
+
+function describeBlock(block: BlockResult): Description {
+  const { kind, step, status, title, message, place, hint } = block;
+  const finding = status === "ok" ? title || "drawn" : `${status}: ${message}`;
+  return {
+    name: `${kind} ${step}`,
+    summary: finding,
+    explanation: { message: finding, place, hint },
+  };
+}
+
+/** A note for each reason, with the first few texts. The JSON result has them all. */
+function setAsideNotes({ set_aside }: SessionResult): string[] {
+  return Array.from(Map.groupBy(set_aside, ({ reason }) => reason), ([reason, found]) => {
+    const texts = [...new Set(found.map(({ text }) => showValue(text)))];
+    return `set aside (${reason}): ${listed(texts)}`;
+  });
+}
+
+function describeFrozen({ label, differences }: Frozen): Description {
+  const finding = differences.length === 0 ? "it matches" : "it does not match";
+  const message = label === null
+    ? "frozen, but never released"
+    : `frozen at release ${label} and not replayed: ${finding} its receipt`;
+  const list = differences.map(({ message }) => `- ${message}`);
+  return {
+    name: "release",
+    summary: message,
+    explanation: { message, list, hint: differences[0]?.hint },
+  };
+}
+
+function describeRelease(release: Release, session: SessionResult): Description {
+  const { draft, literals } = session;
+  const { released, reasons, expected } = release;
+  const decision = released ? "released" : `held for ${counted(reasons.length, "reason")}`;
+  const place = draft === null ? undefined : { file: draft, line: 1 };
+  const explanation = expected && differenceFrom(release, expected);
+  return {
+    name: "release",
+    summary: expected ? `${decision}, ${explanation ? "not as" : "as"} pinned` : decision,
+    notes: literals.map(({ text, line }) =>
+      `literal ${showValue(text)} (line ${line}), not checked`
+    ).concat(setAsideNotes(session)),
+    explanation: explanation
+      ? { ...explanation, place }
+      : { message: decision, place, list: reasons.map((reason) => `- ${reason}`) },
+  };
+}
+
+/** How the reasons differ from those that `expect` pins, if they do. */
+function differenceFrom({ released, reasons }: Release, pinned: string[]): Explanation | undefined {
+  if (JSON.stringify(reasons) === JSON.stringify(pinned)) return;
+  const differences = [
+    ...without(pinned, reasons).map((reason) => `expected, not found: ${reason}`),
+    ...without(reasons, pinned).map((reason) => `found, not expected: ${reason}`),
+  ];
+  const reordered = [
+    `expected order: ${pinned.join("; ")}`,
+    `found order:    ${reasons.join("; ")}`,
+  ];
+  return {
+    message: `${released ? "released" : "held"}, but the reasons differ from "expect"`,
+    list: differences.length > 0 ? differences : reordered,
+    hint: `If the change is intended, set "expect" to { reasons: ${JSON.stringify(reasons)} }.`,
+  };
+}
+
+/** Each of `others` cancels one item, since a reason can be in a list twice. */
+function without(items: string[], others: string[]): string[] {
+  const left = [...items];
+  for (const other of others) {
+    if (left.includes(other)) left.splice(left.indexOf(other), 1);
+  }
+  return left;
+}
+
+function joinPhrases(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join(", ");
 }

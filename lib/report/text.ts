@@ -1,4 +1,6 @@
-/** Makes users' text safe to show: it cannot move the cursor, reorder a line or command a CI runner. */
+/**
+ * Makes users' text safe to show: it cannot move the cursor, reorder a line or command a CI runner.
+ */
 
 /** Also the bracket of `##[` and `##vso[`, which CI runners obey anywhere in a line. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\ufffe\uffff]|\[(?<=##[a-z]*\[)/gu;
@@ -29,7 +31,7 @@ export function joinLines(lines: readonly string[]): string {
   return lines.map((line) => `${line.replace(/(?<=^\s*):(?=:)/, escape).trimEnd()}\n`).join("");
 }
 
-/** Behind a bar, so that no line of somebody's text can pass for one of tieout's own. */
+/** Prefixes each line with a bar, so that it cannot be mistaken for tieout's own output. */
 export function quoted(text: string): string[] {
   return linesOf(text).map((line) => `| ${line}`);
 }
@@ -46,4 +48,9 @@ export function clip(text: string, most: number): string {
 
 function escape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Indented JSON that is also safe on a terminal. Its escapes parse back to the same value. */
+export function renderJson(value: unknown): string {
+  return joinLines(JSON.stringify(value, null, 2).split("\n").map(oneLine));
 }

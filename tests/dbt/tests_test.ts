@@ -137,7 +137,7 @@ Deno.test("a test that would never run is named with its line", async () => {
   - name: potts`));
   assert.deepEqual(await refusals(p), [
     "models/schema.yml:10 invalid-dbt: This item is not one test",
-    'models/schema.yml:12 dbt-unsupported: tieout does not support an entry for "potts", which is no model: its tests would never run',
+    'models/schema.yml:12 dbt-unsupported: tieout does not support an entry for "potts", which is not a model: its tests would never run',
     'models/schema.yml:3 dbt-unsupported: tieout does not support "data_test" here',
     'models/schema.yml:7 unknown-test: No test is named "uniqe"',
     "models/schema.yml:8 dbt-unsupported: tieout does not support the test dbt_expectations.expect_column_to_exist",

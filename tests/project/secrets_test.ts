@@ -16,7 +16,9 @@ Deno.test("a password that is given in place of its variable's name is not print
     });
     const problems = await problemsOf(run({ project: folder.dir }));
     assert.deepEqual(
-      problems.map((problem) => /"(\S+)" is no name of an environment variable/.exec(problem)?.[1]),
+      problems.map((problem) =>
+        /"(\S+)" is not the name of an environment variable/.exec(problem)?.[1]
+      ),
       ["engine.password_env", "engine.gateway.password_env"],
     );
     assert.doesNotMatch(problems.join(), /hunter2/);

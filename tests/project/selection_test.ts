@@ -69,7 +69,9 @@ Deno.test("a selector that is malformed or picks nothing refuses the run", async
       [{ exclude: ["*"] }, /leaves nothing/],
       [{ select: ["top"], exclude: ["marts"] }, /leaves nothing/],
       [{ select: ["q3"], exclude: ["session:q3"] }, /leaves nothing/],
-      ...["", "+", "top++", "top,", "tag:"].map((one) => [{ select: [one] }, /is no selector/]),
+      ...["", "+", "top++", "top,", "tag:"].map((
+        one,
+      ) => [{ select: [one] }, /is not a valid selector/]),
     ]
   ) {
     assert.match((await problemsOf(run({ project: p.dir, ...options }))).join("\n"), expected);

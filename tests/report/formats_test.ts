@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { renderCsv } from "../../lib/core/csv.ts";
 import { renderGithub } from "../../lib/report/github.ts";
-import { renderJson } from "../../lib/report/json.ts";
+import { renderJson } from "../../lib/report/text.ts";
 import { renderJunit } from "../../lib/report/junit.ts";
 import { renderPretty } from "../../lib/report/pretty.ts";
-import { renderRows } from "../../lib/report/rows.ts";
+import { renderRows } from "../../lib/report/table.ts";
 import { checkOf, claimOf, elementsOf, runOf, sessionOf, stepOf, tableOf } from "./results.ts";
 
 const view = { project: "shop" };

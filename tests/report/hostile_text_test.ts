@@ -6,8 +6,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import Papa from "papaparse";
-import { commentText } from "../../lib/report/markdown/comment_text.ts";
-import { renderSummary } from "../../lib/report/markdown/summary.ts";
+import { commentText, renderSummary } from "../../lib/report/markdown/summary.ts";
 import { project } from "../support.ts";
 import { elementsOf } from "./results.ts";
 

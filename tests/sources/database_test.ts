@@ -163,8 +163,8 @@ const WRONG = [
   [{ t: { table: "public.t" } }, {}, /config.ts:4 no-live-tables: .*add sources.t.path/],
   [{ t: { table: "public.t", trim: true } }, {}, /sources.t.trim has no meaning/],
   [{ t: { table: "public.t" } }, { "data/t.csv": "n\n1\n" }, /duplicate-table/],
-  [{ t: { path: "gone.csv" } }, {}, /config.ts:4 .*leads to gone.csv, which is no file/],
-  [{ t: { path: "t.csv", table: "t" } }, { "t.csv": "n\n1\n" }, /t.csv is no database/],
+  [{ t: { path: "gone.csv" } }, {}, /config.ts:4 .*leads to gone.csv, which is not a file/],
+  [{ t: { path: "t.csv", table: "t" } }, { "t.csv": "n\n1\n" }, /t.csv is not a database/],
   [{}, { "data/t.sqlite": "n\n1\n" }, /data\/t.sqlite: it is no SQLite or DuckDB database/],
   [{}, { "data/t.sqlite": `SQLite format 3\0${"x".repeat(999)}` }, /Cannot read data\/t.sqlite/],
 ];

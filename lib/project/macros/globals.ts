@@ -183,7 +183,7 @@ function unsupported(name: string, near?: string): TemplateError {
     `${name} is not available`,
     near
       ? `Did you mean "${near}"?`
-      : "docs/macros.md lists what is. A macro of your own can stand in.",
+      : "docs/macros.md lists what is available. You can define a macro of your own instead.",
   );
 }
 

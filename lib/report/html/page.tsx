@@ -1,13 +1,21 @@
-/** A run as one HTML file that needs no network and runs no script. */
+/**
+ * A run as one HTML file that needs no network and runs no script. Its sections are in
+ * `components/`, which the server's pages use too.
+ */
 
+import { createHash } from "node:crypto";
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { isFailure, outcomesOf } from "../../core/outcome.ts";
 import type { RunResult } from "../../core/result.ts";
-import { DataTests } from "./components/data_tests.tsx";
-import { Document } from "./components/document.tsx";
-import { WhatMoved } from "./components/moved.tsx";
-import { Overview } from "./components/overview.tsx";
+import { counted } from "../../core/wording.ts";
+import { DataTests, WhatMoved } from "./components/data_tests.tsx";
+import { Badge } from "./components/elements.tsx";
 import { Session } from "./components/session.tsx";
 import { drawCharts, titleOf } from "./draft.ts";
 import type { Scope } from "./scope.ts";
+import stylesheet from "./style.css" with { type: "text" };
+import { decisionLabel, decisionSummary } from "./labels.ts";
 
 interface PageOptions extends Pick<Scope, "excerpts"> {
   /** This session's page alone. */
@@ -36,4 +44,89 @@ export async function renderHtml(
     </Document>
   );
   return `<!doctype html>\n${await page}\n`;
+}
+
+// A browser hashes the text after it has made every line break a line feed.
+const STYLE = stylesheet.replaceAll("\r\n", "\n");
+
+/** Allows this stylesheet and embedded images: no script, no request, no form. */
+const POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`,
+  "img-src data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+const TIME = new Intl.DateTimeFormat("en-GB", {
+  dateStyle: "long",
+  timeStyle: "short",
+  timeZone: "UTC",
+});
+
+export function Document(
+  { title, ranAt, children }: { title: string; ranAt?: Date; children: Child },
+) {
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content={POLICY} />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="referrer" content="no-referrer" />
+        <title>{title}</title>
+        <style>{raw(STYLE)}</style>
+      </head>
+      <body>
+        <header class="masthead">
+          <b>tieout</b>
+          {ranAt && <time datetime={ranAt.toISOString()}>Checked {TIME.format(ranAt)} UTC</time>}
+        </header>
+        <main>{children}</main>
+        <footer>
+          This page records one run, and does not change when the data does. tieout checks figures
+          against approved queries. It does not judge the argument that they support.
+        </footer>
+      </body>
+    </html>
+  );
+}
+
+/** Every decision of the run. For a single session, only a notice if the data has failures. */
+export function Overview({ run }: { run: RunResult }) {
+  const failures = outcomesOf(run).filter(isFailure);
+  const data = failures.filter(({ kind }) => kind === "table" || kind === "check").length;
+  const alert = data > 0 && (
+    <p class="notice bad">
+      The data has {counted(data, "failure")}. <a href="#data">See the data tests.</a>
+    </p>
+  );
+  if (run.sessions.length === 1) return <>{alert}</>;
+  return (
+    <section class="overview">
+      <h1>{headline(run)}</h1>
+      {alert}
+      <ul>
+        {run.sessions.map((session, i) => (
+          <li>
+            <Badge label={decisionLabel(session)} />
+            <div>
+              <a href={`#s${i}`}>{titleOf(session)}</a>
+              <div class="muted">{decisionSummary(session)}</div>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function headline({ sessions, checks, ok }: RunResult): string {
+  const releases = sessions.flatMap(({ release }) => release ?? []);
+  const released = releases.filter(({ released }) => released).length;
+  const held = releases.length - released;
+  if (released > 0) return `${counted(released, "draft")} released${held ? `, ${held} held` : ""}`;
+  if (held > 0) return `${counted(held, "draft")} held`;
+  if (!ok) return "This run failed";
+  return checks.length > 0 ? "No data test failed" : "The data has no tests";
 }

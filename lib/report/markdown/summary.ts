@@ -5,12 +5,10 @@ import { isFailure, type Outcome, outcomesOf } from "../../core/outcome.ts";
 import type { RunResult } from "../../core/result.ts";
 import { showValue } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
-import { describe } from "../describe.ts";
-import { MOVE_HEADER, movedTitle, moveRows } from "../moved.ts";
+import { countLine, describe, testCasesOf } from "../test_case.ts";
 import { explainReason } from "../sentences.ts";
-import { countLine, testCasesOf } from "../test_case.ts";
-import { clip, joinLines } from "../text.ts";
-import { commentText } from "./comment_text.ts";
+import { clip, joinLines, oneLine } from "../text.ts";
+import { MOVE_HEADER, movedTitle, moveRows } from "../what_moved.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is room for a preamble. */
 const MOST_BYTES = 60_000;
@@ -19,7 +17,7 @@ const LONGEST_TEXT = 300;
 
 const CUT_SHORT = "_Cut short to fit a comment. `tieout check` lists everything._";
 
-type Of<Kind> = Extract<Outcome, { kind: Kind }>;
+type OutcomeOf<Kind> = Extract<Outcome, { kind: Kind }>;
 
 export function renderSummary(run: RunResult): string {
   const outcomes = outcomesOf(run);
@@ -63,7 +61,7 @@ export function renderRefusal(problems: readonly Diagnostic[]): string {
   ]);
 }
 
-function decisionLines(decision: Of<"release">, run: RunResult): string[] {
+function decisionLines(decision: OutcomeOf<"release">, run: RunResult): string[] {
   const { session, release, status } = decision;
   const { summary, explanation } = describe(decision);
   const heading = ["", `### ${shown(session.name)}: ${summary}`];
@@ -76,8 +74,8 @@ function decisionLines(decision: Of<"release">, run: RunResult): string[] {
   return [...heading, "", ...firstOf(reasons, write)];
 }
 
-/** A release says what was not checked, too. */
-function checkedLine({ session: { claims, literals } }: Of<"release">): string {
+/** For a released draft: what was checked, and what was not. */
+function checkedLine({ session: { claims, literals } }: OutcomeOf<"release">): string {
   const count = (wanted: string) => claims.filter(({ verdict }) => verdict === wanted).length;
   const quotes =
     claims.filter(({ quoted, verdict }) => verdict === "ok" && quoted && quoted.verdict !== "ok")
@@ -91,7 +89,7 @@ function checkedLine({ session: { claims, literals } }: Of<"release">): string {
   return `${tied} tied out.${unchecked && ` Not checked: ${unchecked}.`}`;
 }
 
-function claimRow({ session, claim }: Of<"claim">): string[] {
+function claimRow({ session, claim }: OutcomeOf<"claim">): string[] {
   const { id, text, actual, formula, correction = "", message, place } = claim;
   const value = actual === null ? "" : showValue(actual);
   const found = /\s[−+×/]\s/.test(formula) && typeof actual === "number"
@@ -137,4 +135,27 @@ function withinLimit(lines: string[]): string {
   let room = MOST_BYTES - CUT_SHORT.length - "\n\n".length;
   const cut = lines.findIndex((line) => (room -= encoder.encode(`${line}\n`).length) < 0);
   return joinLines(cut < 0 ? lines : [...lines.slice(0, cut), "", CUT_SHORT]);
+}
+
+/** A word, or one of the characters that a code span in a table cannot be trusted to hold. */
+const PIECE = /[^\s`|\\]+|[`|\\]/g;
+
+/** Mentions, references, addresses and emoji are found after parsing, so no backslash stops them. */
+const AUTO_LINKED = /@|#\d|gh-\d|:\/\/|www\.|\B:[\w+-]+:/i;
+
+/** An underscore between letters or digits is plain, which keeps names readable as source. */
+const MARKUP = /[\\`|*~[\]<>&#$]|(?<![a-z\d])_|_(?![a-z\d])/gi;
+const BLOCK_MARKER = /(?<=^\d+)[.)](?!\S)|^[-+=]/;
+
+/**
+ * Inline Markdown on one line that shows `text` in a paragraph, list item or table cell, without
+ * formatting it, linking it or notifying anybody.
+ */
+export function commentText(text: string): string {
+  return oneLine(text).trim()
+    .replace(
+      PIECE,
+      (piece) => AUTO_LINKED.test(piece) ? `\`${piece}\`` : piece.replace(MARKUP, "\\$&"),
+    )
+    .replace(BLOCK_MARKER, "\\$&");
 }

@@ -1,15 +1,15 @@
+/** The page's sections about the data: its tests, its tables, and what the latest load changed. */
+
 import { SIDE } from "../../../checks/unit/test.ts";
 import { showPlace } from "../../../core/diagnostic.ts";
 import { isFailure } from "../../../core/outcome.ts";
-import type { CheckResult, RunResult, TableResult } from "../../../core/result.ts";
+import type { CheckResult, Moved, RunResult, TableResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
-import { tableLineage } from "../lineage.ts";
-import { STATUSES } from "../wording.ts";
-import { Badge } from "./badge.tsx";
-import { Fold } from "./fold.tsx";
-import { Graph } from "./graph.tsx";
-import { Rows } from "./rows.tsx";
-import { Sql } from "./sql.tsx";
+import { MOVE_HEADER, movedTitle, moveRows } from "../../what_moved.ts";
+import { oneLine } from "../../text.ts";
+import { Graph, tableLineage } from "./lineage.tsx";
+import { STATUSES } from "../labels.ts";
+import { Badge, Fold, Rows, Scroll, Sql } from "./elements.tsx";
 
 export function DataTests({ run }: { run: RunResult }) {
   const { tables } = run;
@@ -89,6 +89,25 @@ function finding({ id, status, message, hint, sample, failures, sql, place }: Ch
           <Sql text={sql} />
         </details>
       )}
+    </section>
+  );
+}
+
+/** The row counts and claims that the latest load changed. */
+export function WhatMoved({ moved }: { moved: Moved }) {
+  return (
+    <section id="moved">
+      <h2>{movedTitle(moved)}</h2>
+      <Scroll label="What moved">
+        <table class="rows">
+          <thead>
+            <tr>{MOVE_HEADER.map((name) => <th>{name}</th>)}</tr>
+          </thead>
+          <tbody>
+            {moveRows(moved).map((row) => <tr>{row.map((cell) => <td>{oneLine(cell)}</td>)}</tr>)}
+          </tbody>
+        </table>
+      </Scroll>
     </section>
   );
 }

@@ -1,15 +1,26 @@
-import { sessionLineage } from "../lineage.ts";
-import type { Scope } from "../scope.ts";
-import { AuditTable } from "./audit_table.tsx";
-import { ClaimTable } from "./claim_table.tsx";
-import { Decision } from "./decision.tsx";
-import { Draft } from "./draft.tsx";
-import { Evidence } from "./evidence.tsx";
-import { Fold } from "./fold.tsx";
-import { Graph } from "./graph.tsx";
-import { Unchecked } from "./unchecked.tsx";
+/** One session on the page: its decision, its draft, and the tables of its claims and steps. */
 
-/** The decision, then the draft, then the workings. A frozen session has only a decision. */
+import { isDeepStrictEqual } from "node:util";
+import { isSound } from "../../../core/outcome.ts";
+import type { SessionResult, StepResult } from "../../../core/result.ts";
+import { counted } from "../../../core/wording.ts";
+import { explainReason, explainStep } from "../../sentences.ts";
+import { Graph, sessionLineage } from "./lineage.tsx";
+import { evidenceId, type Scope } from "../scope.ts";
+import {
+  approvalText,
+  claimLabel,
+  decisionLabel,
+  decisionSummary,
+  foundText,
+  matchesSource,
+  stepLabel,
+} from "../labels.ts";
+import { Draft } from "./draft.tsx";
+import { Badge, Fold, Rows, Sql } from "./elements.tsx";
+import { Evidence } from "./evidence.tsx";
+
+/** The decision, then the draft, then how it was checked. A frozen session has only a decision. */
 export function Session({ scope }: { scope: Scope }) {
   const { id, session, run } = scope;
   if (session.frozen) {
@@ -41,5 +52,153 @@ export function Session({ scope }: { scope: Scope }) {
       </Fold>
       {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
     </section>
+  );
+}
+
+export function Decision({ scope: { session, run } }: { scope: Scope }) {
+  const { text, tone } = decisionLabel(session);
+  const { release, steps } = session;
+  const signature = steps.find(({ kind }) => kind === "recommend");
+  const isAsPinned = isDeepStrictEqual(release?.reasons, release?.expected);
+  return (
+    <section class={`decision ${tone}`} aria-label={`Decision on ${session.name}`}>
+      <p>
+        <strong>{text}</strong> {decisionSummary(session)}
+      </p>
+      {release?.released === false && (
+        <ol>
+          {release.reasons.map((reason) => <li>{explainReason(reason, { session, run })}</li>)}
+        </ol>
+      )}
+      {release?.released && signature && <p class="muted">{approvalText(signature)}.</p>}
+      {release?.expected && (
+        <p class="muted">
+          This draft is kept as a test of the checks, and its outcome is{isAsPinned ? "" : " not"}
+          {" "}
+          the one expected.
+        </p>
+      )}
+    </section>
+  );
+}
+
+/** Every figure of the draft, with the failing ones first. */
+export function ClaimTable({ scope }: { scope: Scope }) {
+  const { claims, uncited } = scope.session;
+  const total = claims.length + uncited.length;
+  if (total === 0) return null;
+  const matched = claims.filter(matchesSource).length;
+  return (
+    <Fold title="Figures" gist={`${matched} of ${total} match their source`}>
+      <table class="records claims">
+        <thead>
+          <tr>
+            {["As written", "Verdict", "Value found", "Should read", "Claim"].map((name) => (
+              <th>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {uncited.map(({ text, line }) => (
+            <tr>
+              <th scope="row">{text}</th>
+              <td>
+                <Badge label={{ text: "No source", tone: "bad" }} />
+              </td>
+              <td></td>
+              <td></td>
+              <td class="muted">None, on line {line}</td>
+            </tr>
+          ))}
+          {claims.toSorted((a, b) => Number(isSound(a)) - Number(isSound(b))).map((claim) => (
+            <tr>
+              <th scope="row">
+                <button type="button" class="figure plain" popovertarget={evidenceId(scope, claim)}>
+                  {claim.text}
+                </button>
+              </th>
+              <td>
+                <Badge label={claimLabel(claim)} />
+              </td>
+              <td data-label="Value found">{foundText(claim)}</td>
+              <td data-label="Should read">{claim.correction}</td>
+              <td data-label="Claim" class="muted">{claim.id}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Fold>
+  );
+}
+
+/** The numerals that needed no claim, and why. */
+export function Unchecked({ session: { literals, set_aside } }: { session: SessionResult }) {
+  const numerals = [
+    ...literals.map(({ text }) => ({ text, reason: "stating no finding, says the author" })),
+    ...set_aside,
+  ];
+  if (numerals.length === 0) return null;
+  const gist = `${counted(numerals.length, "numeral")} stating no finding, such as dates`;
+  return (
+    <Fold title="Not checked" gist={gist} open={literals.length > 0}>
+      <dl>
+        {Array.from(Map.groupBy(numerals, ({ reason }) => reason), ([reason, found]) => (
+          <>
+            <dt>{reason}</dt>
+            <dd>{[...new Set(found.map(({ text }) => text))].join(" · ")}</dd>
+          </>
+        ))}
+      </dl>
+    </Fold>
+  );
+}
+
+export function AuditTable({ session: { steps } }: { session: SessionResult }) {
+  const planned = steps.filter((step) => !explainStep(step)).length;
+  const gist = `${planned} of ${steps.length} ran as planned`;
+  return (
+    <Fold title="Steps" gist={gist} open={planned < steps.length}>
+      <table class="records audit">
+        <thead>
+          <tr>{["Step", "Purpose", "Decision", "Outcome"].map((name) => <th>{name}</th>)}</tr>
+        </thead>
+        <tbody>{steps.map(auditRow)}</tbody>
+      </table>
+    </Fold>
+  );
+}
+
+function auditRow(step: StepResult) {
+  const sentence = explainStep(step);
+  const sql = step.sql ?? step.queries?.join(";\n");
+  const note = step.approval?.note;
+  return (
+    <tr>
+      <th scope="row">{step.step}</th>
+      <td>
+        {step.purpose}
+        {sentence && <p class="departure">{sentence}</p>}
+        {(sql || step.rows) && (
+          <details>
+            <summary>Workings</summary>
+            {step.rows && <Rows label={`Result of ${step.step}`} rows={step.rows} />}
+            {sql && <Sql text={sql} />}
+            {step.sql_sha256 && <p class="muted">SHA-256 of the SQL: {step.sql_sha256}</p>}
+          </details>
+        )}
+      </td>
+      <td class="muted">
+        {step.agent && `Proposed by ${step.agent}. `}
+        {approvalText(step)}.
+        {note && !sentence?.includes(note) && (
+          <p>
+            <q>{note}</q>
+          </p>
+        )}
+      </td>
+      <td>
+        <Badge label={stepLabel(step)} />
+      </td>
+    </tr>
   );
 }

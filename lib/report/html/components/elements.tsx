@@ -1,11 +1,46 @@
+/** The small elements that the report and the server's pages are built from. */
+
+import type { Child } from "hono/jsx";
 import type { StepRow } from "../../../core/result.ts";
 import type { Value } from "../../../core/value.ts";
 import { counted, showCount } from "../../../core/wording.ts";
-import { oneLine } from "../../text.ts";
-import { valueText } from "../wording.ts";
-import { Scroll } from "./scroll.tsx";
+import { linesOf, oneLine } from "../../text.ts";
+import { type Label, valueText } from "../labels.ts";
 
-interface Props {
+export function Badge({ label }: { label: Label }) {
+  return <span class={`badge ${label.tone}`}>{label.text}</span>;
+}
+
+interface FoldProps {
+  title: string;
+  /** A summary of the content, shown while it is closed. */
+  gist: string;
+  open?: boolean;
+  children: Child;
+}
+
+/** A section that opens and closes. */
+export function Fold({ title, gist, open, children }: FoldProps) {
+  return (
+    <details class="fold" open={open}>
+      <summary>
+        <b>{title}</b> <span class="muted">{gist}</span>
+      </summary>
+      {children}
+    </details>
+  );
+}
+
+/** A box for wide content, which scrolls (by keyboard too) so that the page does not. */
+export function Scroll({ label, children }: { label: string; children: Child }) {
+  return <div class="scroll" role="group" aria-label={label} tabindex={0}>{children}</div>;
+}
+
+export function Sql({ text }: { text: string }) {
+  return <pre class="sql">{linesOf(text).join("\n")}</pre>;
+}
+
+interface RowsProps {
   label: string;
   rows: readonly StepRow[];
   /** The cells to highlight. With no columns, it is the rows themselves that were counted. */
@@ -14,8 +49,8 @@ interface Props {
 
 const MOST_ROWS = 20;
 
-/** A result. Of a long one, it shows the cited rows or else the first, and says so. */
-export function Rows({ label, rows, cited = [] }: Props) {
+/** A result as a table. A long one is cut to the cited rows or else the first, with a note. */
+export function Rows({ label, rows, cited = [] }: RowsProps) {
   if (rows.length === 0) return <p class="muted">No rows.</p>;
   const citedRows = [...new Set(cited.flatMap(({ rows }) => rows))].sort((a, b) => a - b);
   const onlyCited = rows.length > MOST_ROWS && citedRows.length > 0;

@@ -1,0 +1,173 @@
+/**
+ * dbt's selector syntax, and what one selector picks from a project. Spaces make a union, commas an
+ * intersection, and `+` and `@` add what is upstream and downstream.
+ */
+
+import { resolve } from "node:path";
+import { Failure } from "../core/diagnostic.ts";
+import { suggest } from "../core/names.ts";
+import { displayPath } from "./folders.ts";
+
+const METHODS = ["tag", "path", "session"] as const;
+
+export type Method = typeof METHODS[number] | "name";
+
+export interface Criterion {
+  /** As written. */
+  text: string;
+  method: Method;
+  /** May hold the wildcards `*` and `?`. */
+  pattern: string;
+  /** How many steps to follow each way. */
+  up: number;
+  down: number;
+  /** `@`: all that is downstream, and all that any of that is built from. */
+  whole: boolean;
+}
+
+const CRITERION = /^(?:(@)|(\d*)(\+))?(?:([\w.]+):)?([^+@].*?)(?:(\+)(\d*))?$/;
+const LOOKS_LIKE_PATH = /[/\\]|\.(sql|csv|ts|ya?ml)$/i;
+
+/** The criteria that a resource must all meet. Throws a `Failure` if one cannot be read. */
+export function parseSelector(selector: string): Criterion[] {
+  return selector.split(",").map(parseCriterion);
+}
+
+function parseCriterion(text: string): Criterion {
+  const [, at, upDepth, up, written, pattern, down, downDepth] = CRITERION.exec(text) ?? [];
+  if (pattern === undefined || pattern.endsWith("+") || pattern.endsWith(":")) {
+    throw new Failure({
+      code: "invalid-selector",
+      message: "is not a valid selector",
+      hint: "Write NAME, +NAME, NAME+2, @NAME, tag:TAG, path:PATH or session:NAME. " +
+        "A comma between two of them takes no space.",
+    });
+  }
+  const method = written === undefined
+    ? LOOKS_LIKE_PATH.test(pattern) ? "path" : "name"
+    : METHODS.find((known) => known === written);
+  if (method === undefined) {
+    throw new Failure({
+      code: "invalid-selector",
+      message: `has the unknown method "${written}"`,
+      hint: suggest(written!, METHODS),
+    });
+  }
+  const steps = (plus?: string, depth?: string) => plus ? Number(depth || Infinity) : 0;
+  const relatives = { up: steps(up, upDepth), down: steps(down, downDepth), whole: !!at };
+  return { text, method, pattern, ...relatives };
+}
+
+/** Matches whole texts in any letter case. `*` is any run of characters, and `?` is one. */
+export function wildcard(pattern: string): RegExp {
+  const parts = pattern.split(/(\*+|\?)/)
+    .map((part) => part.startsWith("*") ? ".*" : part === "?" ? "." : RegExp.escape(part));
+  return new RegExp(`^${parts.join("")}$`, "isu");
+}
+
+/** Anything that can be selected. */
+export interface Resource {
+  kind: "source" | "model" | "check" | "session";
+  /** For a check, its id. */
+  name: string;
+  /** For a session, its folder. */
+  file: string;
+  tags: readonly string[];
+  /** The tables that it reads. A session's are known only once it has run, so it lists none. */
+  depends_on: readonly string[];
+}
+
+const NOUNS: Record<Method, string> = {
+  name: "table, test or session",
+  tag: "tag",
+  path: "file of a table, test or session",
+  session: "session",
+};
+
+/** What each method matches its pattern against. */
+const LABELS: Record<Method, (resource: Resource) => readonly string[]> = {
+  name: (resource) => [resource.name, ...dottedNames(resource)],
+  tag: ({ tags }) => tags,
+  path: ({ file }) => prefixes(file.split("/"), "/"),
+  session: ({ kind, name }) => kind === "session" ? [name] : [],
+};
+
+export function isTable({ kind }: Resource): boolean {
+  return kind === "source" || kind === "model";
+}
+
+export class Catalog {
+  readonly #root: string;
+  readonly #tables: ReadonlyMap<string, Resource>;
+  readonly #readers = new Map<string, Resource[]>();
+
+  constructor(readonly resources: readonly Resource[], root: string) {
+    this.#root = root;
+    this.#tables = new Map(resources.filter(isTable).map((table) => [table.name, table]));
+    for (const name of this.#tables.keys()) this.#readers.set(name, []);
+    for (const reader of resources) {
+      for (const name of reader.depends_on) this.#readers.get(name)?.push(reader);
+    }
+  }
+
+  /**
+   * What the criterion names, what it asks for upstream and downstream, and every test that reads
+   * one of those tables. Throws a `Failure` if it names nothing.
+   */
+  pick(criterion: Criterion): Set<Resource> {
+    const { up, down, whole } = criterion;
+    const named = this.#named(criterion);
+    const inputs = (resource: Resource) => this.#inputsOf(resource);
+    const readers = (resource: Resource) => this.#readersOf(resource);
+    const below = reachable(named, { next: readers, steps: whole ? Infinity : down });
+    const above = reachable(whole ? below : named, { next: inputs, steps: whole ? Infinity : up });
+    const found = [...below, ...above];
+    return new Set([...found, ...found.flatMap(readers).filter(({ kind }) => kind === "check")]);
+  }
+
+  #named({ method, pattern: written }: Criterion): Resource[] {
+    const pattern = method === "path"
+      ? displayPath(resolve(this.#root, written.replaceAll("\\", "/")), this.#root) || "*"
+      : written;
+    const test = wildcard(pattern);
+    const labelsOf = LABELS[method];
+    const named = this.resources.filter((one) => labelsOf(one).some((label) => test.test(label)));
+    if (named.length > 0) return named;
+    throw new Failure({
+      code: "empty-selection",
+      message: `matches no ${NOUNS[method]}`,
+      hint: suggest(pattern, this.resources.flatMap(labelsOf)),
+    });
+  }
+
+  #inputsOf({ kind, depends_on }: Resource): Resource[] {
+    if (kind === "session") return [...this.#tables.values()];
+    return depends_on.flatMap((name) => this.#tables.get(name) ?? []);
+  }
+
+  #readersOf(resource: Resource): Resource[] {
+    return isTable(resource) ? this.#readers.get(resource.name) ?? [] : [];
+  }
+}
+
+function reachable(
+  start: Iterable<Resource>,
+  { next, steps }: { next: (resource: Resource) => Resource[]; steps: number },
+): Set<Resource> {
+  const found = new Set(start);
+  let frontier = [...found];
+  for (let step = 0; step < steps && frontier.length > 0; step++) {
+    frontier = [...new Set(frontier.flatMap(next))].filter((resource) => !found.has(resource));
+    for (const resource of frontier) found.add(resource);
+  }
+  return found;
+}
+
+/** As in dbt, `models/staging/shop/a.sql` is matched by `staging`, `staging.shop` and so on. */
+function dottedNames({ kind, name, file }: Resource): string[] {
+  return kind === "model" ? prefixes([...file.split("/").slice(1, -1), name], ".") : [];
+}
+
+function prefixes(parts: string[], separator: string): string[] {
+  return parts.map((_, i) => parts.slice(0, i + 1).join(separator));
+}

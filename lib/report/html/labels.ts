@@ -1,0 +1,139 @@
+/** The page's words for verdicts, statuses and values. Colour never carries a meaning alone. */
+
+import { caveatOn } from "../../claims/blocks/captions.ts";
+import type {
+  Approval,
+  ClaimResult,
+  SessionResult,
+  Status,
+  StepResult,
+  Verdict,
+} from "../../core/result.ts";
+import type { Value } from "../../core/value.ts";
+import { capitalized, counted } from "../../core/wording.ts";
+import { oneLine } from "../text.ts";
+
+export type Tone = "good" | "bad" | "caution" | "plain";
+
+export interface Label {
+  text: string;
+  tone: Tone;
+}
+
+export const VERDICTS: Record<Verdict, Label> = {
+  ok: { text: "Matches", tone: "good" },
+  mismatch: { text: "Does not match", tone: "bad" },
+  not_run: { text: "Source did not run", tone: "bad" },
+  no_such_row: { text: "Source not found", tone: "bad" },
+  not_in_text: { text: "Not in the text", tone: "bad" },
+  assumption: { text: "Assumption", tone: "caution" },
+};
+
+/** A faithful quotation of a wrong number passes, but must not be labelled a match. */
+export function claimLabel(claim: Pick<ClaimResult, "verdict" | "quoted">): Label {
+  const caveat = claim.verdict === "ok" && caveatOn(claim);
+  if (!caveat) return VERDICTS[claim.verdict];
+  return { text: capitalized(caveat), tone: "caution" };
+}
+
+export function matchesSource(claim: ClaimResult): boolean {
+  return claimLabel(claim).tone === "good";
+}
+
+export const STATUSES: Record<Status, Label> = {
+  pass: { text: "Passed", tone: "good" },
+  warn: { text: "Warning", tone: "caution" },
+  fail: { text: "Failed", tone: "bad" },
+  error: { text: "Could not run", tone: "bad" },
+  skip: { text: "Not run", tone: "caution" },
+};
+
+const STEP_STATUSES: Record<StepResult["status"], Label> = {
+  done: { text: "Done", tone: "good" },
+  not_reached: { text: "Not reached", tone: "caution" },
+  rejected: { text: "Rejected", tone: "caution" },
+  skipped: { text: "Skipped", tone: "caution" },
+  halted: { text: "Halted", tone: "bad" },
+  blocked: { text: "Blocked", tone: "bad" },
+  failed: { text: "Failed", tone: "bad" },
+};
+
+export function stepLabel({ status, passed }: StepResult): Label {
+  if (status !== "done" || passed === undefined) return STEP_STATUSES[status];
+  return passed ? STATUSES.pass : { text: "Did not pass", tone: "bad" };
+}
+
+export function decisionLabel({ release }: SessionResult): Label {
+  if (!release) return { text: "No draft", tone: "plain" };
+  return release.released ? { text: "Released", tone: "good" } : { text: "Held", tone: "bad" };
+}
+
+/** The reason for a session's decision, in one sentence. */
+export function decisionSummary({ release, claims, steps, frozen }: SessionResult): string {
+  if (frozen && release?.released) {
+    return `Frozen as release ${frozen.label}, which is intact. It was not checked against today's data.`;
+  }
+  if (!release) {
+    const done = steps.filter(({ status }) => status === "done").length;
+    return `${done} of ${counted(steps.length, "step")} ran. There is no draft to decide on.`;
+  }
+  if (!release.released) {
+    return `Not ready to send, for ${counted(release.reasons.length, "reason")}.`;
+  }
+  const matched = claims.filter(matchesSource).length;
+  const assumed = claims.filter(({ verdict }) => verdict === "assumption").length;
+  const quoted = claims.length - matched - assumed;
+  const checked = matched === 0
+    ? "No figure in the text is tied to a source."
+    : matched === 1
+    ? "The one cited figure matches its source."
+    : `All ${matched} cited figures match their sources.`;
+  return [
+    checked,
+    assumed > 0 && `Not checked: ${counted(assumed, "assumption")}.`,
+    quoted > 0 && `Only quoted from another draft: ${counted(quoted, "figure")}.`,
+  ].filter(Boolean).join(" ");
+}
+
+const DECISIONS = { approve: "Approved", edit: "Edited and approved", reject: "Rejected" };
+
+/** Who decided on a step, what the decision covers, and where the reviewer's name came from. */
+export function approvalText({ kind, approval }: Pick<StepResult, "kind" | "approval">): string {
+  if (!approval) return "No decision";
+  const { decision, by, reviewer, decided_at, bound, covers_figures } = approval;
+  if (by === "policy") return "Approved by policy, without a person";
+  const isWordingOnly = kind === "recommend" && decision === "approve" && !covers_figures;
+  const what = isWordingOnly ? "Wording approved" : DECISIONS[decision];
+  const who = oneLine(reviewer) || "an unnamed reviewer";
+  const when = decided_at ? ` on ${dayOf(decided_at)}` : "";
+  const caveats = [
+    reviewer && originOfName(approval),
+    !bound && "not bound to this version",
+  ].filter(Boolean);
+  return `${what} by ${who}${when}${caveats.length > 0 ? ` (${caveats.join("; ")})` : ""}`;
+}
+
+export function originOfName({ signed_with }: Pick<Approval, "signed_with">): string {
+  return signed_with === "own_token" ? "name from their own token" : "name typed";
+}
+
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
+
+/** The day on the reviewer's own calendar. Anything but an ISO date stays as it was written. */
+function dayOf(timestamp: string): string {
+  const day = timestamp.slice(0, 10);
+  const date = new Date(day);
+  return date.toJSON()?.startsWith(`${day}T`) ? DAY.format(date) : oneLine(timestamp);
+}
+
+/** The value found for a claim. A long fraction is rounded, and marked so. */
+export function foundText({ actual }: ClaimResult): string {
+  if (actual === null) return "";
+  if (typeof actual !== "number" || !/\.\d{9}/.test(String(actual))) return valueText(actual);
+  const rounded = Number(Math.abs(actual) < 1 ? actual.toPrecision(6) : actual.toFixed(6));
+  return rounded === actual ? valueText(actual) : `≈ ${rounded}`;
+}
+
+export function valueText(value: Value): string {
+  return value === null ? "NULL" : oneLine(String(value));
+}
