@@ -40,7 +40,7 @@ export const sessionSettings = z.strictObject({
   check_defaults: z.record(z.string(), z.record(z.string(), z.unknown())),
 }).partial();
 
-export const serveSettings = z.strictObject({
+const serveSettings = z.strictObject({
   /** By reviewer's name: the environment variable that holds their token. */
   reviewers: z.record(z.string(), z.strictObject({ token_env: secretVariable("REVIEWER_TOKEN") }))
     .default({}),

@@ -116,7 +116,7 @@ function readsItself({ name, file, text }: Record<"name" | "file" | "text", stri
 
 export const MATERIALIZATIONS = ["table", "view", "ephemeral", "incremental"] as const;
 
-export interface ModelConfig {
+interface ModelConfig {
   materialized: typeof MATERIALIZATIONS[number];
   /** The columns by which a row of an increment replaces an earlier one. */
   unique_key?: string[];

@@ -10,7 +10,7 @@ import { displayPath } from "./folders.ts";
 
 const METHODS = ["tag", "path", "session"] as const;
 
-export type Method = typeof METHODS[number] | "name";
+type Method = typeof METHODS[number] | "name";
 
 export interface Criterion {
   /** As written. */

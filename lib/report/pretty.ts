@@ -85,7 +85,7 @@ function explainedLines(tests: TestCase[], view: View): string[] {
 }
 
 /** "Stopped at the first failure. Not run: 3 checks, 1 session." */
-export function notRunLine(
+function notRunLine(
   { tables, checks, sessions }: NonNullable<RunResult["not_run"]>,
 ): string {
   const counts = Object.entries({ table: tables, check: checks, session: sessions })

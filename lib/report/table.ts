@@ -14,7 +14,7 @@ import { clip, joinLines, oneLine } from "./text.ts";
 
 const WIDEST_SAMPLE_CELL = 60;
 
-export interface TableColumn {
+interface TableColumn {
   name: string;
   align: "left" | "right";
 }

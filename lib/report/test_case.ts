@@ -90,7 +90,7 @@ function problemCase(problem: Diagnostic): TestCase {
   };
 }
 
-export interface Description {
+interface Description {
   name: string;
   summary: string;
   /** What the reader should know, whatever the status. */

@@ -64,7 +64,7 @@ const TIME = new Intl.DateTimeFormat("en-GB", {
   timeZone: "UTC",
 });
 
-export function Document(
+function Document(
   { title, ranAt, children }: { title: string; ranAt?: Date; children: Child },
 ) {
   return (
@@ -93,7 +93,7 @@ export function Document(
 }
 
 /** Every decision of the run. For a single session, only a notice if the data has failures. */
-export function Overview({ run }: { run: RunResult }) {
+function Overview({ run }: { run: RunResult }) {
   const failures = outcomesOf(run).filter(isFailure);
   const data = failures.filter(({ kind }) => kind === "table" || kind === "check").length;
   const alert = data > 0 && (

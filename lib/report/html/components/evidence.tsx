@@ -119,7 +119,7 @@ interface SourceProps {
 }
 
 /** A step behind a figure, chart or table. In a release, it says how much of the result is there. */
-export function Source({ scope, of, step }: SourceProps) {
+function Source({ scope, of, step }: SourceProps) {
   const excerpt = scope.excerpts?.get(of)?.find((one) => one.step === step.step);
   if (!excerpt) {
     const cited = "cells" in of ? of.cells.filter((cell) => cell.step === step.step) : [];
@@ -142,7 +142,7 @@ function omissionNote({ rows, rowCount }: Excerpt, { columns }: StepResult): str
 }
 
 /** The step that a figure came from: who approved it, its result and its SQL. */
-export function CitedStep(
+function CitedStep(
   { step, cited, note }: { step: StepResult; cited: ClaimResult["cells"]; note?: string },
 ) {
   const sql = step.sql ?? step.queries?.join(";\n");

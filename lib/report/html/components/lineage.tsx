@@ -9,7 +9,7 @@ import { clip, oneLine } from "../../text.ts";
 import { STATUSES, stepLabel, type Tone, VERDICTS } from "../labels.ts";
 import { Scroll } from "./elements.tsx";
 
-export interface LineageNode {
+interface LineageNode {
   id: string;
   name: string;
   caption: string;
