@@ -32,10 +32,8 @@ const WITHIN_A_ROW = [
   "cli/commands/mcp.ts → mcp/server.ts",
   "cli/commands/serve.ts → server/server.ts",
   "gateway/gateway.ts → build/snapshot.ts",
-  "project/project.ts → dbt/descriptions.ts",
-  "project/project.ts → dbt/project.ts",
-  "project/project.ts → dbt/project.ts",
-  "project/render.ts → dbt/macros/context.ts",
+  // A dbt project is translated while it loads.
+  "project/project.ts → dbt/translate.ts",
   // A/B testing has a check step, which the registry must name.
   "session/checks/registry.ts → experiment/check.ts",
 ];
@@ -106,7 +104,7 @@ Deno.test("a part of lib/ imports only from the rows above it", () => {
   const notFromAbove = IMPORTS.filter(([file, target]) =>
     partOf(file) !== partOf(target) && layerOf(target) >= layerOf(file)
   );
-  assert.deepEqual(shown(notFromAbove), WITHIN_A_ROW);
+  assert.deepEqual([...new Set(shown(notFromAbove))], WITHIN_A_ROW);
 });
 
 Deno.test("the row with no I/O reaches no file, process, network or clock", () => {

@@ -129,7 +129,7 @@ const INTENT_BY_X = { time: "trend", category: "comparison", number: "relationsh
 const isNumber = (field: Field) => field.kind === "number";
 const isUnique = ({ values }: Field) => new Set(values).size === values.length;
 
-/** Decides by the settings first, then by the columns' types. Throws a `Failure` if it is ambiguous. */
+/** Goes by the settings, then by the columns' types. Throws a `Failure` if that is ambiguous. */
 export function assignRoles(settings: ChartSettings, fields: Field[]): Roles {
   const named = findRoles(settings, fields);
   const unassigned = fields.filter((field) => !Object.values(named).includes(field));

@@ -163,7 +163,7 @@ function argumentOf(part: Declared, context: DbtContext): unknown {
   return call ? context.render(`{{ ${call} }}`, part.placeOf()) : value;
 }
 
-/** Reads any of dbt's three forms: `unique`, `{ unique: { … } }` and `{ test_name: unique, … }`. */
+/** Reads dbt's three forms: `unique`, `{ unique: { … } }` and `{ test_name: unique, … }`. */
 function typeAndBody(item: Declared): { type: string; body: Declared } {
   if (typeof item.value === "string") return { type: item.value, body: { ...item, value: {} } };
   const named = textAt(item, "test_name");

@@ -100,7 +100,7 @@ export interface LoadedConfig {
   namesEngine: boolean;
 }
 
-/** Undefined if the file cannot be read at all. An invalid section is reported, and takes its defaults. */
+/** Undefined if the file cannot be read. An invalid section is reported and takes its defaults. */
 export async function loadConfig(
   files: ProjectFiles,
   problems: Diagnostic[],

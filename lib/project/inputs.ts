@@ -9,11 +9,11 @@ import type { Table } from "./tables.ts";
 
 /** Hidden files, editors' leftovers, packages, and the index that SQLite rewrites on a read. */
 export const NOISE = /^(\.|~\$|#|node_modules$)|(~|\.sw[a-p]|\.tmp|\.log|-shm)$/;
-/** Beside the config lie files that a run never reads, its own redirected output among them. */
+/** The extensions that count in the top folder, which may also hold a run's redirected output. */
 export const READ_AT_TOP = /^(|\.[cm]?[jt]s|\.ya?ml)$/;
 
 /** The sessions, and what dbt writes. */
-const PASSED_OVER = ["sessions", "target", "logs"];
+const SKIPPED_FOLDERS = ["sessions", "target", "logs"];
 /** The config may import code from any folder. */
 const CODE = /\.([cm]?[jt]s|json|sql|ya?ml)$/i;
 
@@ -28,19 +28,19 @@ export function inputFiles(folders: Folders): string[] {
   const walk = (path: string): string[] => {
     if (!isFolder(path)) return [path];
     const { dev, ino } = statSync(path, { bigint: true });
-    const isPassed = path === folders.out || existsSync(join(path, "pyvenv.cfg"));
-    if (isPassed || seen.has(`${dev} ${ino}`)) return [];
+    const isSkipped = path === folders.out || existsSync(join(path, "pyvenv.cfg"));
+    if (isSkipped || seen.has(`${dev} ${ino}`)) return [];
     seen.add(`${dev} ${ino}`);
     return entriesOf(path).flatMap(walk);
   };
   const data = walk(folders.data);
   const code = entriesOf(folders.project)
-    .filter((path) => isFolder(path) && !PASSED_OVER.includes(basename(path)))
+    .filter((path) => isFolder(path) && !SKIPPED_FOLDERS.includes(basename(path)))
     .flatMap(walk).filter((path) => CODE.test(path));
   return [...settingsFiles(folders), ...data, ...code];
 }
 
-/** The sources' files, wherever they lie, and the folders in which a pattern may find more. */
+/** The sources' files, wherever they are, and the folders in which a pattern may find more. */
 export function sourcePaths(tables: readonly Table[]): string[] {
   return tables.filter((table) => "path" in table).flatMap(({ path, parts }) => {
     if (parts) return parts.flatMap((part) => [part.path, dirname(part.path)]);
@@ -66,7 +66,7 @@ export function changedSince(paths: readonly string[], time: Date): boolean {
   });
 }
 
-/** Undefined for a database's empty log too, which a mere read can make and remove. */
+/** Undefined for a database's empty write-ahead log too, which even a read creates and removes. */
 function statOf(path: string) {
   const stat = existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
   return path.endsWith("-wal") && !stat?.size ? undefined : stat;

@@ -48,21 +48,20 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
       code: "no-default-export",
       message: `${file} has no default export`,
       place: { file, line: 1 },
-      hint:
-        "Write `export default { … }`. Start a helper file's name with _ to have it left alone.",
+      hint: "Write `export default { … }`. Start a helper file's name with _ to have it ignored.",
     });
   }
   requireShallow(exports.default, { of: file, place: { file, line: 1 } });
-  const stray = Object.keys(exports).find((name) => isUnusedCheck(exports[name], exports.default));
-  if (stray !== undefined) {
+  const unused = Object.keys(exports).find((name) => isUnusedCheck(exports[name], exports.default));
+  if (unused !== undefined) {
     throw new Failure({
       code: "unread-checks",
-      message: `The export "${stray}" would not be run: only the default export is`,
-      place: placeAt(source.text, { file, offset: Math.max(0, source.text.indexOf(stray)) }),
-      hint: `List it there: export default [${stray}, …].`,
+      message: `The export "${unused}" would not be run: only the default export is`,
+      place: placeAt(source.text, { file, offset: Math.max(0, source.text.indexOf(unused)) }),
+      hint: `List it there: export default [${unused}, …].`,
     });
   }
-  noteOrigins(exports.default, { source, program, address, path: [] });
+  recordOrigins(exports.default, { source, program, address, path: [] });
   return {
     value: exports.default,
     placeOf: (...path) => {
@@ -72,11 +71,11 @@ export async function declaredInModule(source: TextFile): Promise<Declared> {
   };
 }
 
-function noteOrigins(value: unknown, origin: Origin): void {
+function recordOrigins(value: unknown, origin: Origin): void {
   if (typeof value === "function") ORIGINS.set(value, origin);
   if (typeof value !== "object" || value === null) return;
   for (const [key, part] of Object.entries(value)) {
-    noteOrigins(part, { ...origin, path: [...origin.path, key] });
+    recordOrigins(part, { ...origin, path: [...origin.path, key] });
   }
 }
 

@@ -42,7 +42,7 @@ export async function awaitOwnCode<T>(
 
 let context: Context | undefined;
 
-/** For code that waits for nothing. Throws an error if it is still running after `seconds`. */
+/** For synchronous code. Throws an error if it is still running after `seconds`. */
 export function callOwnCode(work: () => unknown, { seconds }: { seconds: number }): unknown {
   // Loaded here, as few projects need it.
   const { createContext, runInContext } = process.getBuiltinModule("node:vm");

@@ -1,13 +1,22 @@
-/** A folder as a validated project: its config, variables and tables. */
+/**
+ * Loads a folder as a validated project: its config, variables and tables. Loading goes on past a
+ * problem, so that one run can report them all.
+ *
+ * `config.ts` reads the settings, `sources.ts` finds the data, and `tables.ts` puts those and the
+ * models (`model.ts`, rendered by `render.ts` with `macros/`) in build order. `module_file.ts`,
+ * `json_file.ts` and `yaml_file.ts` read a user's file with the place of each value. `selection.ts`
+ * picks what a run covers. A dbt project is first translated by `dbt/`, which only this file
+ * imports.
+ */
 
 import { join } from "node:path";
 import type { Declared } from "../core/declared.ts";
 import { type Diagnostic, Failure, type Place, ProjectError } from "../core/diagnostic.ts";
 import { sameName, suggest } from "../core/names.ts";
 import type { Value } from "../core/value.ts";
+import type { DbtOptions, DbtProject } from "../dbt/translate.ts";
 import { engineName } from "../engines/registry.ts";
 import { loadConfig, type LoadedConfig, type Settings } from "./config.ts";
-import type { DbtOptions, DbtProject } from "../dbt/translate.ts";
 import { isFolder, ProjectFiles } from "./files.ts";
 import { type FolderOptions, type Folders, resolveFolders } from "./folders.ts";
 import { loadMacros } from "./macros/project_macros.ts";
@@ -20,7 +29,7 @@ import { overrideVariables } from "./variables.ts";
 export interface ProjectOptions extends FolderOptions {
   /** Variables for this run. They override the config's and each session's. */
   vars?: Record<string, Value>;
-  /** Hold a dbt project's tests to tieout's rules about NULLs and empty tables. */
+  /** Run a dbt project's tests under tieout's rules about NULLs and empty tables. */
   strict?: boolean;
   /** @internal Lays a command's own settings over the config's. */
   amend?: (settings: Settings) => Settings;
@@ -38,7 +47,7 @@ export interface Project {
   placeOf: LoadedConfig["placeOf"];
   /** The run's own variables, as given. */
   overrides: Record<string, Value>;
-  /** Each variable asked for so far, and the model, step or test that did. dbt's YAML has no place. */
+  /** Each variable used so far, and the model, step or test that used it (none for dbt's YAML). */
   variableUses: { name: string; place?: Place }[];
   scope: TemplateScope;
   /** In build order. */
@@ -147,7 +156,7 @@ export async function loadProject(
   };
 }
 
-/** Undefined, and nothing of dbt's is loaded, for a folder with no dbt_project.yml. */
+/** Undefined for a folder with no dbt_project.yml, in which case `dbt/` is not even imported. */
 async function openDbt(options: DbtOptions): Promise<DbtProject | undefined> {
   const { files, problems } = options;
   try {
@@ -189,7 +198,7 @@ export function splitColumn(entry: string, tables: string[]): [table: string, co
 function unknownTable(name: string, { names, place }: { names: string[]; place: Place }) {
   return {
     code: "unknown-table",
-    message: `The config names "${name}", which is no source or model`,
+    message: `The config names "${name}", which is not a source or a model`,
     place,
     hint: suggest(name, names),
   };

@@ -22,7 +22,7 @@ export interface TemplateScope {
   macros?: Macros;
   /** In a dbt project: the table behind each `source()`, by `group.name` in lower case. */
   sources?: ReadonlyMap<string, string>;
-  /** Told of each variable that the SQL at `place` asks for, set or not. */
+  /** Called with each variable that the SQL at `place` asks for, set or not. */
   onVariable?(name: string, place: Place): void;
 }
 
@@ -30,7 +30,7 @@ interface RenderOptions extends TemplateScope {
   /** Where the SQL is. With no column, it is a whole file, and a problem gets its own line. */
   place: Place;
   functions?: Record<string, TemplateFunction>;
-  /** The table that `{{ this }}` names. It makes no dependency. */
+  /** The table that `{{ this }}` names. It does not count as a dependency. */
   self?: string;
 }
 
@@ -40,15 +40,15 @@ interface Rendered {
   refs: string[];
 }
 
-/** A problem with one name in a template, which tells where in the text the problem is. */
+/** A problem with one name in a template. The name is searched for to find the problem's place. */
 export class NameFailure extends Failure {
   constructor(readonly written: string, problem: Failure["problem"]) {
     super(problem);
   }
 }
 
-/** Marks a name as a table's while CTEs are renamed. No real schema is the same on all engines. */
-const NO_CTE = "tieout_ref.";
+/** A temporary prefix that marks a table's name while CTEs of the same name are renamed. */
+const TABLE_MARK = "tieout_ref.";
 
 export function renderSql(text: string, options: RenderOptions): Rendered {
   try {
@@ -59,7 +59,7 @@ export function renderSql(text: string, options: RenderOptions): Rendered {
     if (shadowed.size === 0) return plain;
     // `with orders as (select * from {{ ref('orders') }})` means the table, as it does in dbt.
     const { sql, refs } = renderOnce(text, { ...options, shadowed });
-    return { sql: renameCtes(sql, shadowed).replaceAll(NO_CTE, ""), refs };
+    return { sql: renameCtes(sql, shadowed).replaceAll(TABLE_MARK, ""), refs };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const { problem } = error;
@@ -105,7 +105,7 @@ function renderOnce(
     const written = String(args.at(-1) ?? "");
     const name = written.toLowerCase();
     named.add(written);
-    return relation(tables.get(name) ?? written, shadowed.has(name) ? NO_CTE : "");
+    return relation(tables.get(name) ?? written, shadowed.has(name) ? TABLE_MARK : "");
   };
   const source = (...args: unknown[]) => {
     if (!sources) return table(...args);

@@ -3,11 +3,9 @@
 import { existsSync, globSync, realpathSync } from "node:fs";
 import { basename, extname, isAbsolute, join, resolve } from "node:path";
 import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
-import { databaseKind, hasDatabaseName } from "../sources/database/files.ts";
-import { labelOf } from "../sources/database/reader.ts";
-import { formatOf, hasSourceExtension, stemOf } from "../sources/formats.ts";
+import { databaseKind, hasDatabaseName, labelOf } from "../sources/database/files.ts";
+import { formatOf, hasSourceExtension, requireReadable, stemOf } from "../sources/formats.ts";
 import { type Source, sourceSettings } from "../sources/source.ts";
-import { requireReadable } from "../sources/unreadable.ts";
 import type { LoadedConfig } from "./config.ts";
 import { filesUnder, isFolder } from "./files.ts";
 import { displayPath, type Folders } from "./folders.ts";
@@ -74,7 +72,7 @@ export async function tablesInFile(
   requireReadable(file, { isNamed: false });
   // Many kinds of file end in .db, such as Windows' Thumbs.db.
   if (!hasDatabaseName(path) || extname(path) === ".db" && !databaseKind(path)) return [];
-  const { listTables } = await import("../sources/database/open.ts");
+  const { listTables } = await import("../sources/database/database.ts");
   const tables = await listTables({ path, file });
   if (tables.length > 0) return tables.map((table) => ({ ...table, table: labelOf(table) }));
   throw new Failure({

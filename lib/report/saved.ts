@@ -10,7 +10,7 @@ import { saveFile } from "../core/save.ts";
 import { isFolder } from "../project/files.ts";
 import { type FolderOptions, isOutFolder, makeOutFolder, outFolder } from "../project/folders.ts";
 import { inputsOf, type RunInputs } from "../workspace/changes.ts";
-import { renderJson } from "./json.ts";
+import { renderJson } from "./text.ts";
 import { renderJunit } from "./junit.ts";
 import { renderRunResults } from "./run_results.ts";
 import type { View } from "./view.ts";

@@ -62,7 +62,7 @@ export interface Macro {
   name: string;
   place: Place;
   parameters: { name: string; fallback?: Expression }[];
-  /** The names in its body. As in Jinja, it takes extra arguments only if it uses `kwargs` or `varargs`. */
+  /** As in Jinja, a macro takes extra arguments only if its body uses `kwargs` or `varargs`. */
   namesUsed: ReadonlySet<string>;
   body: Statement;
 }

@@ -31,7 +31,7 @@ Deno.test("the problems of every file are listed at once, each with its line", a
       'tieout.config.ts:8 invalid-config: Invalid config: "sessions.auto_approve[0]" cannot be "qery" (Did you mean "query"?)',
       'models/a.sql:2 unknown-model: No model or source is named "rentls" (Did you mean "rentals"?)',
       'models/b.sql:2 unknown-variable: No variable is named "as_of" (Declare it under vars, or pass --var as_of=VALUE.)',
-      'tieout.config.ts:7 unknown-table: The config names "rentls", which is no source or model (Did you mean "rentals"?)',
+      'tieout.config.ts:7 unknown-table: The config names "rentls", which is not a source or a model (Did you mean "rentals"?)',
       'checks/a.ts:2 unknown-model: No model or source is named "rentls" (Did you mean "rentals"?)',
     ],
   );

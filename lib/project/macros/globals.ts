@@ -6,7 +6,7 @@
 
 import { Failure } from "../../core/diagnostic.ts";
 import { nearest } from "../../core/names.ts";
-import { DIALECT_MACROS } from "../../engines/macros.ts";
+import { DIALECT_MACROS } from "../../engines/dialect.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import type { Globals } from "../../template/jinja.ts";
 import { bind, type Frame, type Macro } from "../../template/runtime.ts";
