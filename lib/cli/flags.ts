@@ -1,4 +1,4 @@
-/** The flags that every command takes, and the reading of flag values. */
+/** The flags that commands share, and the reading of flag values. */
 
 import { Option } from "commander";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
@@ -34,7 +34,7 @@ export function prettyOrJsonOption(): Option {
   return new Option("--format <format>", "pretty or json").default("pretty");
 }
 
-/** The options that `run` and the actions share. Throws a `ProjectError` with all that is wrong. */
+/** The options for loading a project. Throws a `ProjectError` with all that is wrong. */
 export function readProjectFlags(flags: ProjectFlags, otherProblems: Diagnostic[] = []) {
   const { project, data, out, var: settings = [] } = flags;
   const problems = [
@@ -79,4 +79,21 @@ function emptyFolder([flag]: [string, unknown]): Diagnostic {
 
 function malformedVariable(value: string): Diagnostic {
   return invalidValue("--var", { value, hint: "Write NAME=VALUE, as in --var year=2026." });
+}
+
+/** The flags that narrow a command to part of a project. */
+
+export interface SelectorFlags {
+  select?: string[];
+  exclude?: string[];
+}
+
+export function selectorOptions(): Option[] {
+  return [
+    new Option(
+      "-s, --select <selectors...>",
+      "only these: NAME, +NAME+, tag:TAG, path:PATH, session:NAME; a comma for what meets both",
+    ),
+    new Option("--exclude <selectors...>", "leave these out"),
+  ];
 }

@@ -39,7 +39,7 @@ export function withStreams<T>(replacements: Streams, work: () => T): T {
   return redirected.run(replacements, work);
 }
 
-/** Writes all of the text. A reader that has left, as `head` does, changes no exit code. */
+/** Writes all of the text. A closed pipe, as after `head`, is not an error. */
 export function print(stream: Output, text: string): void {
   let bytes = new TextEncoder().encode(text);
   try {
@@ -64,8 +64,8 @@ export function divertConsole(): void {
 }
 
 /**
- * Runs `work`, saying what it waits for, warns of or is slow to load and, on a terminal, keeping one
- * line of progress.
+ * Runs `work` and prints its waits, warnings and slow loads to standard error. On a terminal, it also
+ * keeps one line of progress up to date.
  */
 export async function withProgress<T>(
   work: (onEvent: (event: RunEvent) => void) => Promise<T>,

@@ -1,4 +1,10 @@
-/** The command line: picks a command, runs it, and turns whatever goes wrong into an exit code. */
+/**
+ * The command line: picks a command, runs it, and turns whatever goes wrong into an exit code.
+ *
+ * A command is a `Subcommand` in `commands/`, plus one line in `SUBCOMMANDS`. It declares and reads
+ * its flags, and calls the folder that does the work. `flags.ts` has the shared flags, `output.ts`
+ * the streams and progress, and `terminal/` the prompts and output that only the command line uses.
+ */
 
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
@@ -21,8 +27,9 @@ import { serve } from "./commands/serve.ts";
 import { verify } from "./commands/verify.ts";
 import { type ProjectFlags, projectOptions, viewOf } from "./flags.ts";
 import { divertConsole, print, stderr, stdout } from "./output.ts";
-import { usageProblem } from "./problems.ts";
 import { EXIT, type ExitCode, type Subcommand } from "./subcommand.ts";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { capitalized } from "../core/wording.ts";
 
 export const SUBCOMMANDS: Subcommand[] = [
   check,
@@ -71,7 +78,7 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
     });
   }
   try {
-    await program.parseAsync(args.map(shieldComment), { from: "user" });
+    await program.parseAsync(args.map(escapeSqlComment), { from: "user" });
     return code;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.passed;
@@ -85,7 +92,7 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
 function reportStrayRejection({ reason }: PromiseRejectionEvent): never {
   const problem = {
     code: "unawaited-failure",
-    // Its own words are left out: they could hold a hidden value.
+    // Its message is left out: it could hold a hidden value.
     message: `A promise that nothing waited for was rejected${
       reason instanceof Error ? ` with ${reason.name}` : ""
     }`,
@@ -123,8 +130,8 @@ function examplesText(examples: string[]): string {
   return ["\nExamples:", ...examples.map((example) => `  tieout ${example}`)].join("\n");
 }
 
-/** SQL may open with a `--` comment. No flag's name holds white space, so this is none. */
-function shieldComment(arg: string, index: number, args: string[]): string {
+/** Stops SQL that opens with a `--` comment being read as a flag. No flag's name has white space. */
+function escapeSqlComment(arg: string, index: number, args: string[]): string {
   const isValue = SUBCOMMANDS.flatMap(({ options }) => options)
     .some(({ long, required }) => required && long === args[index - 1]);
   return !isValue && /^--[^=]*\s/.test(arg) ? ` ${arg}` : arg;
@@ -144,7 +151,19 @@ async function reportError(error: unknown, command: Command): Promise<void> {
     // An output folder that cannot be written is often the problem that was just shown.
     const more = knownProblems(second);
     if (!more) throw second;
-    const unsaid = more.filter(({ code }) => !problems.some((shown) => shown.code === code));
-    print(stderr, renderProblems(unsaid, viewOf(flags, stderr)));
+    const notShown = more.filter(({ code }) => !problems.some((shown) => shown.code === code));
+    print(stderr, renderProblems(notShown, viewOf(flags, stderr)));
   }
+}
+
+/** A wrong command line, as a problem like any other. */
+
+/** Commander's error as a diagnostic. `usage` is the command's name. */
+function usageProblem({ message }: CommanderError, usage: string): Diagnostic {
+  const [, what = message, meant] = message.match(/^error: (.*?)(?:\n\((Did you .*)\))?$/s) ?? [];
+  return {
+    code: "invalid-usage",
+    message: capitalized(what),
+    hint: meant ?? `See "${usage} --help".`,
+  };
 }

@@ -15,6 +15,6 @@ export interface Subcommand<Flags extends ProjectFlags = ProjectFlags> {
   examples: string[];
   /** Throws a `ProjectError` if the project or a flag is wrong. */
   run(flags: Flags, context: { args: string[] }): Promise<ExitCode>;
-  /** On exit 2, tells programs what standard error has told people. A flag may be invalid. */
+  /** Before exit 2, writes the problems in the requested machine format. A flag may be invalid. */
   reportProblems?(flags: Flags, problems: readonly Diagnostic[]): Promise<void> | void;
 }

@@ -29,8 +29,7 @@ import { pageAddresses } from "./web/download.ts";
 import { Trace, TRACE_FILE } from "./trace/trace.ts";
 import { UNANSWERED_FILE } from "../project/session_files.ts";
 import { ProjectFiles } from "../project/files.ts";
-import { recordsIn } from "../session/approvals.ts";
-import { awaitPerson } from "../session/record.ts";
+import { awaitPerson, recordsIn } from "../session/approvals.ts";
 
 export type { AskEvent, AskOptions, Finding, Outcome, ResumeOptions } from "./outcome.ts";
 

@@ -27,7 +27,7 @@ import type { Session } from "../session/session.ts";
 import { chosenSession, openSession, undecidedSteps } from "../workspace/open_session.ts";
 import { withGateway } from "../workspace/query.ts";
 import { type Replay, replaySession } from "../workspace/replay.ts";
-import { recordDecision } from "../review/decision.ts";
+import { recordDecision } from "../review/record_decision.ts";
 import { UNTIMED } from "./advice.ts";
 import { experimentDraft } from "./write_up.ts";
 import {

@@ -13,7 +13,7 @@ import { pendingSteps } from "../../lib/review/review.ts";
 import { recordDecision } from "../../lib/review/decision.ts";
 import { verify } from "../../lib/release/verify.ts";
 import { chainFaults, readLog } from "../../lib/audit/log.ts";
-import { replayText } from "../../lib/cli/ask/lines.ts";
+import { replayText } from "../../lib/cli/terminal/ask_dialog.ts";
 import { resume } from "../../lib/copilot/ask.ts";
 import { evaluate } from "../../lib/copilot/eval/evaluate.ts";
 import { run } from "../../lib/workspace/run.ts";

@@ -1,7 +1,7 @@
 /** A small shop, and a scripted model to ask about it. */
 
 import { pendingSteps } from "../../lib/review/review.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { ask, resume } from "../../lib/copilot/ask.ts";
 import { project } from "../support.ts";
 import { scriptedServer } from "./scripted_server.ts";

@@ -3,7 +3,7 @@ import { withGateway } from "../../lib/workspace/query.ts";
 import { readLog } from "../../lib/audit/log.ts";
 import { breakdownColumns } from "../../lib/copilot/audit/aggregates.ts";
 import { auditSteps } from "../../lib/copilot/audit/audit.ts";
-import { runQuery } from "../../lib/session/run_query.ts";
+import { runQuery } from "../../lib/session/run_steps.ts";
 import { shop } from "./asking.ts";
 
 const SHIPPED = "from orders o join shipments s on s.order_id = o.order_id";

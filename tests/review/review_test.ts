@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { pendingSteps } from "../../lib/review/review.ts";
 import { recordDecision } from "../../lib/review/record_decision.ts";
-import { cardLines } from "../../lib/cli/review/card.ts";
+import { cardLines } from "../../lib/cli/terminal/review_card.ts";
 import { renderPretty } from "../../lib/report/pretty.ts";
 import { appendApproval, recordsIn } from "../../lib/session/approvals.ts";
 import { query, runSession, sessionFiles } from "../session/fixture.ts";
@@ -43,7 +43,7 @@ Deno.test("a changed step shows its diff, unless the kept text was altered", asy
   assert.match(await cardOf(folder), /stale fingerprint.*-select 1\n +\+select 2/s);
   for (const altered of [{ sql: "select 2 " }, "<<<<<<<"]) {
     folder.write({ [`sessions/s/reviewed/${SELECT_1}.json`]: altered });
-    assert.match(await cardOf(folder), /no sound copy/);
+    assert.match(await cardOf(folder), /no intact copy/);
   }
 });
 

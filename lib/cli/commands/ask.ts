@@ -51,23 +51,22 @@ export const ask: Subcommand<Flags> = {
     const { session, follow, page: pages, resume, replay, reviewer, format } = flags;
     const problems = [
       ...unknownFormats([format], PRETTY_OR_JSON),
-      ...questionFaults(question, flags),
+      ...questionProblems(question, flags),
     ];
     const options = readProjectFlags(flags, problems);
     const isJson = format === "json";
-    const { outcomeText, replayText } = await import("../ask/lines.ts");
+    const { runAsk, outcomeText, replayText } = await import("../terminal/ask_dialog.ts");
     if (replay !== undefined) {
       print(stdout, await replayText(replay, { ...options, isJson }));
       return EXIT.passed;
     }
 
-    const { converse } = await import("../ask/converse.ts");
     const view = viewOf(flags, stdout);
     const start = resume === undefined
       ? { question: question ?? "", session, follow, pages }
       : { resume };
-    const isAttended = !isJson && stdin.isTerminal() && stdout.isTerminal();
-    const outcome = await converse(start, { options, reviewer, view, isAttended });
+    const isInteractive = !isJson && stdin.isTerminal() && stdout.isTerminal();
+    const outcome = await runAsk(start, { options, reviewer, view, isInteractive });
     print(stdout, await outcomeText(outcome, { view, isJson }));
     return outcome.status === "released" ? EXIT.passed : EXIT.failed;
   },
@@ -79,7 +78,7 @@ export const ask: Subcommand<Flags> = {
   },
 };
 
-function questionFaults(question: string | undefined, { resume, replay }: Flags): Diagnostic[] {
+function questionProblems(question: string | undefined, { resume, replay }: Flags): Diagnostic[] {
   if ((question === undefined) !== ((resume ?? replay) === undefined)) return [];
   return [{
     code: "invalid-usage",

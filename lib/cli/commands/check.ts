@@ -9,9 +9,15 @@ import { saveReports, takeOverReports } from "../../report/saved.ts";
 import { refusedRun } from "../../report/test_case.ts";
 import type { View } from "../../report/view.ts";
 import type { RunOptions } from "../../workspace/run.ts";
-import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
+import {
+  type ProjectFlags,
+  readProjectFlags,
+  type SelectorFlags,
+  selectorOptions,
+  unknownFormats,
+  viewOf,
+} from "../flags.ts";
 import { print, stderr, stdout, withProgress } from "../output.ts";
-import { type SelectorFlags, selectorOptions } from "../selectors.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags, SelectorFlags {
@@ -70,11 +76,11 @@ export const check: Subcommand<Flags> = {
     const folder = outFolder(options);
     using _reports = await withProgress((onEvent) => takeOverReports({ ...options, onEvent }));
     const { run } = await import("../../workspace/run.ts");
-    const manner = { failFast, warnError, storeFailures };
+    const behaviour = { failFast, warnError, storeFailures };
     const chosen = { ...options, strict: flags.strict, select, exclude, session, fullRefresh };
     if (flags.update) await update(chosen, flags);
     const began = new Date();
-    const result = await withProgress((onEvent) => run({ ...chosen, ...manner, onEvent }));
+    const result = await withProgress((onEvent) => run({ ...chosen, ...behaviour, onEvent }));
     const view = viewOf(flags, stdout);
     await saveReports(result, { folder, view, began });
     printReports(result, { formats, view });
@@ -98,7 +104,7 @@ export const check: Subcommand<Flags> = {
 
 async function update(options: RunOptions, flags: Flags): Promise<void> {
   const { updateDrafts } = await import("../../drafts/update.ts");
-  const { renderUpdates } = await import("../updates.ts");
+  const { renderUpdates } = await import("../terminal/updates.ts");
   const updates = await withProgress((onEvent) => updateDrafts({ ...options, onEvent }));
   const stream = formatsOf(flags).includes("pretty") ? stdout : stderr;
   print(stream, renderUpdates(updates, viewOf(flags, stream)));

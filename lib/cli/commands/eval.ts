@@ -27,7 +27,7 @@ interface Flags extends ProjectFlags {
 
 export const evaluation: Subcommand<Flags> = {
   name: "eval",
-  summary: "mark the copilot's answers to a file of questions against gold SQL",
+  summary: "score the copilot's answers to a file of questions against gold SQL",
   arguments: [new Argument("<file>", "the questions, in a .yml or .jsonl file")],
   options: [
     repeatable("--only <names>", "ask only these ids, databases or traps, with commas between"),
@@ -49,7 +49,7 @@ export const evaluation: Subcommand<Flags> = {
     const options = {
       ...readProjectFlags(flags, [
         ...unknownFormats([format], PRETTY_OR_JSON),
-        ...limitFaults(limit),
+        ...limitProblems(limit),
       ]),
       only: only?.flatMap((names) => names.split(",")).map((name) => name.trim()),
       limit: limit === undefined ? undefined : Number(limit),
@@ -60,7 +60,7 @@ export const evaluation: Subcommand<Flags> = {
       resume,
     };
     const { evaluate } = await import("../../copilot/eval/evaluate.ts");
-    const { markText, scorecardText, startText } = await import("../eval/lines.ts");
+    const { markText, scorecardText, startText } = await import("../terminal/scorecard.ts");
     const { folder, scorecard } = await withProgress((onEvent) =>
       evaluate(file, {
         ...options,
@@ -82,7 +82,7 @@ export const evaluation: Subcommand<Flags> = {
   },
 };
 
-function limitFaults(limit: string | undefined): Diagnostic[] {
+function limitProblems(limit: string | undefined): Diagnostic[] {
   if (limit === undefined || /^[1-9]\d*$/.test(limit)) return [];
   return [invalidValue("--limit", { value: limit, hint: "Give a whole number, 1 or more." })];
 }

@@ -51,7 +51,7 @@ function summary(done: Initialized, project: string): string[] {
     ...done.sample ? ["No data files were found, so data/ holds a made-up sample."] : [],
     "Personal columns are guessed: look through the others before you let anyone query them.",
     done.problems.length > 0
-      ? `${counted(done.problems.length, "table")} did not load. Put that right, run init again ` +
+      ? `${counted(done.problems.length, "table")} did not load. Fix that, run init again ` +
         "for the checks, and add to gateway.allow."
       : `Next, run "tieout check" or "deno task check"${where}.`,
   ];

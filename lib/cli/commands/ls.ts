@@ -7,10 +7,11 @@ import {
   prettyOrJsonOption,
   type ProjectFlags,
   readProjectFlags,
+  type SelectorFlags,
+  selectorOptions,
   unknownFormats,
 } from "../flags.ts";
 import { print, stdout } from "../output.ts";
-import { type SelectorFlags, selectorOptions } from "../selectors.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags, SelectorFlags {

@@ -51,6 +51,6 @@ async function render(answer: Answer, format: string): Promise<string> {
   if (format === "pretty") return renderRows(answer);
   const { renderCsv } = await import("../../core/csv.ts");
   const csv = renderCsv(answer);
-  // A file must keep every character, and a terminal must not obey any.
+  // A file keeps every character. For a terminal, control characters are escaped.
   return stdout.isTerminal() ? joinLines(linesOf(csv)) : csv;
 }

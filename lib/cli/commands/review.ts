@@ -49,8 +49,8 @@ export const review: Subcommand<Flags> = {
   async run(flags, { args: [session = ""] }) {
     const options = readProjectFlags(flags, missingFlags(flags));
     const { step = "", decision, sql, note, reviewer = "", fingerprint } = flags;
-    if (decision === undefined) return await ask(session, flags);
-    const { recordDecision } = await import("../../review/decision.ts");
+    if (decision === undefined) return await reviewPending(session, flags);
+    const { recordDecision } = await import("../../review/record_decision.ts");
     const input = { ...options, step, decision, sql, note, reviewer, fingerprint };
     const record = await withProgress((onEvent) =>
       recordDecision(session, { ...input, wording_only: flags.wordingOnly, onEvent })
@@ -62,7 +62,7 @@ export const review: Subcommand<Flags> = {
   },
 };
 
-async function ask(session: string, flags: Flags): Promise<ExitCode> {
+async function reviewPending(session: string, flags: Flags): Promise<ExitCode> {
   const { step, all, reviewer, wordingOnly } = flags;
   const options = readProjectFlags(flags);
   const view = viewOf(flags, stdout);
@@ -70,11 +70,11 @@ async function ask(session: string, flags: Flags): Promise<ExitCode> {
   const items = await withProgress((onEvent) =>
     pendingSteps(session, { ...options, step, all, onEvent })
   );
-  if (items.length === 0) return conclude(items);
+  if (items.length === 0) return reportRemaining(items);
   if (stdin.isTerminal() && stdout.isTerminal()) {
-    const { walkSteps } = await import("../review/walk.ts");
-    return conclude(
-      await walkSteps(items, {
+    const { reviewSteps } = await import("../terminal/review_dialog.ts");
+    return reportRemaining(
+      await reviewSteps(items, {
         session,
         reviewer,
         options,
@@ -84,16 +84,16 @@ async function ask(session: string, flags: Flags): Promise<ExitCode> {
       }),
     );
   }
-  const { cardLines } = await import("../review/card.ts");
+  const { cardLines } = await import("../terminal/review_card.ts");
   print(stdout, joinLines(items.flatMap((item) => cardLines(item, { ...view, wordingOnly }))));
-  const code = conclude(items);
+  const code = reportRemaining(items);
   if (code !== EXIT.passed) {
     print(stderr, renderProblems([NO_TERMINAL], viewOf(flags, stderr)));
   }
   return code;
 }
 
-function conclude(undecided: ReviewItem[]): ExitCode {
+function reportRemaining(undecided: ReviewItem[]): ExitCode {
   const left = undecided.filter(({ pending }) => pending).map(({ step }) => step);
   if (left.length === 0) say("Nothing left to review.");
   else say(`${counted(left.length, "step")} left to review: ${left.join(", ")}`);

@@ -25,7 +25,7 @@ export const serve: Subcommand<Flags> = {
   examples: ["serve", "serve --port 0 --reviewer NAME"],
 
   async run(flags) {
-    const options = readProjectFlags(flags, [...faultsOf(flags)]);
+    const options = readProjectFlags(flags, [...flagProblems(flags)]);
     const { requireFolder } = await import("../../project/project.ts");
     requireFolder(resolveFolders(options).project, "--project");
     const { startServer } = await import("../../server/server.ts");
@@ -45,7 +45,7 @@ export const serve: Subcommand<Flags> = {
   },
 };
 
-function* faultsOf({ port, host }: Flags): Generator<Diagnostic> {
+function* flagProblems({ port, host }: Flags): Generator<Diagnostic> {
   if (!/^\d+$/.test(port) || Number(port) > HIGHEST_PORT) {
     const hint = `Give a whole number up to ${HIGHEST_PORT}, or 0 for any free port.`;
     yield invalidValue("--port", { value: port, hint });

@@ -10,7 +10,7 @@ import { type Replay, replaySession } from "../../workspace/replay.ts";
 import { reasonFor } from "../../core/outcome.ts";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
-import { awaitPerson } from "../../session/record.ts";
+import { awaitPerson } from "../../session/approvals.ts";
 import { FIGURES_MOVED } from "../../session/decision.ts";
 import type { Session } from "../../session/session.ts";
 import { untestedDifference } from "../audit/untested.ts";

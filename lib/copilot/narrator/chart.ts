@@ -1,7 +1,7 @@
 /** The chart agent. It gives an intent, and code keeps the chart only if the result fits it. */
 
 import { z } from "zod";
-import { chartSettings } from "../../charts/spec.ts";
+import { chartSettings } from "../../charts/chart_settings.ts";
 import { numeralsIn } from "../../prose/scan.ts";
 import { drawBlocks } from "../../claims/blocks/blocks.ts";
 import { readDocument } from "../../documents/formats.ts";

@@ -9,7 +9,7 @@ import { readQuantity } from "../../prose/quantity.ts";
 import { numeralsIn } from "../../prose/scan.ts";
 import { clip } from "../prompt_text.ts";
 import type { Cell, CitableResult } from "./cells.ts";
-import { namesPercentage } from "../../claims/percentages.ts";
+import { namesPercentage } from "../../claims/measure.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { findNamed, sameName } from "../../core/names.ts";
 

@@ -27,7 +27,7 @@ import type { ClaimInput } from "../../claims/claim.ts";
 import { sameName } from "../../core/names.ts";
 import { saveFile } from "../../core/save.ts";
 import { claimsText } from "../../report/claims_text.ts";
-import { awaitPerson } from "../../session/record.ts";
+import { awaitPerson } from "../../session/approvals.ts";
 import type { Session } from "../../session/session.ts";
 import { readAgentFile } from "../ask_state.ts";
 

@@ -1,10 +1,10 @@
 /** Tells what `check --update` changed, and what is left for a person. */
 
-import type { Update } from "../drafts/update.ts";
-import { showPlace } from "../core/diagnostic.ts";
-import { diffLines } from "../report/diff.ts";
-import { joinLines, oneLine } from "../report/text.ts";
-import type { View } from "../report/view.ts";
+import type { Update } from "../../drafts/update.ts";
+import { showPlace } from "../../core/diagnostic.ts";
+import { diffLines } from "../../report/diff.ts";
+import { joinLines, oneLine } from "../../report/text.ts";
+import type { View } from "../../report/view.ts";
 
 export function renderUpdates(updates: Update[], view: View): string {
   if (updates.length === 0) return "No number to update.\n\n";

@@ -101,7 +101,7 @@ function changeLines({ before, text }: ReviewItem, view: View): string[] {
   const heading = "Changed since the last decision";
   if (before === null) {
     return section(heading, [
-      "reviewed/ has no sound copy of the earlier text. Read all of this one.",
+      "reviewed/ has no intact copy of the earlier text. Read all of this one.",
     ]);
   }
   const diff = diffLines({ before, after: text }, view);

@@ -6,43 +6,46 @@ import {
   type ReviewItem,
   type ReviewOptions,
 } from "../../review/review.ts";
-import { type DecisionInput, recordDecision } from "../../review/decision.ts";
+import { type DecisionInput, recordDecision } from "../../review/record_decision.ts";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
 import type { View } from "../../report/view.ts";
 import { print, stderr, stdout } from "../output.ts";
-import { cardLines, previewLines } from "./card.ts";
-import { editSql } from "./editor.ts";
+import { cardLines, previewLines } from "./review_card.ts";
+import { join } from "node:path";
 
-interface Walk {
+interface ReviewContext {
   session: string;
   reviewer?: string;
   options: ReviewOptions;
   view: View;
   wordingOnly?: boolean;
-  /** No step but those given is shown. Otherwise, so is a draft whose figures turn out to have moved. */
+  /** Show only the given steps. By default, a draft whose figures turn out to have changed is added. */
   isOneStep?: boolean;
 }
 
 type Choice = Pick<DecisionInput, "decision" | "sql" | "note">;
 
-/** Gives the steps for which nothing was recorded. Ctrl-C or Ctrl-D at a question ends the walk. */
-export async function walkSteps(items: ReviewItem[], walk: Walk): Promise<ReviewItem[]> {
-  const { session, options, view, wordingOnly } = walk;
-  const reviewer = walk.reviewer?.trim() || askName();
+/** Returns the steps left undecided. Ctrl-C or Ctrl-D at a prompt ends the review. */
+export async function reviewSteps(
+  items: ReviewItem[],
+  context: ReviewContext,
+): Promise<ReviewItem[]> {
+  const { session, options, view, wordingOnly } = context;
+  const reviewer = context.reviewer?.trim() || askName();
   if (reviewer === null) return items;
   const undecided = new Set(items);
   /** False if the reviewer has quit. */
   const present = async (item: ReviewItem, number: number): Promise<boolean> => {
     const heading = `Step ${number} of ${Math.max(number, items.length)}`;
     say(["", heading, ...cardLines(item, { ...view, wordingOnly })]);
-    const choice = await choose(item, walk);
+    const choice = await choose(item, context);
     if (choice === "quit" || choice === "skip") return choice === "skip";
     const { step, fingerprint, last: supersedes } = item;
     const input = { ...options, ...choice, step, reviewer, fingerprint, supersedes };
     const record = () => recordDecision(session, { ...input, wording_only: wordingOnly });
-    if (await reporting(record, view)) {
+    if (await showingProblems(record, view)) {
       undecided.delete(item);
       say([oneLine(`Recorded: ${choice.decision} ${step}`)]);
     } else if (choice.sql) say(["Your SQL, which was not recorded:", ...quoted(choice.sql)]);
@@ -55,7 +58,7 @@ export async function walkSteps(items: ReviewItem[], walk: Walk): Promise<Review
   }
   let draft = items.find(({ kind }) => kind === "recommend");
   // The decisions so far change what the draft is filled in with.
-  if (undecided.size < items.length && !walk.isOneStep) {
+  if (undecided.size < items.length && !context.isOneStep) {
     if (draft) undecided.delete(draft);
     const now = await pendingSteps(session, { ...options, step: draft?.step });
     draft = now.find(({ kind }) => kind === "recommend");
@@ -70,7 +73,7 @@ export function askName(): string | null {
   return askUntilAnswered("Your name, for the record:");
 }
 
-async function choose(item: ReviewItem, walk: Walk): Promise<Choice | "skip" | "quit"> {
+async function choose(item: ReviewItem, context: ReviewContext): Promise<Choice | "skip" | "quit"> {
   const actions = ["approve", ...item.kind === "query" ? ["edit"] : [], "reject", "skip", "quit"];
   let sql = item.text;
   while (true) {
@@ -81,15 +84,15 @@ async function choose(item: ReviewItem, walk: Walk): Promise<Choice | "skip" | "
       const note = askUntilAnswered("Why?");
       return note === null ? "quit" : { decision: action, note };
     }
-    const saved = await reporting(() => editSql(sql), walk.view);
+    const saved = await showingProblems(() => editSql(sql), context.view);
     if (saved === undefined) continue;
     if (saved === "" || saved === item.text.trimEnd()) {
       say(["The SQL is empty or as proposed, so there is no edit to record."]);
       continue;
     }
-    // The editor opens on this again, so that a slip costs no work.
+    // The editor opens on this again, so that a typo loses no work.
     sql = saved;
-    if (await confirmEdit(sql, walk)) {
+    if (await confirmEdit(sql, context)) {
       const note = prompt("A note, if you like:");
       return note === null ? "quit" : { decision: "edit", sql, note };
     }
@@ -97,8 +100,11 @@ async function choose(item: ReviewItem, walk: Walk): Promise<Choice | "skip" | "
   }
 }
 
-async function confirmEdit(sql: string, { session, options, view }: Walk): Promise<boolean> {
-  const preview = await reporting(() => previewEdit(session, { ...options, sql }), view);
+async function confirmEdit(
+  sql: string,
+  { session, options, view }: ReviewContext,
+): Promise<boolean> {
+  const preview = await showingProblems(() => previewEdit(session, { ...options, sql }), view);
   if (!preview) return false;
   say(indent(["Your SQL:", ...indent(quoted(sql)), "", ...previewLines(preview, view), ""]));
   return askOneOf(["keep", "back"]) === "keep";
@@ -122,8 +128,8 @@ function askUntilAnswered(question: string): string | null {
   }
 }
 
-/** Shows a problem that the reviewer can put right, and lets the walk go on. */
-async function reporting<T>(work: () => Promise<T>, view: View): Promise<T | undefined> {
+/** Prints a problem that the reviewer can fix, and lets the review continue. */
+async function showingProblems<T>(work: () => Promise<T>, view: View): Promise<T | undefined> {
   try {
     return await work();
   } catch (error) {
@@ -135,4 +141,30 @@ async function reporting<T>(work: () => Promise<T>, view: View): Promise<T | und
 
 function say(lines: string[]): void {
   print(stdout, joinLines(lines));
+}
+
+/** Lets the reviewer change SQL in their own editor. */
+
+/** Opens the SQL in the user's editor. Throws a `Failure` if that fails, as after vi's `:cq`. */
+async function editSql(sql: string): Promise<string> {
+  const editor = Deno.env.get("VISUAL") || Deno.env.get("EDITOR") || "vi";
+  const folder = await Deno.makeTempDir({ prefix: "tieout-" });
+  const path = join(folder, "step.sql");
+  try {
+    await Deno.writeTextFile(path, `${sql.trimEnd()}\n`);
+    // As for git, the setting is a shell command, such as "code --wait".
+    const command = new Deno.Command("sh", { args: ["-c", `${editor} "$1"`, "sh", path] });
+    const { success, code } = await command.spawn().status;
+    if (success) {
+      const saved = await Deno.readTextFile(path);
+      return saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n").trimEnd();
+    }
+    throw new Failure({
+      code: "editor-failed",
+      message: `The editor "${editor}" ended with exit code ${code}`,
+      hint: 'Set VISUAL or EDITOR to a command that waits for you, such as "code --wait".',
+    });
+  } finally {
+    await Deno.remove(folder, { recursive: true });
+  }
 }
