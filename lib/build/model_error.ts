@@ -3,7 +3,7 @@
 import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnostic.ts";
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
-import { hintFor } from "../engines/sql_errors.ts";
+import { hintFor } from "../engines/hint.ts";
 import { misleadingIn, type Vetting } from "../engines/dialect.ts";
 import type { Model } from "../project/model.ts";
 import { subquery } from "../sql/statements.ts";

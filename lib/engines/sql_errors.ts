@@ -1,10 +1,7 @@
-/**
- * The errors that every engine gives in the same words, and the hint for each kind of `SqlError`.
- */
+/** The errors that every engine gives in the same words. */
 
-import { SqlError, type TableInfo } from "./engine.ts";
+import { SqlError } from "./engine.ts";
 import { ProjectError } from "../core/diagnostic.ts";
-import { findNamed, suggest } from "../core/names.ts";
 
 export const NOT_A_READ = "only a SELECT is allowed";
 export const SEVERAL_STATEMENTS = "only one statement is allowed";
@@ -49,29 +46,4 @@ export function noGatewayLogin(): ProjectError {
     message: "Sessions and queries need a read-only login of their own, and the config names none",
     hint: "Set engine.gateway to { user, password_env }, and apply what `tieout grants` prints.",
   }]);
-}
-
-/** What to try after an error. For an unknown name, the nearest real one among `tables`. */
-export function hintFor(
-  { cause }: SqlError,
-  tables: Iterable<Pick<TableInfo, "name" | "columns">>,
-): string {
-  switch (cause.kind) {
-    case "unknown": {
-      const names = [...tables].flatMap(({ name, columns }) =>
-        cause.what === "table" ? [name] : columns.map((column) => column.name)
-      );
-      return suggest(cause.name, names);
-    }
-    case "refused":
-      return cause.hint ?? "Write one SELECT that reads allowed tables and columns.";
-    case "timeout":
-      return "Narrow the query, or raise gateway.max_seconds.";
-    case "invalid": {
-      const columns = [...tables].flatMap(({ columns }) => columns);
-      const [name] = cause.reserved?.flatMap((word) => findNamed(columns, word)?.name ?? []) ?? [];
-      if (name === undefined) return cause.hint ?? "Correct the SQL.";
-      return `${name} is a reserved word. For the column, write "${name}" in double quotes.`;
-    }
-  }
 }
