@@ -1,6 +1,6 @@
 /** tieout as a library: run a project, or register its results with `deno test`. */
 
-import type { TableChecks } from "./checks/plan.ts";
+import type { TableChecks } from "./checks/registry.ts";
 import type { SessionChecks } from "./session/declaration.ts";
 
 export type { ClaimInput as Claim } from "./claims/claim.ts";

@@ -1,12 +1,12 @@
-/** The verdicts of earlier runs, each with a key of all that it rests on. */
+/** The verdicts of earlier runs, each with a hash of everything that it depends on. */
 
 import { join } from "node:path";
-import { Memo } from "../build/memo.ts";
+import { CacheFile } from "../build/cache_file.ts";
 import type { Snapshot } from "../build/snapshot.ts";
 import { hashJson } from "../core/hash.ts";
-import type { Check } from "./plan.ts";
 import { TESTS } from "./registry.ts";
 import type { Verdict } from "./verdict.ts";
+import type { Check } from "./definition.ts";
 
 type Entry = { key: string; verdict: Verdict };
 
@@ -19,7 +19,7 @@ interface Saved {
 const TEST_NAMES = new Map<unknown, string>(Object.entries(TESTS).map(([name, t]) => [t, name]));
 
 export class VerdictCache {
-  readonly #memo: Memo<Saved>;
+  readonly #memo: CacheFile<Saved>;
   readonly #snapshot: Snapshot;
   readonly #policy: string;
   readonly #entries: Map<string, Entry>;
@@ -30,11 +30,11 @@ export class VerdictCache {
     folder: string,
     options: { snapshot: Snapshot; checks: readonly Check[] },
   ): Promise<VerdictCache> {
-    return new VerdictCache(await Memo.open(join(folder, "checks.cache")), options);
+    return new VerdictCache(await CacheFile.open(join(folder, "checks.cache")), options);
   }
 
   private constructor(
-    memo: Memo<Saved>,
+    memo: CacheFile<Saved>,
     { snapshot, checks }: { snapshot: Snapshot; checks: readonly Check[] },
   ) {
     this.#memo = memo;
@@ -50,8 +50,8 @@ export class VerdictCache {
     this.#entries = new Map(entries.filter(([id]) => ids.has(id)));
   }
 
-  /** The verdict that still stands, if one does. */
-  recall(check: Check): Verdict | undefined {
+  /** The saved verdict, if nothing that it depends on has changed. */
+  lookUp(check: Check): Verdict | undefined {
     const entry = this.#entries.get(check.id);
     // A table that was built again can differ under the same key, as with LIMIT and no ORDER BY.
     const isKept = check.reads.every((table) => this.#keptTables.has(table));
@@ -59,7 +59,7 @@ export class VerdictCache {
     this.#entries.delete(check.id);
   }
 
-  /** For a verdict whose SQL was repeatable. An error may have a passing cause, and is not kept. */
+  /** For a verdict whose SQL was repeatable. An error may be temporary, and is not kept. */
   keep(check: Check, verdict: Verdict): void {
     if (runsOwnCode(check) || verdict.status === "error" || verdict.status === "skip") return;
     this.#entries.set(check.id, { key: this.#keyOf(check), verdict });
@@ -82,7 +82,7 @@ export class VerdictCache {
   }
 }
 
-/** Such code, as in an `assert`, can read anything. */
+/** Whether it calls a user's function, as `assert` does. That can read anything, so is never cached. */
 export function runsOwnCode({ options }: Check): boolean {
   return Object.values(options).some((option) => typeof option === "function");
 }

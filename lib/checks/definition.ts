@@ -1,16 +1,17 @@
 /**
- * The three ways to define a test. Each says only what is particular to it: `where`, thresholds,
- * the NULL and empty rules, samples and hidden columns are handled once for all of them.
+ * The three ways to define a test. A definition says only what is particular to it: `where`,
+ * thresholds, the NULL and empty rules, samples and hidden columns are handled once for all.
  */
 
 import { z } from "zod";
+import type { Place } from "../core/diagnostic.ts";
 import type { Row } from "../core/value.ts";
 import { counted, showCount } from "../core/wording.ts";
 import type { AssertionRunner } from "./assertion/runner.ts";
 import { checkCondition } from "./condition.ts";
 import { excuseKnown } from "./known.ts";
 import { COMMON_OPTIONS, type CommonOptions } from "./options.ts";
-import { sampleOf } from "./sample.ts";
+import { type Finding, sampleOf } from "./finding.ts";
 import type { Level, Scope } from "./scope.ts";
 
 type Shape = z.core.$ZodShape;
@@ -25,32 +26,36 @@ export interface TestDefinition<L extends Level = Level, Input = unknown> {
   schema: z.ZodType<Record<string, unknown>, Input>;
   shape: Shape;
   /** Takes what `schema` parsed. Throws a `Failure` if the test does not fit the table. */
-  probe(scope: TestScope, args: Record<string, unknown>): Probe;
+  prepare(scope: TestScope, args: Record<string, unknown>): PreparedTest;
+}
+
+/** One use of a test on a table. */
+export interface Check {
+  id: string;
+  /** dbt's id for it. */
+  uniqueId?: string;
+  /** The real name of the model or source. */
+  table: string;
+  column?: string;
+  severity: "error" | "warn";
+  place: Place;
+  /** Every table that it needs, its own first. */
+  reads: string[];
+  /** The other tables whose rows it reads. A unit test needs only the columns of its inputs. */
+  also_reads?: string[];
+  /** It is a unit test of a model, so its SQL is held to the rules for models. */
+  runsModel?: boolean;
+  test: TestDefinition;
+  /** The common options and the test's own arguments, with their SQL rendered. */
+  options: CommonOptions & Record<string, unknown>;
 }
 
 /** A test that is ready to run. */
-interface Probe {
+interface PreparedTest {
   /** Conditions on one row. Those of all a table's tests are counted in one scan. */
   counts: string[];
   /** `count` tells how many of the rows under test meet one of `counts`. */
   find(count: (condition: string) => number): Promise<Finding>;
-}
-
-export interface Finding {
-  failures: number;
-  /** What is wrong, if there are failures: "id is NULL in 2 of 9 rows". */
-  describe(examined: number): string;
-  /** For a test that looks at rows other than its table's. */
-  examined?: number;
-  /** Rows that were left out because they are NULL. */
-  skipped?: number;
-  /** Added to the message, whether or not there are failures. */
-  notes?: string[];
-  /** The failures are short of an error, whatever the severity. */
-  onlyWarns?: boolean;
-  hint?: string;
-  sql?: string;
-  sample?: Row[] | "withheld";
 }
 
 interface Basics<L extends Level, S extends Shape> {
@@ -61,12 +66,12 @@ interface Basics<L extends Level, S extends Shape> {
   refuse?(args: Args<S>): { message: string; hint: string } | undefined;
   /** Its finding's `sql` returns one row for each failure, so `known` can pick among them. */
   listsOffenders?: boolean;
-  /** It reads `known` itself. */
+  /** It applies `known` itself, so that is not done for it. */
   excusesKnown?: boolean;
 }
 
 interface AboutRows<L extends Level, S extends Shape> extends Basics<L, S> {
-  /** What is the matter with an offending row: "id is NULL". */
+  /** What is wrong with an offending row: "id is NULL". */
   offence(scope: Scope<L>, args: Args<S>): string;
   /** The likely cause, from a few offending rows. They hold no sensitive column. */
   hint?(
@@ -159,7 +164,7 @@ const NO_KEYS = {
 
 function define<L extends Level, S extends Shape>(
   { on, args, refuse, listsOffenders, excusesKnown }: Basics<L, S>,
-  prepare: (scope: TestScope<L>, args: Args<S>) => Probe,
+  build: (scope: TestScope<L>, args: Args<S>) => PreparedTest,
 ): TestDefinition<L, Written<S>> {
   const shape = { ...args, ...COMMON_OPTIONS };
   const schema = z.strictObject(shape).superRefine((parsed, context) => {
@@ -169,15 +174,15 @@ function define<L extends Level, S extends Shape>(
     if (!problem) return;
     context.addIssue({ code: "custom", message: problem.message, params: { hint: problem.hint } });
   });
-  const probe = (scope: TestScope<L>, args: Args<S>): Probe => {
-    const { counts, find } = prepare(scope, args);
+  const prepare = (scope: TestScope<L>, args: Args<S>): PreparedTest => {
+    const { counts, find } = build(scope, args);
     const { known } = args;
     if (!known?.length || excusesKnown) return { counts, find };
     return { counts, find: async (count) => excuseKnown(await find(count), { known, scope }) };
   };
   // One registry holds tests of every shape, so the types are erased here. The plan parses the
   // arguments with this schema, and gives a column to each test that needs one.
-  return { on, shape, schema, probe } as unknown as TestDefinition<L, Written<S>>;
+  return { on, shape, schema, prepare } as unknown as TestDefinition<L, Written<S>>;
 }
 
 function inRows(offence: string, failures: number): Finding["describe"] {
@@ -195,4 +200,40 @@ function nullHint(nulls: number): string | undefined {
 
 function joined(...hints: (string | undefined)[]): string | undefined {
   return hints.filter((hint) => hint !== undefined).join(" ") || undefined;
+}
+
+/** Fills in dbt's defaults if the test, or else its table, has `rules: "dbt"`. */
+export function underRules<T extends CommonOptions>(options: T, ofTable: T["rules"]): T {
+  if ((options.rules ?? ofTable) !== "dbt") return options;
+  const { allow_null = true, allow_empty = true } = options;
+  return { ...options, rules: "dbt", allow_null, allow_empty };
+}
+
+/**
+ * The same test, but under dbt's rules its failures are the distinct values among the offending
+ * rows, which is what a threshold written for dbt counts. They are the column's, or those of `keys`.
+ */
+export function countingValuesForDbt<L extends Level, Input>(
+  test: TestDefinition<L, Input>,
+  keys = (scope: Scope, _args: Record<string, unknown>) => [scope.column!.sql],
+): TestDefinition<L, Input> {
+  return {
+    ...test,
+    prepare(scope, args) {
+      const prepared = test.prepare(scope, args);
+      if (args.rules !== "dbt") return prepared;
+      return {
+        ...prepared,
+        async find(count) {
+          const finding = await prepared.find(count);
+          if (finding.failures === 0 || finding.sql === undefined) return finding;
+          const values = keys(scope, args).map((key, i) => `${key} as key_${i}`).join(", ");
+          const failures = await scope.count(
+            `select distinct ${values} from (\n${finding.sql}\n) as ${scope.table.sql}`,
+          );
+          return { ...finding, failures };
+        },
+      };
+    },
+  };
 }

@@ -1,12 +1,13 @@
 /** Which test an item of a list names: `"unique"`, `{ unique: { … } }` or `{ sql, … }`. */
 
 import { type Declared, isRecord, partOf } from "../core/declared.ts";
-import { Failure } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import type { TeamTest } from "../project/team_tests.ts";
 import type { TestDefinition } from "./definition.ts";
 import { COMMON_OPTIONS } from "./options.ts";
 import { DBT_UTILS_TESTS, TESTS } from "./registry.ts";
+import type { TeamTests } from "./team_tests.ts";
 import { sqlTest } from "./tests/sql.ts";
 
 type List = "column" | "table";
@@ -28,7 +29,7 @@ const BY_NAME = new Map<string, TestDefinition>([
   ...Object.entries(DBT_UTILS_TESTS).map(([name, test]) => [`dbt_utils.${name}`, test] as const),
 ]);
 
-export function isBuiltIn(name: string): boolean {
+function isBuiltIn(name: string): boolean {
   return BY_NAME.has(name) || name === "sql" || name === "assert";
 }
 
@@ -57,15 +58,15 @@ export function readEntry(entry: Declared, { list, team }: Lookup): Entry {
     );
   }
   const test = testNamed(name, { entry, list, team });
-  const stray = keys.find((key) => key !== name);
-  if (stray === undefined) {
+  const unexpected = keys.find((key) => key !== name);
+  if (unexpected === undefined) {
     return { name: withoutPackage(name), test, written: partOf(entry, name) };
   }
   throw refuse(
-    `"${stray}" stands beside "${name}"`,
-    BY_NAME.has(stray)
+    `"${unexpected}" stands beside "${name}"`,
+    BY_NAME.has(unexpected)
       ? "Write each test as an item of its own."
-      : `Options go inside the test: { ${name}: { ${stray}: … } }.`,
+      : `Options go inside the test: { ${name}: { ${unexpected}: … } }.`,
   );
 }
 
@@ -99,4 +100,19 @@ function testNamed(
     place,
     hint: suggest(name, list === "table" ? [...names, "sql"] : names),
   });
+}
+
+/** Reports each team test that has a built-in test's name, or an argument named as a common option. */
+export function takenNames({ tests, placeOf }: TeamTests): Diagnostic[] {
+  const taken = (what: string, ...path: string[]) => ({
+    code: "invalid-config",
+    message: `Invalid config: "${path.at(-1)}" is already the name of ${what}`,
+    place: placeOf("tests", ...path),
+    hint: "Rename it.",
+  });
+  return Object.entries(tests).flatMap(([name, { args = {} }]) => [
+    ...isBuiltIn(name) ? [taken("a built-in test", name)] : [],
+    ...Object.keys(args).filter((key) => key in COMMON_OPTIONS || /^(table|column)$/.test(key))
+      .map((key) => taken("something that every test gets", name, "args", key)),
+  ]);
 }

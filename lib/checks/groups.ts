@@ -2,11 +2,10 @@
 
 import { showValue, type Value } from "../core/value.ts";
 import { counted, showCount } from "../core/wording.ts";
-import type { Finding } from "./definition.ts";
 import { type CommonOptions, sqlExpressions } from "./options.ts";
-import { sampleBy } from "./sample.ts";
+import { type Finding, sampleBy } from "./finding.ts";
 import { countAt, type Scope, type SqlTable } from "./scope.ts";
-import { comparable, type Term, termsOf } from "./terms.ts";
+import { comparable, type Term, termsOf } from "./comparison.ts";
 
 export const GROUP_BY = { group_by_columns: sqlExpressions.optional() };
 
@@ -18,12 +17,12 @@ interface GroupRule {
   offends: string;
   /** How many failures an offending group counts for. */
   failures: string;
-  /** What is the matter, given how many failures there are: "id is always NULL". */
+  /** What is wrong, given how many failures there are: "id is always NULL". */
   offence(failures: number): string;
 }
 
 interface OwnGroups extends Pick<GroupRule, "measures" | "offends"> {
-  /** What the measures know as `tested`. */
+  /** The SQL that the measures refer to as `tested`. */
   tested: string;
   offence: string;
   options: CommonOptions & { group_by_columns?: string[] };
@@ -41,7 +40,7 @@ export async function findInGroups(
     keys,
     rows: `select ${columns.join(", ")} from ${scope.from}`,
     measures: { ...measures, rows_in_group: "count(*)" },
-    // No rows are the business of `allow_empty`, but dbt judges them as it does any group.
+    // `allow_empty` decides about an empty table, except that dbt judges it as any other group.
     offends: isDbt ? offends : `rows_in_group > 0 and (${offends})`,
     failures: isDbt ? "1" : "rows_in_group",
     offence: () => offence,

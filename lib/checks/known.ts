@@ -5,9 +5,8 @@ import { findNamed, suggest } from "../core/names.ts";
 import { type Column, showValue } from "../core/value.ts";
 import { counted, listed, showCount } from "../core/wording.ts";
 import { literalFor } from "./comparison.ts";
-import type { Finding } from "./definition.ts";
 import type { KnownKey } from "./options.ts";
-import { firstRows } from "./sample.ts";
+import { type Finding, firstRows } from "./finding.ts";
 import type { Scope, SqlColumn } from "./scope.ts";
 
 interface Known {

@@ -1,4 +1,4 @@
-/** The options that every test takes, and the kinds of argument that the plan has to resolve. */
+/** The options that every test takes, and the kinds of argument that planning has to resolve. */
 
 import { z } from "zod";
 import type { Row } from "../core/value.ts";
@@ -86,3 +86,25 @@ export const COMMON_OPTIONS = {
 };
 
 export type CommonOptions = z.output<z.ZodObject<typeof COMMON_OPTIONS>>;
+
+interface Range {
+  /** What it is a range of: "the row count". */
+  subject: string;
+  names: [min: string, max: string];
+}
+
+/** The refusal of a range that has no bound or runs backwards. A bound in SQL has no known size. */
+export function refuseRange(
+  [min, max]: [unknown, unknown],
+  { subject, names: [least, most] }: Range = {
+    subject: "the range",
+    names: ["min_value", "max_value"],
+  },
+): { message: string; hint: string } | undefined {
+  if (min === undefined && max === undefined) {
+    return { message: `${subject} has no bound`, hint: `Give "${least}", "${most}" or both.` };
+  }
+  if (typeof min === "number" && typeof max === "number" && min > max) {
+    return { message: `"${least}" ${min} is above "${most}" ${max}`, hint: "Swap them." };
+  }
+}

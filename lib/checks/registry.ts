@@ -3,37 +3,34 @@
 import type { z } from "zod";
 import type { Level } from "./scope.ts";
 import type { TeamEntry } from "./team_tests.ts";
-import { acceptedRange } from "./tests/accepted_range.ts";
-import { acceptedValues } from "./tests/accepted_values.ts";
-import { aggregateInRange } from "./tests/aggregate_in_range.ts";
-import { atLeastOne } from "./tests/at_least_one.ts";
-import { cardinalityEquality } from "./tests/cardinality_equality.ts";
-import { contract } from "./tests/contract.ts";
-import { equalRowcount } from "./tests/equal_rowcount.ts";
-import { equality } from "./tests/equality.ts";
-import { expressionIsTrue } from "./tests/expression_is_true.ts";
-import { expressionsEqual } from "./tests/expressions_equal.ts";
-import { fewerRowsThan } from "./tests/fewer_rows_than.ts";
-import { freshness } from "./tests/freshness.ts";
-import { matchesRegex } from "./tests/matches_regex.ts";
-import { mutuallyExclusiveRanges } from "./tests/mutually_exclusive_ranges.ts";
-import { noMissingDates } from "./tests/no_missing_dates.ts";
-import { notAcceptedValues } from "./tests/not_accepted_values.ts";
-import { notConstant } from "./tests/not_constant.ts";
-import { notEmptyString } from "./tests/not_empty_string.ts";
-import { notNull } from "./tests/not_null.ts";
-import { notNullProportion } from "./tests/not_null_proportion.ts";
-import { recency } from "./tests/recency.ts";
-import { relationships } from "./tests/relationships.ts";
-import { relationshipsWhere } from "./tests/relationships_where.ts";
-import { rowCount } from "./tests/row_count.ts";
-import { sequentialValues } from "./tests/sequential_values.ts";
+import { acceptedRange, acceptedValues, notAcceptedValues, notNull } from "./tests/values.ts";
+import {
+  aggregateInRange,
+  atLeastOne,
+  notConstant,
+  notNullProportion,
+  rowCount,
+} from "./tests/aggregates.ts";
+import {
+  cardinalityEquality,
+  contract,
+  equality,
+  equalRowcount,
+  fewerRowsThan,
+} from "./tests/tables.ts";
+import { expressionIsTrue, expressionsEqual } from "./tests/expressions.ts";
+import { freshness, noMissingDates, recency } from "./tests/time.ts";
+import { matchesRegex, notEmptyString, stringLength } from "./tests/text.ts";
+import { mutuallyExclusiveRanges, sequentialValues } from "./tests/sequences.ts";
+import {
+  relationships,
+  relationshipsWhere,
+  unique,
+  uniqueCombinationOfColumns,
+} from "./tests/keys.ts";
 import type { sqlTest } from "./tests/sql.ts";
 import { stableShares } from "./tests/stable_shares.ts";
-import { stringLength } from "./tests/string_length.ts";
-import { unique } from "./tests/unique.ts";
-import { uniqueCombinationOfColumns } from "./tests/unique_combination_of_columns.ts";
-import type { UnitTest } from "./unit/schema.ts";
+import type { UnitTest } from "./unit/plan_case.ts";
 
 /** These can also be written as `dbt_utils.NAME`. */
 export const DBT_UTILS_TESTS = {

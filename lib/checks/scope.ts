@@ -1,11 +1,11 @@
-/** What a test may see and do: its rows, its column, other tables, and reads that keep secrets. */
+/** What a test may see and do: its rows, its column, other tables, and reads that leak nothing. */
 
 import type { BuiltTable, Snapshot } from "../build/snapshot.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Column, ResultSet } from "../core/value.ts";
 import { type Dialect, SqlError } from "../engines/engine.ts";
-import { hintFor } from "../engines/hint.ts";
+import { hintFor } from "../engines/sql_errors.ts";
 import { namesIn } from "../sql/reads.ts";
 
 export type Level = "column" | "table" | "either";
@@ -60,7 +60,7 @@ export function scopeOf({ table: name, column, where }: Target, snapshot: Snapsh
     return sqlTable(built, dialect);
   };
   const table = tableNamed(name);
-  const read = (sql: string) => readDiscreetly(sql, snapshot);
+  const read = (sql: string) => readWithoutLeaking(sql, snapshot);
   return {
     table,
     column: column === undefined ? undefined : table.column(column),
@@ -79,7 +79,7 @@ export function scopeOf({ table: name, column, where }: Target, snapshot: Snapsh
 /** A query that only filters on a hidden column still picks out rows by its values. */
 function couldReveal(sql: string, snapshot: Snapshot): boolean {
   const names = namesIn(sql);
-  return sensitiveNear(sql, snapshot).some((name) => names.has(name)) ||
+  return hiddenColumnsInReach(sql, snapshot).some((name) => names.has(name)) ||
     snapshot.hidden.couldReturn(sql);
 }
 
@@ -95,7 +95,7 @@ export function countAt({ rows }: ResultSet, column: number): number {
 }
 
 /** The hidden columns, in lower case, of every table that the SQL mentions. */
-export function sensitiveNear(sql: string, { tables }: Snapshot): string[] {
+export function hiddenColumnsInReach(sql: string, { tables }: Snapshot): string[] {
   // Plain text is searched, since an engine may take a table's name from a string as well.
   const text = sql.toLowerCase();
   return [...tables.values()]
@@ -128,11 +128,11 @@ function sqlTable(built: BuiltTable, dialect: Dialect): SqlTable {
   return { name: built.name, sql: dialect.quote(built.name), rows: built.rows, columns, column };
 }
 
-async function readDiscreetly(sql: string, snapshot: Snapshot): Promise<ResultSet> {
+async function readWithoutLeaking(sql: string, snapshot: Snapshot): Promise<ResultSet> {
   const result = await attempt(sql, snapshot);
   if (!(result instanceof SqlError)) return result;
-  // An engine may quote the value that it choked on. An error that needs no rows has none.
-  const error = sensitiveNear(sql, snapshot).length === 0
+  // An error may quote the value that caused it. One that also occurs under `limit 0` cannot.
+  const error = hiddenColumnsInReach(sql, snapshot).length === 0
     ? result
     : await attempt(`select * from (\n${sql}\n) as unread limit 0`, snapshot);
   if (error instanceof SqlError) {

@@ -7,14 +7,14 @@ import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
 import { saveFile } from "../core/save.ts";
 import { displayPath, type Folders, isOutFolder } from "../project/folders.ts";
-import { readBeyond } from "./sample.ts";
+import { readMoreOfSample } from "./finding.ts";
 
 const MOST_STORED_ROWS = 100_000;
 
 const FOLDER = "stored_failures";
 const LONGEST_NAME = 100;
 
-/** Rows of an earlier run may have been mended since, or hold a column that is now hidden. */
+/** Deletes an earlier run's rows, which may have been fixed since, or hold a column that is now hidden. */
 export async function discardFailures(out: string): Promise<void> {
   if (!isOutFolder(out)) return;
   try {
@@ -47,7 +47,7 @@ export async function storeFailures(
 }
 
 async function store(check: CheckResult, { project, out }: Folders): Promise<CheckResult> {
-  const found = check.sample && await readBeyond(check.sample, MOST_STORED_ROWS + 1);
+  const found = check.sample && await readMoreOfSample(check.sample, MOST_STORED_ROWS + 1);
   if (!found) return check;
   const { renderCsv } = await import("../core/csv.ts");
   const rows = found.rows.slice(0, MOST_STORED_ROWS);
@@ -58,7 +58,7 @@ async function store(check: CheckResult, { project, out }: Folders): Promise<Che
   return { ...check, stored: { file: displayPath(path, project), rows: rows.length, truncated } };
 }
 
-/** An id that is no safe name for a file gets a hash, which keeps it apart from its look-alikes. */
+/** An id that is no safe name for a file gets a hash, so that two ids never share a file. */
 function fileStem(id: string): string {
   const safe = id.replace(/[^\w.-]+|^[.-]/g, "_").slice(0, LONGEST_NAME);
   return safe === id ? id : `${safe}-${sha256(id).slice(0, 8)}`;

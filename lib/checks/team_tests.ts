@@ -10,9 +10,8 @@ import { callOwnCode } from "../project/own_code.ts";
 import type { ArgumentKind, TeamTest } from "../project/team_tests.ts";
 import { quoteName, writeLiteral } from "../sql/spelling.ts";
 import type { TestDefinition } from "./definition.ts";
-import { isBuiltIn } from "./entry.ts";
 import { COMMON_OPTIONS } from "./options.ts";
-import { expressionIsTrue } from "./tests/expression_is_true.ts";
+import { expressionIsTrue } from "./tests/expressions.ts";
 import { sqlTest } from "./tests/sql.ts";
 
 /** For a function that only puts some SQL together. */
@@ -78,21 +77,6 @@ export function expandTeamTest(
   return { test: team.holds ? expressionIsTrue : sqlTest, written: { ...written, value } };
 }
 
-/** A team's test may not stand in for a built-in one, nor an argument for a common option. */
-export function takenNames({ tests, placeOf }: TeamTests): Diagnostic[] {
-  const taken = (what: string, ...path: string[]) => ({
-    code: "invalid-config",
-    message: `Invalid config: "${path.at(-1)}" is already the name of ${what}`,
-    place: placeOf("tests", ...path),
-    hint: "Rename it.",
-  });
-  return Object.entries(tests).flatMap(([name, { args = {} }]) => [
-    ...isBuiltIn(name) ? [taken("a built-in test", name)] : [],
-    ...Object.keys(args).filter((key) => key in COMMON_OPTIONS || /^(table|column)$/.test(key))
-      .map((key) => taken("something that every test gets", name, "args", key)),
-  ]);
-}
-
 function writeSql(
   write: (given: Record<string, string>) => unknown,
   { name, given, written }: { name: string; given: Record<string, string>; written: Declared },
@@ -118,7 +102,7 @@ function writeSql(
   }
 }
 
-/** The whole SQL is rendered later, and a value that looks like Jinja must stay a value. */
+/** Escapes Jinja's delimiters: the whole SQL is rendered later, and a value must stay a value. */
 function verbatim(sql: string): string {
   return sql.replace(/\{[{%#]/g, (mark) => `{{ "${mark}" }}`);
 }

@@ -1,4 +1,13 @@
-/** The testing stage of a run: which checks run, how strictly, and what is kept of their rows. */
+/**
+ * Data tests. This file is the testing stage of a run: which checks run, how strictly, and what is
+ * kept of their rows.
+ *
+ * A test is a definition (`definition.ts`), such as those in `tests/` that `registry.ts` names. A
+ * check is one use of a test on a table. `plan_checks.ts` makes checks from what users wrote.
+ * `run_checks.ts` runs each against a `Scope` and gets a `Finding`, `verdict.ts` turns that into a
+ * status, and `cache.ts` keeps it for the next run. `unit/` holds unit tests of models, and
+ * `assertion/` runs users' `assert` functions.
+ */
 
 import type { Snapshot } from "../build/snapshot.ts";
 import { isFailure, readsAnyOf, reasonFor } from "../core/outcome.ts";
@@ -8,9 +17,9 @@ import { untilFailure } from "../core/until_failure.ts";
 import type { Folders } from "../project/folders.ts";
 import { type Node, withDownstream, withUpstream } from "../project/graph.ts";
 import { VerdictCache } from "./cache.ts";
-import type { Check } from "./plan.ts";
-import { runChecks } from "./run.ts";
+import { runChecks } from "./run_checks.ts";
 import { storeFailures } from "./stored_failures.ts";
+import type { Check } from "./definition.ts";
 
 export interface Strictness {
   /** Start nothing more after a table, test or session has failed. */
@@ -26,7 +35,7 @@ interface Stage extends Strictness, Progress {
   /** All of the project's, and the ids of those to run. */
   checks: readonly Check[];
   ids: ReadonlySet<string>;
-  /** The reasons that sessions expect. A failure that is among them stops nothing. */
+  /** The hold reasons that sessions expect. A failure that is among them stops nothing. */
   pinned: ReadonlySet<string>;
 }
 
@@ -62,11 +71,11 @@ export async function testData(
 }
 
 /**
- * Why increments must not be kept, if a test of their inputs has failed: once the next load replaced
- * that input, its bad rows would stay with no test to show them. A test of the incremental table
- * itself goes on failing for as long as they stay, and is no reason to give up a load.
+ * Why this run's incremental rows must be discarded, if a test of their inputs has failed: once the
+ * next load replaced that input, its bad rows would stay with no test to show them. A failing test of
+ * the incremental table itself is no such reason, since it goes on failing while the rows are there.
  */
-export function objectionTo(
+export function reasonToDiscardIncrements(
   increments: readonly string[],
   { tables, checks, tested, pinned }: Pick<Stage, "checks" | "pinned"> & {
     tables: readonly Node[];
@@ -80,7 +89,9 @@ export function objectionTo(
     if (!readsAnyOf(test, inputs) || readsAnyOf(test, outputs)) continue;
     const result = results.get(id);
     const reason = reasonFor.test({ id, status: result?.status ?? "skip" });
-    const objects = (result?.severity ?? severity) === "error" && (!result || isFailure(result));
-    if (objects && !pinned.has(reason)) return reason;
+    const blocks = (result?.severity ?? severity) === "error" && (!result || isFailure(result));
+    if (blocks && !pinned.has(reason)) return reason;
   }
 }
+
+export { reasonToDiscardIncrements as objectionTo }; // FORWARD

@@ -46,8 +46,8 @@ interface Thresholds {
 /** For a test that passes or fails whole, which a threshold could only keep from failing. */
 export function refuseThresholds({ warn_if, error_if }: Thresholds) {
   // dbt's default, "!=0", changes nothing.
-  const isMoot = (one?: Threshold) => !one || !one.percent && Number(one.amount) === 0;
-  if (isMoot(warn_if) && isMoot(error_if)) return;
+  const hasNoEffect = (one?: Threshold) => !one || !one.percent && Number(one.amount) === 0;
+  if (hasNoEffect(warn_if) && hasNoEffect(error_if)) return;
   return {
     message: "this test passes or fails whole, so it has nothing for a threshold to count",
     hint: 'Remove the threshold. For a warning, set severity: "warn".',

@@ -2,9 +2,9 @@
 
 import type { CheckResult, Status } from "../core/result.ts";
 import { capitalized, counted } from "../core/wording.ts";
-import type { Finding } from "./definition.ts";
-import type { Check } from "./plan.ts";
 import { ANY_FAILURE, isReached } from "./threshold.ts";
+import type { Finding } from "./finding.ts";
+import type { Check } from "./definition.ts";
 
 export type Verdict = Omit<CheckResult, "id" | "table" | "severity" | "place" | "reused">;
 
@@ -59,7 +59,7 @@ function worstStatus({ severity }: Check): Status {
   return severity === "error" ? "fail" : "warn";
 }
 
-/** Names the threshold that kept offending rows from counting for more. */
+/** Names the threshold that the failures did not reach, if that softened the status. */
 function toleranceNote(check: Check, status: Status): string[] {
   if (status === worstStatus(check)) return [];
   const option = status === "pass" ? "warn_if" : "error_if";

@@ -3,64 +3,89 @@
 import { findNamed } from "../core/names.ts";
 import type { Column } from "../core/value.ts";
 import { numeralsIn } from "../prose/scan.ts";
+import { parseSql } from "../sql/parse.ts";
 import { readString } from "../sql/spelling.ts";
-import { isName, type Placed, placed, syntaxAround, syntaxOf } from "../sql/tokens.ts";
+import { type Expression, type Item, partsOf, type Query, selectsOf } from "../sql/syntax.ts";
+import { codeOf } from "../sql/tokens.ts";
 
-const ENDS_LIST = /^(from|where|union|intersect|except|order|limit)$/;
-const KEYWORD = /^(as|distinct|all|null|case|when|then|else|end|and|or|not|true|false|precision)$/;
+const COMPARISON = /^(==?|<>|!=|[<>]=?|(not )?i?like)$/;
+const NUMBER_TYPE = /int(eger|\d)?$|^(dec|numeric|real|float|double)/;
 
-/** The first of its `columns` that is a constant number, as it is written. */
+/**
+ * The first of its `columns` that is a constant number, as it is written. In SQL that cannot be
+ * parsed, any number may be one.
+ */
 export function typedNumberIn(sql: string, columns: Column[]): string | undefined {
-  const constant = selectItems(placed(sql)).find((item) =>
-    (item[0]?.depth === 0 || findNamed(columns, item.at(-1)?.value ?? "")) &&
-    isConstant(item) &&
-    item.some(({ kind }) => kind === "number")
+  const { query, queries, error } = parseSql(sql);
+  if (error) {
+    const number = codeOf(sql).find(({ kind }) => kind === "number");
+    return number && `perhaps ${number.text} (unchecked, as ${error.message})`;
+  }
+  const written = ({ span, end }: Item) => sql.slice(span?.start ?? 0, end ?? 0);
+  const outermost = new Set(itemsOf([query]));
+  const constant = itemsOf(queries).find((item) =>
+    (outermost.has(item) || findNamed(columns, item.alias ?? written(item))) &&
+    isConstantNumber(item.expression)
   );
-  return constant && sql.slice(constant[0]!.offset, endOf(constant.at(-1)!));
+  return constant && written(constant);
 }
 
-/** The texts with a number that it may return, as 'up 49%'. */
+/** The texts with a number that it may return, as 'up 49%'. If it cannot be parsed, any may be. */
 export function typedLabelsIn(sql: string): string[] {
-  return selectItems(placed(sql)).flatMap(labelsIn).filter((label) => numeralsIn(label).length > 0);
+  const { queries, error } = parseSql(sql);
+  const labels = error
+    ? codeOf(sql).flatMap(({ kind, text }) => kind === "string" ? readString(text) : [])
+    : itemsOf(queries).flatMap(({ expression }) => labelsIn(expression));
+  return labels.filter((label) => numeralsIn(label).length > 0);
 }
 
-/** The items of every select list, those of subqueries too. */
-function selectItems(tokens: Placed[]): Placed[][] {
-  return tokens.flatMap((select, start) => {
-    if (syntaxOf(select) !== "select") return [];
-    const items: Placed[][] = [[]];
-    for (const token of tokens.slice(start + 1)) {
-      const word = token.depth === select.depth ? syntaxOf(token) : "";
-      if (token.depth < select.depth || ENDS_LIST.test(word)) break;
-      if (word === ",") items.push([]);
-      else items.at(-1)!.push(token);
-    }
-    return items;
+/** The items of these queries' select lists, in the order written. */
+function itemsOf(queries: readonly Query[]): Item[] {
+  return [...new Set(queries.flatMap(selectsOf))].sort((a, b) => a.offset - b.offset)
+    .flatMap(({ items }) => items);
+}
+
+/** As `partsOf`, with what stands in the select list or the VALUES of a subquery that has no FROM. */
+function allPartsOf(expression: Expression): Expression[] {
+  return partsOf(expression).flatMap((part) => {
+    if (part.kind !== "subquery" || selectsOf(part.query).some(({ from }) => from)) return [part];
+    const { first } = part.query;
+    const values = first.kind === "values" ? first.rows.flat() : [];
+    return [...values, ...itemsOf([part.query]).map((item) => item.expression)].flatMap(allPartsOf);
   });
 }
 
-/** It names no column, and counts no rows. */
-function isConstant(item: Placed[]): boolean {
-  return item.every((token, i) => {
-    const [before, word, after] = syntaxAround(item, i);
-    if (!isName(token) || KEYWORD.test(word)) return true;
-    if (after === "(") return !/^(count|sum|over|ntile)$/.test(word);
-    const isAliasOrType = before === "as" || before === ":" || before === ")" ||
-      item[i - 1]?.kind === "number";
-    return isAliasOrType;
-  });
+/** It holds a number, names no column, and counts no rows. */
+function isConstantNumber(expression: Expression): boolean {
+  const parts = allPartsOf(expression);
+  const readsRows = (part: Expression) =>
+    part.kind === "call"
+      ? !!part.over || /^(count|sum|current_\w+)$/.test(part.name)
+      : !/^(literal|operation|case|cast)$/.test(part.kind);
+  const isNumber = (part: Expression) =>
+    part.kind === "cast"
+      ? NUMBER_TYPE.test(part.type) && part.operand.kind === "literal" &&
+        /\d/.test(part.operand.text)
+      : part.kind === "literal" && part.type === "number";
+  return !parts.some(readsRows) && parts.some(isNumber);
 }
 
 /** The texts that an item may return, and the numbers that it joins to a text. */
-function labelsIn(item: Placed[]): string[] {
-  return item.flatMap(({ kind, text }, i) => {
-    const [before, , after] = syntaxAround(item, i);
-    if (kind === "number") return before === "|" || after === "|" ? text : [];
-    const isCompared = /^(=|>|<|like|ilike)$/.test(before);
-    return kind === "string" && !isCompared ? readString(text) : [];
+function labelsIn(expression: Expression): string[] {
+  const parts = allPartsOf(expression);
+  const operations = parts.filter((part) => part.kind === "operation");
+  const operandsOf = (pattern: RegExp) =>
+    new Set(operations.flatMap(({ operator, operands }) => pattern.test(operator) ? operands : []));
+  const compared = operandsOf(COMPARISON);
+  // In `'up ' || 7 * 7` and `'down ' || -49`, arithmetic stands between the number and the text.
+  const joined = operandsOf(/^\|\|$/);
+  for (const part of joined) {
+    if (part.kind !== "operation" || !isConstantNumber(part)) continue;
+    for (const operand of part.operands) joined.add(operand);
+  }
+  return parts.sort((a, b) => a.offset - b.offset).flatMap((part) => {
+    if (part.kind !== "literal") return [];
+    if (part.type === "number") return joined.has(part) ? part.text : [];
+    return /['$]$/.test(part.text) && !compared.has(part) ? readString(part.text) : [];
   });
-}
-
-function endOf({ offset, text }: Placed): number {
-  return offset + text.length;
 }

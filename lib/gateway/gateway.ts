@@ -1,8 +1,11 @@
-/** The one door through which steps, people and agents read the snapshot. */
+/**
+ * Every query from a step, a person or an agent reads the snapshot through the gateway. The engine's
+ * `Guard` enforces access: one read-only statement, allowed tables and columns, and the limits. This
+ * class decides what is allowed, refuses SQL that would mislead, and explains each refusal.
+ */
 
 import type { Snapshot } from "../build/snapshot.ts";
-import { type Diagnostic, showPlace } from "../core/diagnostic.ts";
-import { placeAt } from "../core/diagnostic.ts";
+import { type Diagnostic, placeAt, showPlace } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import { excess, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
@@ -17,9 +20,8 @@ import {
   SqlError,
   type TableInfo,
 } from "../engines/engine.ts";
-import { hintFor } from "../engines/hint.ts";
-import { misleadingIn } from "../engines/misleading.ts";
-import { refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
+import { hintFor, refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
+import { misleadingIn } from "../engines/dialect.ts";
 import type { TableResult } from "../core/result.ts";
 import type { Settings } from "../project/config.ts";
 import type { Misleading } from "../sql/misleading.ts";
@@ -79,10 +81,10 @@ export class Gateway implements AsyncDisposable {
     ));
   }
 
-  /** Runs one read-only statement over allowed tables and columns. If `isUnvetted`, it may mislead. */
-  async read(sql: string, { isUnvetted = false } = {}): Promise<Answer> {
+  /** Runs one read-only statement over allowed tables and columns.  */
+  async read(sql: string, { allowsMisleading = false } = {}): Promise<Answer> {
     const answer = await this.#answer(sql, async () => {
-      if (!isUnvetted) await this.#vet(sql);
+      if (!allowsMisleading) await this.#refuseMisleading(sql);
       return await this.#guard.read(sql, this.#limits);
     });
     const { maxRows } = this.#limits;
@@ -99,18 +101,18 @@ export class Gateway implements AsyncDisposable {
   /** Says what `read` would refuse, and which columns it would give, without running the query. */
   describe(sql: string): Promise<Answer> {
     return this.#answer(sql, async () => {
-      await this.#vet(sql);
+      await this.#refuseMisleading(sql);
       return { ...await this.#guard.describe(sql, this.#limits), rows: [] };
     });
   }
 
   /**
-   * For a person, who could as well run `check`: if the query needs a table that failed to build,
-   * the answer with that table's problem, whether or not queries may read the table.
+   * If the query needs a table that failed to build, adds that table's problem to the answer, even if
+   * queries may not read the table. Only for a person, who would see it by running `check` anyway.
    */
   withCause(answer: Answer): Answer & { problem?: Diagnostic } {
     const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
-    return problem ? { ...answer, hint: inWords(problem), problem } : answer;
+    return problem ? { ...answer, hint: showProblem(problem), problem } : answer;
   }
 
   /** What the engine would run in this SQL, and answer wrongly. Such SQL is refused. */
@@ -119,7 +121,7 @@ export class Gateway implements AsyncDisposable {
     return await misleadingIn(sql, { dialect: this.dialect, tables: this.#typedTables() });
   }
 
-  /** The fault in the types of SQL that has failed. A strict engine's own words are less clear. */
+  /** Explains a type error in SQL that has failed, more clearly than a strict engine's message does. */
   async typeFault(sql: string): Promise<Misleading | undefined> {
     const found = await this.misleading(sql);
     if (found) return found.kind === "unreadable" ? undefined : found;
@@ -189,10 +191,10 @@ export class Gateway implements AsyncDisposable {
     }
   }
 
-  async #vet(sql: string): Promise<void> {
+  async #refuseMisleading(sql: string): Promise<void> {
     const found = await this.misleading(sql);
     if (!found) return;
-    // What the guard has against it comes first.
+    // A refusal by the guard takes priority, so it is asked first.
     await this.#guard.describe(sql, this.#limits);
     const { line, column } = placeAt(sql, { file: "", offset: found.offset });
     const reason = `${found.message} (line ${line}, column ${column} of the query)`;
@@ -228,7 +230,7 @@ export class Gateway implements AsyncDisposable {
     };
   }
 
-  /** Undefined if the project has no such table, or has it in reach and the query misplaced it. */
+  /** Undefined if the project has no such table, or allows it and the query named it wrongly. */
   #whyWithheld(written: string): Explanation | undefined {
     const table = findNamed(this.#snapshot.results, written);
     if (!table) return;
@@ -244,7 +246,7 @@ export class Gateway implements AsyncDisposable {
       const hint = !problem
         ? `It ${notes.join("; ")}.`
         : isAllowed(unbuilt, this.#settings)
-        ? inWords(problem)
+        ? showProblem(problem)
         : `It needs ${unbuilt}, which failed. Run tieout check to see why.`;
       return { status: "error", reason: `table ${name} was not built`, hint, unbuilt };
     }
@@ -268,7 +270,7 @@ function firstFailure(table: TableResult, results: readonly TableResult[]): Tabl
   return input ? firstFailure(input, results) : table;
 }
 
-function inWords({ place, message, hint }: Diagnostic): string {
+function showProblem({ place, message, hint }: Diagnostic): string {
   return `${place ? `${showPlace(place)}: ` : ""}${message}. ${hint}`;
 }
 

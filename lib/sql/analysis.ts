@@ -63,7 +63,7 @@ export interface Analysis {
   /** The columns whose values become the names of its own, as in a PIVOT. */
   headings: Sources;
   operands: Operands;
-  /** Why nothing is known of it, if so. */
+  /** Set if the SQL could not be parsed or resolved, in which case all its sources are unknown. */
   unreadable?: { message: string; offset: number };
 }
 
@@ -261,11 +261,11 @@ class Resolver {
     if (!outer) return own();
     const trial = new Map(level.open.keys().map((other) => [other, { isRead: false }]));
     this.#spend(level.resolved.size + trial.size, cte);
-    const rival = open
+    const asCte = open
       ? open.columns
       : this.#resolveCte(cte, { ...level, open: trial, resolved: new Map(level.resolved) });
-    if (!rival || trial.values().some(({ isRead }) => isRead)) return outer;
-    return [runOf(NO_SOURCES), ...stackedByName(outer, rival)];
+    if (!asCte || trial.values().some(({ isRead }) => isRead)) return outer;
+    return [runOf(NO_SOURCES), ...stackedByName(outer, asCte)];
   }
 
   #stored(path: readonly string[]): Output[] | undefined {
@@ -328,7 +328,7 @@ class Resolver {
             : table.kind === "function"
             ? table.call.name
             : undefined);
-        right.become(name, renamed(own, table.columns));
+        right.setOnlyTable(name, renamed(own, table.columns));
       }
       this.#spend(own.length + scope.width, table);
       const onlyFilters = modifiers.includes("semi") || modifiers.includes("anti");
@@ -380,7 +380,7 @@ class Resolver {
   #filter(clause: Expression | undefined, scope: Scope, { joins = false } = {}): void {
     const pending = clause ? [clause] : [];
     const pairs: { side: Expression; other: Expression; sources: Sources }[] = [];
-    const lookups: string[][][] = [];
+    const rangeJoins: string[][][] = [];
     for (let test; (test = pending.pop());) {
       const { operator = "", operands = [] } = test.kind === "operation" ? test : {};
       if (operator === "and" || operator === "or") {
@@ -398,17 +398,17 @@ class Resolver {
       if (isKey) continue;
       const paths = partsOf(test).flatMap((part) => part.kind === "column" ? [part.path] : []);
       for (const path of paths) scope.dependOn(path);
-      if (joins && paths.length > 1) lookups.push(paths);
+      if (joins && paths.length > 1) rangeJoins.push(paths);
     }
-    if (clause && lookups.length > 0) {
-      this.#spend(scope.width + lookups.flat().length * scope.tableCount, clause);
-      scope.lookUp(lookups);
+    if (clause && rangeJoins.length > 0) {
+      this.#spend(scope.width + rangeJoins.flat().length * scope.tableCount, clause);
+      scope.addRangeJoins(rangeJoins);
     }
     for (const { side, other, sources } of pairs) {
       const isRow = side.kind === "operation" && side.operator === "row";
-      const twin = loneColumnOf(other);
+      const otherColumn = loneColumnOf(other);
       for (const path of (isRow ? side.operands : [side]).map(loneColumnOf)) {
-        if (path) scope.equate(path, { sources, other: twin });
+        if (path) scope.equate(path, { sources, other: otherColumn });
       }
     }
   }
@@ -545,7 +545,7 @@ class Resolver {
     }
   }
 
-  /** A condition that picks a constant is all there is to that value. */
+  /** Where a condition picks a constant, the result reveals the condition, which so counts as a value. */
   #choice(
     { conditions, results }: Record<"conditions" | "results", Expression[]>,
     scope: Scope,
@@ -569,7 +569,7 @@ class Resolver {
     const countsRows = name === "count" && first?.kind === "star" && args.length === 1;
     const countsColumn = /^(count|approx_(count_)?distinct)$/.test(name) &&
       first?.kind === "column";
-    const namesake = /^(current_|localtime)/.test(name) ? scope.find([name]) : undefined;
+    const sameNamedColumn = /^(current_|localtime)/.test(name) ? scope.find([name]) : undefined;
     const given = countsRows ? NO_SOURCES : this.#all(args, scope);
     const values = union([
       countsColumn ? weakened(given, "grouping") : given,
@@ -579,7 +579,7 @@ class Resolver {
         : this.#all([receiver], scope),
       call.isWithinGroup ? this.#all(orderBy, scope) : NO_SOURCES,
       // `current_date` means a column, if one has that name.
-      args.length === 0 && namesake?.isCertain ? namesake.sources : NO_SOURCES,
+      args.length === 0 && sameNamedColumn?.isCertain ? sameNamedColumn.sources : NO_SOURCES,
       READERS.test(name) ? UNKNOWN : NO_SOURCES,
     ]);
     const windows = scope.windowsOf(call.over);

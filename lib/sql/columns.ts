@@ -3,7 +3,7 @@
 import { anyOf, type OperandType } from "./types.ts";
 
 /**
- * How a source bears on a column, strongest first:
+ * How a source affects a column, strongest first:
  * - `value`: the column holds it, or something computed from it.
  * - `condition`: it picks or orders the column's values, or a join has made the two equal.
  * - `grouping`: it is only counted, or partitions a window.

@@ -39,10 +39,10 @@ export interface Search {
   isSecret?: boolean;
 }
 
-/** Wording a finding takes time in the length of its expression, which may be a long list. */
-const MOST_WEIGHED = 8;
+/** Each finding costs time in the length of its expression, so only this many are compared. */
+const MOST_COMPARED = 8;
 
-/** One of them, if there is any: of a few, the first in the text. */
+/** Returns the earliest in the text of the first few findings, if there are any. */
 export function findMisleading(sql: string, search: Search): Misleading | undefined {
   const { tables, isLooselyTyped, asFloat } = search;
   const grammar = { concatenatesFirst: isLooselyTyped };
@@ -50,8 +50,8 @@ export function findMisleading(sql: string, search: Search): Misleading | undefi
   if (unreadable) return unchecked(sql, { ...unreadable, isLooselyTyped });
   const finder = new Finder(sql, { ...search, operands });
   return [
-    ...isLooselyTyped ? finder.mixedTypes().take(MOST_WEIGHED) : [],
-    ...asFloat ? finder.divisions(asFloat).take(MOST_WEIGHED) : [],
+    ...isLooselyTyped ? finder.mixedTypes().take(MOST_COMPARED) : [],
+    ...asFloat ? finder.divisions(asFloat).take(MOST_COMPARED) : [],
   ]
     .sort((a, b) => a.offset - b.offset)[0];
 }
@@ -66,7 +66,7 @@ export function findMismatch(
     get: (name) => tables.get(name) && { columns: tables.get(name)!.columns },
   };
   const { operands } = analyzeOver(sql, { tables: typed, grammar: {} });
-  const found = new Finder(sql, { operands, isSecret }).mixedTypes().take(MOST_WEIGHED).find((
+  const found = new Finder(sql, { operands, isSecret }).mixedTypes().take(MOST_COMPARED).find((
     { kind },
   ) => kind === "mismatch");
   return found && { ...found, hint: ONE_TYPE, edit: undefined };

@@ -6,8 +6,14 @@ import { type Analysis, analyze, type Operands } from "./analysis.ts";
 import { findColumn, splitPlaced } from "./columns.ts";
 import { type Grammar, wordSet } from "./cursor.ts";
 import type { Expression } from "./syntax.ts";
-import { ARITHMETIC, type OperandType, typeOfColumn, UNKNOWN_TYPE } from "./types.ts";
-import { unitOfType, withUnit } from "./units.ts";
+import {
+  ARITHMETIC,
+  type OperandType,
+  typeOfColumn,
+  unitOfType,
+  UNKNOWN_TYPE,
+  withUnit,
+} from "./types.ts";
 
 export interface TypedTable {
   columns: readonly Column[];

@@ -74,7 +74,7 @@ export class Scope {
   }
 
   /** Makes this the scope of one table. */
-  become(name: string | undefined, columns: readonly Output[]): void {
+  setOnlyTable(name: string | undefined, columns: readonly Output[]): void {
     this.#relations = [{ name, columns, equals: new Map(), merged: [] }];
     this.#keys.clear();
     this.#isReordered = false;
@@ -159,7 +159,7 @@ export class Scope {
     }
   }
 
-  /** Whether that was news. */
+  /** Returns whether the column gained a source. */
   #add(path: readonly string[], sources: Sources): boolean {
     const [name, qualifier] = [path.at(-1)!, path.at(-2)];
     let hasGrown = false;
@@ -173,10 +173,10 @@ export class Scope {
   }
 
   /**
-   * Takes the columns of each test in which a join compares them other than as keys, as `salary between low and high`
-   * does. Each of their tables then has its row picked by the others' values.
+   * Records a join's tests that compare columns other than as keys, as `salary between low and high`
+   * does. Each table's row is then picked by the other tables' values, which become its conditions.
    */
-  lookUp(tests: readonly (readonly string[])[][]): void {
+  addRangeJoins(tests: readonly (readonly string[])[][]): void {
     const sourcesIn = (relation: Relation, paths: readonly (readonly string[])[]) =>
       union(
         paths.filter((path) => path.length === 1 || path.at(-2) === relation.name)

@@ -84,21 +84,3 @@ function valueOf(kind: Token["kind"], text: string): string {
   if (kind === "quoted") return text.slice(1, -1).replaceAll('""', '"').toLowerCase();
   return kind === "word" ? text.toLowerCase() : text;
 }
-
-export type Placed = Token & { depth: number };
-
-/** The code, with how many parentheses each token stands in. One has the depth around it. */
-export function placed(sql: string): Placed[] {
-  let open = 0;
-  return codeOf(sql).map((token) => {
-    const word = syntaxOf(token);
-    return { ...token, depth: word === "(" ? open++ : word === ")" ? --open : open };
-  });
-}
-/** The syntax of the token at `i`, between that of its neighbours. */
-export function syntaxAround(
-  tokens: readonly Token[],
-  i: number,
-): [before: string, own: string, after: string] {
-  return [syntaxOf(tokens[i - 1]), syntaxOf(tokens[i]), syntaxOf(tokens[i + 1])];
-}

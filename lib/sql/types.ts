@@ -1,6 +1,7 @@
 /**
- * The types of expressions. SQLite types values and not columns, so a type here is every form that a
- * value may take: `coalesce(zip, 0)` is text or an integer. NULL takes none.
+ * The types of expressions, with their units. SQLite types values and not columns, so a type here is
+ * every form that a value may take: `coalesce(zip, 0)` is text or an integer. NULL takes none. A unit
+ * is part of the type, so the analysis carries it through aliases, subqueries and unions.
  */
 
 import type { ColumnType, Measured } from "../core/value.ts";
@@ -14,7 +15,7 @@ import {
   partsOf,
   type Query,
 } from "./syntax.ts";
-import { inferUnit, withUnit } from "./units.ts";
+import { type Amount, asMeasured, sharedUnit, unitAfter } from "../core/units.ts";
 
 export type OperandType = readonly Form[];
 
@@ -27,7 +28,7 @@ export interface Form {
   isLiteral?: boolean;
   /** The SQL makes it as text, so it is no date to a strict engine, whatever it looks like. */
   isMadeText?: boolean;
-  /** It has the present time of day, and so is as good as never a midnight. */
+  /** It has the present time of day, and so is almost never midnight. */
   isClock?: boolean;
 }
 
@@ -188,7 +189,7 @@ function widest(types: readonly OperandType[]): OperandType {
   if (types.some((type) => type.length === 0)) return [];
   const kinds = types.map((type): Kind => {
     if (type.every(isInteger)) return "integer";
-    // Arms that hold money make it money, whatever the other arms hold.
+    // If any branch is a decimal, the result is one, whatever the other branches are.
     if (mayBe(type, "decimal", "digits")) return "decimal";
     return NUMBERS.slice(2).findLast((kind) => mayBe(type, kind)) ??
       // To tieout, a column of intervals is text.
@@ -265,17 +266,16 @@ const RESULTS = new Map(
 /** A modifier of datetime() that leaves the time of day running. */
 const SHIFT = /^([-+]?[\d.]+ \w+|localtime|utc)$/;
 
-/** These give one of their arguments. */
-const CHOOSERS = wordSet("coalesce ifnull min max least greatest");
-const PASSERS = wordSet(
+const RETURNS_ANY_ARGUMENT = wordSet("coalesce ifnull min max least greatest");
+const RETURNS_FIRST_ARGUMENT = wordSet(
   "nullif first_value last_value nth_value any_value arbitrary min_by max_by likely unlikely",
 );
 
 function callType({ name, args }: Call, known: Known): OperandType {
   const types = args.map(known.part);
   const [first = UNKNOWN_TYPE] = types;
-  if (CHOOSERS.has(name)) return anyOf(types);
-  if (PASSERS.has(name)) return first;
+  if (RETURNS_ANY_ARGUMENT.has(name)) return anyOf(types);
+  if (RETURNS_FIRST_ARGUMENT.has(name)) return first;
   switch (name) {
     case "if":
     case "iif":
@@ -370,4 +370,54 @@ function substringType(
     .map((arg) => arg.kind === "literal" ? Number(arg.text) : NaN);
   if (!(start! >= 1 && length >= 0)) return MADE_TEXT;
   return respelled(text, (sample) => sample.slice(start! - 1, start! - 1 + length));
+}
+
+/** These give a value in the unit of their first argument. */
+const KEEPS_UNIT = wordSet(`
+  sum total avg mean median mode quantile quantile_cont quantile_disc approx_quantile
+  approx_percentile stddev stddev_pop stddev_samp abs round floor ceil ceiling trunc nullif
+  first last first_value last_value nth_value lag lead any_value arbitrary min_by max_by arg_min arg_max`);
+const NUMBER_TYPE = /int|^(dec|numeric|number|real|floa|doub)/;
+
+/** Undefined unless every form has the same. */
+export function unitOfType(type: OperandType | undefined): Measured | undefined {
+  return asMeasured(sharedUnit(type?.map(({ measured }) => measured) ?? []));
+}
+
+export function withUnit(type: OperandType, measured: Measured | undefined): OperandType {
+  const isSame = type.every((form) => form.measured === measured);
+  return isSame ? type : type.map((form) => ({ ...form, measured }));
+}
+
+/** The unit of an expression that computes from its parts. A function not listed here loses it. */
+function inferUnit(expression: Expression, known: Known): Measured | undefined {
+  const amountOf = (part: Expression): Amount => constantOf(part) ?? unitOfType(known.part(part));
+  switch (expression.kind) {
+    case "case":
+      return asMeasured(sharedUnit(expression.results.map(amountOf)));
+    case "cast":
+      return NUMBER_TYPE.test(expression.type)
+        ? asMeasured(amountOf(expression.operand))
+        : undefined;
+    case "operation":
+      return asMeasured(unitAfter(expression.operator, expression.operands.map(amountOf)));
+    case "call":
+      return asMeasured(sharedUnit(valuesOf(expression).map(amountOf)));
+  }
+}
+
+/** The arguments whose unit a call's result has. */
+function valuesOf({ name, args, orderBy, isWithinGroup }: Call): Expression[] {
+  if (isWithinGroup) return /^(percentile_(cont|disc)|mode)$/.test(name) ? orderBy : [];
+  if (/^ii?f$/.test(name)) return args.length <= 3 ? args.slice(1) : [];
+  return RETURNS_ANY_ARGUMENT.has(name) ? args : KEEPS_UNIT.has(name) ? args.slice(0, 1) : [];
+}
+
+/** NULL counts as a number here, since it too takes the unit of what stands beside it. */
+function constantOf(expression: Expression): number | undefined {
+  while (expression.kind === "cast") expression = expression.operand;
+  if (expression.kind !== "literal") return;
+  return expression.type === "number" || expression.type === "null"
+    ? Number(expression.text)
+    : undefined;
 }

@@ -104,7 +104,7 @@ Deno.test("the tool's version covers all the code that builds and tests", () => 
   using copy = project();
   cpSync(lib, copy.dir, { recursive: true });
   const before = hashCode(copy.dir);
-  copy.write({ "checks/tests/unique.ts": `${copy.read("checks/tests/unique.ts")}//` });
+  copy.write({ "checks/tests/keys.ts": `${copy.read("checks/tests/keys.ts")}//` });
   assert.notEqual(hashCode(copy.dir), before);
 });
 

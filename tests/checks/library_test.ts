@@ -8,10 +8,18 @@ import { check, problemsOf, variants } from "./support.ts";
 
 const LIMITS = { minChange: 0.05, alpha: 0.001 };
 
-Deno.test("every file of lib/checks/tests is in the registry, under its own name", () => {
-  const files = [...Deno.readDirSync(new URL("../../lib/checks/tests", import.meta.url))];
-  const names = files.map(({ name }) => name.replace(".ts", ""));
-  assert.deepEqual(names.sort(), [...Object.keys(TESTS), "sql"].sort());
+Deno.test("every test in lib/checks/tests is in the registry, under its own name", async () => {
+  const folder = new URL("../../lib/checks/tests/", import.meta.url);
+  const defined = {};
+  for (const { name: file } of Deno.readDirSync(folder)) {
+    for (const [name, test] of Object.entries(await import(new URL(file, folder).href))) {
+      if (test.schema) defined[name.replace(/[A-Z]/g, "_$&").toLowerCase()] = test;
+    }
+  }
+  const { sql_test: sql, ...named } = defined;
+  assert.ok(sql);
+  assert.deepEqual(Object.keys(named).sort(), Object.keys(TESTS).sort());
+  assert.deepEqual(Object.keys(named).filter((name) => named[name] !== TESTS[name]), []);
 });
 
 Deno.test("stable_shares finds the example's false starts unasked, and nothing else", async () => {

@@ -2,7 +2,7 @@
 
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
-import { confine } from "../../lib/checks/fragment.ts";
+import { checkFragment } from "../../lib/checks/arguments.ts";
 import { Failure } from "../../lib/core/diagnostic.ts";
 import { foldNames } from "../../lib/engines/postgres/names.ts";
 import { fillParams } from "../../lib/sql/params.ts";
@@ -130,7 +130,7 @@ forEachEngine("strings, names and comments", async ({ engine, config, step }) =>
     );
     const faults = [];
     for (const rule of await fc.sample(text`'0' in ('0'${rules})`, sizeOn(engine, 100))) {
-      const confined = unlessRefused(() => confine(rule, { key: "where", place }));
+      const confined = unlessRefused(() => checkFragment(rule, { key: "where", place }));
       const rows = confined && await ask(`select 1 where 1 = 0 and (${confined}\n)`);
       if (rows?.length > 0) faults.push(rule);
     }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { confine } from "../../lib/checks/fragment.ts";
+import { checkFragment } from "../../lib/checks/arguments.ts";
 import { fillParams } from "../../lib/sql/params.ts";
 import { namesIn, renameCtes, tablesRead } from "../../lib/sql/reads.ts";
 import { writeLiteral } from "../../lib/sql/spelling.ts";
@@ -20,10 +20,13 @@ Deno.test("an escape string, a dollar string and a nested comment are read whole
     ]
   ) {
     assert.equal(statementsOf(`select ${quoted}; select 2`).length, 2, quoted);
-    assert.equal(confine(`x = ${quoted}`, { key: "where", place }), `x = ${quoted}`);
+    assert.equal(checkFragment(`x = ${quoted}`, { key: "where", place }), `x = ${quoted}`);
   }
   assert.equal(statementsOf("select name'\\'; select 2").length, 2);
-  assert.throws(() => confine("x = E'a') or (1 = 1", { key: "where", place }), /did not open/);
+  assert.throws(
+    () => checkFragment("x = E'a') or (1 = 1", { key: "where", place }),
+    /did not open/,
+  );
 });
 
 Deno.test("what stands in brackets counts as a name and as a list", () => {

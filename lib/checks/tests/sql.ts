@@ -1,3 +1,5 @@
+/** A test that is written as a query, with or without an `assert` function. */
+
 import { z } from "zod";
 import { Failure } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
@@ -5,9 +7,9 @@ import { toRows } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
 import { sortsWithoutLimit } from "../../sql/order.ts";
 import type { Assertion } from "../assertion/runner.ts";
-import { type Finding, measure, type TestScope } from "../definition.ts";
+import { measure, type TestScope } from "../definition.ts";
 import { sqlQuery } from "../options.ts";
-import { firstRows, SAMPLE_ROWS } from "../sample.ts";
+import { type Finding, firstRows, SAMPLE_ROWS } from "../finding.ts";
 import type { Scope } from "../scope.ts";
 
 const MOST_ASSERTED_ROWS = 100_000;

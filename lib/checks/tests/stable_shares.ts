@@ -1,3 +1,5 @@
+/** The test that a column's shares of NULLs, categories or outliers stay level over time. */
+
 import { z } from "zod";
 import { Failure } from "../../core/diagnostic.ts";
 import { showValue, type Value } from "../../core/value.ts";
@@ -5,10 +7,10 @@ import { type Shift, strongestShift } from "../../stats/share_shift.ts";
 import { isNotNan, mayHoldNan } from "../comparison.ts";
 import { measure } from "../definition.ts";
 import { bound, columnName } from "../options.ts";
-import { daySql, firstDayOf, momentIn, period, periodNumber } from "../periods.ts";
+import { daySql, firstDayOf, momentIn, period, periodNumber } from "../calendar.ts";
 import type { Scope } from "../scope.ts";
 import { refuseThresholds } from "../threshold.ts";
-import { boundSql } from "./accepted_range.ts";
+import { boundSql } from "./values.ts";
 
 const FALSE_ALARMS = 0.001;
 const MOST_CATEGORIES = 200;

@@ -1,7 +1,11 @@
-/** How the rows that a query gave differ from those that were expected, in any order. */
+/**
+ * Compares the rows that a query gave with those that were expected, in any order. A written cell is
+ * read as its column's type first, since rows written as CSV are all text.
+ */
 
-import type { Column, Value } from "../../core/value.ts";
-import { isSameCell } from "./cells.ts";
+import { type Column, type ColumnType, isNumeric, type Value } from "../../core/value.ts";
+import { Decimal } from "../../core/decimal.ts";
+import { inUtc, isPlainValue } from "../comparison.ts";
 
 type Cells = Value[];
 
@@ -46,13 +50,55 @@ export function diffRows({ expected, found, columns, tolerance }: Comparison): R
  */
 function pairUp(fits: number[][]): Map<number, number> {
   const partners = new Map<number, number>();
-  const seat = (row: number, tried: Set<number>): boolean => {
+  const assign = (row: number, tried: Set<number>): boolean => {
     const candidates = fits[row] ?? [];
     const free = candidates.find((one) => !partners.has(one)) ??
-      candidates.find((one) => !tried.has(one) && seat(partners.get(one)!, tried.add(one)));
+      candidates.find((one) => !tried.has(one) && assign(partners.get(one)!, tried.add(one)));
     if (free !== undefined) partners.set(free, row);
     return free !== undefined;
   };
-  fits.forEach((_, row) => seat(row, new Set()));
+  fits.forEach((_, row) => assign(row, new Set()));
   return partners;
+}
+
+const TRUTHS = new Map([["true", true], ["false", false], ["1", true], ["0", false]]);
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?$/i;
+
+/** One spelling for each value of the type. Undefined for a cell that is no such value. */
+export function readAs(cell: NonNullable<Value>, type: ColumnType): string | boolean | undefined {
+  if (type === "text") return String(cell);
+  const text = String(cell).trim();
+  const truth = TRUTHS.get(text.toLowerCase());
+  if (type === "boolean") return truth;
+  if (!isNumeric(type)) return readMoment(text, type);
+  // Where an engine has no booleans, a comparison gives an integer.
+  if (type === "integer" && truth !== undefined) return truth ? "1" : "0";
+  if (!NUMBER.test(text)) return;
+  const number = new Decimal(text.replace(/^\+/, ""));
+  const lostDigits = typeof cell === "number" && !Number.isSafeInteger(cell);
+  if (type === "integer" && (lostDigits || number.toFixed().includes("."))) return;
+  return number.toFixed();
+}
+
+function readMoment(text: string, type: ColumnType): string | undefined {
+  if (!isPlainValue(text) || NUMBER.test(text)) return;
+  try {
+    const moment = Temporal.PlainDateTime.from(inUtc(text)).toString();
+    if (type === "timestamp") return moment;
+    return moment.endsWith("T00:00:00") ? moment.slice(0, 10) : undefined;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+}
+
+/** `tolerance` is absolute, and covers floats and decimals only. */
+function isSameCell(
+  [expected, found]: [Value, Value],
+  { type, tolerance }: { type: ColumnType; tolerance: number },
+): boolean {
+  if (expected === null || found === null || expected === found) return expected === found;
+  const [a, b] = [readAs(expected, type), readAs(found, type)];
+  if (a === undefined || b === undefined) return false;
+  if (type !== "float" && type !== "decimal") return a === b;
+  return new Decimal(String(a)).minus(String(b)).abs().lte(tolerance);
 }

@@ -6,7 +6,7 @@ import type { Dialect } from "../../engines/engine.ts";
 import { subquery } from "../../sql/statements.ts";
 import { literalFor } from "../comparison.ts";
 import type { Scope, SqlColumn, SqlTable } from "../scope.ts";
-import { readAs } from "./cells.ts";
+import { readAs } from "./diff.ts";
 
 export interface Given {
   input: string;
@@ -25,13 +25,13 @@ export function overGivenRows(
     const name = `tieout_given_${i}`;
     return {
       rows: definitionsOf(rows, { name, table, dialect }),
-      // In a WITH of its own, since the rows take their types from the table that this name hides.
-      standIn: `${table.sql} as (select * from ${name})`,
+      // In a WITH of its own, since this CTE shadows the table that the rows take their types from.
+      replacement: `${table.sql} as (select * from ${name})`,
     };
   });
   return [
     `with ${inputs.map(({ rows }) => rows).join(",\n")}`,
-    `select * from (with ${inputs.map(({ standIn }) => standIn).join(", ")}`,
+    `select * from (with ${inputs.map(({ replacement }) => replacement).join(", ")}`,
     `${query}) as unit`,
   ].join("\n");
 }
@@ -54,7 +54,7 @@ function definitionsOf(rows: Row[], { name, table, dialect }: Input & { name: st
       const cell = cells.get(column) ?? null;
       if (cell === null) return column.sql;
       const literal = literalOf(cell, { column, dialect });
-      if (literal === undefined) throw misfit(cell, { table, column, row: i + 1 });
+      if (literal === undefined) throw wrongType(cell, { table, column, row: i + 1 });
       return `case when 1 = 0 then ${column.sql} else ${literal} end`;
     });
     return `select ${values.join(", ")} from ${name}_nulls`;
@@ -79,7 +79,7 @@ function literalOf(
   return column.type === "decimal" && !literal.includes(".") ? `${literal}.0` : literal;
 }
 
-function misfit(
+function wrongType(
   cell: Value,
   { table, column, row }: { table: SqlTable; column: SqlColumn; row: number },
 ): Failure {

@@ -1,7 +1,11 @@
 /** What `eval` prints as it goes, and its scorecard. */
 
 import { join } from "node:path";
-import { type Mark, type Scorecard, SCORECARD_FILE } from "../../copilot/eval/scorecard.ts";
+import {
+  type QuestionScore,
+  type Scorecard,
+  SCORECARD_FILE,
+} from "../../copilot/eval/scorecard.ts";
 import { showRetries, showSeconds, showSpending } from "../../copilot/trace/view.ts";
 import { counted } from "../../core/wording.ts";
 import { displayPath } from "../../project/folders.ts";
@@ -15,7 +19,10 @@ export function startText(folder: string): string {
   return joinLines([oneLine(`If this is cut short, add --resume ${shown(folder)}`)]);
 }
 
-export function markText(mark: Mark, { marked, of }: { marked: number; of: number }): string {
+export function markText(
+  mark: QuestionScore,
+  { marked, of }: { marked: number; of: number },
+): string {
   return joinLines([`${marked}/${of}  ${mark.verdict}  ${mark.id}  ${showSeconds(mark.seconds)}`]);
 }
 
@@ -60,7 +67,7 @@ function spendingLine({ retries, tokens, estimated, cost, seconds }: Scorecard):
   return `${showRetries(retries)}, ${spent} (median ${showSeconds(seconds.median)} a question)`;
 }
 
-function markTable(marks: Mark[]): string[] {
+function markTable(marks: QuestionScore[]): string[] {
   const columns = ["mark", "question", "retries", "time", "why"].map((name) => (
     { name, align: name === "retries" || name === "time" ? "right" as const : "left" as const }
   ));

@@ -1,4 +1,8 @@
-/** Looks for the signs of a wrong query in the steps of an approved run. */
+/**
+ * Looks for the signs of a wrong query in the steps of an approved run: empty results, typed numbers,
+ * ignored columns and joins that repeat rows (`aggregates.ts`). `untested.ts` does the same for a
+ * draft that claims a difference which no step tests.
+ */
 
 import { typedLabelsIn, typedNumberIn } from "../../claims/typed.ts";
 import { findNamed } from "../../core/names.ts";
@@ -6,9 +10,7 @@ import type { StepResult } from "../../core/result.ts";
 import { isNumeric } from "../../core/value.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { namesIn } from "../../sql/reads.ts";
-import { clip } from "../context/as_data.ts";
-import { termsIn } from "../context/glossary.ts";
-import { spokenName } from "../context/schema_text.ts";
+import { clip, spokenName, termsIn } from "../prompt_text.ts";
 import type { Finding } from "../outcome.ts";
 import { aggregatesIn, multiplyingJoin, type Repeats } from "./aggregates.ts";
 
@@ -18,7 +20,7 @@ interface Audit {
   repeats: Repeats;
 }
 
-type Doubt = Omit<Finding, "step">;
+type Problem = Omit<Finding, "step">;
 
 /** Names that a question uses as plain words more often than it means a column. */
 const EVERYDAY =
@@ -28,26 +30,28 @@ export async function auditSteps(steps: readonly StepResult[], audit: Audit): Pr
   const queries = steps.filter(({ kind }) => kind === "query");
   const findings: Finding[] = [];
   for (const query of queries) {
-    for await (const doubt of doubtsOf(query, audit)) findings.push({ step: query.step, ...doubt });
+    for await (const problem of problemsOf(query, audit)) {
+      findings.push({ step: query.step, ...problem });
+    }
   }
   // Asked of the plan as a whole, since each query may answer a part of the question.
   const done = queries.filter(({ status }) => status === "done");
   if (!done[0] || findings.some(({ code }) => code === "not-run")) return findings;
   const { step } = done[0];
-  const doubts = [...missingNumber(done, audit), ...ignoredColumns(done, audit)];
-  return [...findings, ...doubts.map((doubt) => ({ step, ...doubt }))];
+  const problems = [...missingNumber(done, audit), ...ignoredColumns(done, audit)];
+  return [...findings, ...problems.map((problem) => ({ step, ...problem }))];
 }
 
 /** An engine may know a computed column's type only from its values. */
-function missingNumber(done: StepResult[], { question }: Audit): Doubt[] {
-  const isWordy = ({ columns, rows }: StepResult) =>
+function missingNumber(done: StepResult[], { question }: Audit): Problem[] {
+  const hasNoNumbers = ({ columns, rows }: StepResult) =>
     columns.every(({ name, type }) => !isNumeric(type) && rows?.some((row) => row[name] !== null));
-  return /\bhow (many|much)\b/i.test(question) && done.every(isWordy)
+  return /\bhow (many|much)\b/i.test(question) && done.every(hasNoNumbers)
     ? [{ code: "wrong-type", message: "The question asks for a number, and no column is one." }]
     : [];
 }
 
-async function* doubtsOf(query: StepResult, audit: Audit): AsyncGenerator<Doubt> {
+async function* problemsOf(query: StepResult, audit: Audit): AsyncGenerator<Problem> {
   const { status, detail, hint = "", rows, columns, reads } = query;
   if (status === "failed" || status === "blocked") {
     yield { code: "not-run", message: `It did not run: ${detail}. ${hint}`.trim() };
@@ -89,7 +93,7 @@ function isAllZero({ rows }: StepResult): boolean {
   return numbers.length > 0 && numbers.every((number) => number === 0);
 }
 
-function typedValues({ sql, columns, rows }: StepResult): Doubt[] {
+function typedValues({ sql, columns, rows }: StepResult): Problem[] {
   const typed = typedNumberIn(sql ?? "", columns);
   if (typed !== undefined) {
     const message = `It types a number instead of computing it from the data: ${clip(typed, 80)}.`;
@@ -102,7 +106,7 @@ function typedValues({ sql, columns, rows }: StepResult): Doubt[] {
   return [{ code: "typed-label", message }];
 }
 
-function ignoredColumns(done: StepResult[], { question, tables }: Audit): Doubt[] {
+function ignoredColumns(done: StepResult[], { question, tables }: Audit): Problem[] {
   const used = done.flatMap(({ sql }) => [...namesIn(sql ?? "")]);
   const reads = done.flatMap(({ reads }) => reads);
   const byName = Map.groupBy(

@@ -1,69 +1,72 @@
-/** Asks each question of a file, and saves its mark as soon as it has one. */
+/**
+ * `tieout eval` measures the copilot on questions whose answers are known. `suite.ts` loads the
+ * questions and runs their gold queries. This file then asks each question, has `score.ts` compare
+ * the answer with the gold result, and saves the scorecard after each, so that a run can be resumed.
+ */
 
 import { join, resolve } from "node:path";
 import { Failure } from "../../core/diagnostic.ts";
 import { hashJson } from "../../core/hash.ts";
 import type { SessionResult } from "../../core/result.ts";
 import { ask, type Outcome, resume } from "../ask.ts";
-import { readInquiry } from "../loop/inquiry.ts";
-import { isScripted } from "../models/scripted.ts";
+import { readAskState } from "../ask_state.ts";
+import { isScripted } from "../models/provider.ts";
 import { readTrace, totalsOf } from "../trace/trace.ts";
-import { EVALS_FOLDER } from "./conditions.ts";
-import { judge, type Judgement } from "./mark.ts";
-import { type Item, type Paper, type PaperOptions, setPaper } from "./paper.ts";
+import { EVALS_FOLDER } from "./settings.ts";
+import { type Judgement, scoreOutcome } from "./score.ts";
+import { type EvalCase, type EvalSuite, loadEvalSuite, type SuiteOptions } from "./suite.ts";
 import {
-  type Mark,
-  readSheet,
+  type QuestionScore,
+  readRun,
+  type SavedRun,
   saveScorecard,
   type Scorecard,
   scorecardOf,
-  type Sheet,
 } from "./scorecard.ts";
 
-interface EvalOptions extends PaperOptions {
+interface EvalOptions extends SuiteOptions {
   /** The folder of a run that was cut short. */
   resume?: string;
   onStart?: (folder: string) => void;
-  onMark?: (mark: Mark, count: { marked: number; of: number }) => void;
+  onMark?: (score: QuestionScore, count: { marked: number; of: number }) => void;
 }
 
 /** Faults of one reply. Any other, such as a server that is down, would fail every question. */
 const MODEL_FAULT = /^model-(malformed|stalled|context|refused|busy)$/;
 
-/** Throws a `ProjectError` or a `Failure`. The marks up to then are saved. */
+/** Throws a `ProjectError` or a `Failure`. The scores up to then are saved. */
 export async function evaluate(
   file: string,
   options: EvalOptions,
 ): Promise<{ folder: string; scorecard: Scorecard }> {
-  const paper = await setPaper(file, options);
-  const { folder, sheet } = await openRun(paper, { ...options, file });
+  const suite = await loadEvalSuite(file, options);
+  const { folder, run } = await openRun(suite, { ...options, file });
   options.onStart?.(folder);
-  for (const item of paper.items.slice(sheet.marks.length)) {
-    const mark = await sit(item, { within: folder, signal: options.signal });
-    sheet.marks.push(mark);
-    await saveScorecard(folder, sheet);
-    options.onMark?.(mark, { marked: sheet.marks.length, of: sheet.questions });
+  for (const one of suite.items.slice(run.marks.length)) {
+    const score = await askAndScore(one, { within: folder, signal: options.signal });
+    run.marks.push(score);
+    await saveScorecard(folder, run);
+    options.onMark?.(score, { marked: run.marks.length, of: run.questions });
   }
-  return { folder, scorecard: scorecardOf(sheet) };
+  return { folder, scorecard: scorecardOf(run) };
 }
 
 async function openRun(
-  { project, copilot: { model: { name: model } }, items }: Paper,
+  { project, copilot: { model: { name: model } }, items }: EvalSuite,
   { file, resume: earlier, metadata }: EvalOptions & { file: string },
-): Promise<{ folder: string; sheet: Sheet }> {
+): Promise<{ folder: string; run: SavedRun }> {
   const asked = items.map(({ question: { id, text, bait = "" }, golds }) => (
     { id, text, bait, gold: golds.map(({ sql }) => sql) }
   ));
   const fingerprint = hashJson({ model, asked, ...metadata !== undefined && { described: true } });
   if (earlier !== undefined) {
-    const sheet = readSheet(earlier, project.files);
-    if (sheet.fingerprint === fingerprint) return { folder: resolve(earlier), sheet };
+    const run = readRun(earlier, project.files);
+    if (run.fingerprint === fingerprint) return { folder: resolve(earlier), run };
     throw new Failure({
       code: "different-run",
       message:
         `The run in ${earlier} had other questions or another model, or differed in --metadata`,
-      hint:
-        `Repeat its command, which chose ${sheet.questions} of ${sheet.file} for ${sheet.model}.`,
+      hint: `Repeat its command, which chose ${run.questions} of ${run.file} for ${run.model}.`,
     });
   }
   const date = new Date().toISOString();
@@ -71,16 +74,16 @@ async function openRun(
   await Deno.mkdir(parent, { recursive: true });
   const prefix = `${date.replace(/:|\.\d+/g, "")}-`;
   const folder = await Deno.makeTempDir({ dir: parent, prefix });
-  const run = { file, model, scripted: isScripted(model), date, fingerprint };
-  const sheet: Sheet = { version: 1, ...run, questions: items.length, marks: [] };
-  await saveScorecard(folder, sheet);
-  return { folder, sheet };
+  const details = { file, model, scripted: isScripted(model), date, fingerprint };
+  const run: SavedRun = { version: 1, ...details, questions: items.length, marks: [] };
+  await saveScorecard(folder, run);
+  return { folder, run };
 }
 
-async function sit(
-  { question, golds, options }: Item,
+async function askAndScore(
+  { question, golds, options }: EvalCase,
   { within, signal }: { within: string; signal?: AbortSignal },
-): Promise<Mark> {
+): Promise<QuestionScore> {
   const { id, text, trap } = question;
   // Audit logs and checks files go by a session's name, so it must be unlike the project's own.
   const session = `eval-${id}`;
@@ -88,10 +91,10 @@ async function sit(
   let outcome: Outcome | undefined;
   let judgement: Judgement;
   try {
-    outcome = readInquiry(folder)
+    outcome = readAskState(folder)
       ? await resume(folder, { ...options, signal })
       : await ask(text, { ...options, signal, session, within });
-    judgement = judge(outcome, { question, golds });
+    judgement = scoreOutcome(outcome, { question, golds });
   } catch (error) {
     if (!(error instanceof Failure && MODEL_FAULT.test(error.problem.code))) throw error;
     judgement = { verdict: "failed", reason: error.problem.message };
@@ -103,7 +106,7 @@ async function sit(
     trap,
     ...judgement,
     answer: outcome && "result" in outcome && outcome.result ? answerOf(outcome.result) : null,
-    sql: readInquiry(folder)?.tasks.flatMap(({ sql }) => sql ?? []) ?? [],
+    sql: readAskState(folder)?.tasks.flatMap(({ sql }) => sql ?? []) ?? [],
     gold_sql: golds.map(({ sql }) => sql),
     session,
     retries,

@@ -4,7 +4,7 @@ import { extname, resolve } from "node:path";
 import { z } from "zod";
 import { type Declared, itemsOf, partOf, validate } from "../../core/declared.ts";
 import { type Diagnostic, Failure, type Place, ProjectError } from "../../core/diagnostic.ts";
-import { declaredInYaml } from "../../dbt/yaml_file.ts";
+import { declaredInYaml } from "../../project/yaml_file.ts";
 import type { ProjectFiles, TextFile } from "../../project/files.ts";
 import { declaredInJson, unlessNewer } from "../../project/json_file.ts";
 
@@ -44,7 +44,7 @@ const entry = z.strictObject({
   trap: z.enum(TRAPS).optional(),
   bait: words.optional(),
   db: name.optional(),
-  // Published sets have these, and marking has no use for them.
+  // Published sets have these, and scoring has no use for them.
   category: z.unknown().optional(),
   uses_clock: z.unknown().optional(),
   results: z.unknown().optional(),
@@ -68,7 +68,7 @@ export function readQuestions(path: string, files: ProjectFiles): Question[] {
     const gold = gold_sql_pinned ?? gold_sql ?? [];
     return [{ id, text, gold, isPinned: !!gold_sql_pinned, trap, bait, db, placeOf: one.placeOf }];
   });
-  // Only where none has gold can a missing gold query be no oversight.
+  // A file with no gold query at all is a set of unanswerable questions, and not a mistake.
   if (questions.every(({ gold }) => gold.length === 0)) {
     for (const question of questions) question.trap ??= "not_computable";
   }

@@ -1,4 +1,4 @@
-/** `scorecard.json`: the marks of one run so far, and what they add up to. */
+/** `scorecard.json`: each question's score in one run so far, and what they add up to. */
 
 import { join, resolve } from "node:path";
 import { z } from "zod";
@@ -11,7 +11,7 @@ import { TRAPS } from "./questions.ts";
 
 export const SCORECARD_FILE = "scorecard.json";
 
-const mark = z.object({
+const score = z.object({
   id: z.string(),
   question: z.string(),
   trap: z.enum(TRAPS).optional(),
@@ -35,28 +35,30 @@ const mark = z.object({
   seconds: z.number(),
 });
 
-const sheet = z.object({
+const savedRun = z.object({
   version: z.literal(1),
   file: z.string(),
   model: z.string(),
-  /** The replies were written beforehand, so the marks say nothing of any model. */
+  /** The replies were written beforehand, so the scores say nothing of any model. */
   scripted: z.boolean(),
   /** When the run began, in UTC. */
   date: z.string(),
   /** A hash of the model's name and the chosen questions, which a resumed run must share. */
   fingerprint: z.string(),
-  /** How many were chosen. A run that was cut short has fewer marks. */
+  /** How many were chosen. A run that was cut short has fewer scores. */
   questions: z.int(),
-  marks: z.array(mark),
+  marks: z.array(score),
 });
 
-export type Mark = z.output<typeof mark>;
-export type Sheet = z.output<typeof sheet>;
+export type QuestionScore = z.output<typeof score>;
+export type SavedRun = z.output<typeof savedRun>;
 export type Scorecard = ReturnType<typeof scorecardOf>;
 
-export function scorecardOf({ version, marks, ...run }: Sheet) {
-  const count = (verdict: Mark["verdict"]) => marks.filter((m) => m.verdict === verdict).length;
-  const sum = (of: (mark: Mark) => number) => marks.reduce((total, m) => total + of(m), 0);
+export function scorecardOf({ version, marks, ...run }: SavedRun) {
+  const count = (verdict: QuestionScore["verdict"]) =>
+    marks.filter((m) => m.verdict === verdict).length;
+  const sum = (of: (score: QuestionScore) => number) =>
+    marks.reduce((total, m) => total + of(m), 0);
   const seconds = marks.map(({ seconds }) => seconds).sort((a, b) => a - b);
   const middle = (round: (n: number) => number) => seconds[round((marks.length - 1) / 2)] ?? 0;
   return {
@@ -81,12 +83,12 @@ export function scorecardOf({ version, marks, ...run }: Sheet) {
   };
 }
 
-export function saveScorecard(folder: string, marked: Sheet): Promise<void> {
-  return saveFile(join(folder, SCORECARD_FILE), renderJson(scorecardOf(marked)));
+export function saveScorecard(folder: string, run: SavedRun): Promise<void> {
+  return saveFile(join(folder, SCORECARD_FILE), renderJson(scorecardOf(run)));
 }
 
 /** Throws a `ProjectError` or a `Failure`. */
-export function readSheet(folder: string, files: ProjectFiles): Sheet {
+export function readRun(folder: string, files: ProjectFiles): SavedRun {
   const source = files.read(resolve(folder, SCORECARD_FILE));
   if (!source) {
     throw new Failure({
@@ -95,5 +97,5 @@ export function readSheet(folder: string, files: ProjectFiles): Sheet {
       hint: "Give --resume the folder that the run named when it began.",
     });
   }
-  return parseJsonFile(source, { schema: sheet, subject: "scorecard", version: 1 });
+  return parseJsonFile(source, { schema: savedRun, subject: "scorecard", version: 1 });
 }

@@ -1,5 +1,5 @@
 import { deepStrictEqual as same } from "node:assert/strict";
-import { expandChoices } from "../../../lib/copilot/eval/choices.ts";
+import { expandChoices } from "../../../lib/copilot/eval/gold.ts";
 import { markOf, released, table } from "./support.ts";
 
 /** C1 Oslo, C2 40, C3 Lima, C4 25, C5 Pune, C6 35. */

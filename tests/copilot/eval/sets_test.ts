@@ -2,13 +2,13 @@
 
 import { deepStrictEqual as same } from "node:assert/strict";
 import { join } from "node:path";
-import { setPaper } from "../../../lib/copilot/eval/paper.ts";
+import { loadEvalSuite } from "../../../lib/copilot/eval/suite.ts";
 import { project, ROOT, shared, testWithShared } from "../../support.ts";
 import { markOf, released } from "./support.ts";
 
 async function itemsOf(file, options) {
   using out = project();
-  return (await setPaper(file, { ...options, out: out.dir })).items;
+  return (await loadEvalSuite(file, { ...options, out: out.dir })).items;
 }
 
 function firstGolds(items) {

@@ -4,7 +4,7 @@ import { parseClaims } from "../../../lib/claims/claim.ts";
 import { judgeDraft } from "../../../lib/claims/judge.ts";
 import { markdown } from "../../claims/support.ts";
 import { toRows } from "../../../lib/core/value.ts";
-import { judge } from "../../../lib/copilot/eval/mark.ts";
+import { scoreOutcome } from "../../../lib/copilot/eval/score.ts";
 import { citableResults } from "../../../lib/copilot/narrator/cells.ts";
 import { compose } from "../../../lib/copilot/narrator/compose.ts";
 
@@ -46,6 +46,6 @@ export function released(write, results) {
 
 /** "right", or why it is wrong. */
 export function markOf(ending, golds, question = {}) {
-  const { verdict, cause } = judge(ending, { golds, question: { text: "", ...question } });
+  const { verdict, cause } = scoreOutcome(ending, { golds, question: { text: "", ...question } });
   return cause ?? verdict;
 }

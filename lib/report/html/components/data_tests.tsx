@@ -1,6 +1,6 @@
 /** The page's sections about the data: its tests, its tables, and what the latest load changed. */
 
-import { SIDE } from "../../../checks/unit/test.ts";
+import { SIDE } from "../../../checks/unit/run_case.ts";
 import { showPlace } from "../../../core/diagnostic.ts";
 import { isFailure } from "../../../core/outcome.ts";
 import type { CheckResult, Moved, RunResult, TableResult } from "../../../core/result.ts";

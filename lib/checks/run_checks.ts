@@ -1,0 +1,247 @@
+/**
+ * Runs planned checks on a snapshot. The row conditions of all of a table's checks are counted in
+ * one scan. A check that cannot run is an error, never a pass.
+ */
+
+import { isRepeatable } from "../build/repeatable.ts";
+import { runConcurrently } from "../build/concurrently.ts";
+import type { Snapshot } from "../build/snapshot.ts";
+import { Failure } from "../core/diagnostic.ts";
+import type { Progress } from "../core/progress.ts";
+import type { CheckResult } from "../core/result.ts";
+import { namesIn } from "../sql/reads.ts";
+import { AssertionRunner } from "./assertion/runner.ts";
+import { runsOwnCode, type VerdictCache } from "./cache.ts";
+import { TYPE_MISMATCH } from "./comparison.ts";
+import { checkCondition } from "./condition.ts";
+import { countAt, hiddenColumnsInReach, type Scope, scopeOf } from "./scope.ts";
+import { judge, type Verdict } from "./verdict.ts";
+import { runUnlessMisleading } from "./misleading_sql.ts";
+import type { Check } from "./definition.ts";
+
+interface Options extends Progress {
+  snapshot: Snapshot;
+  cache: VerdictCache;
+}
+
+/** A check that waits for its table's scan: the conditions to count, and the work that follows. */
+interface PendingCheck {
+  conditions: string[];
+  /** The queries that `finish` has run. */
+  queries: string[];
+  finish(counts: Counts): Verdict | Promise<Verdict>;
+}
+
+/** Gives the results in the order of `checks`. A check is skipped if a table it reads is not built. */
+export async function runChecks(
+  checks: readonly Check[],
+  { snapshot, cache, signal, onEvent }: Options,
+): Promise<CheckResult[]> {
+  const pace = { concurrency: snapshot.engine.concurrency, signal };
+  await using assertions = new AssertionRunner(signal);
+  if (checks.some(runsOwnCode)) assertions.start();
+  const pending = checks.map((check) => {
+    const cached = cache.lookUp(check);
+    return {
+      check,
+      reused: !!cached,
+      ...cached ? alreadyDecided(cached) : start(check, { snapshot, assertions }),
+    };
+  });
+  const counting = pending.filter(({ conditions }) => conditions.length > 0);
+  const scans = new Map(
+    await runConcurrently([...Map.groupBy(counting, ({ check }) => check.table)], {
+      ...pace,
+      async work([table, members]) {
+        const conditions = members.flatMap((one) => one.conditions);
+        return [table, await scan(conditions, scopeOf({ table }, snapshot))] as const;
+      },
+    }),
+  );
+  // Assertions may share state, so they run in the order in which they were written.
+  const asserting = pending.filter(({ check }) => runsOwnCode(check));
+  const previous = new Map(asserting.slice(1).map((one, i) => [one, [asserting[i]!]]));
+  const results = await runConcurrently(pending, {
+    ...pace,
+    after: (one) => previous.get(one) ?? [],
+    async work({ check, reused, ...one }) {
+      const { id, uniqueId, table, also_reads, severity, place } = check;
+      const verdict = await one.finish(scans.get(table) ?? new Map());
+      const live = !reused && !isReusable(one, { check, snapshot });
+      if (!reused && !live) cache.keep(check, verdict);
+      const { status, ...found } = verdict;
+      const ids = { id, ...uniqueId && { unique_id: uniqueId } };
+      const tables = { table, ...also_reads && { also_reads } };
+      const result = {
+        ...ids,
+        ...tables,
+        status,
+        severity,
+        ...found,
+        place,
+        reused,
+        ...live && { live },
+      };
+      onEvent?.({ type: "check", check: result });
+      return result;
+    },
+  });
+  await cache.save();
+  return results;
+}
+
+/** Judged by the SQL that ran, since a test may read the clock or a table that it did not declare. */
+function isReusable(
+  { conditions, queries }: PendingCheck,
+  { check, snapshot }: { check: Check; snapshot: Snapshot },
+): boolean {
+  return [...conditions.map((condition) => `select ${condition}`), ...queries]
+    .every((sql) =>
+      isRepeatable(sql, check.reads) && (snapshot.engine.isRepeatable?.(sql) ?? true)
+    );
+}
+
+/** The same scope, but it refuses misleading SQL, and adds each query that it runs to `queries`. */
+function recording(
+  scope: Scope,
+  { queries, ...context }: { queries: string[]; check: Check; snapshot: Snapshot },
+): Scope {
+  const noted = (sql: string) => (queries.push(sql), sql);
+  return {
+    ...scope,
+    read: (sql) => runUnlessMisleading(noted(sql), { ...context, run: () => scope.read(sql) }),
+    count: (sql) => runUnlessMisleading(noted(sql), { ...context, run: () => scope.count(sql) }),
+    // Recorded as a query that reads the clock, so that the verdict is not reused.
+    now: () => (noted("select current_timestamp"), scope.now()),
+  };
+}
+
+interface Context {
+  snapshot: Snapshot;
+  assertions: AssertionRunner;
+}
+
+function start(check: Check, { snapshot, assertions }: Context): PendingCheck {
+  const missing = check.reads.find((name) => !snapshot.tables.has(name.toLowerCase()));
+  if (missing !== undefined) {
+    return alreadyDecided({ status: "skip", ...NOTHING, message: `${missing} was not built` });
+  }
+  try {
+    return prepareCheck(check, { snapshot, assertions });
+  } catch (error) {
+    const isEmpty = snapshot.tables.get(check.table.toLowerCase())?.rows === 0;
+    return alreadyDecided(errorVerdict(error, { check, isEmpty }));
+  }
+}
+
+function prepareCheck(check: Check, { snapshot, assertions }: Context): PendingCheck {
+  const { where } = check.options;
+  const scope = scopeOf({ table: check.table, column: check.column, where }, snapshot);
+  const uncertain = where ? checkCondition(where) : [];
+  const queries: string[] = [];
+  const test = check.test.prepare(
+    { ...recording(scope, { queries, check, snapshot }), assertions },
+    check.options,
+  );
+  // Unlike AND, CASE keeps a rule from being evaluated on rows that `where` leaves out.
+  const narrowed = (condition: string) =>
+    where ? `case when ${where} then ${condition} else 1 = 0 end` : condition;
+  const conditions = [
+    ...where ? [where] : [],
+    ...uncertain.map(({ isNotBoolean }) => isNotBoolean),
+    ...test.counts.map(narrowed),
+  ];
+  return {
+    conditions,
+    queries,
+    async finish(counts) {
+      try {
+        if (conditions.length > 0) {
+          const run = () => conditions.forEach((condition) => countOf(condition, counts));
+          await runUnlessMisleading(`select ${conditions} from ${scope.table.sql}`, {
+            check,
+            snapshot,
+            run,
+          });
+        }
+        for (const { isNotBoolean, failure } of uncertain) {
+          if (countOf(isNotBoolean, counts) > 0) throw failure;
+        }
+        const rows = where ? countOf(where, counts) : scope.table.rows;
+        const finding = await test.find((condition) => countOf(narrowed(condition), counts));
+        if (finding.sql && mayQuoteHiddenValue(finding.sql, snapshot)) delete finding.sql;
+        return judge(check, { finding, rows });
+      } catch (error) {
+        // A query may read other rows than the table's own.
+        const isEmpty = scope.table.rows === 0 && queries.length === 0;
+        return errorVerdict(error, { check, isEmpty });
+      }
+    },
+  };
+}
+
+/** A string beside a sensitive column, as in `email <> '…'`, may be one of its values. */
+function mayQuoteHiddenValue(sql: string, snapshot: Snapshot): boolean {
+  const names = namesIn(sql);
+  return sql.includes("'") && hiddenColumnsInReach(sql, snapshot).some((name) => names.has(name));
+}
+
+function countOf(condition: string, counts: Counts): number {
+  const count = counts.get(condition);
+  if (typeof count === "number") return count;
+  throw count ?? new Error(`The scan did not count ${condition}`);
+}
+
+const NOTHING = { examined: 0, failures: 0 };
+
+function alreadyDecided(verdict: Verdict): PendingCheck {
+  return { conditions: [], queries: [], finish: () => verdict };
+}
+
+function errorVerdict(
+  error: unknown,
+  { check, isEmpty = false }: { check: Check; isEmpty?: boolean },
+): Verdict {
+  if (!(error instanceof Failure)) throw error;
+  const { code, message, hint } = error.problem;
+  // With no rows to go by, a column's type is only a default.
+  if (code === TYPE_MISMATCH && isEmpty) {
+    return judge(check, { finding: { failures: 0, describe: () => "" }, rows: 0 });
+  }
+  return { status: "error", ...NOTHING, message, hint };
+}
+
+/** Well under every engine's limit on the columns of a result. */
+const MOST_PER_SCAN = 200;
+
+/** For each condition, how many rows meet it, or why it cannot be evaluated. */
+type Counts = Map<string, number | Failure>;
+
+type Reader = Pick<Scope, "table" | "dialect" | "read">;
+
+async function scan(conditions: readonly string[], reader: Reader): Promise<Counts> {
+  const distinct = [...new Set(conditions)];
+  const counts: Counts = new Map();
+  for (let start = 0; start < distinct.length; start += MOST_PER_SCAN) {
+    await countInto(counts, { conditions: distinct.slice(start, start + MOST_PER_SCAN), reader });
+  }
+  return counts;
+}
+
+/** A scan that fails is split in halves until the broken conditions stand alone. */
+async function countInto(
+  counts: Counts,
+  { conditions, reader }: { conditions: string[]; reader: Reader },
+): Promise<void> {
+  const columns = conditions.map((condition, i) => `${reader.dialect.countIf(condition)} as n${i}`);
+  try {
+    const result = await reader.read(`select ${columns.join(",\n")} from ${reader.table.sql}`);
+    conditions.forEach((condition, i) => counts.set(condition, countAt(result, i)));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    if (conditions.length === 1) return void counts.set(conditions[0]!, error);
+    const middle = conditions.length >> 1;
+    await countInto(counts, { conditions: conditions.slice(0, middle), reader });
+    await countInto(counts, { conditions: conditions.slice(middle), reader });
+  }
+}
