@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { recordDecision } from "../../../lib/review/decision.ts";
+import { recordDecision } from "../../../lib/review/record_decision.ts";
 import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";
 import { forEachEngine, grant } from "../engines.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, rmSync } from "node:fs";
-import { recordDecision } from "../../../lib/review/decision.ts";
+import { recordDecision } from "../../../lib/review/record_decision.ts";
 import { updateDrafts } from "../../../lib/drafts/update.ts";
 import { verify } from "../../../lib/release/verify.ts";
 import { project } from "../../support.ts";
