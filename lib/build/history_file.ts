@@ -15,7 +15,7 @@ import type { History, TableInfo } from "../engines/engine.ts";
 import { otherSnapshots, storeName } from "../engines/registry.ts";
 import { isIncrementalModel } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
-import { goesOnFrom, hasHistory, markOf } from "./loads.ts";
+import { continuesFrom, hasHistory, markOf } from "./loads.ts";
 
 const FILE = "history.json";
 const VERSION = 1;
@@ -87,7 +87,7 @@ export class HistoryFile {
   hasMatched(history: History, { table, session, release }: Omit<Match, "mark">): boolean {
     return this.#saved.matches.some((match) =>
       match.table === table && match.session === session && match.release === release &&
-      goesOnFrom(history, match.mark)
+      continuesFrom(history, match.mark)
     );
   }
 
@@ -101,7 +101,7 @@ export class HistoryFile {
   #isStillIn(published: readonly TableInfo[], { table, store, mark }: LastSeen): boolean {
     const history = published.find(({ name }) => name === table)?.history;
     if (!history) return false;
-    return store === this.#store || !mark || goesOnFrom(history, mark);
+    return store === this.#store || !mark || continuesFrom(history, mark);
   }
 
   async #save(change: Partial<Saved>): Promise<void> {

@@ -32,7 +32,7 @@ export function markOf(history: History): LoadMark {
 }
 
 /** False for another build from scratch, and for a copy that was taken before the marked load. */
-export function goesOnFrom(history: History, mark: LoadMark): boolean {
+export function continuesFrom(history: History, mark: LoadMark): boolean {
   const { first, count, latest } = loadsOf(history);
   if (first !== mark.first || count < mark.count) return false;
   return (latest.at(mark.count - count - 1) ?? mark.last) === mark.last;
@@ -42,3 +42,5 @@ export function goesOnFrom(history: History, mark: LoadMark): boolean {
 function idOf(key: string): string {
   return key.slice(0, 8);
 }
+
+export { continuesFrom as goesOnFrom }; // FORWARD

@@ -4,7 +4,7 @@ import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnosti
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
-import { misleadingIn, type Vetting } from "../engines/dialect.ts";
+import { misleadingIn, type MisleadingOptions } from "../engines/dialect.ts";
 import type { Model } from "../project/model.ts";
 import { subquery } from "../sql/statements.ts";
 import { codeOf, isName, type Token } from "../sql/tokens.ts";
@@ -44,9 +44,9 @@ export function hiddenHeadings({ name, file }: Model, column: string): Failure {
 /** Runs `build`. Throws a `Failure` if the engine would answer the model's SQL wrongly. */
 export async function unlessMisleading<T>(
   model: Model,
-  { build, ...vetting }: Pick<Vetting, "dialect" | "tables"> & { build(): Promise<T> },
+  { build, ...options }: Pick<MisleadingOptions, "dialect" | "tables"> & { build(): Promise<T> },
 ): Promise<T> {
-  const found = await misleadingIn(model.sql, { ...vetting, mayTruncate: true });
+  const found = await misleadingIn(model.sql, { ...options, mayTruncate: true });
   if (!found) return await build();
   // The engine explains a syntax error better.
   if (found.kind === "unreadable") await build();

@@ -27,7 +27,7 @@ export const standardDialect: Dialect = {
     "A month is date_trunc('month', day).",
 };
 
-export interface Vetting extends Pick<Search, "tables" | "isSecret"> {
+export interface MisleadingOptions extends Pick<Search, "tables" | "isSecret"> {
   dialect: Dialect;
   /** A division of whole numbers is meant as written, as it is in a model. */
   mayTruncate?: boolean;
@@ -36,7 +36,7 @@ export interface Vetting extends Pick<Search, "tables" | "isSecret"> {
 /** Finds SQL that the engine would silently answer wrongly. The analysis loads only if it could. */
 export async function misleadingIn(
   sql: string,
-  { dialect, mayTruncate, ...search }: Vetting,
+  { dialect, mayTruncate, ...search }: MisleadingOptions,
 ): Promise<Misleading | undefined> {
   const { isLooselyTyped, dividesWhole } = dialect;
   const asFloat = dividesWhole && !mayTruncate && sql.includes("/") ? dialect.asFloat : undefined;

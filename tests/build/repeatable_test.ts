@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { isRepeatable } from "../../lib/build/repeatable.ts";
+import { isRepeatable } from "../../lib/build/keys.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";
 import { testPostgres } from "../engines/postgres/support.ts";

@@ -26,9 +26,8 @@ import { buildModel, linkTable } from "./tables.ts";
 import { loadFile } from "./load.ts";
 import { requireRestrictedLogin, unusableSchemas } from "./logins.ts";
 import { fold, foldNames, quote } from "./names.ts";
-import { sampleStoredTables } from "./samples.ts";
+import { sampleStoredTables, Store } from "./store.ts";
 import type { PostgresSettings } from "./settings.ts";
-import { Store } from "./store.ts";
 import { toResultSet } from "./values.ts";
 
 export class PostgresEngine implements Engine {

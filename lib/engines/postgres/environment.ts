@@ -22,7 +22,7 @@ import type { PostgresSettings } from "./settings.ts";
 import { isPlainText } from "./values.ts";
 
 /** Those that change what a statement means. How a value is written back stays ours to set. */
-const MEANINGFUL = [
+const SEMANTIC_SETTINGS = [
   "timezone",
   "timezone_abbreviations",
   "datestyle",
@@ -184,7 +184,7 @@ export class Environment {
 
   /**
    * A name with no schema is one of the project's tables or nothing. Otherwise a model that was
-   * renamed or not built would give way to its namesake further down the path.
+   * renamed or not built would resolve to a table of that name further down the path.
    */
   requireOwnTables(sql: string, relations: readonly { schema: string; name: string }[]): void {
     const bare = bareNames(sql);
@@ -204,12 +204,14 @@ export class Environment {
 
 async function settingsOf(connection: Connection): Promise<Record<string, string>> {
   const values: Record<string, string> = {};
-  for (const { name } of (await connection.query<{ name: string }>(SETTINGS, [MEANINGFUL])).rows) {
+  for (
+    const { name } of (await connection.query<{ name: string }>(SETTINGS, [SEMANTIC_SETTINGS])).rows
+  ) {
     try {
       values[name] = (await connection.query("select current_setting($1) as v", [name])).rows[0].v;
     } catch (error) {
       // An extension can keep a setting of its own from all but administrators.
-      if (!isStatementError(error) || MEANINGFUL.includes(name)) throw error;
+      if (!isStatementError(error) || SEMANTIC_SETTINGS.includes(name)) throw error;
     }
   }
   return values;

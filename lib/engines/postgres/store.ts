@@ -17,6 +17,8 @@ import { type Connection, type Connections, transaction } from "./connections.ts
 import { isStatementError } from "./errors.ts";
 import { fold, quote, workSchema } from "./names.ts";
 import { moneyCasts } from "./values.ts";
+import { parseSql } from "../../sql/parse.ts";
+import { codeOf, syntaxOf } from "../../sql/tokens.ts";
 
 /** tieout recognises its schemas by this comment, so it can never be reworded. */
 const MARK = "Made by tieout, which replaces what is in it.";
@@ -279,4 +281,23 @@ export class Store implements AsyncDisposable {
       });
     }
   }
+}
+
+/** PostgreSQL cannot sample a view, so this points a kept table's TABLESAMPLE at the table behind it. */
+export function sampleStoredTables(sql: string, store: Store): string {
+  if (!/tablesample/i.test(sql)) return sql;
+  const tokens = codeOf(sql);
+  const sampled = new Set(
+    tokens.filter((_, i) => syntaxOf(tokens[i + 1]) === "tablesample").map(({ offset }) => offset),
+  );
+  return parseSql(sql).references
+    .filter(({ isCte, token, offset, alias = token }) =>
+      !isCte && offset === token.offset && sampled.has(alias.offset) &&
+      store.entries.get(fold(token.value))?.place === "kept"
+    )
+    .reduceRight(
+      (text, { offset }) =>
+        `${text.slice(0, offset)}${quoteName(store.schema)}.${text.slice(offset)}`,
+      sql,
+    );
 }

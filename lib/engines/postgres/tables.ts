@@ -12,8 +12,7 @@ import { type Connection, sendOne, transaction } from "./connections.ts";
 import type { Environment } from "./environment.ts";
 import { hasSideEffects, inspect, isPure, type Relation } from "./inspect.ts";
 import { fold, foldNames, quote } from "./names.ts";
-import { sampleStoredTables } from "./samples.ts";
-import type { Entry, Store } from "./store.ts";
+import { type Entry, sampleStoredTables, type Store } from "./store.ts";
 import { castsOf, columnsOf, isNumericType, typeOf } from "./values.ts";
 
 // CREATE TABLE AS cannot start in a read-only transaction, but it can go on in one. The server
