@@ -5,7 +5,7 @@ import { Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Column, ResultSet } from "../core/value.ts";
 import { type Dialect, SqlError } from "../engines/engine.ts";
-import { hintFor } from "../engines/sql_errors.ts";
+import { hintFor } from "../engines/hint.ts";
 import { namesIn } from "../sql/reads.ts";
 
 export type Level = "column" | "table" | "either";

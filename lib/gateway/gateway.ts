@@ -20,7 +20,8 @@ import {
   SqlError,
   type TableInfo,
 } from "../engines/engine.ts";
-import { hintFor, refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
+import { hintFor } from "../engines/hint.ts";
+import { refusal, SEVERAL_STATEMENTS } from "../engines/sql_errors.ts";
 import { misleadingIn } from "../engines/dialect.ts";
 import type { TableResult } from "../core/result.ts";
 import type { Settings } from "../project/config.ts";
