@@ -1,4 +1,4 @@
-/** One line of an audit log: how it is sealed, written and read back. */
+/** One line of an audit log: what it says of a step, how it joins the hash chain, and what breaks that. */
 
 import { z } from "zod";
 import { hashJson, sha256 } from "../core/hash.ts";
@@ -23,7 +23,7 @@ const link = z.object({
 
 export type Link = z.output<typeof link>;
 
-/** Only the fields of `Link` are validated on reading. The hash vouches for the others. */
+/** Only the fields of `Link` are validated on reading. The hash protects the others. */
 export type LogEntry = Link & StepRecord & { session: string };
 
 export function seal<Body extends object>(
@@ -64,9 +64,10 @@ export function parseLine(line: string): LogEntry | "blank" | "torn" | "unreadab
   }
 }
 
-/** What the audit log says of a step. It holds hashes of results and data, and never their values. */
-
-/** Fields are listed one by one, so that nothing added to a result reaches the log unasked. */
+/**
+ * What the log says of a step: hashes of results and data, never their values. The fields are listed
+ * one by one, so that a new field of a result does not reach the log by accident.
+ */
 export interface StepRecord extends
   Pick<
     StepResult,
@@ -134,8 +135,6 @@ export function hashResult({ columns, rows }: Pick<StepResult, "columns" | "rows
     rows: rows.map((row) => hashJson(row)).sort(),
   });
 }
-
-/** Names what was done to a chain of entries. */
 
 export interface LogFault {
   kind: "unreadable" | "edited" | "removed" | "reordered" | "repeated";

@@ -1,4 +1,7 @@
-/** A session's audit log: JSON lines in a hash chain. No byte of one is ever changed or removed. */
+/**
+ * A session's audit log: JSON lines in a hash chain, of which no byte is ever changed or removed.
+ * `entry.ts` has the format of a line, and `release_checks.ts` tests a release against its receipt.
+ */
 
 import { dirname, join } from "node:path";
 import { ProjectError } from "../core/diagnostic.ts";
@@ -95,12 +98,10 @@ async function inspectEnd(
   return { closing, damage };
 }
 
-/** Reads a file from its end, so that the cost does not depend on its length. */
-
 const BLOCK = 1 << 14;
 const LINE_FEED = 0x0a;
 
-/** The lines, last first, each with its line break if it has one. */
+/** The lines, last first, each with its line break if it has one. It reads no more than it yields. */
 export async function* linesFromEnd(file: Deno.FsFile): AsyncGenerator<string> {
   let pending = Buffer.alloc(0);
   for (let position = (await file.stat()).size; position > 0;) {
@@ -120,10 +121,9 @@ export async function* linesFromEnd(file: Deno.FsFile): AsyncGenerator<string> {
   if (pending.length > 0) yield pending.toString("utf8");
 }
 
-/** Writes the steps of one run to their sessions' logs. */
-
 type Logger = (session: string, step: StepResult) => Promise<void>;
 
+/** Writes every step of one run to its session's log. */
 export function stepLogger({ project, out }: Folders, { onEvent }: Progress): Logger {
   const run = crypto.randomUUID();
   return async (session, step) => {
@@ -137,7 +137,7 @@ export function stepLogger({ project, out }: Folders, { onEvent }: Progress): Lo
 }
 
 /** Logs a session's run, from its first step, only if some step differs from its last entry. */
-export function newsLogger(folders: Folders, progress: Progress): Logger {
+export function changedRunLogger(folders: Folders, progress: Progress): Logger {
   const log = stepLogger(folders, progress);
   const runs = new Map<string, { known: LogEntry[]; unlogged: StepResult[] }>();
   return async (session, step) => {

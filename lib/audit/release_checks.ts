@@ -1,4 +1,4 @@
-/** Tests a release against its receipt, with no replay: its files, its log and what people wrote. */
+/** Tests a release against its receipt without a replay: its files, its log and what its authors wrote. */
 
 import { basename, join } from "node:path";
 import type { Difference, StepResult } from "../core/result.ts";
@@ -71,10 +71,8 @@ export function writtenDifferences(receipt: Receipt, written: Receipt["written"]
     }));
 }
 
-/** The part of an audit log that a release carries, and how a log differs from it. */
-
 /**
- * The stretch of the log that holds the run which gave `steps`, less what could quote the data. Of
+ * The part of the log that holds the run which gave `steps`, without any text that could quote data. Of
  * an entry that another run wrote in between, only its link in the chain stays. Throws a
  * `ProjectError` if the log is damaged.
  */
@@ -103,7 +101,7 @@ export async function excerptLog(
   };
 }
 
-/** A step's `detail`, unless an engine or a check wrote it: theirs quote the values that they met. */
+/** A step's `detail`, unless an engine or a check wrote it: their messages can quote the data. */
 export function publishedDetail({ status, detail }: Pick<StepResult, "status" | "detail">): string {
   return status === "failed" || status === "done" ? "" : detail;
 }
@@ -123,15 +121,15 @@ function linkOf({ version, seq, previous, hash }: LogEntry): Link & { withheld: 
 }
 
 /**
- * What breaks the chain and, failing that, what the log lacks of the release's entries. A whole log
- * with another first entry, as a fresh clone has, never held them.
+ * What breaks the chain or, if nothing does, which of the release's entries are gone. A log with
+ * another first entry, as in a fresh clone, never held them and is not asked to.
  */
 export async function logDifferences(
   path: string,
   { receipt, files, excerpt = false }: { receipt: Receipt; files: ProjectFiles; excerpt?: boolean },
 ): Promise<Difference[]> {
   const { entries, faults } = await readLog(path);
-  // An entry with fields withheld cannot match its hash. The hash of the file vouches for it.
+  // An entry with fields withheld cannot match its hash. The file's hash covers it instead.
   const partial = entries.filter((entry) => excerpt && "withheld" in entry).map(({ seq }) => seq);
   const broken = [...faults, ...chainFaults(entries, { excerpt })]
     .filter(({ kind, seq = 0 }) => kind !== "edited" || !partial.includes(seq));
@@ -144,7 +142,7 @@ export async function logDifferences(
   }));
 }
 
-/** A chain that was cut short, or hashed anew after an edit, is unbroken. Only the receipt tells. */
+/** A chain that was cut short, or hashed anew after an edit, is unbroken. Only the receipt shows it. */
 function lostEntries(entries: readonly LogEntry[], { log }: Receipt): LogFault[] {
   const hashes = new Map(entries.map(({ seq, hash }) => [seq, hash]));
   return log.entries.filter(({ seq, hash }) => hashes.get(seq) !== hash).map(({ seq }) =>

@@ -7,6 +7,7 @@ import type {
   BlockResult,
   CheckResult,
   ClaimResult,
+  HoldReason,
   Mention,
   Release,
   RunResult,
@@ -38,7 +39,18 @@ export const reasonFor = {
   test: ({ id, status }: Pick<CheckResult, "id" | "status">) =>
     `test ${id} ${status === "fail" ? "failed" : "did not run"}`,
   recommendStep: ({ step, status }: StepResult) => `step ${step} ${status}`,
+  unfinished: "the answer is not finished",
+  unsaved: "the draft is not saved",
 };
+
+/** The session, held for these reasons as well as for any that it has. With none, it is released. */
+export function withHoldReasons(session: SessionResult, more: HoldReason[]): SessionResult {
+  const held_by = [...session.held_by ?? [], ...more];
+  const released = held_by.length === 0;
+  const { expected } = session.release ?? {};
+  const release = { released, reasons: held_by.map(({ text }) => text), ...expected && { expected } };
+  return { ...session, release, ...!released && { held_by } };
+}
 
 /** Whether a test reads any of these tables, wherever it is declared. */
 export function readsAnyOf(
@@ -49,8 +61,9 @@ export function readsAnyOf(
 }
 
 /** Those of a draft's reasons that are about its data: its tests, check steps and lost history. */
-export function reasonsAboutData({ release }: SessionResult): string[] {
-  return release?.reasons.filter((reason) => /^(?:test|check|history) /.test(reason)) ?? [];
+export function reasonsAboutData({ held_by = [] }: SessionResult): string[] {
+  const aboutData: HoldReason["code"][] = ["test", "check_step", "lost_history"];
+  return held_by.filter(({ code }) => aboutData.includes(code)).map(({ text }) => text);
 }
 
 export function outcomesOf(run: Omit<RunResult, "ok" | "version">): Outcome[] {
@@ -70,6 +83,7 @@ export function isFailure({ status }: Pick<Outcome, "status">): boolean {
   return status === "fail" || status === "error";
 }
 
+/** Whether the claim lets its draft be released. */
 export function isSound({ verdict }: ClaimResult): boolean {
   return verdict === "ok" || verdict === "assumption";
 }

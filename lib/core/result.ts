@@ -110,6 +110,8 @@ export interface SessionResult {
   blocks: BlockResult[];
   /** Null for a session with no draft. */
   release: Release | null;
+  /** The release's `reasons` as data, in the same order. Absent if there are none. */
+  held_by?: HoldReason[];
   /** The incremental tables that its draft rests on, if there are any. */
   history?: HistoryUse[];
   /** A frozen session is not replayed: it has no steps or claims, and this decides its release. */
@@ -128,34 +130,25 @@ export interface Difference extends Diagnostic {
   diff?: { before: string; after: string };
 }
 
-export type StepStatus =
-  | "done"
-  | "not_reached"
-  | "halted"
-  | "rejected"
-  | "skipped"
-  | "blocked"
-  | "failed";
+/** What a step has depends on its `kind` and on its `status`. */
+export type StepResult = StepBasics & StepOutput & StepOfKind & StepState;
 
-export interface StepResult {
+export type StepStatus = StepState["status"];
+
+interface StepBasics {
   step: string;
-  kind: "query" | "check" | "recommend";
   purpose: string;
   agent: string;
   depends_on: string[];
-  status: StepStatus;
+  /** Why it has its status, in words for a person. It may be empty. */
   detail: string;
-  hint?: string;
   place: Place;
   /** What an approval of this step, as it is now, must carry. */
   fingerprint: string;
-  /** For a draft: the fingerprint of its wording with its figures filled in. */
-  rendered_fingerprint?: string;
-  /** For a draft that halted because its figures are not those that were signed. */
-  moved?: MovedFigure[];
-  approval?: Approval;
-  /** A query as planned, rendered except for each `param()`. `fingerprint` is its hash. */
-  proposed_sql: string | null;
+}
+
+/** Every step has these fields. They are null or empty until it runs. */
+export interface StepOutput {
   /** The exact text handed to the gateway, and its hash. Null if nothing was. */
   sql: string | null;
   sql_sha256: string | null;
@@ -170,13 +163,49 @@ export interface StepResult {
   rows: StepRow[] | null;
   /** A hash of the column names and of `rows`, in any order. Null if `rows` is. */
   result_sha256: string | null;
-  /** For a check step: its name, whether it passed if it ran, and the SQL that it ran. */
-  check?: string;
+}
+
+/** A union in which any member may be asked for another's field, and is known not to have it. */
+type OneOf<Member, All = Member> = Member extends unknown
+  ? Member & { [Key in Exclude<All extends unknown ? keyof All : never, keyof Member>]?: undefined }
+  : never;
+
+type StepOfKind = OneOf<
+  /** `proposed_sql` is the query as planned, rendered except for each `param()`. */
+  | { kind: "query"; proposed_sql: string }
+  | { kind: "check"; proposed_sql: null; check: string } & CheckOutput
+  /** `rendered_fingerprint` is that of the draft's wording with its figures filled in. */
+  | { kind: "recommend"; proposed_sql: null; rendered_fingerprint?: string }
+>;
+
+/** What a check step has once it has run. */
+export interface CheckOutput {
   passed?: boolean;
   queries?: string[];
   /** The level of significance, for a check that has one. */
   alpha?: number;
 }
+
+export type StepState = OneOf<
+  | { status: "not_reached" }
+  /** `moved` comes with `figures_moved`, and `approval` with `budget_spent`. */
+  | { status: "halted"; halt: HaltCode; hint: string; moved?: MovedFigure[]; approval?: Approval }
+  | { status: "rejected" | "skipped"; approval: Approval }
+  | { status: "blocked" | "failed"; approval: Approval; hint: string }
+  | { status: "done"; approval: Approval; hint?: string }
+>;
+
+/** Why a session stopped at a step. */
+export const HALT_CODES = [
+  "undecided",
+  "invalid_record",
+  "step_changed",
+  "figures_missing",
+  "figures_moved",
+  "budget_spent",
+] as const;
+
+export type HaltCode = typeof HALT_CODES[number];
 
 /** A check's row may hold a value for each group, as `diffs` does. A claim cites `diffs.GROUP`. */
 export type StepRow = Record<string, Value | Row>;
@@ -221,9 +250,9 @@ export interface ClaimResult {
   cells: CitedCells[];
   message: string;
   hint?: string;
-  /** The right text, in the draft's format, for a mismatch that a new number or label mends. */
+  /** The right text, in the draft's format, for a mismatch that a new number or label fixes. */
   correction?: string;
-  /** The kind of usual slip that reproduces the wrong number. */
+  /** The kind of common mistake that reproduces the wrong number. */
   slip?: string;
   /** Absent where no direction word, such as "fell", governs it. */
   direction?: "checked" | "contradicted" | "not_checked";
@@ -286,6 +315,27 @@ export interface Release {
   reasons: string[];
   /** The reasons that `expect` pins, for a session kept as a regression case. */
   expected?: string[];
+}
+
+export const HOLD_CODES = [
+  "check_step",
+  "claim",
+  "uncited",
+  "block",
+  "test",
+  "recommend_step",
+  "lost_history",
+  "frozen",
+  "unfinished",
+  "unsaved",
+] as const;
+
+/** One reason to hold a draft. Programs go by `code`; `text` is for people and for `expect`. */
+export interface HoldReason {
+  code: typeof HOLD_CODES[number];
+  /** The step, claim, number, test or table that it is about. */
+  subject?: string;
+  text: string;
 }
 
 /** Progress, for a caller that shows it. */

@@ -1,15 +1,13 @@
 /** Proposes claims for a session's uncited numbers, and saves them when asked to. */
 
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ClaimInput } from "../claims/claim.ts";
-import { claimToKeep, proposeClaims, type Suggestion } from "../claims/cite/propose.ts";
+import { claimToKeep, proposeClaims } from "../claims/cite/propose.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { Citations } from "../report/suggestions.ts";
 import { withClaims } from "./claim_list.ts";
-import { saveThroughLink } from "./files.ts";
+import { DraftWriter, requireUnedited } from "./files.ts";
 import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 
 interface CiteOptions extends WorkspaceOptions, Progress {
@@ -38,7 +36,13 @@ export async function cite(nameOrFolder: string, options: CiteOptions): Promise<
   const evidence = { steps: result.steps, vars: scalarsOf(session.scope.vars) };
   const suggestions = proposeClaims(session.draft, evidence);
   const path = join(session.folder, "claims.json");
-  const saved = options.write ? await keep(suggestions, path) : [];
+  const saved = options.write ? suggestions.flatMap((one) => claimToKeep(one) ?? []) : [];
+  if (saved.length > 0) {
+    using writer = await DraftWriter.open(session.folder, { ...options, out: project.folders.out });
+    await requireUnedited(session, workspace);
+    writer.change(path, (list) => withClaims(list || "[]\n", saved));
+    await writer.write();
+  }
   const steps = result.steps.filter(({ kind }) => kind !== "recommend");
   return {
     draft: session.draft.document.file,
@@ -50,12 +54,4 @@ export async function cite(nameOrFolder: string, options: CiteOptions): Promise<
       ? { file: project.files.name(path), ids: saved.map(({ id }) => id) }
       : null,
   };
-}
-
-async function keep(suggestions: Suggestion[], path: string): Promise<ClaimInput[]> {
-  const claims = suggestions.flatMap((suggestion) => claimToKeep(suggestion) ?? []);
-  if (claims.length === 0) return [];
-  const list = existsSync(path) ? await Deno.readTextFile(path) : "[]\n";
-  await saveThroughLink(path, withClaims(list, claims));
-  return claims;
 }

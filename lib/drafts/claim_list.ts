@@ -8,9 +8,8 @@ import { claimLine } from "../report/claims_text.ts";
 export function withClaims(list: string, claims: ClaimInput[]): string {
   const close = list.lastIndexOf("]");
   const head = list.slice(0, close).trimEnd();
-  const newline = list.includes("\r\n") ? "\r\n" : "\n";
-  const added = claims.map((claim) => `${newline}  ${claimLine(claim)}`).join(",");
-  return `${head}${head.endsWith("[") ? "" : ","}${added}${newline}${list.slice(close)}`;
+  const added = claims.map((claim) => `\n  ${claimLine(claim)}`).join(",");
+  return `${head}${head.endsWith("[") ? "" : ","}${added}\n${list.slice(close)}`;
 }
 
 export function withoutClaim(list: string, id: string): string {

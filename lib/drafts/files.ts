@@ -1,14 +1,24 @@
-/** A session's draft as the two texts that a person edits, and the way back to its files. */
+/**
+ * A session's draft as the two texts that a person edits, and the one writer of its files.
+ *
+ * The rest of `drafts/` changes a draft through a `DraftWriter`: `save.ts` for the browser, `update.ts`
+ * for `check --update` and `cite.ts` for `cite --write`. `open_draft.ts` gathers a session's results,
+ * `judge.ts` judges unsaved text against them, and `fixes.ts` offers corrections.
+ */
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { lockFolder } from "../build/lock.ts";
 import { partOf } from "../core/declared.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
+import type { Progress } from "../core/progress.ts";
 import { saveFile } from "../core/save.ts";
 import type { ProjectFiles, TextFile } from "../project/files.ts";
 import { declaredInJson } from "../project/json_file.ts";
+import type { Session } from "../session/session.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { setJson } from "./claim_list.ts";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 
@@ -42,40 +52,75 @@ export function readDraft(folder: string, files: ProjectFiles): SavedDraft {
   return { ...edit, version: hashJson([edit, names]), files: names };
 }
 
-/** By path, the new content of each file that changes, with its line ends and byte-order mark. */
-export function rewrite(
-  folder: string,
-  { saved, edit }: { saved: Edit; edit: Edit },
-): Map<string, string> {
-  const paths = pathsOf(folder);
-  const contents = new Map<string, string>();
-  const read = (path: string) => existsSync(path) ? Deno.readTextFileSync(path) : undefined;
-  const change = (path: string, to: (old: string) => string) => {
-    const old = contents.get(path) ?? read(path);
-    const mark = old?.startsWith("\uFEFF") ? "\uFEFF" : "";
-    const text = to(plain(old ?? "").slice(mark.length));
-    contents.set(path, mark + endedLike(old ?? read(paths.text) ?? "", text));
-  };
-  if (edit.text !== saved.text) {
-    change(paths.text, (old) => {
-      if (!paths.text.endsWith(".json")) return edit.text;
-      return setJson(old, { path: ["text"], value: endedLike(JSON.parse(old).text, edit.text) });
+/**
+ * Collects changes to a draft's files, and then writes them. Each file keeps its line ends and its
+ * byte-order mark. It holds the lock that all writers of drafts share until it is disposed of.
+ */
+export class DraftWriter implements Disposable {
+  /** By path, the new content of each file that changes. */
+  readonly contents = new Map<string, string>();
+  readonly #paths: Record<keyof Edit, string>;
+  readonly #lock: Disposable;
+
+  static async open(folder: string, { out, ...progress }: Progress & { out: string }) {
+    return new DraftWriter(folder, await lockFolder(join(out, "drafts"), progress));
+  }
+
+  private constructor(folder: string, lock: Disposable) {
+    this.#paths = pathsOf(folder);
+    this.#lock = lock;
+  }
+
+  setText(text: string): void {
+    const path = this.#paths.text;
+    this.change(path, (old) => {
+      if (!path.endsWith(".json")) return plain(text);
+      return setJson(old, { path: ["text"], value: endedLike(JSON.parse(old).text, plain(text)) });
     });
   }
-  if (edit.claims !== saved.claims) {
-    change(paths.claims, (old) => {
-      if (paths.claims !== paths.text) return edit.claims;
+
+  setClaims(list: string): void {
+    const { claims: path, text } = this.#paths;
+    this.change(path, (old) => {
+      if (path !== text) return list;
       const json = claimsNode(old) ? old : setJson(old, { path: ["claims"], value: [] });
       const { offset, length } = claimsNode(json)!;
-      return json.slice(0, offset) + edit.claims.trim() + json.slice(offset + length);
+      return json.slice(0, offset) + list.trim() + json.slice(offset + length);
     });
   }
-  return contents;
+
+  /** `to` gets and gives text with `\n` line ends and no mark. A new file ends its lines as the draft does. */
+  change(path: string, to: (old: string) => string): void {
+    const read = (path: string) => existsSync(path) ? Deno.readTextFileSync(path) : undefined;
+    const old = this.contents.get(path) ?? read(path);
+    const mark = old?.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const text = to(plain(old ?? "").slice(mark.length));
+    this.contents.set(path, mark + endedLike(old ?? read(this.#paths.text) ?? "", text));
+  }
+
+  async write(): Promise<void> {
+    for (const [path, content] of this.contents) {
+      // A link stays a link, and the file that it leads to is replaced.
+      await saveFile(existsSync(path) ? await Deno.realPath(path) : path, content);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#lock[Symbol.dispose]();
+  }
 }
 
-/** If `path` is a link, it stays one, and the file that it leads to is replaced. */
-export async function saveThroughLink(path: string, text: string): Promise<void> {
-  await saveFile(existsSync(path) ? await Deno.realPath(path) : path, text);
+/** Throws a `Failure` if the draft or its claims have been edited since the session was loaded. */
+export async function requireUnedited(session: Session, workspace: Workspace): Promise<void> {
+  const { name, folder, written } = session;
+  const [now] = await workspace.sessions([[name, folder]]);
+  const { draft, claims } = now?.session?.written ?? {};
+  if (draft === written.draft && claims === written.claims) return;
+  throw new Failure({
+    code: "changed-meanwhile",
+    message: `The draft of "${name}" was not rewritten: someone has edited it during this run`,
+    hint: "Run the command again.",
+  });
 }
 
 export function withPlainLineEnds({ text, claims }: Edit): Edit {
@@ -125,9 +170,7 @@ function endedLike(model: string, text: string): string {
   return text.replaceAll("\n", commonest?.[0] ?? "\n");
 }
 
-/** What a refused save would have overwritten. */
-
-/** A unified diff from what the files hold to the edit. */
+/** What a refused save would have overwritten, as a unified diff. */
 export function overwritten(saved: SavedDraft, edit: Edit): string {
   const changed = (["text", "claims"] as const).filter((part) => saved[part] !== edit[part]);
   return changed.map((part) => {

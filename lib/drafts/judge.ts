@@ -7,13 +7,15 @@ import type { Draft, Evidence } from "../claims/draft.ts";
 import { liveFaults } from "../claims/live/live.ts";
 import { type Declared, itemsOf, validate } from "../core/declared.ts";
 import { collecting, type Diagnostic } from "../core/diagnostic.ts";
+import { reasonFor, withHoldReasons } from "../core/outcome.ts";
 import type { SessionResult } from "../core/result.ts";
 import { declaredInJson } from "../project/json_file.ts";
 import { readDocument } from "../documents/formats.ts";
-import { judgeSession } from "../session/run.ts";
+import { lostHistory } from "../session/history.ts";
+import { judgeSession } from "../session/run_sessions.ts";
 import { type Edit, isSameEdit, withPlainLineEnds } from "./files.ts";
 import { type Fix, fixesFor } from "./fixes.ts";
-import type { DraftReplay, OpenDraft } from "./open.ts";
+import type { DraftReplay, OpenDraft } from "./open_draft.ts";
 
 export interface Verdicts {
   /** The edit is what the files hold. Otherwise it is held for that, whatever else is found. */
@@ -24,7 +26,7 @@ export interface Verdicts {
   problems: readonly Diagnostic[];
 }
 
-export const NOT_SAVED = "the draft is not saved";
+export const NOT_SAVED = reasonFor.unsaved;
 
 /** With `cite`, it searches the rows for each uncited number, which takes longer. */
 export async function judgeEdit(
@@ -64,7 +66,7 @@ export async function judgeEdit(
   return { ...bare, result, fixes };
 }
 
-/** One for each claim of an edit. What is no JSON list goes to `problems`. */
+/** One for each claim of an edit. If the text is not a JSON list, that goes to `problems`. */
 export async function readClaimList(
   text: string,
   { file, problems }: { file: string; problems: Diagnostic[] },
@@ -92,8 +94,6 @@ function evidenceFor(
   };
 }
 
-function unsaved({ release, ...result }: SessionResult, replayed: SessionResult): SessionResult {
-  const losses = replayed.history?.flatMap(({ lost }) => lost ?? []) ?? [];
-  const reasons = [...release?.reasons ?? [], ...losses, NOT_SAVED];
-  return { ...result, release: { ...release, released: false, reasons } };
+function unsaved(result: SessionResult, { history }: SessionResult): SessionResult {
+  return withHoldReasons(result, [...lostHistory(history), { code: "unsaved", text: NOT_SAVED }]);
 }

@@ -1,7 +1,6 @@
 /** Saves an edit, unless that would lose someone else's or leave the session unreadable. */
 
-import { basename, join } from "node:path";
-import { lockFolder } from "../build/lock.ts";
+import { basename } from "node:path";
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
@@ -9,12 +8,11 @@ import { awaitPerson } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
 import { type Edits, openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import {
+  DraftWriter,
   type Edit,
   isSameEdit,
   readDraft,
-  rewrite,
   type SavedDraft,
-  saveThroughLink,
   withPlainLineEnds,
 } from "./files.ts";
 import { readClaimList } from "./judge.ts";
@@ -29,22 +27,23 @@ export async function saveDraft(
 ): Promise<{ saved: SavedDraft; overtaken: boolean }> {
   const folders = resolveFolders(options);
   const read = () => readDraft(folder, new ProjectFiles(folders.project));
-  using _turn = await lockFolder(join(folders.out, "drafts"), {});
-  const saved = read();
   const edit = withPlainLineEnds({ text, claims });
+  using writer = await DraftWriter.open(folder, folders);
+  const saved = read();
   if (saved.version !== version) return { saved, overtaken: !isSameEdit(saved, edit) };
 
   const problems: Diagnostic[] = [];
   await readClaimList(edit.claims, { file: saved.files.claims, problems });
   if (problems.length > 0) throw new ProjectError(problems);
-  const contents = rewrite(folder, { saved, edit });
-  const session = await loadWith(contents, { folder, options });
-  // An editor on disk takes no lock, and loading took a while.
+  if (edit.text !== saved.text) writer.setText(edit.text);
+  if (edit.claims !== saved.claims) writer.setClaims(edit.claims);
+  const session = await loadWith(writer.contents, { folder, options });
+  // A text editor takes no lock, and may have saved during the load.
   if (read().version !== version) return { saved: read(), overtaken: true };
 
   // First, so that not even a crash leaves new words under an old signature.
-  if (contents.size > 0) await withdrawUnboundApproval(session);
-  for (const [path, content] of contents) await saveThroughLink(path, content);
+  if (writer.contents.size > 0) await withdrawUnboundApproval(session);
+  await writer.write();
   return { saved: read(), overtaken: false };
 }
 

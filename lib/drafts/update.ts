@@ -4,14 +4,15 @@ import { resolve } from "node:path";
 import { type Change, refreshDraft } from "../claims/live/refresh.ts";
 import type { Place } from "../core/diagnostic.ts";
 import { reasonsAboutData } from "../core/outcome.ts";
+import type { Progress } from "../core/progress.ts";
 import type { SessionResult } from "../core/result.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { RunOptions } from "../workspace/run.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { awaitPerson } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
-import { setJson, withClaimText } from "./claim_list.ts";
-import { saveThroughLink } from "./files.ts";
+import { withClaimText } from "./claim_list.ts";
+import { DraftWriter, requireUnedited } from "./files.ts";
 
 export interface Update {
   session: string;
@@ -39,7 +40,7 @@ export async function updateDrafts(options: RunOptions): Promise<Update[]> {
   for (const result of run.sessions) {
     const session = plan.sessions.sessions.find(({ name }) => name === result.name);
     if (!session || session.expected) continue;
-    const update = await updateDraft(session, { result, root: plan.project.folders.project });
+    const update = await updateDraft(session, { ...options, result, workspace });
     if (update) updates.push(update);
   }
   return updates;
@@ -47,7 +48,7 @@ export async function updateDrafts(options: RunOptions): Promise<Update[]> {
 
 async function updateDraft(
   session: Session,
-  { result, root }: { result: SessionResult; root: string },
+  { result, workspace, ...progress }: Progress & { result: SessionResult; workspace: Workspace },
 ): Promise<Update | undefined> {
   const { draft, name } = session;
   const recommend = session.steps.at(-1);
@@ -65,21 +66,16 @@ async function updateDraft(
   const heldBy = reasonsAboutData(result);
   if (heldBy.length > 0) return { session: name, rewritten: [], byHand: [], left: [], heldBy };
 
-  const rewrites = new Map<string, Rewrite>();
-  const rewrite = (file: string, change: (text: string) => string) => {
-    const before = rewrites.get(file)?.before ??
-      Deno.readTextFileSync(resolve(root, file)).replace(/^\uFEFF/, "");
-    rewrites.set(file, { file, before, after: change(rewrites.get(file)?.after ?? before) });
-  };
-  rewrite(draft.document.file, (old) => {
-    if (isJson(draft.document.file)) return setJson(old, { path: ["text"], value: text });
-    return old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
-  });
+  const { folders, files } = workspace.project();
+  using writer = await DraftWriter.open(session.folder, { ...progress, out: folders.out });
+  await requireUnedited(session, workspace);
+  writer.setText(text);
   const claims = new Map(draft.claims.map((claim) => [claim.id, claim]));
   const byHand: Update["byHand"] = [];
   for (const change of changes) {
     const { place } = claims.get(change.id)!;
-    if (isJson(place.file)) rewrite(place.file, (old) => withClaimText(old, change));
+    const path = resolve(folders.project, place.file);
+    if (path.endsWith(".json")) writer.change(path, (old) => withClaimText(old, change));
     else byHand.push({ ...change, place });
   }
 
@@ -90,12 +86,12 @@ async function updateDraft(
       changes.map(({ id }) => id).join(", ")
     }. Read the words around the new numbers.`,
   });
-  for (const { file, after } of rewrites.values()) {
-    await saveThroughLink(resolve(root, file), after);
-  }
-  return { session: name, rewritten: [...rewrites.values()], byHand, left };
-}
-
-function isJson(file: string): boolean {
-  return file.endsWith(".json");
+  const withoutMark = (text: string) => text.replace(/^\uFEFF/, "");
+  const rewritten = Array.from(writer.contents, ([path, content]) => ({
+    file: files.name(path),
+    before: withoutMark(Deno.readTextFileSync(path)),
+    after: withoutMark(content),
+  }));
+  await writer.write();
+  return { session: name, rewritten, byHand, left };
 }

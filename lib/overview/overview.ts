@@ -1,45 +1,49 @@
-/** Where a project stands, from its files and its last run. It builds nothing and runs nothing. */
+/**
+ * Where a project stands, from its files and from the last run that was saved. The overview itself
+ * builds nothing and runs nothing.
+ */
 
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import type { RunResult, TableResult } from "../core/result.ts";
 import { textFor } from "../explore/schema.ts";
-import { resolveFolders } from "../project/folders.ts";
+import { outFolder, resolveFolders } from "../project/folders.ts";
 import { changedSince, inputFiles, settingsFiles } from "../project/inputs.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { scopeOf } from "../project/run_scope.ts";
 import { isUnplanned, sessionFolders } from "../project/session_files.ts";
-import { FIGURES_MOVED, undecidedSteps } from "../session/decision.ts";
+import { type SessionState, sessionState } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
-import { type InputHashes, sessionHash } from "../workspace/changes.ts";
+import { type InputHashes, type RunInputs, sessionHash } from "../workspace/changes.ts";
 import { readsLiveData } from "../workspace/execute.ts";
 import {
   type LoadedSession,
   openWorkspace,
   type WorkspaceOptions,
 } from "../workspace/workspace.ts";
-import { type LastRun, readLastRun } from "./last_run.ts";
+import { join } from "node:path";
+import type { Progress } from "../core/progress.ts";
+import { readRunInputs, RESULTS, saveReports, takeOverReports } from "../report/saved.ts";
+import { refusedRun } from "../report/test_case.ts";
+import { run } from "../workspace/run.ts";
+import { knownProblems } from "../workspace/problems.ts";
 
 export interface Overview {
   /** Null if there is none, or if the settings have changed: they may now hide what it shows. */
   last_run: { ran_at: string; caveats: Caveat[]; result: RunResult } | null;
-  sessions: SessionStanding[];
+  sessions: SessionSummary[];
   tables: (Pick<TableResult, "name" | "kind" | "file" | "depends_on"> & { description?: string })[];
   /** What is wrong with the project. With any, there are no sessions or tables. */
   problems: Diagnostic[];
 }
 
-/** Why the last run may not speak for the whole project as it is now, gravest first. */
+/** Why the last run may not describe the whole project as it is now, most serious first. */
 const CAVEATS = ["changed", "other_inputs", "partial", "live"] as const;
 
 export type Caveat = typeof CAVEATS[number];
 
-export interface SessionStanding {
+export interface SessionSummary extends SessionState {
   name: string;
-  /** `unchecked`: the last run did not judge it, and what it rests on, as they are now. */
-  state: "awaiting_review" | "held" | "released" | "unchecked" | "no_draft";
-  /** The steps that need a decision. */
-  pending: string[];
   /** Why the last run held it, unless it has changed since. */
   reasons: string[];
   has_draft: boolean;
@@ -51,11 +55,11 @@ export async function overview(options: WorkspaceOptions): Promise<Overview> {
   const saved = await readLastRun(options);
   const changes = saved && changesSince(saved, { inputs, options });
   const last = changes === "settings" ? undefined : saved;
-  const current = last && !changes && hadInputs(last.result, options) ? last : undefined;
+  const current = last && !changes && hadSameOptions(last.result, options) ? last : undefined;
   const caveatsOn = (run: RunResult) => {
     const applies = {
-      changed: !project || changes || sessions.some((loaded) => isNewerThan(last!, loaded)),
-      other_inputs: !hadInputs(run, options),
+      changed: !project || changes || sessions.some((loaded) => hasChangedSince(last!, loaded)),
+      other_inputs: !hadSameOptions(run, options),
       partial: isPartial(run),
       live: project && readsLiveData(run, project),
     };
@@ -65,7 +69,7 @@ export async function overview(options: WorkspaceOptions): Promise<Overview> {
     last_run: last
       ? { ran_at: last.began.toISOString(), caveats: caveatsOn(last.result), result: last.result }
       : null,
-    sessions: sessions.map((loaded) => standingOf(loaded, current)),
+    sessions: sessions.map((loaded) => summaryOf(loaded, current)),
     tables: project?.tables.map(({ name, kind, file, dependsOn }) => ({
       name,
       kind,
@@ -110,25 +114,24 @@ function changesSince(
   return "problems" in result && !changedSince(inputFiles(folders), began) ? undefined : "other";
 }
 
-function standingOf(
+function summaryOf(
   { name, session, quoted, problems }: LoadedSession,
   last: LastRun | undefined,
-): SessionStanding {
-  const pending = session ? undecidedSteps(session).map(({ step }) => step) : [];
-  const has_draft = session?.draft !== undefined || session?.frozen !== undefined;
-  const isJudged = last && session && [session, ...quoted].every((one) => ranAsItIs(one, last));
-  const { release, steps = [] } =
-    isJudged && last.result.sessions.find((ran) => ran.name === name) || {};
-  pending.push(...steps.filter(({ detail }) => detail === FIGURES_MOVED).map(({ step }) => step));
-  let state: SessionStanding["state"] = "unchecked";
-  if (pending.length > 0) state = "awaiting_review";
-  else if (session && !has_draft) state = "no_draft";
-  else if (release) state = release.released ? "released" : "held";
-  return { name, state, pending, reasons: release?.reasons ?? [], has_draft, problems };
+): SessionSummary {
+  const isCurrent = last && session &&
+    [session, ...quoted].every((one) => isUnchangedSince(one, last));
+  const result = isCurrent ? last.result.sessions.find((ran) => ran.name === name) : undefined;
+  return {
+    name,
+    ...session ? sessionState(session, result) : { state: "unchecked", pending: [] },
+    reasons: result?.release?.reasons ?? [],
+    has_draft: session?.draft !== undefined || session?.frozen !== undefined,
+    problems,
+  };
 }
 
-/** It had these variables and this data folder. One that was refused read neither. */
-function hadInputs(run: RunResult, options: ProjectOptions): boolean {
+/** Whether the run had these variables and this data folder. A refused run read neither. */
+function hadSameOptions(run: RunResult, options: ProjectOptions): boolean {
   const [then, now] = [run.scope, scopeOf(options)].map((scope) => [scope?.data, scope?.vars]);
   return "problems" in run || hashJson(then) === hashJson(now);
 }
@@ -137,13 +140,56 @@ function isPartial({ scope = {}, not_run }: RunResult): boolean {
   return [scope.select, scope.exclude, scope.session, not_run].some((part) => part !== undefined);
 }
 
-function isNewerThan(last: LastRun, { name, session }: LoadedSession): boolean {
+function hasChangedSince(last: LastRun, { name, session }: LoadedSession): boolean {
   const { result: run } = last;
-  if (run.sessions.some((ran) => ran.name === name)) return !(session && ranAsItIs(session, last));
+  if (run.sessions.some((ran) => ran.name === name)) {
+    return !(session && isUnchangedSince(session, last));
+  }
   const isOpenQuestion = session?.unanswered && !session.draft;
   return !(isOpenQuestion || isPartial(run) || "problems" in run);
 }
 
-function ranAsItIs(session: Session, { inputs }: LastRun): boolean {
+function isUnchangedSince(session: Session, { inputs }: LastRun): boolean {
   return inputs?.sessions[session.name] === sessionHash(session);
 }
+
+/** The results that `check` leaves in the output folder. */
+
+export interface LastRun {
+  began: Date;
+  result: RunResult;
+  /** Absent for a run that was refused, or saved by an earlier tieout. */
+  inputs?: RunInputs;
+}
+
+/** Runs everything and saves the reports, as `check` does. Throws a `ProjectError`. */
+export async function runAndSave(options: WorkspaceOptions & Progress): Promise<RunResult> {
+  const { project, data, out: folder } = resolveFolders(options);
+  using _reports = await takeOverReports(options);
+  const saving = { folder, view: { project, data }, began: new Date() };
+  const result = await run(options).catch(async (error) => {
+    const problems = knownProblems(error);
+    if (problems) await saveReports(refusedRun(problems), saving);
+    throw error;
+  });
+  await saveReports(result, saving);
+  return result;
+}
+
+/** Undefined if there is none, or none that this version can read. */
+export async function readLastRun(
+  options: ProjectOptions,
+): Promise<LastRun | undefined> {
+  try {
+    using file = await Deno.open(join(outFolder(options), RESULTS));
+    const { mtime } = await file.stat();
+    const text = await new Response(file.readable).text();
+    const result: RunResult | null = JSON.parse(text);
+    if (!mtime || result?.version !== 1) return;
+    return { began: mtime, result, inputs: await readRunInputs(outFolder(options), text) };
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound || error instanceof SyntaxError)) throw error;
+  }
+}
+
+export type { SessionSummary as SessionStanding }; // FORWARD

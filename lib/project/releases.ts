@@ -1,4 +1,7 @@
-/** `receipt.json`: what a release rested on. Every later version of tieout must open this format. */
+/**
+ * A session's `releases/` folder: the format of `receipt.json`, writing a release once, and finding it
+ * again. Every later version of tieout must open this format. `lib/release/` decides what goes in.
+ */
 
 import { z } from "zod";
 import { newerFormat } from "../core/format_version.ts";
@@ -42,7 +45,7 @@ const step = z.object({
   columns: z.array(z.object({ name: z.string(), type: z.enum(COLUMN_TYPES) })),
   /** With `whole`, only the cells that the note cites or shows, and a row may be there in parts. */
   rows: z.array(z.record(z.string(), z.union([value, values]))).nullable(),
-  /** Stands for the result if `rows` leaves any of it out. See `hashRows`. */
+  /** A hash of the whole result, if `rows` leaves any of it out. See `hashRows`. */
   whole: z.object({
     row_count: z.int(),
     sha256: hash,
@@ -121,8 +124,6 @@ function parseJson(text: string): unknown {
   }
 }
 
-/** A session's `releases/` folder: writing a release once, and finding it again. */
-
 export const RECEIPT_FILE = "receipt.json";
 export const LOG_FILE = "audit.jsonl";
 
@@ -161,7 +162,7 @@ export async function writeRelease(
   const clear = () => rmSync(scratch, { recursive: true, force: true });
   await Deno.mkdir(releases, { recursive: true });
   // Writers take turns, so each can clear what a killed one left.
-  using _turn = await lockReplaceable(`${scratch}.lock`);
+  using _lock = await lockReplaceable(`${scratch}.lock`);
   try {
     clear();
     await Deno.mkdir(staged, { recursive: true });
@@ -184,8 +185,8 @@ export async function writeRelease(
 }
 
 /**
- * Oldest first. One whose receipt is faulty has no date to trust, and comes last: damaging the
- * latest release must not make an earlier one stand in for it.
+ * Oldest first. One with a damaged receipt has no reliable date and comes last, so that damage
+ * to the latest release never makes an earlier one count as the latest.
  */
 export function storedReleases(sessionFolder: string): StoredRelease[] {
   const time = (release: StoredRelease) =>

@@ -22,7 +22,7 @@ interface Replayed {
 }
 
 const RELEASE_AGAIN = "If the change is intended, release again under a new label.";
-/** The cell in which a check puts its other cells into words. A later tieout may find better ones. */
+/** The cell in which a check puts its other cells into words. A later tieout may word it differently. */
 const WORDING = "reason";
 
 /**
@@ -44,8 +44,8 @@ export function recordSession(
 }
 
 function withOnly(step: ReceiptStep, parts: StepRow[]): ReceiptStep {
-  const spell = (rows: StepRow[]) => rows.map((row) => JSON.stringify(row)).sort().join();
-  if (!step.rows || spell(parts) === spell(step.rows)) return step;
+  const asText = (rows: StepRow[]) => rows.map((row) => JSON.stringify(row)).sort().join();
+  if (!step.rows || asText(parts) === asText(step.rows)) return step;
   const { columns, rows } = findingsOf(step, step);
   return { ...step, rows: parts, whole: hashRows(rows ?? [], { columns }) };
 }
@@ -63,7 +63,7 @@ export function replayDifferences(
     ...planDifferences(receipt.steps, result.steps),
     ...dataDifferences(pairs, unchanged),
     ...pairs.flatMap(({ then, now, place }) =>
-      stepDifferences(then, { now, moved: movedFigures(receipt, { result, step: now.step }) }).map((
+      stepDifferences(then, { now, moved: changedClaims(receipt, { result, step: now.step }) }).map((
         difference,
       ) => ({ ...difference, place }))
     ),
@@ -73,13 +73,13 @@ export function replayDifferences(
     ...result.release?.released ? [] : [{
       code: "held",
       message: `The draft would now be held: ${result.release?.reasons.join("; ") ?? "it is gone"}`,
-      hint: "Mend the other differences first: they are the usual cause.",
+      hint: "Fix the other differences first: they are the usual cause.",
     }],
   ];
 }
 
 /** The claims on a step whose values are not those that were released, in words. */
-function movedFigures(
+function changedClaims(
   receipt: Receipt,
   { result, step }: { result: SessionResult; step: string },
 ): string[] {

@@ -16,7 +16,7 @@ export interface ListedRelease {
   digest?: string;
 }
 
-/** Stands for all that a reader is shown: the text as filled in, its claims, steps and rows. */
+/** A hash of all that a reader is shown: the text as filled in, its claims, steps and rows. */
 export function digestOf({ text, steps }: SessionResult): string {
   return digest(sha256(text ?? ""), steps);
 }

@@ -1,4 +1,10 @@
-/** Publishes a draft that passed, in a folder that is written once, with a receipt. */
+/**
+ * Publishes a draft that passed, in a folder that is written once, with a receipt.
+ *
+ * `contents.ts` picks what a release may hold of a run. `verify.ts` later replays the session and
+ * compares it with the receipt (`compare_replay.ts`, `compare_rows.ts`). The receipt's format is in
+ * `project/releases.ts`, since a build and a frozen session read it too.
+ */
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -28,8 +34,7 @@ import { decide, reviewCommand } from "../session/decision.ts";
 import { locateSession } from "../session/load.ts";
 import type { Session } from "../session/session.ts";
 import { defaultLabel, digestOf } from "./list.ts";
-import { type Contents, contentsOf } from "./contents.ts";
-import { variablesUsed } from "./variables.ts";
+import { type Contents, contentsOf, variablesUsed } from "./contents.ts";
 import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 
 interface ReleaseOptions extends WorkspaceOptions, Progress {

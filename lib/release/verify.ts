@@ -15,7 +15,7 @@ import type { Project, ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
 import { hasVersion1Digest } from "../session/released_digest.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
-import { variablesUsed } from "./variables.ts";
+import { variablesUsed } from "./contents.ts";
 import { type Replay, Workspace } from "../workspace/workspace.ts";
 
 interface VerifyOptions extends ProjectOptions, Progress {
@@ -67,7 +67,7 @@ async function replayAgainst(
   const vars = { ...receipt.overrides, ...options.vars };
   const workspace = await Workspace.load({ ...options, vars });
   const plan = await workspace.session(options.folder);
-  for (const session of plan.sessions.sessions) session.verifying = true;
+  for (const session of plan.sessions.sessions) session.isBeingVerified = true;
   const project = receipt.version === 1 ? asVersion1(plan.project) : plan.project;
   const replay = await workspace.replay({ ...plan, project }, options);
   const unchanged = await unchangedTables(receipt, { ...options, replay });

@@ -1,6 +1,6 @@
 /** A draft as its signer sees it: filled in from the approved steps, with the verdict on each number. */
 
-import { newsLogger } from "../audit/log.ts";
+import { changedRunLogger } from "../audit/log.ts";
 import type { Progress } from "../core/progress.ts";
 import type {
   BlockResult,
@@ -16,7 +16,7 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { finalMarkdown } from "../report/markdown/draft.ts";
 import { cellsShown, type Figure, figuresOf, missingAmong } from "../session/figures.ts";
-import { runSessions } from "../session/run.ts";
+import { runSessions } from "../session/run_sessions.ts";
 import type { Session } from "../session/session.ts";
 import type { SessionPlan } from "../workspace/workspace.ts";
 
@@ -42,7 +42,7 @@ export async function replayForReview(
 ): Promise<SessionResult> {
   const [result] = await runSessions({ names: [session.name], sessions: [...quoted, session] }, {
     gateway,
-    logStep: newsLogger(project.folders, { signal, onEvent }),
+    logStep: changedRunLogger(project.folders, { signal, onEvent }),
     tests: [],
     tables: project.tables,
     signal,

@@ -29,7 +29,7 @@ export interface DecisionInput {
   /** An approval of a draft covers its wording, whatever its figures are. */
   wording_only?: boolean;
   /**
-   * That of what the reviewer read: the step or, for a draft, also the draft as filled in. The
+   * The fingerprint of what the reviewer read: the step or, for a draft, also the draft as filled in. The
    * decision is refused if that has changed.
    */
   fingerprint?: string;
@@ -46,7 +46,7 @@ export async function recordDecision(
   const opened = await (await openWorkspace(input)).session(nameOrFolder);
   const { session } = opened;
   const step = findStep(session, input.step);
-  const problems = [...faultsOf(input, step)];
+  const problems = [...decisionProblems(input, step)];
   if (problems.length > 0) throw new ProjectError(problems);
 
   const read = input.fingerprint?.trim().toLowerCase() ?? step.fingerprint;
@@ -112,7 +112,7 @@ function changedSinceRead({ step }: Step): ProjectError {
   }]);
 }
 
-function* faultsOf(input: DecisionInput, { step, kind }: Step): Generator<Diagnostic> {
+function* decisionProblems(input: DecisionInput, { step, kind }: Step): Generator<Diagnostic> {
   const { decision, sql, note, reviewer } = input;
   const fault = (message: string, hint: string) => ({ code: "invalid-decision", message, hint });
   if (!DECISIONS.includes(decision)) {

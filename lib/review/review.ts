@@ -1,4 +1,7 @@
-/** What a reviewer needs to see of a session's steps. No step runs that has not been approved. */
+/**
+ * Review: what a reviewer is shown of a session's steps. No step runs that has not been approved.
+ * `draft.ts` fills in a draft for its signer, and `record_decision.ts` writes what was decided.
+ */
 
 import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
@@ -24,7 +27,6 @@ import {
 } from "./draft.ts";
 import type { Project } from "../project/project.ts";
 import { isUnplanned } from "../project/session_files.ts";
-import { loadEach } from "../workspace/each_session.ts";
 import { reviewableFolders } from "./reviewable.ts";
 
 export type ReviewOptions = WorkspaceOptions & Progress;
@@ -33,13 +35,13 @@ export interface ReviewItem
   extends Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place"> {
   /** Of all that the reviewer is shown. For a draft, that is with its figures filled in. */
   fingerprint: string;
-  /** Why it needs a decision. Absent if its record or the policy stands. */
+  /** Why it needs a decision. Absent if a valid record or the policy decides it. */
   pending?: string;
   /** The SQL, the check with its arguments, or the draft with its claims. */
   text: string;
   /** The step's last record, which a new decision supersedes. */
   last: ApprovalRecord | null;
-  /** The text last decided on, if it differs: null where no sound copy of it was kept. */
+  /** The text last decided on, if it differs: null where no intact copy of it was kept. */
   before?: string | null;
   /** For a query. */
   preview?: Preview;
@@ -55,7 +57,7 @@ export interface ReviewItem
 export type Preview = Omit<Answer, "rows"> & Pick<StepSql, "params">;
 
 /**
- * The steps that lack a sound decision with a fingerprint, in plan order; or one `step`, or `all`,
+ * The steps that lack a valid decision with a fingerprint, in plan order; or one `step`, or `all`,
  * whatever their records. Throws a `ProjectError` or a `Failure`.
  */
 export async function pendingSteps(
@@ -67,7 +69,7 @@ export async function pendingSteps(
   const steps = step === undefined
     ? all ? session.steps : mayNeedReview(session)
     : [findStep(session, step)];
-  // The snapshot is let go before anyone reads, so that a slow reviewer blocks no run.
+  // The snapshot is unlocked before anyone reads, so that a slow reviewer blocks no run.
   const items = steps.every(({ kind }) => kind === "check")
     ? steps.map((step) => toItem(step, session))
     : await withGatewayOf(
@@ -182,13 +184,12 @@ function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked
   return { assumptions: assumptions.map(({ id, text }) => ({ id, text })), literals };
 }
 
-/** What awaits a reviewer across the project, for a caller within `withGateway`. */
-
 interface ReviewQueue {
   /** Those with a step that needs a decision, and those that cannot be read. */
   sessions: { name: string; steps: ReviewItem[]; problems: Diagnostic[] }[];
 }
 
+/** What awaits a reviewer across the project. */
 export async function reviewQueue(gateway: Gateway, project: Project): Promise<ReviewQueue> {
   const sessions: ReviewQueue["sessions"] = [];
   const planned = [...reviewableFolders(project.folders)].filter(([, path]) => !isUnplanned(path));

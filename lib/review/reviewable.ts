@@ -1,4 +1,4 @@
-/** All that has steps to decide on, found without loading the project. */
+/** Who may review and what can be reviewed, found even if the rest of the project is broken. */
 
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -16,8 +16,6 @@ export function reviewableFolders(options: FolderOptions): Map<string, string> {
   const sessions = sessionFolders(new ProjectFiles(resolveFolders(options).project));
   return new Map([...sessions, ...notebooks.filter(([name]) => !sessions.has(name))]);
 }
-
-/** The reviewers that the config names. The rest of the project may be broken. */
 
 /** Throws a `ProjectError` if the config is wrong, as a reviewer could then be missing. */
 export async function namedReviewers(

@@ -1,9 +1,9 @@
-/** `approvals.csv`: what reviewers decided. A step's last record counts. */
+/** `approvals.csv`: reading what reviewers decided, and adding to it. A step's last record counts. */
 
 import { type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { nearest, repeatedName, sameName, suggest } from "../core/names.ts";
-import type { Approval } from "../core/result.ts";
+import type { Approval, StepResult } from "../core/result.ts";
 import type { TextFile } from "../project/files.ts";
 import { readRecords } from "../sources/records.ts";
 import { join } from "node:path";
@@ -16,17 +16,17 @@ const REQUIRED = ["step", "decision", "edited_sql", "reviewer", "note"] as const
 export const APPROVAL_COLUMNS = [...REQUIRED, "decided_at", "fingerprint"] as const;
 
 /** Columns that only some records fill, and that a file gains with the first such record. */
-export const RARE_COLUMNS = ["signed_with", "rendered_fingerprint"] as const;
+const OPTIONAL_COLUMNS = ["signed_with", "rendered_fingerprint"] as const;
 export const SIGNATURES = ["own_token", "general_token"] as const;
 
 /** In place of a decision: a tool changed the step, and a person has to look at it. */
 export const PENDING = "pending";
 
 /**
- * Text that is written behind an apostrophe, lest a spreadsheet take it for a formula. Text that
+ * Text that is written behind an apostrophe, so that no spreadsheet takes it for a formula. Text that
  * looks as if it already were gets one too, so that reading gives back exactly what was written.
  */
-export const FORMULA = /^'*[=+\-@\t\r]/;
+const FORMULA = /^'*[=+\-@\t\r]/;
 
 export interface ApprovalRecord extends Record<typeof APPROVAL_COLUMNS[number], string> {
   place: Place;
@@ -69,12 +69,17 @@ export function readApprovals(
   return latest;
 }
 
-/** It lets its step run, and names no version of it. Such an approval cannot publish. */
+/** Whether this approves a draft's wording, whatever its figures turn out to be. */
+export function isWordingOnly(record: ApprovalRecord, kind: StepResult["kind"]): boolean {
+  return kind === "recommend" && record.decision === "approve" && !record.rendered_fingerprint;
+}
+
+/** An approval with no fingerprint lets its step run, but is not enough to publish a release. */
 export function isUnbound(approval: Approval | undefined): boolean {
   return approval?.by === "reviewer" && !approval.bound && approval.decision !== "reject";
 }
 
-export function columnName(heading: string): string {
+function columnName(heading: string): string {
   return heading.trim().toLowerCase().replaceAll(/[\s-]+/g, "_");
 }
 
@@ -87,7 +92,7 @@ export function recordsIn(text: string, file: string): ApprovalRecord[] {
   const names = header.fields.map(columnName);
   requireColumns(names, { file, line: header.line });
   return rows.map(({ line, fields }) => {
-    const written = (column: typeof APPROVAL_COLUMNS[number] | typeof RARE_COLUMNS[number]) =>
+    const written = (column: typeof APPROVAL_COLUMNS[number] | typeof OPTIONAL_COLUMNS[number]) =>
       unescaped(fields[names.indexOf(column)] ?? "");
     const signed_with = SIGNATURES.find((signature) => signature === written("signed_with").trim());
     const rendered_fingerprint = written("rendered_fingerprint").trim().toLowerCase();
@@ -113,8 +118,8 @@ function unescaped(field: string): string {
 /** A team may add columns of its own, but a near miss of "fingerprint" would unbind every record. */
 function requireColumns(names: string[], place: Place): void {
   const absent = APPROVAL_COLUMNS.filter((column) => !names.includes(column));
-  const own = new Set<string>([...APPROVAL_COLUMNS, ...RARE_COLUMNS]);
-  const slip = names.find((name) => !own.has(name) && nearest(name, absent));
+  const own = new Set<string>([...APPROVAL_COLUMNS, ...OPTIONAL_COLUMNS]);
+  const misspelt = names.find((name) => !own.has(name) && nearest(name, absent));
   const missing = REQUIRED.find((column) => absent.includes(column));
   const repeated = repeatedName(names);
   const refuse = (cause: string, hint: string) =>
@@ -124,14 +129,12 @@ function requireColumns(names: string[], place: Place): void {
       place,
       hint,
     });
-  if (slip !== undefined) throw refuse(`has the unknown column "${slip}"`, suggest(slip, absent));
+  if (misspelt !== undefined) throw refuse(`has the unknown column "${misspelt}"`, suggest(misspelt, absent));
   if (repeated !== undefined) throw refuse(`has "${repeated}" twice`, "Remove one of them.");
   if (missing) {
     throw refuse(`has no column "${missing}"`, `Start the file with ${REQUIRED.join(",")}`);
   }
 }
-
-/** Adds a record to `approvals.csv`. Writers take turns, and a killed one changes nothing. */
 
 // @ts-types="@types/papaparse"
 
@@ -141,6 +144,8 @@ export type NewRecord = Omit<
 >;
 
 /**
+ * Writers take turns, and one that is killed changes nothing.
+ *
  * `supersedes` is the step's last record as the writer saw it, or null for none. If another has
  * been added since, this throws a `Failure` rather than overrule a decision unseen.
  */
@@ -154,10 +159,10 @@ export async function appendApproval(
   const last = recordsIn(text.replaceAll("\r\n", "\n"), path)
     .findLast(({ step }) => sameName(step, record.step));
   const isSeen = APPROVAL_COLUMNS.every((column) => last?.[column] === supersedes?.[column]);
-  if (last && supersedes !== undefined && !isSeen) throw overtaken(last);
+  if (last && supersedes !== undefined && !isSeen) throw decidedMeanwhile(last);
 
   const [header = [], ...rows] = readRecords(text, { file: path }).map(({ fields }) => fields);
-  const needed = [...APPROVAL_COLUMNS, ...RARE_COLUMNS.filter((column) => record[column])];
+  const needed = [...APPROVAL_COLUMNS, ...OPTIONAL_COLUMNS.filter((column) => record[column])];
   const added = needed.filter((column) => !header.map(columnName).includes(column));
   const columns = [...header, ...added];
   const values: Record<string, string> = {
@@ -189,7 +194,7 @@ export function awaitPerson(folder: string, about: { step: string; note: string 
   return appendApproval(folder, { ...about, ...unsigned, decision: PENDING });
 }
 
-function overtaken({ step, decision, reviewer }: ApprovalRecord): Failure {
+function decidedMeanwhile({ step, decision, reviewer }: ApprovalRecord): Failure {
   return new Failure({
     code: "decided-meanwhile",
     message: `Nothing was recorded: ${
@@ -199,11 +204,12 @@ function overtaken({ step, decision, reviewer }: ApprovalRecord): Failure {
   });
 }
 
-/** A record with no fingerprint names no version of its step. The audit log shows which it was. */
-
 type Records = ReadonlyMap<string, ApprovalRecord>;
 
-/** Gives a `firstFingerprint` to each such record that has run. The log is read only if there is one. */
+/**
+ * A record with no fingerprint names no version of its step. This takes the version from its first run
+ * in the audit log, as `firstFingerprint`. The log is read only if there is such a record.
+ */
 export async function withFirstRuns(records: Records, log: string): Promise<Records> {
   if (records.values().every(({ fingerprint }) => fingerprint !== "")) return records;
   const byStep = Map.groupBy((await readLog(log)).entries, ({ step }) => step);

@@ -1,8 +1,11 @@
-/** Whether a step may run: a reviewer's record decides and, where there is none, the policy. */
+/**
+ * Whether a step may run: a reviewer's record decides and, where there is none, the policy. From those
+ * decisions and a result follows the state of the session.
+ */
 
 import { needsSignature } from "../claims/draft.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
-import type { Approval, MovedFigure } from "../core/result.ts";
+import type { Approval, HaltCode, MovedFigure, SessionResult } from "../core/result.ts";
 import { type ApprovalRecord, PENDING } from "./approvals.ts";
 import { type Figure, missingAmong, movedFigures } from "./figures.ts";
 import { fingerprintOf, keptProposal, withFigures } from "./proposal.ts";
@@ -15,13 +18,13 @@ export type Decision =
   | Halt;
 
 interface Halt {
+  code: HaltCode;
+  /** The reason, in words. */
   halt: string;
   hint: string;
   place?: Place;
   moved?: MovedFigure[];
 }
-
-export const FIGURES_MOVED = "the figures have changed since they were signed";
 
 const BY_POLICY: Approval = {
   decision: "approve",
@@ -36,15 +39,15 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   const record = session.approvals.get(step.step);
   if (record) {
     const subject = { step, session, figures };
-    const halt = faultIn(record, subject) ?? changeSince(record, subject);
+    const halt = whyInvalid(record, subject) ?? changeSince(record, subject);
     return halt ? { ...halt, place: record.place } : decisionIn(record, step);
   }
   const hint = `Decide on ${step.step} with "${reviewCommand(session)}".`;
-  if (!isCovered(step, session)) return { halt: "no approval record", hint };
-  const { draft, verifying } = session;
-  if (step.kind === "recommend" && draft && !verifying && needsSignature(draft)) {
+  if (!isApprovedByPolicy(step, session)) return { code: "undecided", halt: "no approval record", hint };
+  const { draft, isBeingVerified } = session;
+  if (step.kind === "recommend" && draft && !isBeingVerified && needsSignature(draft)) {
     return {
-      halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
+      code: "undecided", halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
       hint,
     };
   }
@@ -56,12 +59,39 @@ export function undecidedSteps(session: Session): Step[] {
   return session.steps.filter((step) => "halt" in decide(step, session));
 }
 
-function isCovered(step: Step, { autoApprove }: Session): boolean {
+export interface SessionState {
+  /** `unchecked`: there is no result for the session as it is now. */
+  state: "awaiting_review" | "held" | "released" | "unchecked" | "no_draft";
+  /** The steps that need a decision. */
+  pending: string[];
+}
+
+/**
+ * The one definition of where a session stands, for every page and command. Give a `result` only if it
+ * is of the session and its data as they are now. `released` is that result's decision: only
+ * `tieout release` publishes anything.
+ */
+export function sessionState(session: Session, result?: SessionResult): SessionState {
+  const { steps = [], held_by = [], release } = result ?? {};
+  const pending = [
+    ...undecidedSteps(session),
+    ...steps.filter(({ halt }) => halt === "figures_moved"),
+  ].map(({ step }) => step);
+  // Nobody is asked to sign a draft that would be held all the same.
+  const isPointless = held_by.some(({ code }) => code !== "recommend_step") &&
+    session.steps.some(({ step, kind }) => kind === "recommend" && step === pending[0]);
+  if (pending.length > 0 && !isPointless) return { state: "awaiting_review", pending };
+  if (!session.draft && !session.frozen) return { state: "no_draft", pending };
+  if (!release) return { state: "unchecked", pending };
+  return { state: release.released ? "released" : "held", pending };
+}
+
+function isApprovedByPolicy(step: Step, { autoApprove }: Session): boolean {
   return autoApprove.includes(step.kind) ||
     step.kind === "query" && step.saved && autoApprove.includes("saved_query");
 }
 
-/** Of a reviewer's SQL as it renders now. Throws a `Failure` if it does not. */
+/** The fingerprint of a reviewer's SQL as it renders now. Throws a `Failure` if it does not. */
 export function editFingerprint(sql: string, session: Session): string {
   return fingerprintOf({ sql: renderEdit(sql, session).template });
 }
@@ -77,35 +107,35 @@ interface Subject {
 }
 
 /** Why the record decides nothing, whatever the step is. */
-function faultIn(record: ApprovalRecord, { step, session }: Subject): Halt | undefined {
+function whyInvalid(record: ApprovalRecord, { step, session }: Subject): Halt | undefined {
   const { decision, note, edited_sql, fingerprint } = record;
   if (decision === PENDING) {
     return {
-      halt: `awaiting a person: ${note}`,
+      code: "undecided", halt: `awaiting a person: ${note}`,
       hint: `Decide on ${step.step} with "${reviewCommand(session)}".`,
     };
   }
   if (decision !== "approve" && decision !== "edit" && decision !== "reject") {
-    return { halt: `unknown decision "${decision}"`, hint: "Write approve, edit or reject." };
+    return { code: "invalid_record", halt: `unknown decision "${decision}"`, hint: "Write approve, edit or reject." };
   }
   if (decision === "edit" && edited_sql.trim() === "") {
-    return { halt: "an edit without SQL", hint: "Put the SQL to run in edited_sql." };
+    return { code: "invalid_record", halt: "an edit without SQL", hint: "Put the SQL to run in edited_sql." };
   }
   if (decision === "approve" && edited_sql.trim() !== "") {
     return {
-      halt: "an approval with edited SQL: it is unclear which SQL was approved",
+      code: "invalid_record", halt: "an approval with edited SQL: it is unclear which SQL was approved",
       hint: 'Write "edit" to run edited_sql, or empty it to run the SQL as proposed.',
     };
   }
   if (decision === "edit" && step.kind !== "query") {
     return {
-      halt: `an edit of a ${step.kind} step, which has no SQL`,
+      code: "invalid_record", halt: `an edit of a ${step.kind} step, which has no SQL`,
       hint: "Approve or reject it.",
     };
   }
   if (fingerprint === "" && session.requireFingerprint) {
     return {
-      halt: "unbound record: it has no fingerprint, and require_fingerprint is set",
+      code: "invalid_record", halt: "unbound record: it has no fingerprint, and require_fingerprint is set",
       hint: `Decide again with "${reviewCommand(session)}", which writes one.`,
     };
   }
@@ -118,33 +148,33 @@ function changeSince(record: ApprovalRecord, subject: Subject): Halt | undefined
   const review = reviewCommand(session);
   if (fingerprint !== "" && fingerprint !== step.fingerprint) {
     return {
-      halt: "stale fingerprint: the step has changed since it was reviewed",
+      code: "step_changed", halt: "stale fingerprint: the step has changed since it was reviewed",
       hint: `See what changed with "${review}". Its fingerprint is now ${step.fingerprint}.`,
     };
   }
-  if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.verifying) {
+  if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.isBeingVerified) {
     return {
-      halt: "the step has changed since its record, which has no fingerprint, first ran",
+      code: "step_changed", halt: "the step has changed since its record, which has no fingerprint, first ran",
       hint: `Decide again with "${review}".`,
     };
   }
   if (!rendered) return;
   if (decision === "edit" && !rendersAsReviewed(record, session)) {
     return {
-      halt: "the reviewer's SQL has changed since it was approved, as by a macro or a variable",
+      code: "step_changed", halt: "the reviewer's SQL has changed since it was approved, as by a macro or a variable",
       hint: `Decide again with "${review}".`,
     };
   }
   if (figures && missingAmong(figures).length > 0) {
     return {
-      halt: "some of the figures that were signed cannot be filled in",
+      code: "figures_missing", halt: "some of the figures that were signed cannot be filled in",
       hint: "Fix the step, claim, table or chart that failed.",
     };
   }
   if (figures && fingerprintOf(withFigures(step.proposal, figures)) !== rendered) {
     const signed = keptProposal(session.folder, rendered);
     return {
-      halt: FIGURES_MOVED,
+      code: "figures_moved", halt: "the figures have changed since they were signed",
       hint: `Read and sign them with "${review}", and any --var or --data of this run. ` +
         "For a recurring note, add --wording-only.",
       ...signed && "figures" in signed && { moved: movedFigures(signed.figures ?? [], figures) },

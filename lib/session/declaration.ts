@@ -30,7 +30,7 @@ export interface SessionDeclaration extends Omit<z.output<typeof sessionSchema>,
   valid: boolean;
 }
 
-/** By session. Several objects may add claims to one session, but only one may give a setting. */
+/** By session. Several objects may add claims to one session, but each setting may be given only once. */
 export function readDeclarations(
   declared: readonly Declared[],
   { known, problems }: { known: readonly string[]; problems: Diagnostic[] },

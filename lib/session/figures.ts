@@ -8,7 +8,7 @@ import type { BlockResult, MovedFigure, SessionResult, StepResult } from "../cor
 import type { Value } from "../core/value.ts";
 import { sortsByOthers } from "../sql/order.ts";
 
-/** Signatures hold a hash of these, so a change in how they are written voids every one. */
+/** Signatures hold a hash of these, so any change in their format invalidates every signature. */
 export interface Figure {
   name: string;
   /** A number or a label; or the header and the rows of a table or chart. Empty if it is missing. */

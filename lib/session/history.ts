@@ -1,6 +1,6 @@
 /**
- * Holds a draft if an earlier release rested on incremental rows that have gone. Nothing in an
- * output folder can tell that it was deleted, so the evidence is the receipts, which are in git.
+ * Holds a draft if an earlier release rested on incremental rows that are gone. A deleted output
+ * folder leaves no trace of them, so the evidence is the receipts, which are in git.
  */
 
 import { type Receipt, storedReleases } from "../project/releases.ts";
@@ -8,7 +8,8 @@ import type { Build } from "../build/build.ts";
 import { howToRefresh } from "../build/history.ts";
 import { goesOnFrom, markOf } from "../build/loads.ts";
 import type { HistoryUse } from "../core/history.ts";
-import type { SessionResult } from "../core/result.ts";
+import { withHoldReasons } from "../core/outcome.ts";
+import type { HoldReason, SessionResult } from "../core/result.ts";
 import type { History } from "../engines/engine.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { withDownstream, withUpstream } from "../project/graph.ts";
@@ -50,7 +51,7 @@ export async function withHistory(
   const { snapshot, gateway, project: { tables } } = context;
   const { release, steps } = result;
   // `verify` compares the data with one release's, whatever later ones have rested on.
-  if (!release || session.verifying) return result;
+  if (!release || session.isBeingVerified) return result;
   const quoted = (session.draft?.claims ?? [])
     .flatMap((claim) => claim.kind === "quote" ? earlier.get(claim.session)?.history ?? [] : []);
   const read = withUpstream(tables, steps.flatMap(({ reads }) => reads));
@@ -82,8 +83,13 @@ export async function withHistory(
       ...lost && { lost },
     });
   }
-  const reasons = [...release.reasons, ...uses.flatMap(({ lost }) => lost ?? [])];
-  return { ...result, history: uses, release: { ...release, released: !reasons.length, reasons } };
+  return withHoldReasons({ ...result, history: uses }, lostHistory(uses));
+}
+
+export function lostHistory(uses: readonly HistoryUse[] = []): HoldReason[] {
+  return uses.flatMap(({ table, lost }) =>
+    lost ? { code: "lost_history", subject: table, text: lost } : []
+  );
 }
 
 function receiptsIn(folders: Iterable<string>): Receipt[] {
@@ -107,7 +113,7 @@ async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | u
   const match = { table: model.name, session: receipt.session, release: receipt.released_at };
   if (historyFile.hasMatched(history, match)) return;
   if (await isAsReleased(subject, receipt)) {
-    // The next increment will end the likeness, and nothing will have been lost.
+    // Remember the match: after the next increment the digests will differ, with nothing lost.
     if (!unkept.has(model.name)) await historyFile.addMatch({ ...match, mark: markOf(history) });
     return;
   }

@@ -1,7 +1,7 @@
 /**
  * What moved with the latest load. The output folder keeps the figures as they stood before it, and
- * those measured since. A load is known by its effect: a figure that was measured since is found to
- * differ. So a run that measures only some figures, or none, takes nothing from the next.
+ * those measured since. A new load is detected when one of the latter differs. So a run that measures
+ * only some figures, or none, does not hide a change from the next.
  */
 
 import { join } from "node:path";
@@ -89,7 +89,7 @@ function movesFrom(before: Figures, { tables, sessions }: Findings): Omit<Moved,
   };
 }
 
-/** A row that has gone is a finding. A step that did not run is none. */
+/** A missing row counts as a measurement. A step that did not run does not. */
 function isMeasured({ actual, verdict }: ClaimResult): boolean {
   return actual !== null || verdict === "no_such_row";
 }

@@ -63,9 +63,9 @@ export function readPlan(
     const parsed = validate(item, { schema: stepSchema, subject: "plan", problems });
     if (parsed) {
       const step = { ...parsed, placeOf: item.placeOf };
-      for (const fault of orderFaults(step, earlier)) problems.push(fault);
+      for (const fault of orderProblems(step, earlier)) problems.push(fault);
       if (step.kind === "recommend") {
-        problems.push(...recommendFaults(step, { hasDraft, isLast: item === items.at(-1) }));
+        problems.push(...recommendProblems(step, { hasDraft, isLast: item === items.at(-1) }));
       }
       plan.steps.push(step);
     }
@@ -148,7 +148,7 @@ function isRecommend({ kind }: WrittenStep): boolean {
 /** The ids of the steps so far: as written, and in lower case. */
 type Earlier = Record<"ids" | "folded", Set<string>>;
 
-function* orderFaults({ step, depends_on, placeOf }: WrittenStep, earlier: Earlier) {
+function* orderProblems({ step, depends_on, placeOf }: WrittenStep, earlier: Earlier) {
   // Approvals name steps in any letter case, so ids that differ only in that are one id.
   if (earlier.folded.has(step.toLowerCase())) {
     yield planFault(`two steps have the id "${step}"`, {
@@ -168,7 +168,7 @@ function* orderFaults({ step, depends_on, placeOf }: WrittenStep, earlier: Earli
   }
 }
 
-function* recommendFaults(
+function* recommendProblems(
   { step, placeOf }: WrittenStep,
   { hasDraft, isLast }: { hasDraft: boolean; isLast: boolean },
 ) {

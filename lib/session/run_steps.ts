@@ -1,10 +1,13 @@
-/** The step loop. Steps run in plan order, and the first rule that applies gives each its status. */
+/**
+ * Runs a session's steps in plan order. A step runs only if it is approved, its dependencies are done
+ * and the budget allows. Queries and checks read through the gateway.
+ */
 
 import { hashResult } from "../audit/entry.ts";
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, type Place } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
-import type { StepResult, StepStatus } from "../core/result.ts";
+import type { CheckOutput, StepOutput, StepResult, StepState, StepStatus } from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
 import { isUnbound } from "./approvals.ts";
 import { decide, type Decision } from "./decision.ts";
@@ -23,7 +26,12 @@ import type { Input } from "./checks/step_check.ts";
 import { Buffer } from "node:buffer";
 import { excess, LIMITS } from "../core/limits.ts";
 
-/** The outcomes of steps that ran, by all that they depend on except the data. */
+/** What running a query or a check gave. */
+export type StepOutcome =
+  & Partial<StepOutput & CheckOutput & { detail: string; place: Place }>
+  & ({ status: "done"; hint?: string } | { status: "blocked" | "failed"; hint: string });
+
+/** The outcomes of steps that are done, keyed by all that they depend on except the data. */
 export type StepCache = Map<string, StepOutcome>;
 
 /** A step has to run, and there is no gateway to run it through. */
@@ -44,6 +52,7 @@ export interface StepOptions extends Progress {
 
 interface Loop extends Pick<StepOptions, "gateway" | "cache"> {
   session: Session;
+  kept: KeptRows;
   earlier: readonly StepResult[];
   /** For the recommend step. */
   figures?: Figure[];
@@ -61,11 +70,9 @@ export async function runSteps(
     signal?.throwIfAborted();
     const began = performance.now();
     const figures = step.kind === "recommend" ? fillDraft?.(results) : undefined;
-    const result = {
-      ...unrun(step),
-      ...figures && { rendered_fingerprint: fingerprintOf(withFigures(step.proposal, figures)) },
-      ...kept.admit(await settle(step, { session, gateway, cache, earlier: results, figures })),
-    };
+    const loop = { session, gateway, cache, kept, earlier: results, figures };
+    // Only a check's outcome has a check's fields, which the compiler cannot tell.
+    const result = { ...notReached(step, figures), ...await resultOf(step, loop) } as StepResult;
     const seconds = (performance.now() - began) / 1000;
     await logStep?.(session.name, result);
     results.push(result);
@@ -74,14 +81,15 @@ export async function runSteps(
   return results;
 }
 
-async function settle(step: Step, loop: Loop): Promise<StepOutcome> {
+/** The first rule that applies gives the step its status. */
+async function resultOf(step: Step, loop: Loop): Promise<StepState & Omit<StepOutcome, "status">> {
   const { session, earlier, figures } = loop;
   if (earlier.some(({ status }) => status === "halted")) return { status: "not_reached" };
 
   const decision = decide(step, session, figures);
   if ("halt" in decision) {
-    const { halt: detail, hint, place = step.place, moved } = decision;
-    return { status: "halted", detail, hint, place, ...moved && { moved } };
+    const { code: halt, halt: detail, hint, place = step.place, moved } = decision;
+    return { status: "halted", halt, detail, hint, place, ...moved && { moved } };
   }
   const { approval } = decision;
   if (approval.decision === "reject") {
@@ -98,14 +106,15 @@ async function settle(step: Step, loop: Loop): Promise<StepOutcome> {
   }
   if (earlier.filter(({ status }) => STARTED.includes(status)).length >= session.maxSteps) {
     const detail = `the budget of ${session.maxSteps} steps is spent`;
-    return { status: "halted", detail, hint: "Shorten the plan, or raise max_steps.", approval };
+    const hint = "Shorten the plan, or raise max_steps.";
+    return { status: "halted", halt: "budget_spent", detail, hint, approval };
   }
   if (step.kind === "recommend") {
     // The audit log is what ties an approval with no fingerprint to a draft, and only a run adds to it.
     if (!loop.gateway && isUnbound(approval)) throw new NotCached();
     return { status: "done", approval };
   }
-  return { ...await outcomeOf(step, { ...loop, ...decision }), approval };
+  return { ...loop.kept.admit(await outcomeOf(step, { ...loop, ...decision })), approval };
 }
 
 type Approved = Extract<Decision, { approval: unknown }>;
@@ -154,7 +163,7 @@ function dependenciesOf({ depends_on }: Step, earlier: readonly StepResult[]): S
   return depends_on.flatMap((id) => earlier.find(({ step }) => step === id) ?? []);
 }
 
-function unrun(planned: Step): StepResult {
+function notReached(planned: Step, figures: Figure[] | undefined) {
   const { step, kind, purpose, agent, depends_on, place, fingerprint } = planned;
   return {
     step,
@@ -176,48 +185,45 @@ function unrun(planned: Step): StepResult {
     columns: [],
     rows: null,
     result_sha256: null,
+    ...figures && { rendered_fingerprint: fingerprintOf(withFigures(planned.proposal, figures)) },
   };
 }
 
-/** Runs an approved query step through the gateway. */
 
-export type StepOutcome = Pick<StepResult, "status"> & Partial<StepResult>;
-
-export async function runQuery(
+async function runQuery(
   { text, template, params, place }: StepSql,
   { gateway, fetched }: { gateway: Gateway; fetched: boolean },
 ): Promise<StepOutcome> {
   const sql = fillParams(template, { params, place, literal: gateway.dialect.literal });
   const answer = await (fetched ? gateway.read(sql) : gateway.describe(sql));
-  const handed = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
+  const sent = { sql, sql_sha256: sha256(sql), params, place, reads: Object.keys(answer.reads) };
   if (answer.status !== "ok") {
     const found = answer.status === "error" ? await gateway.misleading(sql) : undefined;
     // In a file of its own, the fault has a line and a column.
     if (found && answer.reason.startsWith(found.message) && place.file.endsWith(".sql")) {
       const { message: detail, hint, offset } = found;
       const at = placeInTemplate(offset, { file: place.file, sql, template: text });
-      return { ...handed, status: "failed", detail, hint, place: at };
+      return { ...sent, status: "failed", detail, hint, place: at };
     }
     const status = answer.status === "blocked" ? "blocked" : "failed";
-    return { ...handed, status, detail: answer.reason, hint: answer.hint };
+    return { ...sent, status, detail: answer.reason, hint: answer.hint };
   }
   const repeated = repeatedName(answer.columns.map(({ name }) => name));
   if (repeated !== undefined) {
     const detail = `two columns are named "${repeated}"`;
-    return { ...handed, status: "failed", detail, hint: "Give one of them another name with AS." };
+    return { ...sent, status: "failed", detail, hint: "Give one of them another name with AS." };
   }
   return {
-    ...handed,
+    ...sent,
     status: "done",
     columns: answer.columns,
     rows: fetched ? toRows(answer) : null,
   };
 }
 
-/** Runs an approved check step over the steps that it depends on. */
-
 type Dependency = Pick<StepResult, "step" | "columns" | "rows" | "sql">;
 
+/** Runs a check over the results of the steps that it depends on. */
 export async function runCheck(
   { check, args }: Pick<CheckStep, "check" | "args">,
   { gateway, dependencies }: { gateway: Gateway; dependencies: Dependency[] },
@@ -247,7 +253,7 @@ export async function runCheck(
   try {
     const finding = await check.run(dependencies.map(toInput), args);
     const passed = finding.rows.length > 0 && finding.rows.every((row) => row.passed === true);
-    return { status: "done", ...finding, passed, ...levelIn(args), ...ran() };
+    return { status: "done", ...finding, passed, ...alphaIn(args), ...ran() };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const status = answers.at(-1)?.status === "blocked" ? "blocked" : "failed";
@@ -255,12 +261,11 @@ export async function runCheck(
   }
 }
 
-function levelIn(args: unknown): { alpha?: number } {
+function alphaIn(args: unknown): { alpha?: number } {
   return isRecord(args) && typeof args.alpha === "number" ? { alpha: args.alpha } : {};
 }
 
-/** The limit on the rows of all the steps of a run, which are held and saved as one JSON text. */
-
+/** Limits the rows of all the steps of a run, which are held in memory and saved as one JSON text. */
 export class KeptRows {
   #bytes = 0;
 

@@ -15,7 +15,7 @@ import { isIncrementalModel } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
 import type { selectFrom } from "../project/selection.ts";
 import type { SessionSelection } from "../session/load.ts";
-import { runSessions } from "../session/run.ts";
+import { runSessions } from "../session/run_sessions.ts";
 import type { StepCache, StepOptions } from "../session/run_steps.ts";
 import { isVolatile } from "../sql/volatile.ts";
 

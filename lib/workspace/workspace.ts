@@ -6,7 +6,7 @@
  * `changes()` before each use. `execute.ts` does the running, and `changes.ts` watches the files.
  */
 
-import { newsLogger, stepLogger } from "../audit/log.ts";
+import { changedRunLogger, stepLogger } from "../audit/log.ts";
 import { planChecks } from "../checks/plan.ts";
 import { discardFailures } from "../checks/stored_failures.ts";
 import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";
@@ -221,7 +221,7 @@ export class Workspace {
     }
     const { project } = plan;
     const cache: StepCache = new Map();
-    const logStep = newsLogger(project.folders, { signal, onEvent });
+    const logStep = changedRunLogger(project.folders, { signal, onEvent });
     const run = await executePlan(withQuoted(plan), { signal, onEvent, logStep, cache });
     if (isRepeatable(run, project)) {
       const steps = [...this.#viewed?.cache ?? [], ...cache].slice(-MOST_CACHED_STEPS - cache.size);

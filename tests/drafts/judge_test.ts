@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { judgeEdit } from "../../lib/drafts/judge.ts";
-import { openDraft } from "../../lib/drafts/open.ts";
+import { openDraft } from "../../lib/drafts/open_draft.ts";
 import { showProblem } from "../support.ts";
 import { note, TOTAL, UNBOUND } from "./support.ts";
 

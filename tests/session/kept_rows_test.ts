@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { LIMITS } from "../../lib/core/limits.ts";
 import { KeptRows } from "../../lib/session/run_steps.ts";
-import { decideRelease } from "../../lib/session/release.ts";
+import { decideRelease } from "../../lib/session/run_sessions.ts";
 
 Deno.test("a check whose rows find no room has not passed, and holds the draft", () => {
   const row = { passed: true, reason: "x".repeat(1_000_000) };

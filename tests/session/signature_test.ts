@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { overview } from "../../lib/overview/overview.ts";
-import { runAndSave } from "../../lib/overview/last_run.ts";
+import { overview, runAndSave } from "../../lib/overview/overview.ts";
 import { pendingSteps } from "../../lib/review/review.ts";
 import { recordDecision } from "../../lib/review/record_decision.ts";
 import { renderHtml } from "../../lib/report/html/page.tsx";

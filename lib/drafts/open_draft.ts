@@ -1,0 +1,110 @@
+/** Replays a session, and gathers all that it takes to judge other texts without running a query. */
+
+import { basename } from "node:path";
+import type { Quotable } from "../claims/draft.ts";
+import type { Diagnostic, Place } from "../core/diagnostic.ts";
+import type { RunResult, SessionResult, StepResult } from "../core/result.ts";
+import type { Value } from "../core/value.ts";
+import { ProjectFiles } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import { sourcePaths } from "../project/inputs.ts";
+import { scalarsOf } from "../project/variables.ts";
+import {
+  openWorkspace,
+  type SessionPlan,
+  sessionPlan,
+  type Workspace,
+  type WorkspaceOptions,
+} from "../workspace/workspace.ts";
+import { quotableClaims } from "../session/run_sessions.ts";
+import { knownProblems } from "../workspace/problems.ts";
+import { type ReviewItem, toItem } from "../review/review.ts";
+import { readDraft, type SavedDraft } from "./files.ts";
+import { type Watch, watch } from "../workspace/watch.ts";
+
+export interface OpenDraft {
+  name: string;
+  saved: SavedDraft;
+  checked_at: string;
+  /** Null if there are `problems`. */
+  replay: DraftReplay | null;
+  problems: readonly Diagnostic[];
+  watches: Watch[];
+}
+
+export interface DraftReplay {
+  /** Of the saved draft, as `check` would give it. */
+  result: SessionResult;
+  /** With no sessions. */
+  run: RunResult;
+  /** The recommend step, to sign. */
+  signature?: ReviewItem;
+  /** With no plan: the approved saved queries that the draft does not cite yet. */
+  spare: StepResult[];
+  /** The claims that an edit cannot change, as written. */
+  fixed: { value: unknown; place: Place }[];
+  /** The claims of the sessions that it quotes. */
+  quotable: { session: string; claims: Quotable[] }[];
+  vars: Record<string, Value>;
+  locale?: string;
+  unanswered: boolean;
+}
+
+/**
+ * On a kept `workspace`, it runs only the steps that have not run there yet. A wrong project is a
+ * result, since an edit may fix it. Throws a `Failure` as `readDraft` does.
+ */
+export async function openDraft(folder: string, options: WorkspaceOptions): Promise<OpenDraft> {
+  // Each watch is set before what it covers is read, so that no change can slip between the two.
+  const watches = [watch({ sessions: [folder], sources: [] }, options)];
+  const files = new ProjectFiles(resolveFolders(options).project);
+  const saved = readDraft(folder, files);
+  const opened = { name: basename(folder), saved, checked_at: new Date().toISOString(), watches };
+  try {
+    const workspace = await openWorkspace(options);
+    const plan = sessionPlan(await workspace.plan({ session: folder }));
+    watches.push(watch({
+      sessions: plan.sessions.sessions.map(({ folder }) => folder),
+      sources: sourcePaths(plan.project.tables),
+    }, options));
+    const replay = await replayOf(plan, { workspace, editable: saved.files.claims });
+    if (readDraft(folder, files).version !== saved.version) return openDraft(folder, options);
+    return { ...opened, replay, problems: [] };
+  } catch (error) {
+    const problems = knownProblems(error);
+    if (!problems) throw error;
+    return { ...opened, replay: null, problems };
+  }
+}
+
+async function replayOf(
+  plan: SessionPlan,
+  { workspace, editable }: { workspace: Workspace; editable: string },
+): Promise<DraftReplay> {
+  const { session, quoted, result, quotedResults, run } = await workspace.view(plan);
+  const recommend = session.steps.find(({ kind }) => kind === "recommend");
+  const written = recommend && "claims" in recommend.proposal ? recommend.proposal.claims : [];
+  const claims = session.draft?.claims.map(({ place }, i) => ({ value: written[i], place })) ?? [];
+  return {
+    result,
+    run: { ...run, sessions: [] },
+    signature: recommend && toItem(recommend, session, result),
+    spare: await spareSteps(plan, workspace),
+    fixed: claims.filter(({ place }) => place.file !== editable),
+    quotable: quoted.map((other, i) => ({
+      session: other.name,
+      claims: quotableClaims(other, quotedResults[i]!),
+    })),
+    vars: scalarsOf(session.scope.vars),
+    locale: plan.project.settings.locale,
+    unanswered: session.unanswered,
+  };
+}
+
+/** They run apart from the session, whose outcome they must not change. */
+async function spareSteps(plan: SessionPlan, workspace: Workspace): Promise<StepResult[]> {
+  const steps = plan.session.savedQueries?.().filter((step) => !plan.session.steps.includes(step));
+  if (!steps?.length) return [];
+  const session = { ...plan.session, steps, draft: undefined };
+  return (await workspace.view({ ...plan, session, quoted: [] })).result.steps;
+}
