@@ -5,7 +5,6 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import { ProjectError } from "../core/diagnostic.ts";
 import {
   DEFAULT_ENGINE,
@@ -14,17 +13,10 @@ import {
   storeName,
 } from "../engines/registry.ts";
 import { CONFIG_FILE } from "../project/config.ts";
-import { listFolder } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
+import { storedReleases } from "../project/releases.ts";
 import { sessionFolders } from "../project/session_files.ts";
-import { readJson } from "./history_file.ts";
 import { hasHistory } from "./loads.ts";
-
-/** A receipt of version 1 does not say, and was made on the default unless the config named another. */
-const formerReceipt = z.union([
-  z.object({ version: z.literal(1) }),
-  z.object({ engine: z.literal(FORMER_DEFAULT_ENGINE) }),
-]);
 
 /**
  * Throws a `ProjectError` if a choice is needed. If only disposable tables came from the other engine,
@@ -53,10 +45,12 @@ export async function storedOnFormerDefault(project: Project): Promise<string | 
   const { namesEngine, files, folders, settings } = project;
   if (namesEngine) return;
   for (const session of sessionFolders(files).values()) {
-    for (const release of listFolder(join(session, "releases"))) {
-      const receipt = await readJson(join(release, "receipt.json"));
-      if (formerReceipt.safeParse(receipt).success) return `the release ${files.name(release)}`;
-    }
+    // A receipt of version 1 names no engine, and was made on the default unless the config named one.
+    const former = storedReleases(session).find((release) =>
+      "receipt" in release &&
+      (release.receipt.version === 1 || release.receipt.engine === FORMER_DEFAULT_ENGINE)
+    );
+    if (former) return `the release ${files.name(former.folder)}`;
   }
   const snapshots = await otherSnapshots(settings.engine, folders.out);
   const table = snapshots.find(({ store }) => store === storeName(FORMER_DEFAULT_ENGINE))?.tables

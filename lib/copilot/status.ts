@@ -1,18 +1,14 @@
 /** The status of one question, and the list of a project's questions. No model is asked. */
 
-import { openSession, undecidedSteps } from "../workspace/open_session.ts";
-import { replaySession } from "../workspace/replay.ts";
+import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { pendingSteps, type ReviewItem, toItem } from "../review/review.ts";
 import type { RunResult } from "../core/result.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { isUnanswered, isUnplanned, sessionFolders } from "../project/session_files.ts";
 import { endingOf } from "./agents/loop.ts";
 import { readAskState } from "./ask_state.ts";
 import type { Ending } from "./outcome.ts";
 import { readTrace } from "./trace/trace.ts";
-import { loadEach } from "../workspace/each_session.ts";
-import { overview } from "../overview/overview.ts";
-import { soundProject } from "../workspace/sound_project.ts";
+import { overview, type SessionSummary } from "../overview/overview.ts";
 import { collecting } from "../core/diagnostic.ts";
 import type { Session } from "../session/session.ts";
 import { isScripted } from "./models/provider.ts";
@@ -33,16 +29,16 @@ export interface QuestionStatus {
 /** Replays the session if it has a draft. Throws a `ProjectError` or a `Failure`. */
 export async function questionStatus(
   folder: string,
-  options: ProjectOptions,
+  options: WorkspaceOptions,
 ): Promise<QuestionStatus> {
   const declined = readAskState(folder)?.declined;
   if (declined) return { status: "declined", reasons: [declined.message], steps: [] };
-  const steps = isUnplanned(folder) ? [] : await stepsOf(folder, options);
+  if (isUnplanned(folder)) return { ...await lastEnding(folder), steps: [] };
+  const workspace = await openWorkspace(options);
+  const steps = await stepsOf(folder, { ...options, workspace });
   if (!isUnanswered(folder)) {
     const timed = new Map<string, number>();
-    const replay = await replaySession(folder, {
-      ...options,
-      viewing: true,
+    const replay = await workspace.view(await workspace.session(folder), {
       // It runs after the sessions that it quotes, and so overwrites their steps.
       onEvent: (event) => event.type === "step" && timed.set(event.step.step, event.seconds),
     });
@@ -62,8 +58,8 @@ export async function questionStatus(
   return { ...await lastEnding(folder), steps };
 }
 
-async function stepsOf(folder: string, options: ProjectOptions): Promise<ReviewItem[]> {
-  const { session } = await openSession(folder, options);
+async function stepsOf(folder: string, options: WorkspaceOptions): Promise<ReviewItem[]> {
+  const { session } = await (await openWorkspace(options)).session(folder);
   const pending = await pendingSteps(folder, options);
   return session.steps.map((step) =>
     pending.find((item) => item.step === step.step) ?? toItem(step, session)
@@ -93,24 +89,21 @@ export interface Listed {
   session: string;
   question: string | null;
   asked_at: string | null;
-  /** `released` and `held` are the overview's. One that it finds unchecked is `drafted`. */
+  /** `awaiting_review`, `released` and `held` are the overview's. One that it finds unchecked is `drafted`. */
   state: "awaiting_review" | "declined" | "unfinished" | "released" | "held" | "drafted";
 }
 
 /** Runs no query, and skips a damaged session. Throws a `ProjectError` if the project is wrong. */
-export async function listQuestions(options: ProjectOptions): Promise<Questions> {
-  const project = await soundProject(options);
+export async function listQuestions(options: WorkspaceOptions): Promise<Questions> {
+  const workspace = await openWorkspace(options);
+  const project = workspace.project();
   const folders = sessionFolders(project.files);
-  const { sessions: judged } = await overview(options);
+  const { sessions: judged } = await overview({ ...options, workspace });
   const questions: Listed[] = [];
-  for (const { name, session } of await loadEach(project, folders)) {
-    const listed = await collecting([], () => listing(folders.get(name)!, session));
-    if (!listed) continue;
+  for (const { name, session } of await workspace.sessions(folders)) {
     const { state } = judged.find((one) => one.name === name) ?? {};
-    if (listed.state === "drafted" && (state === "released" || state === "held")) {
-      listed.state = state;
-    }
-    questions.push({ session: name, ...listed });
+    const listed = await collecting([], () => listing(folders.get(name)!, { session, state }));
+    if (listed) questions.push({ session: name, ...listed });
   }
   const { model: { name }, examples } = project.settings.copilot;
   const timeOf = ({ asked_at }: Listed) => asked_at ? Date.parse(asked_at) : 0;
@@ -123,14 +116,15 @@ export async function listQuestions(options: ProjectOptions): Promise<Questions>
 
 async function listing(
   folder: string,
-  session: Session | undefined,
+  { session, state: judged }: { session?: Session; state?: SessionSummary["state"] },
 ): Promise<Omit<Listed, "session"> | undefined> {
   const asked = readAskState(folder);
   const isExperiment = session?.steps.some((s) => s.kind === "check" && s.name === "experiment");
   if (!asked && !isExperiment) return;
   let state: Listed["state"] = isUnanswered(folder) ? "unfinished" : "drafted";
   if (asked?.declined) state = "declined";
-  else if (session && undecidedSteps(session).length > 0) state = "awaiting_review";
+  else if (judged === "awaiting_review") state = judged;
+  else if (state === "drafted" && (judged === "released" || judged === "held")) state = judged;
   const [first] = await readTrace(folder);
   return { question: asked?.question ?? null, asked_at: first?.at ?? null, state };
 }

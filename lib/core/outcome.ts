@@ -48,7 +48,11 @@ export function withHoldReasons(session: SessionResult, more: HoldReason[]): Ses
   const held_by = [...session.held_by ?? [], ...more];
   const released = held_by.length === 0;
   const { expected } = session.release ?? {};
-  const release = { released, reasons: held_by.map(({ text }) => text), ...expected && { expected } };
+  const release = {
+    released,
+    reasons: held_by.map(({ text }) => text),
+    ...expected && { expected },
+  };
   return { ...session, release, ...!released && { held_by } };
 }
 

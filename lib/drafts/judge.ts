@@ -26,8 +26,6 @@ export interface Verdicts {
   problems: readonly Diagnostic[];
 }
 
-export const NOT_SAVED = reasonFor.unsaved;
-
 /** With `cite`, it searches the rows for each uncited number, which takes longer. */
 export async function judgeEdit(
   { name, saved, replay, ...open }: OpenDraft,
@@ -95,5 +93,8 @@ function evidenceFor(
 }
 
 function unsaved(result: SessionResult, { history }: SessionResult): SessionResult {
-  return withHoldReasons(result, [...lostHistory(history), { code: "unsaved", text: NOT_SAVED }]);
+  return withHoldReasons(result, [...lostHistory(history), {
+    code: "unsaved",
+    text: reasonFor.unsaved,
+  }]);
 }

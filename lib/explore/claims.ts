@@ -1,11 +1,10 @@
 /** Judges a draft against the results of a notebook, and keeps nothing of it. */
 
 import { needsSignature } from "../claims/draft.ts";
-import { reasonFor } from "../core/outcome.ts";
-import { execute } from "../workspace/run.ts";
+import type { HoldReason } from "../core/result.ts";
+import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
-import { undecidedSteps } from "../workspace/open_session.ts";
 import { stepsBehind, unbacked } from "./backing.ts";
 import { findingsOfSession } from "./findings.ts";
 import { Notebook, type NotebookOptions } from "./notebook.ts";
@@ -22,7 +21,7 @@ export async function exploreClaims(
   options: NotebookOptions,
 ) {
   const notebook = new Notebook(options);
-  const { prepared, session } = await tryOut({
+  const { workspace, prepared, session } = await tryOut({
     name: options.notebook,
     steps: [
       ...notebook.steps,
@@ -37,15 +36,17 @@ export async function exploreClaims(
   session.steps = [...behind, ...uncited];
   // Each has had its own budget, when it was asked for.
   session.maxSteps += uncited.length;
-  const result = (await execute(prepared, options)).sessions[0]!;
+  const result = (await workspace.execute(prepared, options)).sessions[0]!;
   const found = findingsOfSession(result);
   const ran = result.steps.flatMap(({ step, status, sql, columns, reads }) =>
     status === "done" && sql !== null ? { step, sql, columns, reads } : []
   );
   // One that was mistyped or rejected says nothing of the data.
   const deadEnds = result.steps.slice(behind.length).filter(({ status }) => status !== "done");
+  const isDeadEnd = ({ code, subject }: HoldReason) =>
+    code === "check_step" && deadEnds.some(({ step }) => step === subject);
   const reasons = [
-    ...found.reasons.filter((reason) => !deadEnds.map(reasonFor.checkStep).includes(reason)),
+    ...(result.held_by ?? []).filter((reason) => !isDeadEnd(reason)).map(({ text }) => text),
     ...needsSignature(session.draft!) ? [UNSIGNED] : [],
     ...unbacked(session, ran),
   ];

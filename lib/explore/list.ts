@@ -3,11 +3,11 @@
 import type { ProjectOptions } from "../project/project.ts";
 import type { SelectionOptions } from "../project/selection.ts";
 import type { Resource } from "../project/selection_match.ts";
-import { prepare } from "../workspace/run.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 
 /** Throws a `ProjectError` if the project or a selector is wrong. */
 export async function listResources(
   options: ProjectOptions & Omit<SelectionOptions, "session">,
 ): Promise<Resource[]> {
-  return (await prepare(options)).selection.resources;
+  return (await (await openWorkspace(options)).plan(options)).selection.resources;
 }

@@ -8,7 +8,7 @@ import type { Column } from "../core/value.ts";
 import { engineName } from "../engines/registry.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { type Project, type ProjectOptions, splitColumn } from "../project/project.ts";
-import { withGateway } from "../workspace/query.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 
 export interface DataDescription {
   /** Whose SQL a query is written in, such as `sqlite`. */
@@ -37,8 +37,9 @@ interface Built {
  * Has nothing of a hidden column or a table that is not allowed. The config's description wins
  * over dbt's. Throws a `ProjectError` if the project is wrong, or describes what it does not have.
  */
-export function describeData(options: ProjectOptions & Progress): Promise<DataDescription> {
-  return withGateway(options, describeThrough);
+export async function describeData(options: ProjectOptions & Progress): Promise<DataDescription> {
+  const workspace = await openWorkspace(options);
+  return await workspace.withGateway(describeThrough, options);
 }
 
 /** `describeData`, for a caller within `withGateway`. */

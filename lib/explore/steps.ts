@@ -6,8 +6,7 @@ import type { StepResult, StepRow } from "../core/result.ts";
 import type { Column, Value } from "../core/value.ts";
 import { runSteps } from "../session/run_steps.ts";
 import { withoutJinja } from "../session/step_sql.ts";
-import { undecidedSteps } from "../workspace/open_session.ts";
-import { withGateway } from "../workspace/query.ts";
+import { undecidedSteps } from "../session/decision.ts";
 import { type NewStep, Notebook, type NotebookOptions, type PlannedStep } from "./notebook.ts";
 import { tryOut } from "./trial.ts";
 
@@ -58,7 +57,7 @@ export async function runStep(
   { in: notebook, ...options }: NotebookOptions & { in: Notebook },
 ): Promise<{ answer: StepAnswer; result: StepResult }> {
   const inputs = step.depends_on.map((id) => notebook.find(id).step);
-  const { prepared, session } = await tryOut({
+  const { workspace, prepared, session } = await tryOut({
     name: options.notebook,
     steps: notebook.including(step),
     approvals: notebook.read("approvals.csv"),
@@ -66,7 +65,7 @@ export async function runStep(
   session.steps = session.steps.filter(({ step: id }) => id === step.step || inputs.includes(id));
   const { proposal } = session.steps.at(-1)!;
   const undecided = undecidedSteps(session);
-  return await withGateway(options, async (gateway) => {
+  return await workspace.withGateway(async (gateway) => {
     await notebook.record(step);
     const logStep = stepLogger(prepared.project.folders, options);
     const results = await runSteps(session, { ...options, gateway, logStep });
@@ -84,7 +83,7 @@ export async function runStep(
       waiting.hint = preview.hint;
     }
     return { answer: { ...answer, ...waiting }, result };
-  });
+  }, options);
 }
 
 function awaitingReview(ids: string[], { folder }: Notebook) {

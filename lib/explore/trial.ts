@@ -3,10 +3,14 @@
 import { join } from "node:path";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { jsonText } from "../core/save.ts";
-import type { ProjectOptions } from "../project/project.ts";
-import { prepare, type Prepared } from "../workspace/run.ts";
+import { type RunPlan } from "../workspace/execute.ts";
+import {
+  openWorkspace,
+  sessionPlan,
+  Workspace,
+  type WorkspaceOptions,
+} from "../workspace/workspace.ts";
 import type { Session } from "../session/session.ts";
-import { chosenSession } from "../workspace/open_session.ts";
 import type { PlannedStep } from "./notebook.ts";
 
 interface Writing {
@@ -31,8 +35,8 @@ export function filesOf({ steps, draft, claims, approvals }: Writing): Record<st
 /** Throws a `ProjectError` if the writing or the project is wrong. */
 export async function tryOut(
   writing: Writing,
-  options: ProjectOptions,
-): Promise<{ prepared: Prepared; session: Session }> {
+  options: WorkspaceOptions,
+): Promise<{ workspace: Workspace; prepared: RunPlan; session: Session }> {
   const parent = await Deno.makeTempDir({ prefix: "tieout-" });
   const folder = join(parent, writing.name);
   const isOurs = ({ place }: Diagnostic) => place?.file.startsWith(folder);
@@ -41,8 +45,9 @@ export async function tryOut(
     for (const [file, text] of Object.entries(filesOf(writing))) {
       await Deno.writeTextFile(join(folder, file), text);
     }
-    const prepared = await prepare({ ...options, session: folder });
-    return { prepared, session: chosenSession(prepared) };
+    const workspace = await openWorkspace(options);
+    const prepared = await workspace.plan({ session: folder });
+    return { workspace, prepared, session: sessionPlan(prepared).session };
   } catch (error) {
     if (!(error instanceof ProjectError)) throw error;
     // Nobody can open those files, so a place in them is no help.

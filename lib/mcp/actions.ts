@@ -9,7 +9,7 @@ import { exploreCheck, exploreQuery, type StepAnswer } from "../explore/steps.ts
 import { describeData } from "../explore/schema.ts";
 import type { ChartSettings } from "../charts/spec.ts";
 import type { Progress } from "../core/progress.ts";
-import { execute, prepare } from "../workspace/run.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 
 /** An agent's arguments travel apart from the options, so that none can stand in for one. */
 function action<Args, Result>(act: (args: Args, options: NotebookOptions) => Promise<Result>) {
@@ -29,7 +29,8 @@ export default {
       return await exploreChart(args, options);
     },
   ),
-  run: action(async ({ select }: { select?: string[] }, options) =>
-    findingsOfRun(await execute(await prepare({ ...options, select }), options))
-  ),
+  run: action(async ({ select }: { select?: string[] }, options) => {
+    const workspace = await openWorkspace(options);
+    return findingsOfRun(await workspace.execute(await workspace.plan({ select }), options));
+  }),
 };

@@ -153,8 +153,6 @@ function isUnchangedSince(session: Session, { inputs }: LastRun): boolean {
   return inputs?.sessions[session.name] === sessionHash(session);
 }
 
-/** The results that `check` leaves in the output folder. */
-
 export interface LastRun {
   began: Date;
   result: RunResult;

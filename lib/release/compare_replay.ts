@@ -63,9 +63,11 @@ export function replayDifferences(
     ...planDifferences(receipt.steps, result.steps),
     ...dataDifferences(pairs, unchanged),
     ...pairs.flatMap(({ then, now, place }) =>
-      stepDifferences(then, { now, moved: changedClaims(receipt, { result, step: now.step }) }).map((
-        difference,
-      ) => ({ ...difference, place }))
+      stepDifferences(then, { now, moved: changedClaims(receipt, { result, step: now.step }) }).map(
+        (
+          difference,
+        ) => ({ ...difference, place }),
+      )
     ),
     ...sha256(result.text ?? "") === receipt.text_sha256 || isReworded(receipt, result)
       ? []

@@ -197,10 +197,9 @@ function contains(whole: Record<string, unknown>, part: Record<string, unknown>)
   });
 }
 
-/** The variables that a release rests on. No other is written into it, by name or by value. */
-
 /**
- * Those that the session's steps, claims and draft use, the models that its steps rest on, and the
+ * The only variables that a release names: those that the session's steps, claims and draft use,
+ * the models that its steps rest on, and the
  * tests of those. What a quoted session uses is among the `overrides`, for a replay to repeat.
  */
 export function variablesUsed(replay: Replay): Pick<Receipt, "overrides" | "vars"> {

@@ -62,8 +62,7 @@ export async function release(
   const folder = vacantFolder(home, label);
   const decisions = decisionsIn(home);
   const workspace = await openWorkspace(options);
-  const plan = await workspace.session(nameOrFolder);
-  const replay = await workspace.replay(plan, { ...options, keepsIncrements: true });
+  const replay = await workspace.replay(nameOrFolder, { ...options, keepsIncrements: true });
   const { project, session, result } = replay;
   if (!result.release) {
     throw new ProjectError([{

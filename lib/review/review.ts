@@ -25,7 +25,6 @@ import {
   type OpenSession,
   replayForReview,
 } from "./draft.ts";
-import type { Project } from "../project/project.ts";
 import { isUnplanned } from "../project/session_files.ts";
 import { reviewableFolders } from "./reviewable.ts";
 
@@ -190,10 +189,15 @@ interface ReviewQueue {
 }
 
 /** What awaits a reviewer across the project. */
-export async function reviewQueue(gateway: Gateway, project: Project): Promise<ReviewQueue> {
+export async function reviewQueue(
+  gateway: Gateway,
+  options: WorkspaceOptions,
+): Promise<ReviewQueue> {
+  const workspace = await openWorkspace(options);
+  const project = workspace.project();
   const sessions: ReviewQueue["sessions"] = [];
   const planned = [...reviewableFolders(project.folders)].filter(([, path]) => !isUnplanned(path));
-  for (const { name, session, quoted, problems } of await loadEach(project, planned)) {
+  for (const { name, session, quoted, problems } of await workspace.sessions(planned)) {
     const review = () =>
       session && reviewItems(mayNeedReview(session), { project, session, quoted, gateway });
     const steps = (await collecting(problems, review) ?? []).filter(({ pending }) => pending);

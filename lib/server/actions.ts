@@ -2,7 +2,7 @@
 
 import { describeResult, wholeResult } from "../explore/inspect.ts";
 import { runAndSave } from "../overview/last_run.ts";
-import { openSession } from "../workspace/open_session.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 import { overview } from "../overview/overview.ts";
 import { previewThrough, reviewItems } from "../review/review.ts";
 import { type DecisionInput, recordDecision } from "../review/decision.ts";
@@ -20,13 +20,13 @@ export default {
   overview: (_: object, options: Acting) => overview(options),
   run: (_: object, options: Acting) => runAndSave(options),
 
-  queue: (_: object, { gateway, project }: Reading) => reviewQueue(gateway, project),
+  queue: (_: object, { gateway, options }: Reading) => reviewQueue(gateway, options),
   async steps({ folder }: { folder: string }, { gateway, options }: Reading) {
-    const opened = await openSession(folder, options);
+    const opened = await (await openWorkspace(options)).session(folder);
     return { steps: await reviewItems(opened.session.steps, { ...opened, gateway }) };
   },
   async preview({ folder, sql }: { folder: string; sql: string }, { gateway, options }: Reading) {
-    const { session } = await openSession(folder, options);
+    const { session } = await (await openWorkspace(options)).session(folder);
     return await previewThrough(gateway, renderEdit(sql, session));
   },
   decide: ({ folder, ...decision }: { folder: string } & DecisionInput, options: Acting) =>

@@ -129,7 +129,9 @@ function requireColumns(names: string[], place: Place): void {
       place,
       hint,
     });
-  if (misspelt !== undefined) throw refuse(`has the unknown column "${misspelt}"`, suggest(misspelt, absent));
+  if (misspelt !== undefined) {
+    throw refuse(`has the unknown column "${misspelt}"`, suggest(misspelt, absent));
+  }
   if (repeated !== undefined) throw refuse(`has "${repeated}" twice`, "Remove one of them.");
   if (missing) {
     throw refuse(`has no column "${missing}"`, `Start the file with ${REQUIRED.join(",")}`);

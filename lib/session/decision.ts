@@ -43,11 +43,14 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
     return halt ? { ...halt, place: record.place } : decisionIn(record, step);
   }
   const hint = `Decide on ${step.step} with "${reviewCommand(session)}".`;
-  if (!isApprovedByPolicy(step, session)) return { code: "undecided", halt: "no approval record", hint };
+  if (!isApprovedByPolicy(step, session)) {
+    return { code: "undecided", halt: "no approval record", hint };
+  }
   const { draft, isBeingVerified } = session;
   if (step.kind === "recommend" && draft && !isBeingVerified && needsSignature(draft)) {
     return {
-      code: "undecided", halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
+      code: "undecided",
+      halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
       hint,
     };
   }
@@ -111,31 +114,43 @@ function whyInvalid(record: ApprovalRecord, { step, session }: Subject): Halt | 
   const { decision, note, edited_sql, fingerprint } = record;
   if (decision === PENDING) {
     return {
-      code: "undecided", halt: `awaiting a person: ${note}`,
+      code: "undecided",
+      halt: `awaiting a person: ${note}`,
       hint: `Decide on ${step.step} with "${reviewCommand(session)}".`,
     };
   }
   if (decision !== "approve" && decision !== "edit" && decision !== "reject") {
-    return { code: "invalid_record", halt: `unknown decision "${decision}"`, hint: "Write approve, edit or reject." };
+    return {
+      code: "invalid_record",
+      halt: `unknown decision "${decision}"`,
+      hint: "Write approve, edit or reject.",
+    };
   }
   if (decision === "edit" && edited_sql.trim() === "") {
-    return { code: "invalid_record", halt: "an edit without SQL", hint: "Put the SQL to run in edited_sql." };
+    return {
+      code: "invalid_record",
+      halt: "an edit without SQL",
+      hint: "Put the SQL to run in edited_sql.",
+    };
   }
   if (decision === "approve" && edited_sql.trim() !== "") {
     return {
-      code: "invalid_record", halt: "an approval with edited SQL: it is unclear which SQL was approved",
+      code: "invalid_record",
+      halt: "an approval with edited SQL: it is unclear which SQL was approved",
       hint: 'Write "edit" to run edited_sql, or empty it to run the SQL as proposed.',
     };
   }
   if (decision === "edit" && step.kind !== "query") {
     return {
-      code: "invalid_record", halt: `an edit of a ${step.kind} step, which has no SQL`,
+      code: "invalid_record",
+      halt: `an edit of a ${step.kind} step, which has no SQL`,
       hint: "Approve or reject it.",
     };
   }
   if (fingerprint === "" && session.requireFingerprint) {
     return {
-      code: "invalid_record", halt: "unbound record: it has no fingerprint, and require_fingerprint is set",
+      code: "invalid_record",
+      halt: "unbound record: it has no fingerprint, and require_fingerprint is set",
       hint: `Decide again with "${reviewCommand(session)}", which writes one.`,
     };
   }
@@ -148,33 +163,38 @@ function changeSince(record: ApprovalRecord, subject: Subject): Halt | undefined
   const review = reviewCommand(session);
   if (fingerprint !== "" && fingerprint !== step.fingerprint) {
     return {
-      code: "step_changed", halt: "stale fingerprint: the step has changed since it was reviewed",
+      code: "step_changed",
+      halt: "stale fingerprint: the step has changed since it was reviewed",
       hint: `See what changed with "${review}". Its fingerprint is now ${step.fingerprint}.`,
     };
   }
   if (firstFingerprint && firstFingerprint !== step.fingerprint && !session.isBeingVerified) {
     return {
-      code: "step_changed", halt: "the step has changed since its record, which has no fingerprint, first ran",
+      code: "step_changed",
+      halt: "the step has changed since its record, which has no fingerprint, first ran",
       hint: `Decide again with "${review}".`,
     };
   }
   if (!rendered) return;
   if (decision === "edit" && !rendersAsReviewed(record, session)) {
     return {
-      code: "step_changed", halt: "the reviewer's SQL has changed since it was approved, as by a macro or a variable",
+      code: "step_changed",
+      halt: "the reviewer's SQL has changed since it was approved, as by a macro or a variable",
       hint: `Decide again with "${review}".`,
     };
   }
   if (figures && missingAmong(figures).length > 0) {
     return {
-      code: "figures_missing", halt: "some of the figures that were signed cannot be filled in",
+      code: "figures_missing",
+      halt: "some of the figures that were signed cannot be filled in",
       hint: "Fix the step, claim, table or chart that failed.",
     };
   }
   if (figures && fingerprintOf(withFigures(step.proposal, figures)) !== rendered) {
     const signed = keptProposal(session.folder, rendered);
     return {
-      code: "figures_moved", halt: "the figures have changed since they were signed",
+      code: "figures_moved",
+      halt: "the figures have changed since they were signed",
       hint: `Read and sign them with "${review}", and any --var or --data of this run. ` +
         "For a recurring note, add --wording-only.",
       ...signed && "figures" in signed && { moved: movedFigures(signed.figures ?? [], figures) },

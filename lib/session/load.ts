@@ -1,4 +1,4 @@
-/** Chooses the sessions of a run, and orders them so that a quoted one is judged first. */
+/** Loads and validates sessions from their folders, the checks files and the config. */
 
 import type { Declared } from "../core/declared.ts";
 import {
@@ -31,7 +31,7 @@ import { overrideVariables, scalarsOf } from "../project/variables.ts";
 import { readDocument } from "../documents/formats.ts";
 import { readApprovals, withFirstRuns } from "./approvals.ts";
 import { decide } from "./decision.ts";
-import { impliedPlan, inputFaults, type Plan, readPlan } from "./plan_json.ts";
+import { checkInputProblems, impliedPlan, type Plan, readPlan } from "./plan_json.ts";
 import { prepareStep, type Step, type StepContext } from "./step.ts";
 import { neverReleased, type Receipt, storedReleases } from "../project/releases.ts";
 import { folderDifferences, writtenDifferences } from "../audit/release_checks.ts";
@@ -52,6 +52,7 @@ interface Choice {
   problems: Diagnostic[];
 }
 
+/** Loads the wanted sessions and those that they quote, each after all that it quotes. */
 export async function loadSessions(
   project: Project,
   { declared, wanted, includeFrozen, problems }: Choice,
@@ -127,8 +128,6 @@ function quoteCycle(chain: string[]): Diagnostic {
   };
 }
 
-/** One session, assembled from its folder, the checks files and the config, and found to be sound. */
-
 const DEFAULT_MAX_STEPS = 50;
 
 interface Loading {
@@ -139,7 +138,7 @@ interface Loading {
   problems: Diagnostic[];
 }
 
-/** The session is whole only if nothing was added to `problems`. */
+/** The session is valid only if nothing was added to `problems`. */
 async function loadSession(
   { name, folder }: { name: string; folder: string },
   { project, declaration, includeFrozen, problems }: Loading,
@@ -221,10 +220,10 @@ async function loadSession(
   if (!plan) return;
   problems.push(
     ...citations.flatMap((citation) =>
-      citationFaults(citation, { plan, saved: found.plan ? undefined : saved })
+      citationProblems(citation, { plan, saved: found.plan ? undefined : saved })
     ),
   );
-  problems.push(...inputFaults(plan));
+  problems.push(...checkInputProblems(plan));
 
   const context = {
     project,
@@ -273,7 +272,7 @@ function uncitedStep(file: NamedFile, context: StepContext): Step | undefined {
 }
 
 /** `saved` lists the files in `models/steps/`, for a session whose plan is implied. */
-function citationFaults(
+function citationProblems(
   { by, step: id, place }: { by: string; step: string; place: Place },
   { plan, saved }: { plan: Plan; saved?: string[] },
 ): Diagnostic[] {
@@ -290,8 +289,6 @@ function citationFaults(
     ? fault("whose rows are not fetched", "Cite a query with rows, or a check.")
     : [];
 }
-
-/** A frozen session is not replayed. Its latest release is tested against its receipt. */
 
 /** A frozen session is not replayed. Its latest release is tested against its receipt instead. */
 async function testFrozen(

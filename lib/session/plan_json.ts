@@ -75,7 +75,7 @@ export function readPlan(
     earlier.folded.add(id.toLowerCase());
   }
   if (hasDraft && plan.steps.length === items.length && !plan.steps.some(isRecommend)) {
-    problems.push(planFault("there is a draft, but no recommend step", {
+    problems.push(planProblem("there is a draft, but no recommend step", {
       place: declared.placeOf(items.length - 1),
       hint: 'End the plan with { "step": "…", "kind": "recommend" }.',
     }));
@@ -92,7 +92,7 @@ export function impliedPlan(
   { place, problems }: { place: Place; problems: Diagnostic[] },
 ): Plan | undefined {
   if (queries.some(({ name }) => name.toLowerCase() === "recommend")) {
-    problems.push(planFault('a saved query is named "recommend", as the last step is', {
+    problems.push(planProblem('a saved query is named "recommend", as the last step is', {
       place,
       hint: "Rename its file in models/steps/.",
     }));
@@ -121,12 +121,12 @@ export function impliedPlan(
 }
 
 /** A check may aggregate over the SQL of the steps that it depends on, so they must have some. */
-export function inputFaults({ steps }: Plan): Diagnostic[] {
+export function checkInputProblems({ steps }: Plan): Diagnostic[] {
   const checks = steps.filter(({ kind }) => kind === "check");
   const ids = new Set(checks.map(({ step }) => step));
   return checks.flatMap(({ step, depends_on, placeOf }) =>
     depends_on.filter((id) => ids.has(id)).map((id) =>
-      planFault(`the check ${step} depends on ${id}, which is a check too`, {
+      planProblem(`the check ${step} depends on ${id}, which is a check too`, {
         place: placeOf("depends_on", depends_on.indexOf(id)),
         hint: "A check reads the rows of query steps. Depend on those.",
       })
@@ -134,7 +134,7 @@ export function inputFaults({ steps }: Plan): Diagnostic[] {
   );
 }
 
-export function planFault(
+export function planProblem(
   message: string,
   { place, hint }: { place: Place; hint: string },
 ): Diagnostic {
@@ -151,7 +151,7 @@ type Earlier = Record<"ids" | "folded", Set<string>>;
 function* orderProblems({ step, depends_on, placeOf }: WrittenStep, earlier: Earlier) {
   // Approvals name steps in any letter case, so ids that differ only in that are one id.
   if (earlier.folded.has(step.toLowerCase())) {
-    yield planFault(`two steps have the id "${step}"`, {
+    yield planProblem(`two steps have the id "${step}"`, {
       place: placeOf("step"),
       hint: "Give each step an id of its own.",
     });
@@ -161,9 +161,12 @@ function* orderProblems({ step, depends_on, placeOf }: WrittenStep, earlier: Ear
     const place = placeOf("depends_on", i);
     if (!earlier.ids.has(id)) {
       const hint = `A step can depend only on those before it. ${suggest(id, earlier.ids)}`;
-      yield planFault(`${step} depends on "${id}", which is no earlier step`, { place, hint });
+      yield planProblem(`${step} depends on "${id}", which is no earlier step`, { place, hint });
     } else if (named.size === named.add(id).size) {
-      yield planFault(`${step} depends on "${id}" twice`, { place, hint: "Name each step once." });
+      yield planProblem(`${step} depends on "${id}" twice`, {
+        place,
+        hint: "Name each step once.",
+      });
     }
   }
 }
@@ -175,9 +178,9 @@ function* recommendProblems(
   const place = placeOf("kind");
   if (!isLast) {
     const hint = "A plan has one recommend step, at its end.";
-    yield planFault(`the recommend step ${step} is not last`, { place, hint });
+    yield planProblem(`the recommend step ${step} is not last`, { place, hint });
   } else if (!hasDraft) {
     const hint = "Write draft.md beside the plan, or remove the step.";
-    yield planFault(`the recommend step ${step} has no draft to judge`, { place, hint });
+    yield planProblem(`the recommend step ${step} has no draft to judge`, { place, hint });
   }
 }

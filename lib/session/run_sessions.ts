@@ -122,8 +122,6 @@ function unjudged(name: string): SessionResult {
   };
 }
 
-/** The decision to release a draft or hold it. */
-
 /** A data test, as the release decision sees it. One that was not run has the status `skip`. */
 type TestStatus = Pick<CheckResult, "id" | "table" | "also_reads" | "severity" | "status">;
 
@@ -153,8 +151,6 @@ function holdReasons(
       .map((step) => reason("recommend_step", step.step, reasonFor.recommendStep(step))),
   ];
 }
-
-/** What one session offers to the drafts that quote it. */
 
 /**
  * What a session offers to the drafts that quote it. An `ok` claim carries along whatever is wrong with

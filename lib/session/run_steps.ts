@@ -28,7 +28,7 @@ import { excess, LIMITS } from "../core/limits.ts";
 
 /** What running a query or a check gave. */
 export type StepOutcome =
-  & Partial<StepOutput & CheckOutput & { detail: string; place: Place }>
+  & Partial<StepOutput & CheckOutput & { detail: string; place: Place; seconds: number }>
   & ({ status: "done"; hint?: string } | { status: "blocked" | "failed"; hint: string });
 
 /** The outcomes of steps that are done, keyed by all that they depend on except the data. */
@@ -71,9 +71,10 @@ export async function runSteps(
     const began = performance.now();
     const figures = step.kind === "recommend" ? fillDraft?.(results) : undefined;
     const loop = { session, gateway, cache, kept, earlier: results, figures };
+    // A step from the cache has the time that it took when it ran.
+    const { seconds = secondsSince(began), ...settled } = await resultOf(step, loop);
     // Only a check's outcome has a check's fields, which the compiler cannot tell.
-    const result = { ...notReached(step, figures), ...await resultOf(step, loop) } as StepResult;
-    const seconds = (performance.now() - began) / 1000;
+    const result = { ...notReached(step, figures), ...settled } as StepResult;
     await logStep?.(session.name, result);
     results.push(result);
     onEvent?.({ type: "step", session: session.name, step: result, seconds });
@@ -131,7 +132,8 @@ async function outcomeOf(step: QueryStep | CheckStep, loop: Loop & Approved): Pr
     if (!cached) throw new NotCached();
     return cached;
   }
-  const ran = await execute(step, { ...loop, gateway });
+  const began = performance.now();
+  const ran = { ...await execute(step, { ...loop, gateway }), seconds: secondsSince(began) };
   const { reads = [], columns = [], rows = null } = ran;
   const data = await gateway.digests(reads);
   const outcome = { ...ran, data, result_sha256: hashResult({ columns, rows }) };
@@ -157,6 +159,10 @@ async function execute(
     const { message: detail, hint, place = step.place } = error.problem;
     return { status: "failed", detail, hint, place };
   }
+}
+
+function secondsSince(time: number): number {
+  return (performance.now() - time) / 1000;
 }
 
 function dependenciesOf({ depends_on }: Step, earlier: readonly StepResult[]): StepResult[] {
@@ -188,7 +194,6 @@ function notReached(planned: Step, figures: Figure[] | undefined) {
     ...figures && { rendered_fingerprint: fingerprintOf(withFigures(planned.proposal, figures)) },
   };
 }
-
 
 async function runQuery(
   { text, template, params, place }: StepSql,

@@ -45,4 +45,3 @@ export interface FrozenSession extends Frozen {
   /** The released claims, for other sessions to quote. None if anything differs. */
   claims: ClaimResult[];
 }
-

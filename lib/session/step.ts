@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import type { TemplateScope } from "../project/render.ts";
 import { STEP_CHECKS } from "./checks/registry.ts";
 import type { StepCheck } from "./checks/step_check.ts";
-import { planFault, type WrittenStep } from "./plan_json.ts";
+import { planProblem, type WrittenStep } from "./plan_json.ts";
 import { fingerprintOf, type Proposal } from "./proposal.ts";
 import { renderStepSql, type StepSql } from "./step_sql.ts";
 
@@ -93,7 +93,7 @@ function querySource(
   const found = findNamed(stepFiles, model.replace(/\.sql$/i, ""));
   const source = found && files.read(found.path);
   if (source) return { text: source.text, place: { file: source.file, line: 1 } };
-  throw new Failure(planFault(`${step} names "${model}", which is no file in models/steps/`, {
+  throw new Failure(planProblem(`${step} names "${model}", which is no file in models/steps/`, {
     place: placeOf("model"),
     hint: suggest(model, stepFiles.map(({ name }) => name)),
   }));
@@ -107,7 +107,7 @@ function prepareCheck(
   const check = STEP_CHECKS[name];
   if (!check) return;
   if (depends_on.length < check.inputs.min || depends_on.length > check.inputs.max) {
-    problems.push(planFault(`the ${name} step ${step} depends on ${depends_on.length} steps`, {
+    problems.push(planProblem(`the ${name} step ${step} depends on ${depends_on.length} steps`, {
       place: placeOf("depends_on"),
       hint: `List in depends_on: ${check.inputs.meaning}.`,
     }));

@@ -113,10 +113,17 @@ export async function executePlan(
  */
 export async function executeFromCache(
   plan: RunPlan,
-  { tables, checks, cache }: Pick<RunResult, "tables" | "checks"> & { cache: StepCache },
+  { tables, checks, cache, onEvent }: Pick<RunResult, "tables" | "checks"> & Progress & {
+    cache: StepCache;
+  },
 ): Promise<RunResult> {
   const tests = testStatuses(plan.checks, { tested: checks });
-  const sessions = await runSessions(plan.sessions, { cache, tests, tables: plan.project.tables });
+  const sessions = await runSessions(plan.sessions, {
+    cache,
+    onEvent,
+    tests,
+    tables: plan.project.tables,
+  });
   return resultOf({ tables, checks, sessions }, plan);
 }
 

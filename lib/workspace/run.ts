@@ -6,8 +6,7 @@ import type { RunResult } from "../core/result.ts";
 import type { FolderOptions } from "../project/folders.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import type { SelectionOptions } from "../project/selection.ts";
-import { openWorkspace, type WorkspaceOptions } from "./workspace.ts";
-import type { RunPlan } from "./execute.ts";
+import { openWorkspace } from "./workspace.ts";
 
 export interface RunOptions
   extends
@@ -27,17 +26,4 @@ export interface RunOptions
 export async function run(options: RunOptions = {}): Promise<RunResult> {
   const workspace = await openWorkspace(options);
   return await workspace.run(await workspace.plan(options), { ...options, keepsIncrements: true });
-}
-
-// Superseded by `Workspace`. These go once their callers use it.
-export type Prepared = RunPlan;
-export async function runProject(options: RunOptions) {
-  const workspace = await openWorkspace(options);
-  return await workspace.run(await workspace.plan(options), options);
-}
-export async function prepare(options: RunOptions & WorkspaceOptions) {
-  return await (await openWorkspace(options)).plan(options);
-}
-export async function execute(plan: RunPlan, options: RunOptions & WorkspaceOptions) {
-  return await (await openWorkspace(options)).execute(plan, options);
 }

@@ -202,7 +202,8 @@ export class Workspace {
   }
 
   /** Runs one session, with the tables and their tests, and logs its steps. */
-  async replay(plan: SessionPlan, options: ExecuteOptions = {}): Promise<Replay> {
+  async replay(session: string | SessionPlan, options: ExecuteOptions = {}): Promise<Replay> {
+    const plan = typeof session === "string" ? await this.session(session) : session;
     return replayOf(plan, await this.execute(withQuoted(plan), options));
   }
 
@@ -214,7 +215,10 @@ export class Workspace {
   async view(plan: SessionPlan, { signal, onEvent }: Progress = {}): Promise<Replay> {
     if (this.#viewed) {
       try {
-        return replayOf(plan, await executeFromCache(withQuoted(plan), this.#viewed));
+        return replayOf(
+          plan,
+          await executeFromCache(withQuoted(plan), { ...this.#viewed, onEvent }),
+        );
       } catch (error) {
         if (!(error instanceof NotCached)) throw error;
       }

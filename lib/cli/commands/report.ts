@@ -50,10 +50,12 @@ async function savePage(options: RunOptions): Promise<RunResult> {
 }
 
 async function printSummary(options: RunOptions): Promise<RunResult> {
-  const { runProject } = await import("../../workspace/run.ts");
+  const { Workspace } = await import("../../workspace/workspace.ts");
   const { renderSummary } = await import("../../report/markdown/summary.ts");
   await discardPage(outFolder(options));
-  const result = await withProgress((onEvent) => runProject({ ...options, onEvent }));
+  const workspace = await Workspace.load(options);
+  const plan = await workspace.plan(options);
+  const result = await withProgress((onEvent) => workspace.run(plan, { ...options, onEvent }));
   print(stdout, renderSummary(result));
   return result;
 }

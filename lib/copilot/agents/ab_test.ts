@@ -19,7 +19,8 @@ import {
 } from "../../experiment/events.ts";
 import { experimentPlan, STEPS } from "../../experiment/steps.ts";
 import { resolveDesign } from "../../experiment/design.ts";
-import { withGateway } from "../../workspace/query.ts";
+import { undecidedSteps } from "../../session/decision.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { jsonText, saveFile } from "../../core/save.ts";
 import { isUnanswered } from "../../project/session_files.ts";
@@ -35,8 +36,6 @@ import { pageAddresses } from "../web/download.ts";
 import { capturePage, launchBrowser, type PageContent, pageContent } from "../web/capture.ts";
 import type { DescribedTable } from "../../explore/schema.ts";
 import { findNamed } from "../../core/names.ts";
-import { openSession, undecidedSteps } from "../../workspace/open_session.ts";
-import { replaySession } from "../../workspace/replay.ts";
 import { withoutJinja } from "../../session/step_sql.ts";
 
 /** Writes the plan, the draft and its claims, or returns an ending if the question stops first. */
@@ -70,7 +69,8 @@ async function writeTest(
   context: AgentContext,
 ): Promise<Ending | undefined> {
   const { folder, options, say } = context;
-  const written = await withGateway(options, async (gateway) => {
+  const workspace = await openWorkspace(options);
+  const written = await workspace.withGateway(async (gateway) => {
     const probe = loggedReader(gateway, { context, purpose: "See whether the test can be judged" });
     try {
       // A variant that the data calls the control is the control, whatever the model says.
@@ -85,7 +85,7 @@ async function writeTest(
       if (error instanceof Failure) return error;
       throw error;
     }
-  });
+  }, options);
   if (written instanceof Failure) {
     const { code, message, hint } = written.problem;
     // A question has no flags, and which column is the time is not for a model to guess.
@@ -203,11 +203,12 @@ async function chooseEventTable(context: AgentContext): Promise<EventTable | und
   return names.table === "" ? undefined : (await usableEventTables([names], context))[0];
 }
 
-function usableEventTables(
+async function usableEventTables(
   candidates: EventNames[],
   { options }: AgentContext,
 ): Promise<EventTable[]> {
-  return withGateway(options, async (gateway) => {
+  const workspace = await openWorkspace(options);
+  return await workspace.withGateway(async (gateway) => {
     const found = candidates.map((names) =>
       findEventTable(gateway, names).catch((error) => {
         if (error instanceof Failure || error instanceof ProjectError) return [];
@@ -215,7 +216,7 @@ function usableEventTables(
       })
     );
     return (await Promise.all(found)).flat();
-  });
+  }, options);
 }
 
 function eventTableSchema(tables: DescribedTable[]) {
@@ -236,30 +237,31 @@ const MOST_NAMES = 100;
 const LISTS = ["events", "variants"] as const;
 
 /** The plan's first steps. They return no counts, so that a metric cannot be picked for its result. */
-function nameListingSteps(
+async function nameListingSteps(
   { table, event, variant }: EventTable,
   context: AgentContext,
 ): Promise<object[]> {
   const most = Math.min(MOST_NAMES, context.project.settings.gateway.max_rows);
   const columns = { events: event, variants: variant };
-  return withGateway(context.options, ({ dialect }) =>
+  const workspace = await openWorkspace(context.options);
+  return await workspace.withGateway(({ dialect }) =>
     LISTS.map((step) => ({
       step,
       kind: "query",
       agent: "planner",
       purpose: `List the names of the ${step}, which the model will be shown`,
       sql: withoutJinja(commonestSql({ table, column: columns[step], most }, dialect)),
-    })));
+    })), context.options);
 }
 
 /** Runs those steps once each has a decision. A reviewer's edit decides what is listed. */
 async function readNames({ folder, options }: AgentContext): Promise<Names | Ending> {
-  const { session } = await openSession(folder, options);
+  const { session } = await (await openWorkspace(options)).session(folder);
   const waiting = undecidedSteps(session);
   if (waiting.length > 0) {
     return { status: "awaiting_review", steps: waiting.map(({ step }) => step) };
   }
-  const { steps } = (await replaySession(folder, options)).result;
+  const { steps } = (await (await openWorkspace(options)).replay(folder, options)).result;
   const names: Names = { events: [], variants: [] };
   const reasons = LISTS.flatMap((list) => {
     const step = steps.find(({ step }) => step === list);

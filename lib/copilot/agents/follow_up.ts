@@ -1,7 +1,7 @@
 /** The earlier question and its results, as context for a follow-up question. */
 
 import { basename, resolve } from "node:path";
-import { replaySession } from "../../workspace/replay.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
 import { isUnplanned } from "../../project/session_files.ts";
 import { asData } from "../prompt_text.ts";
 import { numbersToInherit } from "../web/web_numbers.ts";
@@ -27,7 +27,9 @@ export async function earlierText(
   const earlier = readAskState(folder);
   const numbers = earlier ? numbersToInherit({ state: earlier, project }) : [];
   if (numbers.length > 0) state.inherited = numbers;
-  const ran = isUnplanned(folder) ? [] : (await replaySession(folder, options)).result.steps;
+  const ran = isUnplanned(folder)
+    ? []
+    : (await (await openWorkspace(options)).replay(folder, options)).result.steps;
   const steps = ran.filter(({ kind, rows }) => kind === "query" && rows)
     .slice(0, MOST_STEPS).map(({ purpose, sql, rows }) => {
       const shown = rows?.slice(0, MOST_ROWS);

@@ -10,7 +10,7 @@ import { asData, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_
 import { webNumberIn } from "../web/web_numbers.ts";
 import type { AgentContext } from "./context.ts";
 import type { Task } from "../ask_state.ts";
-import { withGateway } from "../../workspace/query.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
 import { findNamed, repeatedName } from "../../core/names.ts";
 import type { Column } from "../../core/value.ts";
 import { isGrouped, mayAggregate } from "../audit/aggregates.ts";
@@ -115,9 +115,10 @@ async function validateSql(
   sql: string,
   { task, options }: { task: Task; options: AgentContext["options"] },
 ): Promise<ValidSql | { sql: string; fault: string }> {
-  const { status, reason, hint, columns, reads } = await withGateway(
-    options,
+  const workspace = await openWorkspace(options);
+  const { status, reason, hint, columns, reads } = await workspace.withGateway(
     (gateway) => gateway.describe(sql),
+    options,
   );
   if (status !== "ok") return { sql, fault: `${reason}. ${hint}`.trim() };
   const fault = Object.keys(reads).length === 0

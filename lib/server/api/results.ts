@@ -4,6 +4,7 @@ import { z } from "@hono/zod-openapi";
 import { loadMark } from "../../core/history.ts";
 import type * as Core from "../../core/result.ts";
 import { COLUMN_TYPES } from "../../core/value.ts";
+import { HALT_CODES, HOLD_CODES } from "../../core/result.ts";
 import { SIGNATURES } from "../../session/approvals.ts";
 import { place, problem } from "./route.ts";
 
@@ -82,6 +83,7 @@ export const stepResult = z.object({
   agent: text,
   depends_on: texts,
   status: z.enum(["done", "not_reached", "halted", "rejected", "skipped", "blocked", "failed"]),
+  halt: z.enum(HALT_CODES).optional().describe("Why it halted"),
   detail: text,
   hint: text.optional(),
   place,
@@ -168,6 +170,9 @@ export const sessionResult = z.object({
   blocks: z.array(blockResult),
   release: z.object({ released: z.boolean(), reasons: texts, expected: texts.optional() })
     .nullable(),
+  held_by: z.array(z.object({ code: z.enum(HOLD_CODES), subject: text.optional(), text }))
+    .optional()
+    .describe("The release's reasons as data, in the same order"),
   history: z.array(z.object({
     table: text,
     mark: loadMark,

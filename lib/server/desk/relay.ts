@@ -25,10 +25,10 @@ export default {
     { onEvent }: Acting<ReaderEvent>,
     inbox: AsyncIterable<Errand & { id: number }>,
   ) {
-    const { withGateway } = await import("../../workspace/query.ts");
+    const { Workspace } = await import("../../workspace/workspace.ts");
     const leaving = new AbortController();
     const { signal } = leaving;
-    await withGateway({ ...options, signal }, async (gateway, built) => {
+    await (await Workspace.load(options)).withGateway(async (gateway, built) => {
       onEvent({ sources: sourcePaths(built.project.tables) });
       for await (const { id, ...errand } of inbox) {
         perform(errand, { options, gateway, ...built }).then(
@@ -37,6 +37,6 @@ export default {
         );
       }
       leaving.abort();
-    });
+    }, { signal });
   },
 };

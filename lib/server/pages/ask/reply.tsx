@@ -10,7 +10,7 @@ import type { Label } from "../../../report/html/wording.ts";
 import type { QuestionState } from "../../ask/agents.ts";
 import { type Context, href } from "../../context.ts";
 import { Problems } from "../components/problems.tsx";
-import { ReviewCard, standingOf } from "../components/review_card.tsx";
+import { ReviewCard, reviewLabel } from "../components/review_card.tsx";
 import { Answer } from "./answer.tsx";
 import { DeveloperView, Replay } from "./workings.tsx";
 
@@ -62,7 +62,7 @@ export function Reply({ c, state, trace, version }: Props) {
       {(run ? pending : steps).map((item) =>
         item.pending
           ? <ReviewCard c={c} session={session} item={item} />
-          : <Step {...item} sql={item.last?.edited_sql || item.text} label={standingOf(item)} />
+          : <Step {...item} sql={item.last?.edited_sql || item.text} label={reviewLabel(item)} />
       )}
       {steps.length === 0 && state.planned.map((task) => <Step {...task} />)}
       <Problems problems={problems} />

@@ -9,7 +9,7 @@ import { Badge } from "../../../report/html/components/badge.tsx";
 import { Sql } from "../../../report/html/components/sql.tsx";
 import { type Label, originOfName } from "../../../report/html/wording.ts";
 import { oneLine } from "../../../report/text.ts";
-import type { ApprovalRecord } from "../../../session/approvals.ts";
+import { type ApprovalRecord, isWordingOnly } from "../../../session/approvals.ts";
 import { type Context, href } from "../../context.ts";
 import { Changes } from "./changes.tsx";
 import { DecisionForm } from "./decision_form.tsx";
@@ -52,7 +52,7 @@ export function ReviewCard(
         <h3>
           <code>{oneLine(step)}</code> {oneLine(purpose) || KINDS[kind]}
         </h3>
-        <Badge label={standingOf(item)} />
+        <Badge label={reviewLabel(item)} />
       </header>
       <div class="proposal">
         <p class="muted">{origin(item)}</p>
@@ -87,7 +87,7 @@ export function ReviewCard(
   );
 }
 
-export function standingOf({ kind, pending, last, before, moved }: ReviewItem): Label {
+export function reviewLabel({ kind, pending, last, before, moved }: ReviewItem): Label {
   if (pending !== undefined) {
     return { text: before === undefined && !moved ? "To review" : "Changed", tone: "caution" };
   }
@@ -95,9 +95,8 @@ export function standingOf({ kind, pending, last, before, moved }: ReviewItem): 
 }
 
 function decisionLabel(record: ApprovalRecord, kind: ReviewItem["kind"]): Label | undefined {
-  const { decision, rendered_fingerprint } = record;
-  const isWordingOnly = kind === "recommend" && decision === "approve" && !rendered_fingerprint;
-  return isWordingOnly ? { text: "Wording approved", tone: "good" } : DECIDED[decision];
+  if (isWordingOnly(record, kind)) return { text: "Wording approved", tone: "good" };
+  return DECIDED[record.decision];
 }
 
 function origin({ kind, agent, place, depends_on, fingerprint }: ReviewItem): string {

@@ -2,10 +2,9 @@
 
 import { raw } from "hono/html";
 import { type Edit, isSameEdit, type SavedDraft } from "../../../drafts/files.ts";
-import { NOT_SAVED, type Verdicts } from "../../../drafts/judge.ts";
+import type { Verdicts } from "../../../drafts/judge.ts";
 import type { OpenDraft } from "../../../drafts/open.ts";
 import { digestOf, type ListedRelease, listReleases } from "../../../release/list.ts";
-import { reasonFor } from "../../../core/outcome.ts";
 import { Decision } from "../../../report/html/components/decision.tsx";
 import { isUnbound } from "../../../session/approvals.ts";
 import { type Context, href } from "../../context.ts";
@@ -84,8 +83,10 @@ function Standing(
   const last = session.steps.at(-1);
   const awaitsSignature = is_saved && signature && last &&
     (last.status === "rejected" || last.status === "halted" && signature.pending !== undefined);
-  const next = awaitsSignature ? reasonFor.recommendStep(last) : NOT_SAVED;
-  const reasons = session.release.reasons.filter((reason) => reason !== next);
+  const next = awaitsSignature ? "recommend_step" : "unsaved";
+  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next).map(({ text }) =>
+    text
+  );
   if (reasons.length > 0) {
     const isHalted = session.steps.some(({ kind, status }) =>
       kind !== "recommend" && status === "halted"
