@@ -64,30 +64,32 @@ export function parseLine(line: string): LogEntry | "blank" | "torn" | "unreadab
   }
 }
 
-/**
- * What the log says of a step: hashes of results and data, never their values. The fields are listed
- * one by one, so that a new field of a result does not reach the log by accident.
- */
-export interface StepRecord extends
-  Pick<
-    StepResult,
-    | "step"
-    | "kind"
-    | "agent"
-    | "purpose"
-    | "status"
-    | "detail"
-    | "fingerprint"
-    | "rendered_fingerprint"
-    | "proposed_sql"
-    | "sql"
-    | "sql_sha256"
-    | "params"
-    | "data"
-    | "result_sha256"
-    | "check"
-    | "passed"
-  > {
+/** These are listed one by one, so that a new field of a result does not reach the log by accident. */
+type CopiedFields = Pick<
+  StepResult,
+  | "step"
+  | "kind"
+  | "agent"
+  | "purpose"
+  | "status"
+  | "detail"
+  | "fingerprint"
+  | "rendered_fingerprint"
+  | "proposed_sql"
+  | "sql"
+  | "sql_sha256"
+  | "params"
+  | "data"
+  | "result_sha256"
+  | "check"
+  | "passed"
+>;
+
+/** A step's result, or a read that an agent made outside any plan. */
+export type LoggedStep = CopiedFields & Pick<StepResult, "approval" | "queries" | "rows">;
+
+/** What the log says of a step: hashes of results and data, never their values. */
+export interface StepRecord extends CopiedFields {
   /** Null where no decision applied. */
   approval: Approval | null;
   proposed_sha256: string | null;
@@ -96,7 +98,7 @@ export interface StepRecord extends
   row_count: number | null;
 }
 
-export function recordOf(result: StepResult): StepRecord {
+export function recordOf(result: LoggedStep): StepRecord {
   const { step, kind, check, agent, purpose, status, detail, passed, fingerprint } = result;
   const { proposed_sql, sql, sql_sha256, params, queries = [], result_sha256, data } = result;
   return {
@@ -124,7 +126,7 @@ export function recordOf(result: StepResult): StepRecord {
 }
 
 /** Whether a log's entry says of a step all that `recordOf` would now. */
-export function isRecordOf(entry: StepRecord, result: StepResult): boolean {
+export function isRecordOf(entry: StepRecord, result: LoggedStep): boolean {
   return hashJson({ ...entry, ...recordOf(result) }) === hashJson(entry);
 }
 

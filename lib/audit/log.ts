@@ -14,6 +14,7 @@ import {
   LOG_VERSION,
   type LogEntry,
   type LogFault,
+  type LoggedStep,
   parseLine,
   recordOf,
   seal,
@@ -21,7 +22,6 @@ import {
 } from "./entry.ts";
 import { Buffer } from "node:buffer";
 import type { Progress } from "../core/progress.ts";
-import type { StepResult } from "../core/result.ts";
 import { displayPath, type Folders } from "../project/folders.ts";
 
 export { chainFaults, type LogFault } from "./entry.ts";
@@ -121,7 +121,7 @@ export async function* linesFromEnd(file: Deno.FsFile): AsyncGenerator<string> {
   if (pending.length > 0) yield pending.toString("utf8");
 }
 
-type Logger = (session: string, step: StepResult) => Promise<void>;
+type Logger = (session: string, step: LoggedStep) => Promise<void>;
 
 /** Writes every step of one run to its session's log. */
 export function stepLogger({ project, out }: Folders, { onEvent }: Progress): Logger {
@@ -139,7 +139,7 @@ export function stepLogger({ project, out }: Folders, { onEvent }: Progress): Lo
 /** Logs a session's run, from its first step, only if some step differs from its last entry. */
 export function changedRunLogger(folders: Folders, progress: Progress): Logger {
   const log = stepLogger(folders, progress);
-  const runs = new Map<string, { known: LogEntry[]; unlogged: StepResult[] }>();
+  const runs = new Map<string, { known: LogEntry[]; unlogged: LoggedStep[] }>();
   return async (session, step) => {
     const run = runs.get(session) ??
       { known: (await readLog(logPath(folders.out, session))).entries, unlogged: [] };

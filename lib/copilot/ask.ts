@@ -12,7 +12,7 @@
 
 import { basename, join, relative, resolve } from "node:path";
 import { describeData } from "../explore/schema.ts";
-import { soundProject } from "../workspace/sound_project.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import type { RunEvent } from "../core/result.ts";
@@ -55,7 +55,7 @@ export async function saveQuestion(
     });
   }
   const pages = given && pageAddresses(given);
-  const project = await soundProject(rest, { needsTables: true });
+  const project = (await openWorkspace(rest)).projectWithTables();
   const earlier = follow === undefined ? undefined : locateSession(follow, rest).folder;
   const parent = resolve(within ?? join(project.folders.project, "sessions"));
   const folder = await createSessionFolder(parent, { question, name });
@@ -68,7 +68,7 @@ export async function saveQuestion(
 export async function resume(nameOrFolder: string, options: ResumeOptions = {}): Promise<Outcome> {
   const { name, folder } = locateSession(nameOrFolder, options);
   if (!readAskState(folder)) throw notAsked(name);
-  const project = await soundProject(options, { needsTables: true });
+  const project = (await openWorkspace(options)).projectWithTables();
   return runAgents(folder, { project, options });
 }
 

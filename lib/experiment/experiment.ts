@@ -22,11 +22,9 @@ import { jsonText, saveFile } from "../core/save.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { claimsText } from "../report/claims_text.ts";
-import { prepare } from "../workspace/run.ts";
+import { undecidedSteps } from "../session/decision.ts";
+import { openWorkspace, type Replay, sessionPlan } from "../workspace/workspace.ts";
 import type { Session } from "../session/session.ts";
-import { chosenSession, openSession, undecidedSteps } from "../workspace/open_session.ts";
-import { withGateway } from "../workspace/query.ts";
-import { type Replay, replaySession } from "../workspace/replay.ts";
 import { recordDecision } from "../review/record_decision.ts";
 import { UNTIMED } from "./advice.ts";
 import { experimentDraft } from "./write_up.ts";
@@ -62,10 +60,11 @@ export async function runExperiment(
   request: ExperimentRequest,
   options: ExperimentOptions,
 ): Promise<Experiment> {
-  const { found, files } = await withGateway(options, async (gateway) => {
+  const workspace = await openWorkspace(options);
+  const { found, files } = await workspace.withGateway(async (gateway) => {
     const found = await resolveDesign(gateway, request);
     return { found, files: filesOf(found, experimentPlan(found.design, gateway.dialect)) };
-  });
+  }, options);
   const name = sessionName(options.session, found);
   const folders = resolveFolders(options);
   const folder = join(folders.project, "sessions", name);
@@ -83,7 +82,7 @@ export async function runExperiment(
 
   const path = join(folders.out, "experiments", `${name}.svg`);
   await rm(path, { force: true });
-  const replay = await replaySession(name, options);
+  const replay = await (await openWorkspace(options)).replay(name, options);
   const chart = await saveChart(replay, path);
   return { ...replay, resolved: found, rewritten: status === "outdated", chart };
 }
@@ -113,7 +112,8 @@ function sessionName(
 
 /** Throws a `Failure` if a person has frozen the session, or has edited or rejected a step. */
 async function openEarlier(name: string, options: ProjectOptions): Promise<Session> {
-  const session = chosenSession(await prepare({ ...options, session: name }));
+  const workspace = await openWorkspace(options);
+  const { session } = sessionPlan(await workspace.plan({ session: name }));
   if (session.frozen) throw cannotOverwrite(session.folder, "is frozen");
   const objection = session.approvals.values().find(({ decision }) => decision !== "approve");
   if (!objection) return session;
@@ -135,7 +135,7 @@ async function approve(
   name: string,
   { seen, ...options }: ProjectOptions & { reviewer: string; seen?: Session["approvals"] },
 ): Promise<void> {
-  const { session } = await openSession(name, options);
+  const { session } = await (await openWorkspace(options)).session(name);
   for (const { step, fingerprint } of session.steps) {
     if (session.approvals.get(step)?.fingerprint === fingerprint) continue;
     const record = { step, fingerprint, decision: "approve", note: NOTE, wording_only: true };

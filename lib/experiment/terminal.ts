@@ -89,14 +89,13 @@ function verdictLines({ variant, verdict, reason }: StepRow, view: View): string
 
 /** If a step failed, reasons that only follow from that failure are left out. */
 function heldLines({ result: session, run }: Experiment, view: View): string[] {
-  const reasons = session.release?.reasons ?? [];
   const fault = session.steps.find(({ status, passed }) => status !== "done" || passed === false);
-  const causes = fault ? reasons.filter((reason) => reason.startsWith("test ")) : reasons;
+  const causes = (session.held_by ?? []).filter(({ code }) => !fault || code === "test");
   return [
     painter(view)("red", "No verdict."),
     ...indent([
       ...fault ? [explainStep(fault), fault.hint].filter((line) => line !== undefined) : [],
-      ...causes.map((reason) => explainReason(reason, { session, run })),
+      ...causes.map(({ text }) => explainReason(text, { session, run })),
     ].map(oneLine)),
   ];
 }

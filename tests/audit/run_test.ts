@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { replaySession } from "../../lib/workspace/replay.ts";
+import { Workspace } from "../../lib/workspace/workspace.ts";
 import { chainFaults, readLog } from "../../lib/audit/log.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
@@ -180,7 +180,8 @@ Deno.test("a run that is only looked at is logged whole if any of it is new", as
   ];
   using folder = withPlan(plan);
   const view = async () => {
-    await replaySession("s", { project: folder.dir, viewing: true });
+    const workspace = await Workspace.load({ project: folder.dir });
+    await workspace.view(await workspace.session("s"));
     return (await readLog(folder.path(LOG))).entries.map(({ step }) => step).join(" ");
   };
   assert.deepEqual([await view(), await view()], ["S1 S2 S3", "S1 S2 S3"]);

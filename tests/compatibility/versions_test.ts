@@ -7,7 +7,7 @@ import { DatabaseSync } from "node:sqlite";
 import { cite } from "../../lib/drafts/cite.ts";
 import { knownProblems } from "../../lib/workspace/problems.ts";
 import { contentsOf } from "../../lib/release/contents.ts";
-import { replaySession } from "../../lib/workspace/replay.ts";
+import { Workspace } from "../../lib/workspace/workspace.ts";
 import { verify } from "../../lib/release/verify.ts";
 import { recordSession, replayDifferences } from "../../lib/audit/receipt_replay.ts";
 import { resume } from "../../lib/copilot/ask.ts";
@@ -98,7 +98,7 @@ Deno.test("a snapshot of a later DuckDB is not taken for a damaged one", async (
 
 Deno.test("a check may gain a column or other words, but no other finding", async () => {
   using shop = await restore(LATEST, "shop");
-  const replay = await replaySession("trial", shop.options);
+  const replay = await (await Workspace.load(shop.options)).replay("trial");
   const recorded = recordSession(replay.result, contentsOf(replay).rows);
   const receipt = { ...structuredClone(recorded), vars: {} };
   const codesAfter = (change) => {

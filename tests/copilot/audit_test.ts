@@ -1,5 +1,5 @@
 import { deepStrictEqual as same, ok } from "node:assert/strict";
-import { withGateway } from "../../lib/workspace/query.ts";
+import { Workspace } from "../../lib/workspace/workspace.ts";
 import { readLog } from "../../lib/audit/log.ts";
 import { breakdownColumns } from "../../lib/copilot/audit/aggregates.ts";
 import { auditSteps } from "../../lib/copilot/audit/audit.ts";
@@ -48,7 +48,7 @@ const CASES = [
 
 Deno.test("the audit finds each kind of wrong result, and passes sound ones", async () => {
   await using s = shop({}, { engine: "sqlite" });
-  await withGateway(s.options, async (gateway) => {
+  await (await Workspace.load(s.options)).withGateway(async (gateway) => {
     const repeats = async (table, key) =>
       (await gateway.read(`select 1 from ${table} group by ${key} having count(*) > 1`)).rows[0];
     for (const [template, expected, question = ""] of CASES) {

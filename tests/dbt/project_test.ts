@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { prepare, run } from "../../lib/workspace/run.ts";
+import { run } from "../../lib/workspace/run.ts";
+import { Workspace } from "../../lib/workspace/workspace.ts";
 import { nursery, refusals, rowCounts, verdicts } from "./support.ts";
+
+const plan = async ({ dir }) => await (await Workspace.load({ project: dir })).plan();
 
 Deno.test("paths, variables and each layer of settings apply in dbt's order", async () => {
   using p = nursery(
@@ -24,7 +27,7 @@ models:
   );
   assert.deepEqual(await rowCounts(p), { raw_beds: 2, raw_pots: 5, kept: 1, dear: 3 });
   assert.equal((await rowCounts(p, { vars: { dear: "12" } })).dear, 1);
-  const { project } = await prepare({ project: p.dir });
+  const { project } = await plan(p);
   const { materialized, tags } = project.tables.find(({ name }) => name === "dear").config;
   assert.deepEqual([materialized, tags], ["table", ["all", "shop", "own"]]);
 });
@@ -109,7 +112,7 @@ Deno.test("a profile gives the engine, and its password is in no setting or mess
     profile(`type: postgres, port: "{{ 5000 + 1 }}", ${login}`),
     "profile: nursery",
   );
-  const { password_env, ...engine } = (await prepare({ project: p.dir })).project.settings.engine;
+  const { password_env, ...engine } = (await plan(p)).project.settings.engine;
   assert.equal(Deno.env.get(password_env), "s3cret");
   assert.deepEqual(
     [engine.kind, engine.port, engine.database, engine.schema],
@@ -119,7 +122,7 @@ Deno.test("a profile gives the engine, and its password is in no setting or mess
 
   for (const [mode, ssl] of [["disable", false], ["prefer", undefined], ["verify-full", true]]) {
     p.write(profile(`type: postgres, sslmode: ${mode}, ${login}`));
-    assert.equal((await prepare({ project: p.dir })).project.settings.engine.ssl, ssl, mode);
+    assert.equal((await plan(p)).project.settings.engine.ssl, ssl, mode);
   }
 
   for (const fields of ["type: [", "type: snowflake"]) {
@@ -141,7 +144,7 @@ Deno.test("descriptions are kept, with their docs blocks", async () => {
     description: One row a pot.
     columns: [{ name: price, description: "{{ doc('price') }}" }, { name: id }]`,
   });
-  const { descriptions } = (await prepare({ project: p.dir })).project;
+  const { descriptions } = (await plan(p)).project;
   const expected = { text: "One row a pot.", columns: { price: "In euros." } };
   assert.deepEqual(descriptions.get("pots"), expected);
 });

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { overview } from "../../lib/overview/overview.ts";
+import { renameSync } from "node:fs";
+import { questionStatus } from "../../lib/copilot/status.ts";
+import { overview, runAndSave } from "../../lib/overview/overview.ts";
 import { saveReports } from "../../lib/report/saved.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { headline } from "../../lib/server/pages/overview/last_run.tsx";
@@ -93,3 +95,42 @@ testPostgres(
     assert.deepEqual((await overview({ project: folder.dir })).last_run.caveats, ["live"]);
   },
 );
+
+const EDIT = "step,decision,edited_sql,reviewer,note\nS1,edit,select 60 as total,ana,\n";
+
+const CHANGES = {
+  "a swapped data folder": ({ path }) => {
+    renameSync(path("data"), path("was"));
+    renameSync(path("other"), path("data"));
+  },
+  "a deleted checks file": ({ path }) => Deno.removeSync(path("checks/more.ts")),
+  "an edited approval": (p) => p.write({ "sessions/note/approvals.csv": EDIT.replace("60", "61") }),
+};
+
+for (const [name, change] of Object.entries(CHANGES)) {
+  Deno.test(`${name} outdates a run`, async () => {
+    using p = shop({
+      "tieout.config.ts": CONFIG,
+      "other/sales.csv": "region,amount\nnorth,61\n",
+      "checks/more.ts": { model: "sales", columns: { amount: ["not_null"] } },
+      "sessions/note/approvals.csv": EDIT,
+    });
+    await check(p);
+    assert.deepEqual(await standing(p), ["The last run passed", "released"]);
+    change(p);
+    assert.deepEqual(await standing(p), ["Changed since the last run", "unchecked", "changed"]);
+  });
+}
+
+Deno.test("an unsigned draft awaits review only if a signature would release it", async () => {
+  using p = shop({ "tieout.config.ts": { sessions: { auto_approve: ["query"] } } });
+  const stateAfterRun = async () => {
+    await runAndSave({ project: p.dir });
+    const { sessions: [{ state, pending }] } = await overview({ project: p.dir });
+    const { status } = await questionStatus(p.path("sessions/note"), { project: p.dir });
+    return [state, status, pending];
+  };
+  assert.deepEqual(await stateAfterRun(), ["awaiting_review", "awaiting_review", ["S2"]]);
+  p.write({ "data/sales.csv": "region,amount\nnorth,61\n" });
+  assert.deepEqual(await stateAfterRun(), ["held", "held", ["S2"]]);
+});

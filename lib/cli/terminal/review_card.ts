@@ -10,7 +10,7 @@ import { describeMove } from "../../report/sentences.ts";
 import { tableLines } from "../../report/table.ts";
 import { indent, oneLine, quoted } from "../../report/text.ts";
 import { painter, type View } from "../../report/view.ts";
-import type { ApprovalRecord } from "../../session/approvals.ts";
+import { type ApprovalRecord, isWordingOnly } from "../../session/approvals.ts";
 
 const LABEL_WIDTH = 12;
 const SUBJECTS = { query: "SQL", check: "Check", recommend: "Draft" };
@@ -87,7 +87,7 @@ function recordLines(record: ApprovalRecord, kind: ReviewItem["kind"]): string[]
   const { decision, reviewer, decided_at, fingerprint, note } = record;
   const parts = [
     decision,
-    kind === "recommend" && decision === "approve" && !record.rendered_fingerprint &&
+    isWordingOnly(record, kind) &&
     "(wording only)",
     reviewer && `by ${reviewer}`,
     decided_at && `at ${decided_at}`,

@@ -76,10 +76,6 @@ export function loggedReader(
         data: await gateway.digests(Object.keys(answer.reads)),
         rows,
         result_sha256: hashResult({ columns, rows }),
-        columns,
-        reads: Object.keys(answer.reads),
-        depends_on: [],
-        place: { file: project.files.name(folder), line: 1 },
       });
       const body = { sql, status: answer.status, rows: answer.rows.length };
       trace.record({ kind: "message", from: "validator", to: "gateway", type: "probe", body });

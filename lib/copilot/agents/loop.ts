@@ -5,13 +5,11 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openSession, undecidedSteps } from "../../workspace/open_session.ts";
-import { type Replay, replaySession } from "../../workspace/replay.ts";
-import { reasonFor } from "../../core/outcome.ts";
+import { sessionState, undecidedSteps } from "../../session/decision.ts";
+import { openWorkspace, type Replay } from "../../workspace/workspace.ts";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
 import { awaitPerson } from "../../session/approvals.ts";
-import { FIGURES_MOVED } from "../../session/decision.ts";
 import type { Session } from "../../session/session.ts";
 import { untestedDifference } from "../audit/untested.ts";
 import { citableResults } from "../narrator/cells.ts";
@@ -21,7 +19,6 @@ import { webNumberFindings } from "../web/web_numbers.ts";
 import { type AgentContext, loggedReader } from "./context.ts";
 import { saveAskState } from "../ask_state.ts";
 import { PLAN_FILE, proposePlan, replaceSql } from "./write_plan.ts";
-import { withGateway } from "../../workspace/query.ts";
 import { auditSteps } from "../audit/audit.ts";
 import { writeSql } from "./query_agent.ts";
 
@@ -31,12 +28,12 @@ export async function advance(context: AgentContext): Promise<Ending> {
   if (early) return early;
   if (isUnanswered(folder)) {
     await finishSaving(folder);
-    const { session } = await openSession(folder, options);
+    const { session } = await (await openWorkspace(options)).session(folder);
     const stopped = session.draft ? undefined : await answer(context);
     if (stopped) return stopped;
     await finishAnswer(context);
   }
-  return endingOf(await replaySession(folder, options));
+  return endingOf(await (await openWorkspace(options)).replay(folder, options));
 }
 
 /** Writes the plan if there is none. Returns an ending if the question stops before that. */
@@ -50,9 +47,9 @@ async function answer(context: AgentContext): Promise<Ending | undefined> {
   const { folder, options, model, trace, state: { question } } = context;
   let steps: StepResult[];
   do {
-    const waiting = undecided((await openSession(folder, options)).session);
+    const waiting = undecided((await (await openWorkspace(options)).session(folder)).session);
     if (waiting.length > 0) return { status: "awaiting_review", steps: waiting };
-    ({ steps } = (await replaySession(folder, options)).result);
+    ({ steps } = (await (await openWorkspace(options)).replay(folder, options)).result);
   } while (await auditAndRepair(steps, context));
 
   const isCitable = citableResults(steps).length > 0;
@@ -66,7 +63,7 @@ async function answer(context: AgentContext): Promise<Ending | undefined> {
 
 /** Requires a person's approval if any finding is unresolved, and then marks the question answered. */
 async function finishAnswer({ folder, options, state, project }: AgentContext): Promise<void> {
-  const { session } = await openSession(folder, options);
+  const { session } = await (await openWorkspace(options)).session(folder);
   const step = session.steps.at(-1)!.step;
   state.findings = state.findings
     .filter(({ code }) => code !== "untested-difference" && code !== "web-number")
@@ -87,15 +84,13 @@ async function finishAnswer({ folder, options, state, project }: AgentContext): 
 }
 
 export function endingOf({ session, result, run }: Replay): Ending {
-  const { released = false, reasons = [] } = result.release ?? {};
-  if (released) return { status: "released", result, run };
-  const last = result.steps.at(-1)!;
-  const waiting = last.detail === FIGURES_MOVED ? [last.step] : undecided(session);
-  // Nobody is asked to approve a draft that would be held anyway.
-  const onlyNeedsApproval = reasons.every((reason) => reason === reasonFor.recommendStep(last));
-  return waiting.length > 0 && (onlyNeedsApproval || waiting[0] !== last.step)
-    ? { status: "awaiting_review", steps: waiting, ...onlyNeedsApproval && { result } }
-    : { status: "held", reasons, result, run };
+  const { state, pending } = sessionState(session, result);
+  if (state === "released") return { status: state, result, run };
+  if (state !== "awaiting_review") {
+    return { status: "held", reasons: result.release?.reasons ?? [], result, run };
+  }
+  const onlyNeedsApproval = (result.held_by ?? []).every(({ code }) => code === "recommend_step");
+  return { status: state, steps: pending, ...onlyNeedsApproval && { result } };
 }
 
 function undecided(session: Session): string[] {
@@ -151,8 +146,9 @@ async function auditAndRepair(
 }
 
 /** The audit's only query checks whether a key of an approved join is unique. */
-function audit(steps: readonly StepResult[], context: AgentContext): Promise<Finding[]> {
-  return withGateway(context.options, (gateway) => {
+async function audit(steps: readonly StepResult[], context: AgentContext): Promise<Finding[]> {
+  const workspace = await openWorkspace(context.options);
+  return await workspace.withGateway((gateway) => {
     const probe = loggedReader(gateway, {
       context,
       purpose: "See whether the key of a join repeats",
@@ -172,5 +168,5 @@ function audit(steps: readonly StepResult[], context: AgentContext): Promise<Fin
         return status !== "ok" || rows.length > 0;
       },
     });
-  });
+  }, context.options);
 }

@@ -7,7 +7,7 @@
  * saving, which can be finished after a crash.
  */
 
-import { openSession } from "../../workspace/open_session.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
 import { Failure } from "../../core/diagnostic.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { StepResult } from "../../core/result.ts";
@@ -64,7 +64,7 @@ const MOST_RETRIES = 3;
 export async function writeAnswer(
   { question, session: name, steps, model, trace, ...options }: AnswerOptions,
 ): Promise<WrittenAnswer> {
-  const { project, session } = await openSession(name, options);
+  const { project, session } = await (await openWorkspace(options)).session(name);
   const input = { question, results: citableResults(steps), locale: project.settings.locale };
   if (input.results.length === 0) {
     throw new Failure({
