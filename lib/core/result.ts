@@ -189,10 +189,9 @@ export interface CheckOutput {
 export type StepState = OneOf<
   | { status: "not_reached" }
   /** `moved` comes with `figures_moved`, and `approval` with `budget_spent`. */
-  | { status: "halted"; halt: HaltCode; hint: string; moved?: MovedFigure[]; approval?: Approval }
+  | { status: "halted"; halt: HaltCode; hint?: string; moved?: MovedFigure[]; approval?: Approval }
   | { status: "rejected" | "skipped"; approval: Approval }
-  | { status: "blocked" | "failed"; approval: Approval; hint: string }
-  | { status: "done"; approval: Approval; hint?: string }
+  | { status: "done" | "blocked" | "failed"; approval: Approval; hint?: string }
 >;
 
 /** Why a session stopped at a step. */

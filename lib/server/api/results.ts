@@ -76,6 +76,9 @@ const checkResult = z.object({
 
 export const movedFigure = z.object({ name: text, was: texts, now: texts });
 
+/** The document gives one shape for every kind and status of step. */
+type AnyStep = Pick<Core.StepResult, keyof Core.StepResult>;
+
 export const stepResult = z.object({
   step: text,
   kind: z.enum(["query", "check", "recommend"]),
@@ -113,7 +116,7 @@ export const stepResult = z.object({
   passed: z.boolean().optional(),
   queries: texts.optional(),
   alpha: z.number().optional(),
-}).meta({ id: "StepResult" }) satisfies z.ZodType<Core.StepResult>;
+}).meta({ id: "StepResult" }) satisfies z.ZodType<AnyStep> as z.ZodType<Core.StepResult>;
 
 export const claimResult = z.object({
   id: text,
