@@ -79,7 +79,7 @@ export const movedFigure = z.object({ name: text, was: texts, now: texts });
 /** The document gives one shape for every kind and status of step. */
 type AnyStep = Pick<Core.StepResult, keyof Core.StepResult>;
 
-export const stepResult = z.object({
+export const stepFields = z.object({
   step: text,
   kind: z.enum(["query", "check", "recommend"]),
   purpose: text,
@@ -116,7 +116,9 @@ export const stepResult = z.object({
   passed: z.boolean().optional(),
   queries: texts.optional(),
   alpha: z.number().optional(),
-}).meta({ id: "StepResult" }) satisfies z.ZodType<AnyStep> as z.ZodType<Core.StepResult>;
+}) satisfies z.ZodType<AnyStep>;
+
+const stepResult = stepFields.meta({ id: "StepResult" }) as z.ZodType<Core.StepResult>;
 
 export const claimResult = z.object({
   id: text,

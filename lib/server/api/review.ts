@@ -5,12 +5,12 @@ import { SIGNATURES } from "../../session/approvals.ts";
 import { signerOf } from "../callers.ts";
 import { ACTIONS } from "../desk/desk.ts";
 import { reviewFolder } from "../sessions.ts";
-import { claimResult, mention, movedFigure, stepResult, value } from "./results.ts";
+import { claimResult, mention, movedFigure, stepFields, value } from "./results.ts";
 import { answers, area, jsonBody, place, problem } from "./route.ts";
 import { answer } from "./tools.ts";
 
 const text = z.string();
-const { step, kind, purpose, agent, depends_on, fingerprint } = stepResult.shape;
+const { step, kind, purpose, agent, depends_on, fingerprint } = stepFields.shape;
 
 const newRecord = z.object({
   step,
