@@ -1,6 +1,6 @@
 /** Runs one action for `inFreshProcess`. It ends with its parent, however that ends. */
 
-import { readMessages } from "../engines/process/messages.ts";
+import { readMessages } from "../engines/process/channel.ts";
 import { type Reply, replyTo, type Request } from "./protocol.ts";
 
 const watchdog = new URL("../engines/process/watchdog.ts", import.meta.url);

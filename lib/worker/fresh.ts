@@ -5,8 +5,12 @@
 
 import { Failure } from "../core/diagnostic.ts";
 import type { RunEvent } from "../core/result.ts";
-import { configFlags, permissionFlags } from "../engines/process/config_flags.ts";
-import { encodeMessage, readLines } from "../engines/process/messages.ts";
+import {
+  configFlags,
+  encodeMessage,
+  permissionFlags,
+  readLines,
+} from "../engines/process/channel.ts";
 import { type Outcome, type Reply, type Request, unwrap } from "./protocol.ts";
 
 /** An action's input, inbox, events and result all travel as JSON. */

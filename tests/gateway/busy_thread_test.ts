@@ -5,7 +5,7 @@ import { project } from "../support.ts";
 
 Deno.test("a reply that came while the thread was busy is no timeout", async () => {
   using folder = project({
-    "child.ts": `const send = (reply) => console.log("\\x1e" + JSON.stringify(reply));
+    "child.ts": `const send = (reply) => console.log(Deno.args[1] + JSON.stringify(reply));
       send({ kind: "ready" });
       const begun = new URL("begun", import.meta.url), replied = new URL("replied", import.meta.url);
       while (!await Deno.stat(begun).catch(() => false));

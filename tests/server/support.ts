@@ -1,7 +1,7 @@
 /** The real `tieout serve`, on a port of its own. */
 
 import { join } from "node:path";
-import { readLines } from "../../lib/engines/process/messages.ts";
+import { readLines } from "../../lib/engines/process/channel.ts";
 import { ROOT } from "../support.ts";
 import { assertDocumented } from "./openapi.ts";
 

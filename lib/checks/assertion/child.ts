@@ -1,5 +1,6 @@
 /** The process in which assertions run. It loads each checks file itself to get at its functions. */
 
+import process from "node:process";
 import { messageOf } from "../../core/diagnostic.ts";
 import { type ResultSet, type Row, toRows } from "../../core/value.ts";
 import { serveParent } from "../../engines/process/child.ts";
@@ -15,9 +16,18 @@ export type Answer =
   | { kind: "threw"; message: string }
   | { kind: "returned"; value: Returned | "false" };
 
+const LIB = new URL("../../", import.meta.url).href;
+
+/** How many runs this process has served before the present one. */
+let earlierRuns = -1;
 let call: () => unknown;
 
-await serveParent<null, Request, Answer>(() => async (request) => {
+await serveParent<null, Request, Answer>(() => {
+  if (++earlierRuns === 1) importAfreshInEachRun();
+  return respond;
+});
+
+async function respond(request: Request): Promise<Answer> {
   try {
     if (request.kind === "run") return { kind: "returned", value: classify(await settle(call)) };
     const { address, path, code, result } = request;
@@ -30,7 +40,26 @@ await serveParent<null, Request, Answer>(() => async (request) => {
   } catch (error) {
     return { kind: "threw", message: messageOf(error) };
   }
-});
+}
+
+/**
+ * Gives the project's modules another address in each run. Deno then evaluates them again, so no
+ * assertion sees the state that an earlier run left in them.
+ */
+function importAfreshInEachRun(): void {
+  process.getBuiltinModule("node:module").registerHooks({
+    resolve(specifier, context, next) {
+      const resolved = next(specifier, context);
+      const url = new URL(resolved.url);
+      const isFromProject = context.parentURL === import.meta.url ||
+        context.parentURL?.endsWith(`run=${earlierRuns}`);
+      const isOwnFile = /^(\.|\/|file:)/.test(specifier) && !url.href.startsWith(LIB);
+      if (!isFromProject || !isOwnFile) return resolved;
+      url.searchParams.set("run", String(earlierRuns));
+      return { ...resolved, url: url.href };
+    },
+  });
+}
 
 /** Also rejects with what is thrown in a callback or a promise that `work` does not wait for. */
 async function settle(work: () => unknown): Promise<unknown> {

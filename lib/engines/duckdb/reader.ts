@@ -31,12 +31,14 @@ export interface ReaderRequest {
   copied: string[];
 }
 
-await serveParent(async ({ folder, tables }: ReaderSetup) => {
+await serveParent(async ({ folder, tables }: ReaderSetup, resources) => {
   const database = await Database.open(":memory:", {
     memory_limit: `${LIMITS.queryMemory.most}B`,
     temp_directory: join(folder, `spill_${Deno.pid}`),
   });
+  resources.use(database);
   const connection = await database.connect();
+  resources.defer(() => connection.closeSync());
   await connection.run(`set allowed_directories = [${writeLiteral(folder)}];
     set enable_external_access = false; set lock_configuration = true`);
 

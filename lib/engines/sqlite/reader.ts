@@ -24,11 +24,12 @@ export interface ReaderRequest {
   rows: number;
 }
 
-await serveParent((setup: ReaderSetup) => {
+await serveParent((setup: ReaderSetup, resources) => {
   const tables = new Map(setup.tables.map((table) => [table.name.toLowerCase(), table]));
   // Deno panics on a text that is too long for a JavaScript string.
   const options = { readOnly: true, timeout: 10_000, limits: { length: LIMITS.result.most } };
   const database = new DatabaseSync(setup.path, options);
+  resources.defer(() => database.close());
   database.exec(`pragma hard_heap_limit = ${LIMITS.queryMemory.most}; pragma query_only = on`);
   addFunctions(database);
   // On first use a table function declares itself, which the authorizer would take for a write.
