@@ -31,10 +31,8 @@ export interface ProjectOptions extends FolderOptions {
   vars?: Record<string, Value>;
   /** Run a dbt project's tests under tieout's rules about NULLs and empty tables. */
   strict?: boolean;
-  /** @internal Lays a command's own settings over the config's. */
-  amend?: (settings: Settings) => Settings;
-  /** @internal A file of the data folder is no source unless the settings point to it. */
-  declaredOnly?: boolean;
+  /** @internal Sections that replace the config's. With `sources`, there are no other sources. */
+  settings?: Partial<Settings>;
 }
 
 export interface Project {
@@ -91,10 +89,10 @@ export async function loadProject(
   const dbt = await openDbt({ files, config: ownConfig, overrides, onVariable, problems });
   if (!dbt) problems.push(...await unreadYamlTests(files));
   const loaded = dbt?.config ?? ownConfig;
-  const config = { ...loaded, settings: options.amend?.(loaded.settings) ?? loaded.settings };
+  const config = { ...loaded, settings: { ...loaded.settings, ...options.settings } };
 
   const { settings, placeOf } = config;
-  const declaredOnly = !!dbt || options.declaredOnly;
+  const declaredOnly = !!dbt || options.settings?.sources !== undefined;
   const sources = await findSources({ folders, config, declaredOnly, problems });
   const found = findTableFiles(files, { sources, models: dbt?.models, problems });
   const { tables, scope } = await loadTables(found, {

@@ -3,7 +3,6 @@
 import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
-import type { GatewayUse } from "./execute.ts";
 import { openWorkspace, type WorkspaceOptions } from "./workspace.ts";
 
 /** A gateway, or what stands in front of one. */
@@ -18,9 +17,3 @@ export async function query(
   const read = async (gateway: Gateway) => gateway.withCause(await gateway.read(sql));
   return await workspace.withGateway(read, options);
 }
-
-// Superseded by `Workspace`. This goes once its callers use it.
-export async function withGateway<T>(options: WorkspaceOptions & Progress, use: GatewayUse<T>) {
-  return await (await openWorkspace(options)).withGateway(use, options);
-}
-export { withGatewayOf } from "./execute.ts";

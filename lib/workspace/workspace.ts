@@ -131,7 +131,7 @@ export class Workspace {
   hasOptions(options: ProjectOptions): boolean {
     const keyOf = ({ vars = {}, strict = false, ...rest }: ProjectOptions) =>
       hashJson([resolveFolders(rest), vars, strict]);
-    return keyOf(options) === keyOf(this.#options) && options.amend === this.#options.amend;
+    return keyOf(options) === keyOf(this.#options) && options.settings === this.#options.settings;
   }
 
   /** The config and the tables. The checks files and the sessions may still be wrong. */

@@ -66,24 +66,22 @@ export async function optionsFor(
   question: Question,
   { project, copilot, metadata }: { project: Project; copilot: CopilotSettings; metadata?: string },
 ): Promise<ProjectOptions> {
-  const amend = (settings: Settings): Settings => ({
-    ...settings,
+  const settings: Partial<Settings> = {
     copilot,
-    sessions: { ...settings.sessions, auto_approve: ["query", "check", "recommend"] },
-  });
+    sessions: { ...project.settings.sessions, auto_approve: ["query", "check", "recommend"] },
+  };
   const { folders, overrides: vars } = project;
   const common = { project: folders.project, out: folders.out, vars };
   if (question.db === undefined) {
     // The project's own data folder may be missing, and one that is named may not.
     const isOwn = folders.data === join(folders.project, "data");
-    return { ...common, data: isOwn ? undefined : folders.data, amend };
+    return { ...common, data: isOwn ? undefined : folders.data, settings };
   }
   const sources = await tablesOf(question, project);
   const out = join(folders.out, EVALS_FOLDER, "databases", question.db);
   const described = metadata !== undefined &&
     { descriptions: readMetadata(question.db, { folder: metadata, files: project.files }) };
-  const own = { sources, ...described };
-  return { ...common, out, declaredOnly: true, amend: (given) => ({ ...amend(given), ...own }) };
+  return { ...common, out, settings: { ...settings, sources, ...described } };
 }
 
 async function tablesOf({ db = "", placeOf }: Question, { folders, files }: Project) {

@@ -1,6 +1,6 @@
 /** All that a run needs before any model is asked: its questions, and their gold results. */
 
-import { withGateway } from "../../workspace/query.ts";
+import { Workspace } from "../../workspace/workspace.ts";
 import { describeThrough } from "../../explore/schema.ts";
 import { collecting, type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { suggest } from "../../core/names.ts";
@@ -54,13 +54,14 @@ export async function loadEvalSuite(file: string, options: SuiteOptions): Promis
       () => optionsFor(group[0]!, { project, copilot, metadata }),
     );
     if (!own) continue;
-    await withGateway({ ...own, signal, onEvent }, async (gateway, built) => {
+    const workspace = await Workspace.load(own);
+    await workspace.withGateway(async (gateway, built) => {
       describeThrough(gateway, built); // Throws now what it would throw at the first question.
       for (const question of group) {
         const golds = await runGold(question, { gateway, problems });
         items.set(question, { question, golds, options: own });
       }
-    });
+    }, { signal, onEvent });
   }
   if (problems.length > 0) throw new ProjectError(problems);
   return { project, copilot, items: questions.map((question) => items.get(question)!) };
