@@ -81,8 +81,6 @@ function malformedVariable(value: string): Diagnostic {
   return invalidValue("--var", { value, hint: "Write NAME=VALUE, as in --var year=2026." });
 }
 
-/** The flags that narrow a command to part of a project. */
-
 export interface SelectorFlags {
   select?: string[];
   exclude?: string[];

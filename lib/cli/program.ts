@@ -8,8 +8,10 @@
 
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
-import { knownProblems, problemsOf } from "../workspace/problems.ts";
+import type { Diagnostic } from "../core/diagnostic.ts";
+import { capitalized } from "../core/wording.ts";
 import { renderProblems } from "../report/explanation.ts";
+import { knownProblems, problemsOf } from "../workspace/problems.ts";
 import { ask } from "./commands/ask.ts";
 import { check } from "./commands/check.ts";
 import { cite } from "./commands/cite.ts";
@@ -28,8 +30,6 @@ import { verify } from "./commands/verify.ts";
 import { type ProjectFlags, projectOptions, viewOf } from "./flags.ts";
 import { divertConsole, print, stderr, stdout } from "./output.ts";
 import { EXIT, type ExitCode, type Subcommand } from "./subcommand.ts";
-import type { Diagnostic } from "../core/diagnostic.ts";
-import { capitalized } from "../core/wording.ts";
 
 export const SUBCOMMANDS: Subcommand[] = [
   check,
@@ -155,8 +155,6 @@ async function reportError(error: unknown, command: Command): Promise<void> {
     print(stderr, renderProblems(notShown, viewOf(flags, stderr)));
   }
 }
-
-/** A wrong command line, as a problem like any other. */
 
 /** Commander's error as a diagnostic. `usage` is the command's name. */
 function usageProblem({ message }: CommanderError, usage: string): Diagnostic {

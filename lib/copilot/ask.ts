@@ -11,25 +11,25 @@
  */
 
 import { basename, join, relative, resolve } from "node:path";
-import { describeData } from "../explore/schema.ts";
-import { openWorkspace } from "../workspace/workspace.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import type { RunEvent } from "../core/result.ts";
+import { describeData } from "../explore/schema.ts";
+import { ProjectFiles } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
+import { UNANSWERED_FILE } from "../project/session_files.ts";
+import { awaitPerson, recordsIn } from "../session/approvals.ts";
 import { locateSession } from "../session/load.ts";
-import { Budget, BudgetSpent } from "./budget.ts";
-import { advance } from "./agents/loop.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
 import type { AgentContext } from "./agents/context.ts";
 import { earlierText } from "./agents/follow_up.ts";
+import { advance } from "./agents/loop.ts";
 import { type AskState, notAsked, readAskState, saveAskState } from "./ask_state.ts";
+import { Budget, BudgetSpent } from "./budget.ts";
 import { type Model, openModel } from "./models/model.ts";
 import type { AskOptions, Ending, Outcome, ResumeOptions } from "./outcome.ts";
-import { pageAddresses } from "./web/download.ts";
 import { Trace, TRACE_FILE } from "./trace/trace.ts";
-import { UNANSWERED_FILE } from "../project/session_files.ts";
-import { ProjectFiles } from "../project/files.ts";
-import { awaitPerson, recordsIn } from "../session/approvals.ts";
+import { pageAddresses } from "./web/download.ts";
 
 export type { AskEvent, AskOptions, Finding, Outcome, ResumeOptions } from "./outcome.ts";
 
@@ -135,8 +135,6 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
   return () => made ??= make();
 }
 
-/** The folder of a new question. */
-
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,79}$/u;
 const MOST_WORDS = 6;
 const LONGEST_NAME = 48;
@@ -192,8 +190,6 @@ function nameOf(question: string): string {
   const words = question.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ["question"];
   return [...words.slice(0, MOST_WORDS).join("-")].slice(0, LONGEST_NAME).join("");
 }
-
-/** A model that is a command can write files. What it writes to `approvals.csv` must decide nothing. */
 
 const NOTE = "Its record changed while the model's command ran, and counts for nothing.";
 

@@ -6,12 +6,12 @@
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import { Failure } from "../core/diagnostic.ts";
-import { jsonText, saveFile } from "../core/save.ts";
-import { type Finding, FINDING_CODES } from "./outcome.ts";
-import { listFolder, ProjectFiles } from "../project/files.ts";
-import { parseJsonFile } from "../project/json_file.ts";
 import { sha256 } from "../core/hash.ts";
+import { jsonText, saveFile } from "../core/save.ts";
+import { listFolder, ProjectFiles } from "../project/files.ts";
 import { stampOf } from "../project/inputs.ts";
+import { parseJsonFile } from "../project/json_file.ts";
+import { type Finding, FINDING_CODES } from "./outcome.ts";
 import { readTrace, type TraceEvent } from "./trace/trace.ts";
 
 const FILE = "ask.json";
@@ -74,8 +74,6 @@ export function notAsked(session: string): Failure {
   });
 }
 
-/** The JSON files that the agents keep in a session's folder. */
-
 /**
  * Reads a JSON file that the agents keep in a session's folder. Undefined if there is none. Throws if
  * it is damaged, or of a later version.
@@ -84,8 +82,6 @@ export function readAgentFile<T>(path: string, schema: z.ZodType<T>): T | undefi
   const source = new ProjectFiles(Deno.cwd()).read(path);
   return source && parseJsonFile(source, { schema, subject: basename(path), version: 1 });
 }
-
-/** What a session's own files say of its question. None of the project's code is loaded. */
 
 export interface Question {
   session: string;

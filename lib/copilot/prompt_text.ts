@@ -40,8 +40,6 @@ function escape(character: string): string {
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
 }
 
-/** What is known of the data, as the text of a prompt. */
-
 const LONGEST_DESCRIPTION = 300;
 const OTHERS = "Other tables, whose columns are not shown: ";
 
@@ -130,8 +128,6 @@ function tableText(table: DescribedTable): string {
 export function spelled(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }
-
-/** Finds the team's terms in a question. */
 
 const IRREGULAR = new Map([
   ["people", "person"],

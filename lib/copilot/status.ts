@@ -1,17 +1,17 @@
 /** The status of one question, and the list of a project's questions. No model is asked. */
 
-import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
-import { pendingSteps, type ReviewItem, toItem } from "../review/review.ts";
+import { collecting } from "../core/diagnostic.ts";
 import type { RunResult } from "../core/result.ts";
+import { overview, type SessionSummary } from "../overview/overview.ts";
 import { isUnanswered, isUnplanned, sessionFolders } from "../project/session_files.ts";
+import { pendingSteps, type ReviewItem, toItem } from "../review/review.ts";
+import type { Session } from "../session/session.ts";
+import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { endingOf } from "./agents/loop.ts";
 import { readAskState } from "./ask_state.ts";
+import { isScripted } from "./models/provider.ts";
 import type { Ending } from "./outcome.ts";
 import { readTrace } from "./trace/trace.ts";
-import { overview, type SessionSummary } from "../overview/overview.ts";
-import { collecting } from "../core/diagnostic.ts";
-import type { Session } from "../session/session.ts";
-import { isScripted } from "./models/provider.ts";
 
 export interface QuestionStatus {
   /** `reviewed`: the awaited decisions are made. `stopped`: the run was interrupted. Both can resume. */
@@ -75,8 +75,6 @@ async function lastEnding(folder: string): Promise<Pick<QuestionStatus, "status"
   }
   return { status: "stopped", reasons: last?.kind === "reply" && last.error ? [last.error] : [] };
 }
-
-/** What has been asked of a project, and what could be. It builds nothing and runs nothing. */
 
 interface Questions {
   model: { name: string; scripted: boolean };

@@ -3,8 +3,12 @@
  * are validated first, and if they are unusable no variant gets a verdict.
  */
 
+import { toValue } from "../core/decimal.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import { type ColumnType, showValue, type Value } from "../core/value.ts";
+import { showCount } from "../core/wording.ts";
+import { keyOf, readSamples, type Sample } from "../session/checks/inputs.ts";
+import type { Fault, Finding, Input } from "../session/checks/step_check.ts";
 import {
   type Arm,
   differenceInterval,
@@ -17,13 +21,9 @@ import {
   upliftInterval,
   upliftOf,
 } from "../stats/proportions.ts";
-import { decide, type StatisticalDesign, usersNeeded } from "./verdict.ts";
-import { percent, reasonOf } from "./reason.ts";
-import type { Fault, Finding, Input } from "../session/checks/step_check.ts";
-import { toValue } from "../core/decimal.ts";
-import { showCount } from "../core/wording.ts";
 import { sizeOf } from "../stats/sample.ts";
-import { keyOf, readSamples, type Sample } from "../session/checks/inputs.ts";
+import { percent, reasonOf } from "./reason.ts";
+import { decide, type StatisticalDesign, usersNeeded } from "./verdict.ts";
 
 /** The check's arguments, as the schema in `check.ts` parses them. */
 export interface ExperimentArgs {
@@ -146,8 +146,6 @@ function failed(cells: Cells, fault: Fault): Judged {
 function finite(number: number): number | null {
   return Number.isFinite(number) ? number : null;
 }
-
-/** An experiment's counts, and the faults in them that leave no variant with a verdict. */
 
 /** Low, because the split is tested again at every look. */
 const MISMATCH_P = 0.001;

@@ -1,16 +1,16 @@
 /** An experiment for the terminal: the verdict first, then what it rests on. */
 
-import { ADVICE, timingText, verdictWarnings } from "./advice.ts";
-import type { Experiment } from "./experiment.ts";
-import { type Design, type Rules, STEPS } from "./steps.ts";
 import type { StepResult, StepRow } from "../core/result.ts";
 import { counted, showCount } from "../core/wording.ts";
 import { explainReason, explainStep } from "../report/sentences.ts";
 import { tableLines } from "../report/table.ts";
 import { indent, linesOf, oneLine } from "../report/text.ts";
 import { painter, type Style, type View, workingPath } from "../report/view.ts";
-import { percent } from "./reason.ts";
+import { ADVICE, timingText, verdictWarnings } from "./advice.ts";
 import { experiment as check } from "./check.ts";
+import type { Experiment } from "./experiment.ts";
+import { percent } from "./reason.ts";
+import { type Design, type Rules, STEPS } from "./steps.ts";
 import type { Verdict } from "./verdict.ts";
 
 const STYLES: Record<Verdict, Style> = {
@@ -149,8 +149,6 @@ function table(names: string[], rows: string[][]): string[] {
   return tableLines(names.map((name, i) => ({ name, align: i === 0 ? "left" : "right" })), rows);
 }
 
-/** Whom an experiment's counts leave out. */
-
 function leftOutLines(row: StepRow): string[] {
   const line = (column: string, [noun, cause]: [string, string]) =>
     Number(row[column]) > 0 ? [`${counted(Number(row[column]), noun)} ${cause}`] : [];
@@ -164,8 +162,6 @@ function leftOutLines(row: StepRow): string[] {
     ...line("successes_never_exposed", ["success event", "of users never exposed"]),
   ];
 }
-
-/** Intervals on one scale that includes zero, drawn in characters. */
 
 interface Interval {
   low: number;

@@ -91,12 +91,6 @@ function grown({ variant, control }: Pair, factor: number): Pair {
   return { variant: grow(variant), control: grow(control) };
 }
 
-/**
- * How large z must be to count when an experiment may be looked at any number of times. With no
- * true difference, the chance that it is ever that large is at most alpha. docs/experiments.md
- * derives both boundaries.
- */
-
 /** The part of alpha that is spent around the planned sample. The rest covers all other sizes. */
 const PLANNED_SHARE = 0.9;
 /** The spread of the log odds ratios that the open-ended boundary is quickest to find. */

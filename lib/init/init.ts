@@ -6,16 +6,26 @@
  * `templates.ts` has the text of the new files.
  */
 
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, extname, join, relative, sep } from "node:path";
 import { storedOnFormerDefault } from "../build/default_engine.ts";
 import { findHidden, headersOf, type HiddenColumns } from "../build/hidden.ts";
 import { lockFolder } from "../build/lock.ts";
+import { type Declared, isRecord } from "../core/declared.ts";
 import { collecting, type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { DEFAULT_ENGINE, FORMER_DEFAULT_ENGINE } from "../engines/registry.ts";
 import { CONFIG_FILE } from "../project/config.ts";
+import { loadDeclarations } from "../project/declarations.ts";
 import { filesUnder, isFolder, listFolder } from "../project/files.ts";
 import { displayPath, type FolderOptions, resolveFolders } from "../project/folders.ts";
 import { emptyProject, loadProject, type Project, requireFolder } from "../project/project.ts";
+import { offers } from "../project/sources.ts";
+import { repeatedNames } from "../project/tables.ts";
+import { type Source, type SourceSettings, sourceSettings } from "../sources/source.ts";
+import { findPersonal, type PersonalColumn } from "./personal.ts";
+import { profileSource, type TableProfile, wordsOf } from "./profile.ts";
+import { proposeTests } from "./propose_tests.ts";
 import {
   checksText,
   configText,
@@ -27,16 +37,6 @@ import {
   SAMPLE,
   sessionFiles,
 } from "./templates.ts";
-import { findPersonal, type PersonalColumn } from "./personal.ts";
-import { profileSource, type TableProfile, wordsOf } from "./profile.ts";
-import { proposeTests } from "./propose_tests.ts";
-import { existsSync, lstatSync } from "node:fs";
-import { dirname, extname, join, relative, sep } from "node:path";
-import { type Declared, isRecord } from "../core/declared.ts";
-import { loadDeclarations } from "../project/declarations.ts";
-import { repeatedNames } from "../project/tables.ts";
-import { type Source, type SourceSettings, sourceSettings } from "../sources/source.ts";
-import { offers } from "../project/sources.ts";
 
 export interface Initialized {
   /** Paths in the project. */
@@ -148,8 +148,6 @@ function noData(project: Project, { data }: FolderOptions): Diagnostic {
   };
 }
 
-/** What a folder holds before `init` adds to it. */
-
 interface FolderContents {
   project: Project;
   sources: Omit<Source, "hidden">[];
@@ -207,8 +205,6 @@ function named({ value }: Declared, key: string): string {
   return isRecord(value) ? String(value[key]) : "";
 }
 
-/** The data files that lie outside a project's `data/`, and so need a line in its config. */
-
 /** In the project's root, these are more often a tool's settings than data. */
 const TOOL_FILES = [".json", ".txt", ".xml"];
 
@@ -234,8 +230,6 @@ async function findData(
   }
   return sources;
 }
-
-/** Adds files to a folder, and never replaces one. */
 
 /** Adds files to a folder, and lists those that it wrote and those that were there. */
 class Scaffold {

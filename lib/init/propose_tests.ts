@@ -55,8 +55,6 @@ function valueRule(
   return labels.every(mayBeWritten) ? [{ accepted_values: { values: labels, ...nulls } }] : [];
 }
 
-/** Guesses each table's key, and the columns that refer to one. */
-
 /** With fewer rows, values are distinct by chance, and only a name can tell a key. */
 const ENOUGH_ROWS = 20;
 const KEY_TYPES = ["integer", "text", "date", "timestamp"];

@@ -1,13 +1,13 @@
 /** The text of each file of a new project. */
 
+import { join, relative } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { jsonText } from "../core/save.ts";
 import { DEFAULT_OUT } from "../project/folders.ts";
 import type { SourceSettings } from "../sources/source.ts";
 import { writeLiteral } from "../sql/spelling.ts";
 import type { PersonalColumn } from "./personal.ts";
 import type { Test } from "./propose_tests.ts";
-import { join, relative } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { jsonText } from "../core/save.ts";
 
 /** Text by path in the project. */
 export type Files = Record<string, string>;
@@ -105,8 +105,6 @@ function jinjaText(text: string): string {
   return JSON.stringify(text);
 }
 
-/** A project's deno.json, which points to the copy of tieout that is running. */
-
 const TIEOUT_ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Whether tieout is installed with the project: inside it, or in a `node_modules` above it. */
@@ -149,11 +147,9 @@ function shellWord(text: string): string {
   return /^[\w./@+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
-/** Values as TypeScript literals, laid out as a person would. Text stays text, whatever it holds. */
-
 const WIDTH = 80;
 
-/** A module whose default export is `value`, and satisfies one of tieout's types. */
+/** A module that exports `value` as one of tieout's types. Strings are escaped, so none becomes code. */
 function moduleText(
   value: object,
   { type, comment }: { type: "Checks" | "Config"; comment: string[] },

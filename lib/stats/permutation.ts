@@ -8,10 +8,10 @@
  * splits (`shareBySample`).
  */
 
-import { sizeOf, type Tally } from "./sample.ts";
 import type { Decimal } from "../core/decimal.ts";
 import { costOfDraw, drawMarked } from "./hypergeometric.ts";
 import { seededRandom } from "./random.ts";
+import { sizeOf, type Tally } from "./sample.ts";
 
 interface Permutation {
   pValue: number;
@@ -29,11 +29,6 @@ export function permutationTest(first: Tally, second: Tally): Permutation {
   if (exact !== undefined) return { pValue: exact, method: "exact" };
   return { pValue: shareBySample(splits), method: "sampled" };
 }
-
-/**
- * The permutation test restated in integers. Once the size of one group is fixed, its sum decides
- * the difference of means, so a split is extreme when that sum is outside two limits.
- */
 
 interface Splits {
   /** Both groups together: distinct values, ascending from zero. */
@@ -119,8 +114,6 @@ function gcd(a: bigint, b: bigint): bigint {
 function abs(value: bigint): bigint {
   return value < 0n ? -value : value;
 }
-
-/** Two ways to find the exact share of extreme splits. Each declines work of over a second or so. */
 
 const MOST_PASSES = 2_000_000;
 const MOST_ADDITIONS = 600_000_000;
@@ -230,8 +223,6 @@ function choose(n: number, k: number): number {
   for (let i = 1; i <= k && ways < Infinity; i++) ways *= (n - k + i) / i;
   return ways;
 }
-
-/** The share of extreme splits, estimated from random ones. */
 
 const SEED = 1;
 const MOST_SPLITS = 100_000;

@@ -4,9 +4,9 @@
  * is needed.
  */
 
-import gammainc from "@stdlib/math-base-special-gammainc";
 import erfc from "@stdlib/math-base-special-erfc";
 import erfcinv from "@stdlib/math-base-special-erfcinv";
+import gammainc from "@stdlib/math-base-special-gammainc";
 
 export interface Arm {
   users: number;
@@ -91,8 +91,6 @@ function varianceOf(rate: number, { users }: Arm): number {
   return Math.max(0, rate * (1 - rate)) / users;
 }
 
-/** Whether users were dealt to the variants in the shares that were meant. */
-
 /**
  * The p-value of Pearson's chi-squared test that users are split between the groups in proportion to
  * their weights. Weights are positive, and on any scale.
@@ -108,8 +106,6 @@ export function sampleRatioP(groups: readonly { users: number; weight: number }[
   return gammainc(chiSquared / 2, (groups.length - 1) / 2, regularized, upper);
 }
 
-/** The tails of the standard normal distribution, accurate however far out. */
-
 /** The chance of a standard normal value at least as far from zero as `z`, accurate in the tails. */
 export function twoSidedP(z: number): number {
   return erfc(Math.abs(z) / Math.SQRT2);
@@ -119,8 +115,6 @@ export function twoSidedP(z: number): number {
 export function criticalZ(alpha: number): number {
   return Math.SQRT2 * erfcinv(alpha);
 }
-
-/** Finding where a condition starts to hold. */
 
 /** Enough to narrow any range that we search down to a float's last digit. */
 const HALVINGS = 64;

@@ -18,8 +18,6 @@ export function meanOf(tally: Tally): Decimal | undefined {
   return sum(tally.map(({ value, count }) => value.times(count))).dividedBy(sizeOf(tally));
 }
 
-/** What the order of a sample's values decides: ranks and quartiles. */
-
 const QUARTERS = [0.25, 0.5, 0.75];
 
 export function sorted(values: readonly number[]): number[] {

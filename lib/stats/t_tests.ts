@@ -50,8 +50,6 @@ function errorOf(sample: Moments): number {
   return deviationOf(sample) / Math.sqrt(sample.n);
 }
 
-/** Pearson's coefficient and its test. Over ranks, the coefficient is Spearman's. */
-
 /** Pearson's coefficient, `trimmed`. Over ranks it is Spearman's. Both columns must vary. */
 export function coefficientOf(joint: JointMoments): number {
   return trimmed(cosineOf(joint));
@@ -68,8 +66,6 @@ function cosineOf({ x, y, products }: JointMoments): number {
   const cosine = (products - x.sum * y.sum / x.n) / Math.sqrt(scatterOf(x) * scatterOf(y));
   return Math.min(Math.max(cosine, -1), 1);
 }
-
-/** Student's t distribution. Its library is slow to load, so each function loads its own part. */
 
 /** The chance of a t at least this far from zero, on either side. `df` need not be whole. */
 async function twoSidedP(t: number, df: number): Promise<number> {

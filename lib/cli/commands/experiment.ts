@@ -1,12 +1,12 @@
 import { Argument, Option } from "commander";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import { repeatedName } from "../../core/names.ts";
 import type { ExperimentRequest, ResolvedDesign } from "../../experiment/design.ts";
 import type { TimingNames } from "../../experiment/timing.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
 import { joinLines } from "../../report/text.ts";
 import { invalidValue, type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
 import { print, stderr, stdin, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
-import { repeatedName } from "../../core/names.ts";
 
 interface Flags extends ProjectFlags, RuleFlags, TimingNames {
   success?: string;
@@ -83,8 +83,6 @@ export const experiment: Subcommand<Flags> = {
     return outcome.result.release?.released ? EXIT.passed : EXIT.failed;
   },
 };
-
-/** The numbers among the flags of `experiment`, as people type them. */
 
 interface RuleFlags {
   alpha?: string;

@@ -3,22 +3,22 @@
  * outcome.
  */
 
-import { pendingSteps } from "../../review/review.ts";
 import { ask, type AskEvent, type Outcome, resume, type ResumeOptions } from "../../copilot/ask.ts";
-import type { ProjectOptions } from "../../project/project.ts";
-import { indent, joinLines, linesOf, oneLine, quoted } from "../../report/text.ts";
-import { painter, type View } from "../../report/view.ts";
-import { print, stdout, withProgress } from "../output.ts";
-import { askName, reviewSteps } from "./review_dialog.ts";
 import { notAsked } from "../../copilot/ask_state.ts";
 import { readTrace, totalsOf } from "../../copilot/trace/trace.ts";
 import { showTotals, showTrace } from "../../copilot/trace/view.ts";
 import { isFailure } from "../../core/outcome.ts";
 import type { SessionResult } from "../../core/result.ts";
+import type { ProjectOptions } from "../../project/project.ts";
 import { renderJson } from "../../report/json.ts";
 import { finalMarkdown } from "../../report/markdown/draft.ts";
 import { explainCase, testCasesOf } from "../../report/test_case.ts";
+import { indent, joinLines, linesOf, oneLine, quoted } from "../../report/text.ts";
+import { painter, type View } from "../../report/view.ts";
+import { pendingSteps } from "../../review/review.ts";
 import { locateSession } from "../../session/load.ts";
+import { print, stdout, withProgress } from "../output.ts";
+import { askName, reviewSteps } from "./review_dialog.ts";
 
 type Start =
   | { question: string; session?: string; follow?: string; pages?: string[] }
@@ -73,8 +73,6 @@ function eventMessage(event: Exclude<AskEvent, { type: "run" }>): string {
   }
   return `Session ${event.session}. If this stops, go on with: tieout ask --resume ${event.session}`;
 }
-
-/** What `ask` prints of an outcome, and of a trace. */
 
 export async function replayText(
   session: string,

@@ -1,19 +1,19 @@
 /** Shows each step in a terminal and asks for a decision, which is recorded at once. */
 
+import { join } from "node:path";
+import { Failure, ProjectError } from "../../core/diagnostic.ts";
+import { renderProblems } from "../../report/explanation.ts";
+import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
+import type { View } from "../../report/view.ts";
+import { type DecisionInput, recordDecision } from "../../review/record_decision.ts";
 import {
   pendingSteps,
   previewEdit,
   type ReviewItem,
   type ReviewOptions,
 } from "../../review/review.ts";
-import { type DecisionInput, recordDecision } from "../../review/record_decision.ts";
-import { Failure, ProjectError } from "../../core/diagnostic.ts";
-import { renderProblems } from "../../report/explanation.ts";
-import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
-import type { View } from "../../report/view.ts";
 import { print, stderr, stdout } from "../output.ts";
 import { cardLines, previewLines } from "./review_card.ts";
-import { join } from "node:path";
 
 interface ReviewContext {
   session: string;
@@ -142,8 +142,6 @@ async function showingProblems<T>(work: () => Promise<T>, view: View): Promise<T
 function say(lines: string[]): void {
   print(stdout, joinLines(lines));
 }
-
-/** Lets the reviewer change SQL in their own editor. */
 
 /** Opens the SQL in the user's editor. Throws a `Failure` if that fails, as after vi's `:cq`. */
 async function editSql(sql: string): Promise<string> {

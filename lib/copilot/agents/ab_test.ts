@@ -9,8 +9,13 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
+import { Failure, ProjectError } from "../../core/diagnostic.ts";
+import { findNamed } from "../../core/names.ts";
+import { jsonText, saveFile } from "../../core/save.ts";
+import { counted } from "../../core/wording.ts";
 import { timingText } from "../../experiment/advice.ts";
-import { experimentDraft } from "../../experiment/write_up.ts";
+import { resolveDesign } from "../../experiment/design.ts";
 import {
   commonestSql,
   type EventNames,
@@ -18,25 +23,20 @@ import {
   findEventTable,
 } from "../../experiment/events.ts";
 import { experimentPlan, STEPS } from "../../experiment/steps.ts";
-import { resolveDesign } from "../../experiment/design.ts";
-import { undecidedSteps } from "../../session/decision.ts";
-import { openWorkspace } from "../../workspace/workspace.ts";
-import { Failure, ProjectError } from "../../core/diagnostic.ts";
-import { jsonText, saveFile } from "../../core/save.ts";
+import { experimentDraft } from "../../experiment/write_up.ts";
+import type { DescribedTable } from "../../explore/schema.ts";
 import { isUnanswered } from "../../project/session_files.ts";
 import { claimsText } from "../../report/claims_text.ts";
-import { asData, clip, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
-import { type AgentContext, loggedReader } from "./context.ts";
-import { readAgentFile, saveAskState } from "../ask_state.ts";
-import { PLAN_FILE, savedSteps, savePlan } from "./write_plan.ts";
-import { type Ending, whyNotDone } from "../outcome.ts";
-import { z } from "zod";
-import { counted } from "../../core/wording.ts";
-import { pageAddresses } from "../web/download.ts";
-import { capturePage, launchBrowser, type PageContent, pageContent } from "../web/capture.ts";
-import type { DescribedTable } from "../../explore/schema.ts";
-import { findNamed } from "../../core/names.ts";
+import { undecidedSteps } from "../../session/decision.ts";
 import { withoutJinja } from "../../session/step_sql.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
+import { readAgentFile, saveAskState } from "../ask_state.ts";
+import { type Ending, whyNotDone } from "../outcome.ts";
+import { asData, clip, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
+import { capturePage, launchBrowser, type PageContent, pageContent } from "../web/capture.ts";
+import { pageAddresses } from "../web/download.ts";
+import { type AgentContext, loggedReader } from "./context.ts";
+import { PLAN_FILE, savedSteps, savePlan } from "./write_plan.ts";
 
 /** Writes the plan, the draft and its claims, or returns an ending if the question stops first. */
 export async function designTest(context: AgentContext): Promise<Ending | undefined> {
@@ -122,8 +122,6 @@ async function decline(missing: string, { folder, state }: AgentContext): Promis
   return { status: "declined", ...state.declined };
 }
 
-/** `pages.json` and the screenshots: what was seen of a test's pages. Each is opened only once. */
-
 const PAGES_FILE = "pages.json";
 const SCREENSHOTS = ["page-a.png", "page-b.png"];
 
@@ -167,8 +165,6 @@ async function captureBoth({ folder, state, project, options, trace, say }: Agen
   }
   return pages;
 }
-
-/** Which table holds a test's events. Only the schema is read. */
 
 const EVENT_TABLE_PROMPT = `Find the events of an A/B test among the tables below.
 table: the one with a row for each event, or "" if there is none.
@@ -231,8 +227,6 @@ function eventTableSchema(tables: DescribedTable[]) {
   );
 }
 
-/** The first steps of a test's plan. They list the names that the metric agent may choose from. */
-
 const MOST_NAMES = 100;
 const LISTS = ["events", "variants"] as const;
 
@@ -275,8 +269,6 @@ async function readNames({ folder, options }: AgentContext): Promise<Names | End
   });
   return reasons.length > 0 ? { status: "held", reasons } : names;
 }
-
-/** The metric agent compares the pages, and picks the event that counts. It is shown no outcome. */
 
 const LONGEST_PAGE = 9_000;
 const LONGEST_LIST = 12_000;

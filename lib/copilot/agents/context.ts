@@ -1,18 +1,18 @@
 /** What the agents of one question share, and their logged access to the gateway. */
 
-import type { DataDescription } from "../../explore/schema.ts";
+import { basename } from "node:path";
+import { hashResult } from "../../audit/entry.ts";
+import { stepLogger } from "../../audit/log.ts";
+import { sha256 } from "../../core/hash.ts";
 import type { Progress } from "../../core/progress.ts";
+import { toRows } from "../../core/value.ts";
+import type { DataDescription } from "../../explore/schema.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
 import type { Project, ProjectOptions } from "../../project/project.ts";
+import type { Reader } from "../../workspace/query.ts";
+import type { AskState } from "../ask_state.ts";
 import type { Model } from "../models/model.ts";
 import type { Trace } from "../trace/trace.ts";
-import type { AskState } from "../ask_state.ts";
-import { basename } from "node:path";
-import type { Reader } from "../../workspace/query.ts";
-import { stepLogger } from "../../audit/log.ts";
-import { hashResult } from "../../audit/entry.ts";
-import { sha256 } from "../../core/hash.ts";
-import { toRows } from "../../core/value.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
 
 export interface AgentContext {
   folder: string;
@@ -29,8 +29,6 @@ export interface AgentContext {
   /** Tells the caller what an agent is doing. */
   say(agent: string, news: { step?: string; message: string }): void;
 }
-
-/** The few reads that the copilot's own code makes with no step, and so with no approval. */
 
 const STATUSES = {
   ok: "done",

@@ -5,22 +5,22 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sessionState, undecidedSteps } from "../../session/decision.ts";
-import { openWorkspace, type Replay } from "../../workspace/workspace.ts";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
 import { awaitPerson } from "../../session/approvals.ts";
+import { sessionState, undecidedSteps } from "../../session/decision.ts";
 import type { Session } from "../../session/session.ts";
+import { openWorkspace, type Replay } from "../../workspace/workspace.ts";
+import { saveAskState } from "../ask_state.ts";
+import { auditSteps } from "../audit/audit.ts";
 import { untestedDifference } from "../audit/untested.ts";
 import { citableResults } from "../narrator/cells.ts";
 import { finishSaving, writeAnswer } from "../narrator/write_answer.ts";
 import { type Ending, type Finding, whyNotDone } from "../outcome.ts";
 import { webNumberFindings } from "../web/web_numbers.ts";
 import { type AgentContext, loggedReader } from "./context.ts";
-import { saveAskState } from "../ask_state.ts";
-import { PLAN_FILE, proposePlan, replaceSql } from "./write_plan.ts";
-import { auditSteps } from "../audit/audit.ts";
 import { writeSql } from "./query_agent.ts";
+import { PLAN_FILE, proposePlan, replaceSql } from "./write_plan.ts";
 
 export async function advance(context: AgentContext): Promise<Ending> {
   const { folder, options } = context;
@@ -96,8 +96,6 @@ export function endingOf({ session, result, run }: Replay): Ending {
 function undecided(session: Session): string[] {
   return undecidedSteps(session).map(({ step }) => step);
 }
-
-/** Audits an approved run, and has the query agent rewrite what is in doubt. */
 
 const MOST_REWRITES = 2;
 

@@ -5,15 +5,15 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { findNamed, repeatedName } from "../../core/names.ts";
+import type { Column } from "../../core/value.ts";
 import { codeOf } from "../../sql/tokens.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
+import type { Task } from "../ask_state.ts";
+import { isGrouped, mayAggregate } from "../audit/aggregates.ts";
 import { asData, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
 import { webNumberIn } from "../web/web_numbers.ts";
 import type { AgentContext } from "./context.ts";
-import type { Task } from "../ask_state.ts";
-import { openWorkspace } from "../../workspace/workspace.ts";
-import { findNamed, repeatedName } from "../../core/names.ts";
-import type { Column } from "../../core/value.ts";
-import { isGrouped, mayAggregate } from "../audit/aggregates.ts";
 
 const RETRIES = 3;
 const FIRST_WAIT_MS = 50;
@@ -100,8 +100,6 @@ function normalizedSql(sql: string): string {
   return codeOf(sql).map(({ kind, text, value }) => kind === "word" ? value : text)
     .filter((text) => text !== ";").join(" ");
 }
-
-/** The validator is code. It has the gateway prepare a model's SQL, and runs nothing. */
 
 /** Says which of a test's two groups a row is in. */
 export const GROUP_COLUMN = "label";

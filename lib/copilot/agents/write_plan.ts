@@ -3,16 +3,16 @@
  * their settings come from this code, and never from a model.
  */
 
+import { join } from "node:path";
 import { findNamed } from "../../core/names.ts";
+import { jsonText, saveFile } from "../../core/save.ts";
+import { withoutJinja } from "../../session/step_sql.ts";
+import { saveAskState, type Task } from "../ask_state.ts";
 import { breakdownColumns } from "../audit/aggregates.ts";
 import type { Ending } from "../outcome.ts";
 import type { AgentContext } from "./context.ts";
-import { saveAskState, type Task } from "../ask_state.ts";
 import { plan } from "./planner.ts";
 import { GROUP_COLUMN, type ValidSql, writeSql } from "./query_agent.ts";
-import { join } from "node:path";
-import { jsonText, saveFile } from "../../core/save.ts";
-import { withoutJinja } from "../../session/step_sql.ts";
 
 /** Writes `plan.json`, or returns an ending if the question is declined or has no valid SQL. */
 export async function proposePlan(context: AgentContext): Promise<Ending | undefined> {
@@ -54,8 +54,6 @@ function requireTotal(task: Task, { sql, columns, tasks }: ValidSql & { tasks: T
     returned: [],
   });
 }
-
-/** Writes `plan.json`. The checks and their rules come from this code, and never from a model. */
 
 export const PLAN_FILE = "plan.json";
 

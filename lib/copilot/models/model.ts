@@ -12,6 +12,7 @@ import type { z } from "zod";
 import { Failure } from "../../core/diagnostic.ts";
 import type { CopilotSettings, ModelSettings, Price } from "../../project/copilot_settings.ts";
 import type { Budget } from "../budget.ts";
+import type { Tokens } from "../trace/event.ts";
 import type { Trace } from "../trace/trace.ts";
 import { commandProvider } from "./command.ts";
 import {
@@ -23,7 +24,6 @@ import {
   type Request,
   withoutValues,
 } from "./provider.ts";
-import type { Tokens } from "../trace/event.ts";
 
 const MOST_TRIES = 4;
 const FIRST_WAIT_MS = 1_000;
@@ -105,8 +105,6 @@ async function ask<T>(
     await sleep(wait_ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
 }
-
-/** One try at a question: checked against the budget, timed, counted and recorded. */
 
 /** On the low side, so that an estimate errs towards more tokens. */
 const BYTES_A_TOKEN = 3;

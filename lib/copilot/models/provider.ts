@@ -5,9 +5,9 @@
  */
 
 import { z } from "zod";
+import { isRecord } from "../../core/declared.ts";
 import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import { excess, LIMITS } from "../../core/limits.ts";
-import { isRecord } from "../../core/declared.ts";
 import { clip } from "../../report/text.ts";
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -56,8 +56,6 @@ export function replyTooLarge(): Fault {
 export const SETUP_HINT = "Set up a model. For a local one, install Ollama, start it with " +
   '"OLLAMA_CONTEXT_LENGTH=16384 ollama serve" and run "ollama pull qwen3:8b". For another ' +
   "server, Anthropic or a command, set copilot.model in tieout.config.ts: see docs/copilot.md.";
-
-/** An agent's zod contract: how it is put to a model, and how a reply is held to it. */
 
 const MOST_ISSUES = 5;
 
@@ -111,8 +109,6 @@ export function readReply<T>(
     .map(({ path, message }) => clip(`${z.core.toDotPath(path) || "the object"}: ${message}`, 300));
   return { flaw: `it does not fit the schema (${issues.join("; ")})` };
 }
-
-/** Keys come from the environment, and must go nowhere but into a request's header. */
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** A shorter value is a placeholder, such as `none`, and would match ordinary words. */

@@ -2,8 +2,11 @@
 
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { APICallError } from "@ai-sdk/provider";
+import { messageOf } from "../../core/diagnostic.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { ModelSettings } from "../../project/copilot_settings.ts";
+import { clip } from "../../report/text.ts";
 import { readAtMost } from "../web/download.ts";
 import {
   type Fault,
@@ -16,9 +19,6 @@ import {
   systemWithSchema,
   withoutValues,
 } from "./provider.ts";
-import { APICallError } from "@ai-sdk/provider";
-import { messageOf } from "../../core/diagnostic.ts";
-import { clip } from "../../report/text.ts";
 
 type ServerSettings = Exclude<ModelSettings, { provider: "command" }>;
 
@@ -112,8 +112,6 @@ function truncation(prompt: string, tokensRead = 0): Fault | undefined {
   };
   return { problem, billed: true };
 }
-
-/** What a failed request to a model's server means, and whether to try again. */
 
 /** What a failed request means, and whether to try again. */
 function faultOf(

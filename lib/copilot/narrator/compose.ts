@@ -5,13 +5,13 @@
  */
 
 import { type ClaimInput, LITERAL } from "../../claims/claim.ts";
+import { namesPercentage } from "../../claims/measure.ts";
+import { Decimal } from "../../core/decimal.ts";
+import { findNamed, sameName } from "../../core/names.ts";
 import { readQuantity } from "../../prose/quantity.ts";
 import { numeralsIn } from "../../prose/scan.ts";
 import { clip } from "../prompt_text.ts";
 import type { Cell, CitableResult } from "./cells.ts";
-import { namesPercentage } from "../../claims/measure.ts";
-import { Decimal } from "../../core/decimal.ts";
-import { findNamed, sameName } from "../../core/names.ts";
 
 export interface NarratorInput {
   question: string;
@@ -94,11 +94,6 @@ function tidy(reply: string): string {
 function escapeMarkup(text: string): string {
   return text.replace(MARKUP, "\\$&");
 }
-
-/**
- * A placeholder as a claim. The model only picks cells and a kind: it writes no `where`, `expr` or
- * `format`, so there is nowhere in a claim for it to put a number of its own.
- */
 
 interface Placeholder {
   /** What stands between the braces. */

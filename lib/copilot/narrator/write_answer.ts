@@ -7,29 +7,29 @@
  * saving, which can be finished after a crash.
  */
 
-import { openWorkspace } from "../../workspace/workspace.ts";
+import { applyEdits, modify } from "jsonc-parser";
+import { join } from "node:path";
+import { z } from "zod";
+import type { ClaimInput } from "../../claims/claim.ts";
+import { Decimal } from "../../core/decimal.ts";
 import { Failure } from "../../core/diagnostic.ts";
+import { sameName } from "../../core/names.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { StepResult } from "../../core/result.ts";
+import { saveFile } from "../../core/save.ts";
 import type { ProjectOptions } from "../../project/project.ts";
+import { claimsText } from "../../report/claims_text.ts";
+import { awaitPerson } from "../../session/approvals.ts";
+import type { Session } from "../../session/session.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
+import { readAgentFile } from "../ask_state.ts";
 import type { Model } from "../models/model.ts";
+import { asData, clip, DATA_RULE } from "../prompt_text.ts";
 import type { Trace } from "../trace/trace.ts";
 import { type Cell, type CitableResult, citableResults } from "./cells.ts";
 import { proposeChart } from "./chart.ts";
 import { compose, decimalsOf, type NarratorInput } from "./compose.ts";
 import { faultsOf } from "./judge.ts";
-import { z } from "zod";
-import { Decimal } from "../../core/decimal.ts";
-import { asData, clip, DATA_RULE } from "../prompt_text.ts";
-import { join } from "node:path";
-import { applyEdits, modify } from "jsonc-parser";
-import type { ClaimInput } from "../../claims/claim.ts";
-import { sameName } from "../../core/names.ts";
-import { saveFile } from "../../core/save.ts";
-import { claimsText } from "../../report/claims_text.ts";
-import { awaitPerson } from "../../session/approvals.ts";
-import type { Session } from "../../session/session.ts";
-import { readAgentFile } from "../ask_state.ts";
 
 interface Agents {
   model: Model;
@@ -121,8 +121,6 @@ async function chartFor(input: NarratorInput, { model, trace }: Agents): Promise
   return "block" in chart ? `\n${chart.block}` : "";
 }
 
-/** What the narrator is told, and what it must reply. What never changes comes first. */
-
 const narration = z.object({ text: z.string().min(1).max(1200) });
 
 /** The part of the prompt that never changes, which comes first. */
@@ -188,8 +186,6 @@ function cellText(cell: Cell): string {
     : JSON.stringify(plain(String(value)));
   return `${plain(name)} {{${id}}} = ${shown}`;
 }
-
-/** Writes an answer into its session's folder. A save that was cut short can be finished. */
 
 interface Answer {
   text: string;

@@ -4,10 +4,6 @@
  * them.
  */
 
-import { basename, dirname, join } from "node:path";
-import { Failure } from "../../core/diagnostic.ts";
-import { newerFormat } from "../../core/format_version.ts";
-import { TRACE_VERSION, type TraceBody, type TraceEvent, traceEvent } from "./event.ts";
 import {
   type Attributes,
   context,
@@ -16,6 +12,10 @@ import {
   SpanStatusCode,
   trace,
 } from "@opentelemetry/api";
+import { basename, dirname, join } from "node:path";
+import { Failure } from "../../core/diagnostic.ts";
+import { newerFormat } from "../../core/format_version.ts";
+import { TRACE_VERSION, type TraceBody, type TraceEvent, traceEvent } from "./event.ts";
 
 export type { TraceEvent } from "./event.ts";
 export { type Totals, totalsOf } from "./event.ts";
@@ -102,8 +102,6 @@ function parseJson(line: string): unknown {
     return undefined;
   }
 }
-
-/** A trace as OpenTelemetry spans. Deno exports them if `OTEL_DENO` is set, and else they are no-ops. */
 
 /** Prompts hold query results, so they leave the machine only if this is `true`. */
 const CAPTURE_CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT";

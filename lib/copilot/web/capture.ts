@@ -5,15 +5,15 @@
  * only the page's own document and the styles, scripts, images and fonts of the same origin.
  */
 
+import type { Buffer } from "node:buffer";
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { type Browser, chromium, type Page, type Request } from "playwright-core";
 import { z } from "zod";
 import { isRecord } from "../../core/declared.ts";
 import { Failure, messageOf } from "../../core/diagnostic.ts";
 import { clip } from "../prompt_text.ts";
 import { download } from "./download.ts";
-import type { Buffer } from "node:buffer";
-import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
 
 const MOST_SECONDS = 60;
 const SETTLING_MS = 30_000;
@@ -136,8 +136,6 @@ function unreadable(url: string, fault: string): Failure {
   });
 }
 
-/** What a page may load: its own document once, and the files that draw it from the same origin. */
-
 const ALLOWED_KINDS = ["stylesheet", "script", "image", "font"];
 const MOST_FILES = 200;
 const MOST_LISTED = 50;
@@ -224,8 +222,6 @@ function refusalReason(request: Request, { kind, url }: { kind: string; url: str
   if (!ALLOWED_KINDS.includes(kind) || request.method() !== "GET") return NEVER;
   if (new URL(request.url()).origin !== new URL(url).origin) return "another origin";
 }
-
-/** A Chromium with no network of its own. All that a page gets is handed to it by `gate.ts`. */
 
 const USUAL_NAMES = ["chromium", "chromium-browser", "google-chrome"];
 

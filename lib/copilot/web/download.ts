@@ -47,8 +47,6 @@ export async function readAtMost({ body }: Response, most: number) {
   return Buffer.concat(chunks);
 }
 
-/** The two addresses of an A/B test, as a user gives them. */
-
 /**
  * The two addresses of an A/B test, normalized. Throws a `Failure`, which quotes no address, since
  * one may hold a password.

@@ -3,9 +3,9 @@
  * and no link is opened.
  */
 
-import { asData, clip } from "../prompt_text.ts";
-import type { AgentContext } from "../agents/context.ts";
 import { z } from "zod";
+import type { AgentContext } from "../agents/context.ts";
+import { asData, clip } from "../prompt_text.ts";
 import { download } from "./download.ts";
 
 /** Puts the links in the state, and gives them as a prompt's text. Empty if there are none. */
@@ -26,8 +26,6 @@ export async function linksText({ state, project, options, trace }: AgentContext
   return `Links from a web search, as background. They are not the tables, and no query may \
 compute with their numbers:\n${asData(found.links)}`;
 }
-
-/** One request to the JSON API of a SearXNG server. */
 
 const MOST_LINKS = 5;
 const MOST_SECONDS = 15;

@@ -5,12 +5,12 @@
  */
 
 import { Decimal, decimalOf, sum } from "../../core/decimal.ts";
+import { Failure } from "../../core/diagnostic.ts";
+import { findNamed, suggest } from "../../core/names.ts";
 import { type Column, flatCell, isNumeric, showValue, type Value } from "../../core/value.ts";
 import type { Dialect } from "../../engines/engine.ts";
 import type { Tally } from "../../stats/sample.ts";
 import type { Input } from "./step_check.ts";
-import { Failure } from "../../core/diagnostic.ts";
-import { findNamed, suggest } from "../../core/names.ts";
 
 interface Selection {
   by: string[];
@@ -175,8 +175,6 @@ function byGroup<T>(
   return summaries;
 }
 
-/** A step's columns and cells, as a check reads them. What cannot be read is a `Failure`. */
-
 const LARGEST = 1e150;
 
 export function columnOf({ step, columns }: Input, name: string): Column {
@@ -194,7 +192,7 @@ interface Origin {
   column: Column;
 }
 
-export function numberIn(value: Value, origin: Origin): Decimal {
+function numberIn(value: Value, origin: Origin): Decimal {
   const number = decimalOf(value, origin.column.type);
   if (number) return number;
   const shown = firstNonNumber(origin) ?? value;
@@ -225,8 +223,6 @@ export function notNumeric({ input, column }: Origin, found: string): Failure {
     hint: `Name a numeric column, or cast this one in the query of ${input.step}.`,
   });
 }
-
-/** Groups of rows: how they are named in a plan, matched, shown and picked in SQL. */
 
 /** The value of each `by` column. With no such column, all rows are in the one empty group. */
 export type Group = Value[];

@@ -5,6 +5,7 @@
  */
 
 import { type Column, flatCell, isNumeric, type ResultSet, type Value } from "../../core/value.ts";
+import type { Dialect } from "../../engines/engine.ts";
 import {
   type Frame,
   frameOf,
@@ -16,7 +17,6 @@ import {
 import { averageRanks, sorted } from "../../stats/sample.ts";
 import { columnOf, columnSql, floatIn, inGroups, keyOf, notNumeric } from "./inputs.ts";
 import type { Input } from "./step_check.ts";
-import type { Dialect } from "../../engines/engine.ts";
 
 interface Scope {
   /** One or two. A row in which either is NULL is counted and left out. */
@@ -67,8 +67,6 @@ function observeRows(input: Input, { columns, within }: Scope): Observations {
     rankMoments: () => Promise.resolve(jointMomentsOf(averageRanks(xs), averageRanks(ys))),
   };
 }
-
-/** Observations that stay in the engine. Each query returns one row, however many it reads. */
 
 /** The scope in SQL. */
 interface ScopeSql {

@@ -10,8 +10,8 @@
 import type { z } from "zod";
 import type { StepRow } from "../../core/result.ts";
 import type { Column, ResultSet, Value } from "../../core/value.ts";
-import type { Dialect } from "../../engines/engine.ts";
 import { counted } from "../../core/wording.ts";
+import type { Dialect } from "../../engines/engine.ts";
 
 /** A done step that the check depends on. */
 export interface Input {
@@ -47,8 +47,6 @@ export interface StepCheck<Args = unknown> {
   /** Throws a `Failure` if it cannot be judged at all, such as for a column that is not there. */
   run(inputs: Input[], args: Args): Promise<Finding>;
 }
-
-/** What the checks share whose result is one row of statistics. */
 
 export type Cell = Column & { value: Value };
 
