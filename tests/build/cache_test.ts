@@ -156,7 +156,7 @@ const step = fc.record({
   }),
 });
 
-Deno.test("any sequence of edits gives the same result cached as fresh", async () => {
+Deno.test("any sequence of edits gives the same result cached as fresh @slow", async () => {
   const reused = { tables: 0, checks: 0 };
   const plain = (result) =>
     JSON.stringify(result, (key, part) => key === "reused" || key === "moved" ? undefined : part);

@@ -6,10 +6,13 @@
 import { globSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { reuseQueryProcesses } from "../../lib/engines/process/pool.ts";
 import { ROOT } from "../support.ts";
 
 /** Registers the tests of the part at `path`. Each test file is in exactly one part. */
 export async function loadPart(path) {
+  // As the resident worker does. Starting one is most of what a small run costs.
+  reuseQueryProcesses();
   const parts = globSync("part_*.ts", { cwd: import.meta.dirname }).sort();
   const part = parts.indexOf(basename(path));
   const files = globSync("tests/**/*_test.ts", { cwd: ROOT }).sort();

@@ -85,7 +85,7 @@ function unlessRefused(work) {
   }
 }
 
-forEachEngine("strings, names and comments", async ({ engine, config, step }) => {
+forEachEngine("strings, names and comments @slow", async ({ engine, config, step }) => {
   await using resources = new AsyncDisposableStack();
   const driver = await DRIVERS[engine](resources, config.engine);
   const ask = (sql) => Promise.try(driver, sql).catch(() => undefined);
@@ -164,7 +164,7 @@ const { query } = fc.letrec((tie) => {
   };
 });
 
-forEachEngine("a query reads the tables that we say", async ({ engine, config }) => {
+forEachEngine("a query reads the tables that we say @slow", async ({ engine, config }) => {
   await using resources = new AsyncDisposableStack();
   const driver = await DRIVERS[engine](resources, config.engine);
   const tables = TABLES.map((name) => `${name} as (select '<${name}>' as n)`);

@@ -4,14 +4,13 @@ import { Client } from "../../../lib/engines/trino/client.ts";
 import { stamped } from "../../../lib/engines/trino/names.ts";
 import { withPublishLock } from "../../../lib/engines/trino/publish_lock.ts";
 import { loadProject } from "../../../lib/project/project.ts";
-import { problemsOf } from "../../support.ts";
+import { problemsOf, testNeeding } from "../../support.ts";
 import { journal } from "../conformance/history_support.ts";
 import { grant } from "../engines.ts";
 import { administer, fresh, missing } from "./fixture.ts";
 
 function onTrino(name, fn) {
-  const ignore = missing !== undefined && !Deno.env.get("CI_STRICT");
-  Deno.test(`trino: ${name}${ignore ? ` (skipped: ${missing})` : ""}`, { ignore }, async () => {
+  testNeeding(missing, `trino: ${name}`, async () => {
     const { settings, dispose } = await fresh();
     await fn(settings).finally(dispose);
   });
