@@ -82,7 +82,9 @@ export class VerdictCache {
   }
 }
 
-/** Whether it calls a user's function, as `assert` does. That can read anything, so is never cached. */
+/**
+ * Whether it calls a user's function, as `assert` does. That can read anything, so is never cached.
+ */
 export function runsOwnCode({ options }: Check): boolean {
   return Object.values(options).some((option) => typeof option === "function");
 }

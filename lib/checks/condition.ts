@@ -20,8 +20,8 @@ const PREDICATE = /^(not )?(is|in|between|i?like|glob|regexp|match|similar|escap
 const ARITHMETIC = /^([-+*/%]|\*\*|\/\/|\|\|)$/;
 
 /**
- * Throws a `Failure` if `condition` is plainly a value and not true or false. Returns the parts that
- * only the rows can settle, which is the whole of a condition that cannot be parsed.
+ * Throws a `Failure` if `condition` is plainly a value and not true or false. Returns the parts
+ * that only the rows can settle, which is the whole of a condition that cannot be parsed.
  */
 export function checkCondition(condition: string): UncertainPart[] {
   const whole = parseExpression(condition);

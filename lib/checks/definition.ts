@@ -211,7 +211,8 @@ export function underRules<T extends CommonOptions>(options: T, ofTable: T["rule
 
 /**
  * The same test, but under dbt's rules its failures are the distinct values among the offending
- * rows, which is what a threshold written for dbt counts. They are the column's, or those of `keys`.
+ * rows, which is what a threshold written for dbt counts. They are the column's, or those of
+ * `keys`.
  */
 export function countingValuesForDbt<L extends Level, Input>(
   test: TestDefinition<L, Input>,

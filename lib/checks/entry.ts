@@ -45,7 +45,7 @@ export function readEntry(entry: Declared, { list, team }: Lookup): Entry {
   }
   if (isRecord(value) && ("sql" in value || "assert" in value)) {
     if (list === "table") return { name: "sql", test: sqlTest, written: entry };
-    throw refuse("A sql test cannot stand under a column", 'Move it to "tests".');
+    throw refuse("A sql test cannot be listed under a column", 'Move it to "tests".');
   }
 
   const keys = isRecord(value) ? Object.keys(value) : [];
@@ -63,7 +63,7 @@ export function readEntry(entry: Declared, { list, team }: Lookup): Entry {
     return { name: withoutPackage(name), test, written: partOf(entry, name) };
   }
   throw refuse(
-    `"${unexpected}" stands beside "${name}"`,
+    `"${unexpected}" cannot be in the same item as "${name}"`,
     BY_NAME.has(unexpected)
       ? "Write each test as an item of its own."
       : `Options go inside the test: { ${name}: { ${unexpected}: … } }.`,

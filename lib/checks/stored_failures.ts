@@ -14,7 +14,10 @@ const MOST_STORED_ROWS = 100_000;
 const FOLDER = "stored_failures";
 const LONGEST_NAME = 100;
 
-/** Deletes an earlier run's rows, which may have been fixed since, or hold a column that is now hidden. */
+/**
+ * Deletes an earlier run's rows, which may have been fixed since, or hold a column that is now
+ * hidden.
+ */
 export async function discardFailures(out: string): Promise<void> {
   if (!isOutFolder(out)) return;
   try {

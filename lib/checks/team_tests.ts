@@ -1,6 +1,7 @@
 /**
- * A team's own tests, from the config. Each use becomes the SQL of a built-in test as the checks are
- * planned, so it takes the same options, and its cache key is that SQL and not the code behind it.
+ * A team's own tests, from the config. Each use becomes the SQL of a built-in test as the checks
+ * are planned, so it takes the same options, and its cache key is that SQL and not the code behind
+ * it.
  */
 
 import { z } from "zod";

@@ -72,8 +72,9 @@ export async function testData(
 
 /**
  * Why this run's incremental rows must be discarded, if a test of their inputs has failed: once the
- * next load replaced that input, its bad rows would stay with no test to show them. A failing test of
- * the incremental table itself is no such reason, since it goes on failing while the rows are there.
+ * next load replaced that input, its bad rows would stay with no test to show them. A failing test
+ * of the incremental table itself is no such reason, since it goes on failing while the rows are
+ * there.
  */
 export function reasonToDiscardIncrements(
   increments: readonly string[],
@@ -93,5 +94,3 @@ export function reasonToDiscardIncrements(
     if (blocks && !pinned.has(reason)) return reason;
   }
 }
-
-export { reasonToDiscardIncrements as objectionTo }; // FORWARD

@@ -1,7 +1,8 @@
 /**
- * Every query from a step, a person or an agent reads the snapshot through the gateway. The engine's
- * `Guard` enforces access: one read-only statement, allowed tables and columns, and the limits. This
- * class decides what is allowed, refuses SQL that would mislead, and explains each refusal.
+ * Every query from a step, a person or an agent reads the snapshot through the gateway. The
+ * engine's `Guard` enforces access: one read-only statement, allowed tables and columns, and the
+ * limits. This class decides what is allowed, refuses SQL that would mislead, and explains each
+ * refusal.
  */
 
 import type { Snapshot } from "../build/snapshot.ts";
@@ -108,8 +109,9 @@ export class Gateway implements AsyncDisposable {
   }
 
   /**
-   * If the query needs a table that failed to build, adds that table's problem to the answer, even if
-   * queries may not read the table. Only for a person, who would see it by running `check` anyway.
+   * If the query needs a table that failed to build, adds that table's problem to the answer, even
+   * if queries may not read the table. Only for a person, who would see it by running `check`
+   * anyway.
    */
   withCause(answer: Answer): Answer & { problem?: Diagnostic } {
     const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
@@ -122,7 +124,9 @@ export class Gateway implements AsyncDisposable {
     return await misleadingIn(sql, { dialect: this.dialect, tables: this.#typedTables() });
   }
 
-  /** Explains a type error in SQL that has failed, more clearly than a strict engine's message does. */
+  /**
+   * Explains a type error in SQL that has failed, more clearly than a strict engine's message does.
+   */
   async typeFault(sql: string): Promise<Misleading | undefined> {
     const found = await this.misleading(sql);
     if (found) return found.kind === "unreadable" ? undefined : found;
@@ -151,8 +155,9 @@ export class Gateway implements AsyncDisposable {
   }
 
   /**
-   * Whether a table has this digest when only the columns with these names are hidden. That hash may
-   * cover hidden values, so it is neither returned nor kept. A `standIn` is hashed in its place.
+   * Whether a table has this digest when only the columns with these names are hidden. That hash
+   * may cover hidden values, so it is neither returned nor kept. A `standIn` is hashed in its
+   * place.
    */
   async hasDigest(
     name: string,

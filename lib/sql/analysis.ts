@@ -545,7 +545,10 @@ class Resolver {
     }
   }
 
-  /** Where a condition picks a constant, the result reveals the condition, which so counts as a value. */
+  /**
+   * Where a condition picks a constant, the result reveals the condition, which so counts as a
+   * value.
+   */
   #choice(
     { conditions, results }: Record<"conditions" | "results", Expression[]>,
     scope: Scope,

@@ -45,8 +45,9 @@ export function ctesOf(sql: string): Set<string> {
 }
 
 /**
- * Every word and quoted name in the SQL, in lower case, and `*` if a star may select columns. It needs
- * no tree, so it serves for fragments, and as the cautious answer about SQL that cannot be parsed.
+ * Every word and quoted name in the SQL, in lower case, and `*` if a star may select columns. It
+ * needs no tree, so it serves for fragments, and as the cautious answer about SQL that cannot be
+ * parsed.
  */
 export function namesIn(sql: string): Set<string> {
   const tokens = codeAndListsOf(sql);

@@ -173,8 +173,9 @@ export class Scope {
   }
 
   /**
-   * Records a join's tests that compare columns other than as keys, as `salary between low and high`
-   * does. Each table's row is then picked by the other tables' values, which become its conditions.
+   * Records a join's tests that compare columns other than as keys, as
+   * `salary between low and high` does. Each table's row is then picked by the other tables'
+   * values, which become its conditions.
    */
   addRangeJoins(tests: readonly (readonly string[])[][]): void {
     const sourcesIn = (relation: Relation, paths: readonly (readonly string[])[]) =>

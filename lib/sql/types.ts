@@ -1,7 +1,7 @@
 /**
- * The types of expressions, with their units. SQLite types values and not columns, so a type here is
- * every form that a value may take: `coalesce(zip, 0)` is text or an integer. NULL takes none. A unit
- * is part of the type, so the analysis carries it through aliases, subqueries and unions.
+ * The types of expressions, with their units. SQLite types values and not columns, so a type here
+ * is every form that a value may take: `coalesce(zip, 0)` is text or an integer. NULL takes none. A
+ * unit is part of the type, so the analysis carries it through aliases, subqueries and unions.
  */
 
 import type { ColumnType, Measured } from "../core/value.ts";

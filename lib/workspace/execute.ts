@@ -3,8 +3,8 @@
 import { buildSnapshot } from "../build/build.ts";
 import { canChangeByItself } from "../build/keys.ts";
 import type { Snapshot } from "../build/snapshot.ts";
-import type { planChecks } from "../checks/plan.ts";
-import { objectionTo, type Strictness, testData } from "../checks/test_data.ts";
+import type { planChecks } from "../checks/plan_checks.ts";
+import { reasonToDiscardIncrements, type Strictness, testData } from "../checks/test_data.ts";
 import { isFailure, outcomesOf } from "../core/outcome.ts";
 import type { Progress } from "../core/progress.ts";
 import type { RunResult } from "../core/result.ts";
@@ -81,7 +81,7 @@ export async function executePlan(
     pinned,
   });
   await snapshot.keepIncrements((increments) =>
-    objectionTo(increments, {
+    reasonToDiscardIncrements(increments, {
       tables: project.tables,
       checks: checks.filter(({ id }) => selection.checks.has(id)),
       tested,

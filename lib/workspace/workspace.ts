@@ -7,7 +7,7 @@
  */
 
 import { changedRunLogger, stepLogger } from "../audit/log.ts";
-import { planChecks } from "../checks/plan.ts";
+import { planChecks } from "../checks/plan_checks.ts";
 import { discardFailures } from "../checks/stored_failures.ts";
 import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";

@@ -69,7 +69,7 @@ Deno.test("a wrong column or value is an error that names it", async () => {
   assert.deepEqual(checks.map(({ status, message }) => `${status}: ${message}`), [
     'error: sales has no column "amont"',
     'error: "expect" names "amont", but lines gives no such column',
-    "error: Given row 1 of sales has 1.5 for id, which is no integer",
+    "error: Given row 1 of sales has 1.5 for id, which is not a valid integer",
   ]);
   assert.deepEqual(checks.slice(0, 2).map((c) => c.hint), Array(2).fill('Did you mean "amount"?'));
 });
@@ -89,7 +89,7 @@ Deno.test("a test that could read real rows, or sets nothing, is refused", async
   const problems = await problemsOf(run({ project: p.dir }));
   const expected = [
     /gives no rows for sales/,
-    /"sale" is no input of lines \(Did you mean "sales"/,
+    /"sale" is not an input of lines \(Did you mean "sales"/,
     /sets "abov".*Did you mean "above"/,
     /"expect" is missing/,
     /cannot give rows for main\.sales/,

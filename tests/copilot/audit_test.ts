@@ -35,6 +35,8 @@ const CASES = [
   ["select 49.7 as fall from orders", ["typed-number"]],
   ["select count(*) as n, round((256 - 171) * 100.0 / 256, 1) p from orders", ["typed-number"]],
   ["with t as (select cast(49 as real) as p) select p from t, orders", ["typed-number"]],
+  ["select cast('49.7' as real) as p, amount from orders", ["typed-number"]],
+  ["select (select 49) as p, amount from orders", ["typed-number"]],
   ["select amount from orders union all select 497", ["typed-number"]],
   ["select 49.7 as fall from orders", ["typed-number"], "Was the fall 49.7?"],
   ["select count(1) as n, round(100.0 * sum(amount) / 7, 2) as m, sum(1) as k from orders", []],
@@ -85,4 +87,20 @@ Deno.test("a breakdown is a count or a sum over all of its groups", () => {
   same(columnsOf("select count(*) as n from t"), []);
   const nested = "with g as (select a, count(*) as n from t group by a) select * from g";
   same([columnsOf(nested), columnsOf(nested, true)], [[], ["n"]]);
+});
+
+Deno.test("SQL that cannot be parsed does not pass the audit unseen", async () => {
+  const sql = `select sum(o.amount) * 2 as n ${SHIPPED} order by n using <`;
+  const columns = [{ name: "n", type: "integer" }];
+  const step = {
+    step: "S1",
+    kind: "query",
+    status: "done",
+    sql,
+    columns,
+    rows: [{ n: 1 }],
+    reads: [],
+  };
+  const found = await auditSteps([step], { question: "", tables: [], repeats: () => false });
+  same(found.map(({ code }) => code), ["typed-number", "multiplied-rows"]);
 });

@@ -100,7 +100,10 @@ export const equality = measure({
   },
   refuse({ compare_columns, exclude_columns }) {
     if (!compare_columns?.length || !exclude_columns?.length) return;
-    return { message: '"compare_columns" stands beside "exclude_columns"', hint: "Keep one." };
+    return {
+      message: '"compare_columns" cannot be used with "exclude_columns"',
+      hint: "Keep one.",
+    };
   },
   find(scope, { compare_model, compare_columns = [], exclude_columns = [], precision, rules }) {
     const other = scope.tableNamed(compare_model);

@@ -1,6 +1,6 @@
 /**
- * Compares the rows that a query gave with those that were expected, in any order. A written cell is
- * read as its column's type first, since rows written as CSV are all text.
+ * Compares the rows that a query gave with those that were expected, in any order. A written cell
+ * is read as its column's type first, since rows written as CSV are all text.
  */
 
 import { type Column, type ColumnType, isNumeric, type Value } from "../../core/value.ts";

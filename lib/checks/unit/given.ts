@@ -87,7 +87,7 @@ function wrongType(
   return new Failure({
     code: "invalid-unit-test",
     message: `Given row ${row} of ${table.name} has ${value} for ${column.name}, ` +
-      `which is no ${column.type}`,
+      `which is not a valid ${column.type}`,
     hint: 'Write a date as "2026-03-05", a timestamp as "2026-03-05 09:00:00", and a number of ' +
       "more than 15 digits in quotes.",
   });

@@ -43,7 +43,7 @@ export function planUnitTest(
   const possible = [...inputs, ...subject.model?.dependsOn ?? []];
   const unexpected = written.find((name) => !possible.some((input) => sameName(input, name)));
   if (unexpected !== undefined) {
-    const message = `"${unexpected}" is no input of ${subject.name}`;
+    const message = `"${unexpected}" is not an input of ${subject.name}`;
     throw refuse({
       message,
       place: entry.placeOf("given", unexpected),
@@ -170,7 +170,7 @@ function renderSubject(
   if (unexpected !== undefined) {
     throw new Failure({
       code: "unknown-variable",
-      message: `The test sets "${unexpected}", which the project does not declare nor ${name} use`,
+      message: `The test sets "${unexpected}", which is neither declared nor used by ${name}`,
       place,
       hint: suggest(unexpected, known),
     });

@@ -1,6 +1,6 @@
 /**
- * What a query counts and adds up, and whether a join repeats those rows. This informs an audit, and
- * guards nothing.
+ * What a query counts and adds up, and whether a join repeats those rows. This informs an audit,
+ * and guards nothing.
  */
 
 import { findNamed } from "../../core/names.ts";
@@ -64,8 +64,8 @@ export function isGrouped(sql: string): boolean {
 }
 
 /**
- * The names of the counts and sums whose rows should add up to a total: none if the query keeps only
- * some groups, or has subtotals. `nested` takes those of subqueries too.
+ * The names of the counts and sums whose rows should add up to a total: none if the query keeps
+ * only some groups, or has subtotals. `nested` takes those of subqueries too.
  */
 export function breakdownColumns(sql: string, { nested }: { nested: boolean }): string[] {
   const parsed = parseSql(sql);

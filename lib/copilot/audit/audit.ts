@@ -1,7 +1,7 @@
 /**
- * Looks for the signs of a wrong query in the steps of an approved run: empty results, typed numbers,
- * ignored columns and joins that repeat rows (`aggregates.ts`). `untested.ts` does the same for a
- * draft that claims a difference which no step tests.
+ * Looks for the signs of a wrong query in the steps of an approved run: empty results, typed
+ * numbers, ignored columns and joins that repeat rows (`aggregates.ts`). `untested.ts` does the
+ * same for a draft that claims a difference which no step tests.
  */
 
 import { typedLabelsIn, typedNumberIn } from "../../claims/typed.ts";
@@ -79,7 +79,7 @@ async function* problemsOf(query: StepResult, audit: Audit): AsyncGenerator<Prob
     if (name !== "count" && isBare && isWrong) {
       const message = `It takes the ${name} of ${column?.name}, which is ${
         types[0]
-      } and no number.`;
+      } and not a number.`;
       yield { code: "wrong-type", message };
     }
   }

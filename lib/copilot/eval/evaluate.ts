@@ -1,7 +1,8 @@
 /**
  * `tieout eval` measures the copilot on questions whose answers are known. `suite.ts` loads the
  * questions and runs their gold queries. This file then asks each question, has `score.ts` compare
- * the answer with the gold result, and saves the scorecard after each, so that a run can be resumed.
+ * the answer with the gold result, and saves the scorecard after each, so that a run can be
+ * resumed.
  */
 
 import { join, resolve } from "node:path";

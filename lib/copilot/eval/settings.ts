@@ -43,7 +43,7 @@ export function copilotUnderTest(choice: ModelChoice, project: Project): Copilot
   throw new ProjectError(parsed.error.issues.map(({ path }) => ({
     code: "invalid-flag",
     message: path.includes("url")
-      ? "--model-url is no bare http or https address"
+      ? "--model-url is not a plain http or https address"
       : "--model is empty",
     hint: "Write them as in --model qwen3:8b --model-url http://127.0.0.1:8080/v1.",
   })));

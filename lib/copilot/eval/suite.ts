@@ -74,7 +74,7 @@ function choose(questions: Question[], { only, limit }: SuiteOptions): Question[
   if (unknown.length > 0) {
     throw new ProjectError(unknown.map((name) => ({
       code: "unknown-question",
-      message: `--only names "${name}", which is no question's id, database or trap`,
+      message: `--only names "${name}", which is not a question's id, database or trap`,
       hint: suggest(name, known),
     })));
   }
