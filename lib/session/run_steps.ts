@@ -195,7 +195,7 @@ function notReached(planned: Step, figures: Figure[] | undefined) {
   };
 }
 
-async function runQuery(
+export async function runQuery(
   { text, template, params, place }: StepSql,
   { gateway, fetched }: { gateway: Gateway; fetched: boolean },
 ): Promise<StepOutcome> {
