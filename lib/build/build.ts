@@ -40,7 +40,7 @@ interface BuildOptions extends Progress {
 
 export interface Build extends Snapshot, AsyncDisposable {
   /** The incremental tables that this run has built and not published, and why it has not. */
-  readonly unkept: ReadonlyMap<string, string>;
+  readonly withheld: ReadonlyMap<string, string>;
   readonly historyFile: HistoryFile;
   /**
    * Publishes a real run's increments. Call it before the gateway is opened; without it they are
@@ -62,7 +62,7 @@ export async function buildSnapshot(
   resources.use(await lockFolder(folder, progress));
   const notice = await requireEngineChoice(project);
   const integrity = resources.use(await SnapshotIntegrity.open(folder, progress));
-  const mayBeCorrupt = integrity.mayBeCorrupt;
+  const { mayBeCorrupt } = integrity;
   const engine = resources.use(
     await openEngine(project.settings.engine, { folder, guarded, mayBeCorrupt, ...progress }),
   );
@@ -80,9 +80,9 @@ export async function buildSnapshot(
 
   const byName = new Map(project.tables.map((table) => [table.name, table]));
   const done = new Map<Table, TableResult>();
-  const unkept = new Map<string, string>();
+  const withheld = new Map<string, string>();
   const withhold = (table: TableResult, why: string) => {
-    unkept.set(table.name, why);
+    withheld.set(table.name, why);
     table.notes = [...table.notes, `not kept: ${why}`];
   };
   const isIncrement = ({ name, reused }: TableResult) => !reused && !!builder.historyOf(name);
@@ -107,11 +107,11 @@ export async function buildSnapshot(
     if (except.size === 0) integrity.markValid();
   };
 
-  const isWithheld = ({ name }: Table) => builder.withheld.has(name);
-  await build(wanted.filter((table) => !isWithheld(table)));
+  const isDeferred = ({ name }: Table) => builder.deferred.has(name);
+  await build(wanted.filter((table) => !isDeferred(table)));
   // A trial's full refresh has left the published incremental tables out of the next snapshot.
   if (trial && !refresh && !failure()) await publish();
-  await build(wanted.filter(isWithheld));
+  await build(wanted.filter(isDeferred));
 
   const results = wanted.map((table) => done.get(table)!);
   const increments = trial ? [] : results.filter(isIncrement);
@@ -121,8 +121,10 @@ export async function buildSnapshot(
     await historyFile.record(await engine.published(), { discarded });
   };
   if (!trial && !failure() && increments.length === 0) await commit();
-  for (const { name } of increments) unkept.set(name, "its tests have not run");
-  if (trial && keepsIncrements && unkept.size > 0) warn(notKept([...unkept.keys()], trial));
+  for (const { name } of increments) withheld.set(name, "its tests have not run");
+  if (trial && keepsIncrements && withheld.size > 0) {
+    warn(notKeptMessage([...withheld.keys()], trial));
+  }
 
   const found = await builder.finish();
   await digests.forgetOutdated(found.tables.values());
@@ -132,7 +134,7 @@ export async function buildSnapshot(
     results,
     ...found,
     digests,
-    unkept,
+    withheld,
     historyFile,
     async keepIncrements(objectionTo = () => undefined) {
       if (increments.length === 0) return;
@@ -145,12 +147,12 @@ export async function buildSnapshot(
       if (reasons.size < increments.length) {
         await commit(withDownstream(project.tables, reasons.keys()));
       }
-      unkept.clear();
+      withheld.clear();
       for (const [why, tables] of Map.groupBy(increments, ({ name }) => reasons.get(name))) {
         if (why === undefined) continue;
         for (const table of tables) withhold(table, why);
         const names = tables.map(({ name }) => name);
-        warn(`${notKept(names, why)} Fix that and run again before the next load.`);
+        warn(`${notKeptMessage(names, why)} Fix that and run again before the next load.`);
       }
     },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
@@ -175,6 +177,6 @@ function reasonsToWithhold(
   return reasons;
 }
 
-function notKept(tables: string[], why: string): string {
+function notKeptMessage(tables: string[], why: string): string {
   return `This run's rows of ${tables.map((name) => `"${name}"`).join(", ")} are not kept: ${why}.`;
 }

@@ -47,7 +47,7 @@ interface Context extends Pick<Progress, "onEvent"> {
   kept: ReadonlyMap<string, TableInfo>;
   published: readonly TableInfo[];
   plan: HistoryPlan;
-  withheld: ReadonlySet<string>;
+  deferred: ReadonlySet<string>;
   files: SourceFiles;
 }
 
@@ -68,9 +68,9 @@ export class Builder {
     const keys = keysOf(project, { hidden, files, continued, environment: engine.environment });
     const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
       .filter((name) => plan.missing.has(name) || continued.get(name)?.key !== keys.get(name)?.key);
-    const withheld = withDownstream(project.tables, plan.isTrial ? stale : []);
+    const deferred = withDownstream(project.tables, plan.isTrial ? stale : []);
     // These stay published even if they are out of date.
-    const staying = published.filter(({ name }) => continued.has(name) || withheld.has(name));
+    const staying = published.filter(({ name }) => continued.has(name) || deferred.has(name));
     const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
     for (const { name, key } of staying) wanted.set(name, key);
     for (const name of wanted.keys()) if (mayBeCorrupt && !continued.has(name)) wanted.delete(name);
@@ -78,7 +78,7 @@ export class Builder {
       { name, key },
     ) => keys.get(name)?.key === key);
     const kept = new Map(current.map((info) => [info.name, info]));
-    return new Builder({ ...given, project, hidden, keys, kept, withheld, files });
+    return new Builder({ ...given, project, hidden, keys, kept, deferred, files });
   }
 
   private constructor(context: Context) {
@@ -86,8 +86,8 @@ export class Builder {
   }
 
   /** For a trial: the incremental tables that have an increment due, and all built from them. */
-  get withheld(): ReadonlySet<string> {
-    return this.#context.withheld;
+  get deferred(): ReadonlySet<string> {
+    return this.#context.deferred;
   }
 
   /** The published tables that are up to date, and so are not built again. */
@@ -101,7 +101,7 @@ export class Builder {
   }
 
   /** The tables in build order, whichever was finished first, and what is hidden in them. */
-  async finish(): Promise<Pick<Snapshot, "tables" | "hidden" | "isUnvetted">> {
+  async finish(): Promise<Pick<Snapshot, "tables" | "hidden" | "allowsMisleading">> {
     const { project } = this.#context;
     const hidden = await findHidden(
       project,
@@ -115,7 +115,7 @@ export class Builder {
           { ...table, hidden: names.filter((name) => hidden.causeOf(table.name, name)) },
         ];
       });
-    return { tables: new Map(tables), hidden, isUnvetted: project.replaysVersion1 };
+    return { tables: new Map(tables), hidden, allowsMisleading: project.replaysVersion1 };
   }
 
   /** Adds the headers of unbuilt files, as a listed column hides its sources even if neither is built. */

@@ -14,7 +14,7 @@ export interface Snapshot {
   hidden: HiddenColumns;
   digests: DigestCache;
   /** No SQL is refused as misleading, since a release from before that rule is being replayed. */
-  isUnvetted?: boolean;
+  allowsMisleading?: boolean;
 }
 
 export interface BuiltTable extends TableInfo {

@@ -14,7 +14,7 @@ export async function runUnlessMisleading<T>(
   { check, snapshot, run }: { check: Check; snapshot: Snapshot; run(): T | Promise<T> },
 ): Promise<T> {
   const { tables, engine: { dialect } } = snapshot;
-  if (snapshot.isUnvetted) return await run();
+  if (snapshot.allowsMisleading) return await run();
   const isSecret = hiddenColumnsInReach(sql, snapshot).length > 0;
   // A dbt project is written for the division of a real warehouse, and gives dbt's results on one.
   const mayTruncate = check.runsModel || check.uniqueId !== undefined && !dialect.isLooselyTyped;

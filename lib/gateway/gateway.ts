@@ -120,7 +120,7 @@ export class Gateway implements AsyncDisposable {
 
   /** What the engine would run in this SQL, and answer wrongly. Such SQL is refused. */
   async misleading(sql: string): Promise<Misleading | undefined> {
-    if (this.#snapshot.isUnvetted) return;
+    if (this.#snapshot.allowsMisleading) return;
     return await misleadingIn(sql, { dialect: this.dialect, tables: this.#typedTables() });
   }
 
@@ -188,7 +188,7 @@ export class Gateway implements AsyncDisposable {
       requireOneStatement(sql);
       const { columns: plain, rows, reads } = await ask();
       // A release that knew no units is replayed without them.
-      const tables = this.#snapshot.isUnvetted ? [] : this.tables;
+      const tables = this.#snapshot.allowsMisleading ? [] : this.tables;
       const columns = await columnsWithUnits(plain, { sql, tables });
       return { status: "ok", reason: "", hint: "", columns, rows, reads };
     } catch (error) {

@@ -20,7 +20,7 @@ import { hasVersion1Digest } from "./released_digest.ts";
 import type { Session } from "./session.ts";
 
 interface Context {
-  snapshot: Pick<Build, "engine" | "tables" | "unkept" | "historyFile">;
+  snapshot: Pick<Build, "engine" | "tables" | "withheld" | "historyFile">;
   gateway: Gateway;
   project: Project;
 }
@@ -71,7 +71,7 @@ export async function withHistory(
     const inQuotes = quoted.filter((use) => use.table === table);
     const subject = { ...context, model, history, result, isQuoted: inQuotes.length > 0 };
     const [digest] = Object.values(await gateway.digests([table]));
-    const unkept = snapshot.unkept.get(table);
+    const unkept = snapshot.withheld.get(table);
     const lost = await lossOf(subject, own) ?? inQuotes.find((use) => use.lost)?.lost ??
       await lossOf({ ...subject, isQuoted: false }, RECEIPTS.get(snapshot)!);
     const mark = markOf(history);
@@ -99,7 +99,7 @@ function receiptsIn(folders: Iterable<string>): Receipt[] {
 
 /** The reason to hold the draft, judged by the latest of these releases that rested on the table. */
 async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | undefined> {
-  const { model, history, snapshot: { historyFile, unkept } } = subject;
+  const { model, history, snapshot: { historyFile, withheld } } = subject;
   const receipt = receipts.findLast((one) => restedOn(one, subject));
   if (!receipt) return;
   const released = receipt.history?.find(({ table }) => table === model.name);
@@ -114,7 +114,7 @@ async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | u
   if (historyFile.hasMatched(history, match)) return;
   if (await isAsReleased(subject, receipt)) {
     // Remember the match: after the next increment the digests will differ, with nothing lost.
-    if (!unkept.has(model.name)) await historyFile.addMatch({ ...match, mark: markOf(history) });
+    if (!withheld.has(model.name)) await historyFile.addMatch({ ...match, mark: markOf(history) });
     return;
   }
   const { label, session } = receipt;

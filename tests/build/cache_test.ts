@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import * as fc from "fast-check";
-import { isRepeatable } from "../../lib/build/repeatable.ts";
+import { isRepeatable } from "../../lib/build/keys.ts";
 import { DECIDING_FOLDERS, hashCode } from "../../lib/build/cache_file.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine } from "../engines/engines.ts";

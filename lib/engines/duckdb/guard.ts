@@ -14,7 +14,7 @@ import {
   type Limits,
   SqlError,
 } from "../engine.ts";
-import { configFlags } from "../process/config_flags.ts";
+import { configFlags } from "../process/channel.ts";
 import { ProcessPool } from "../process/pool.ts";
 import type { Database } from "./database.ts";
 import { withStorageErrors } from "./errors.ts";

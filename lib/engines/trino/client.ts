@@ -7,7 +7,7 @@ import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProjectError } from "../../core/diagnostic.ts";
 import { SqlError } from "../engine.ts";
-import { leaveWill } from "../process/will.ts";
+import { onProcessExit } from "../process/cleanup.ts";
 import type { ResultSize } from "../result_size.ts";
 import { isServerFault, type QueryError, toSqlError } from "./errors.ts";
 import type { Login } from "./settings.ts";
@@ -90,7 +90,7 @@ export class Client {
       signal,
     });
     // Unless cancelled, a query goes on for minutes after its client has gone. Any `nextUri` cancels a query.
-    await using _will = page.nextUri === undefined ? undefined : await leaveWill({
+    await using _will = page.nextUri === undefined ? undefined : await onProcessExit({
       kind: "request",
       method: "DELETE",
       url: this.#onServer(page.nextUri),
