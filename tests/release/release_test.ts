@@ -76,7 +76,7 @@ Deno.test("a writer killed between two files leaves no release, and the label fr
   using folder = project();
   const target = folder.path("releases/r1");
   const script = `
-    import { writeRelease } from "./lib/audit/receipt_folder.ts";
+    import { writeRelease } from "./lib/project/releases.ts";
     function* files() {
       yield ["final.md", "half"];
       Deno.kill(Deno.pid, "SIGKILL");

@@ -85,7 +85,7 @@ Deno.test("a workspace notices each change of its inputs", async () => {
   };
   for (const [name, change] of Object.entries(changes)) {
     using p = note({
-      "tieout.config.ts": { sources: { rates: { path: "../extra/rates.csv" } } },
+      "tieout.config.ts": { sources: { rates: { path: "extra/rates.csv" } } },
       "extra/rates.csv": "n\n1\n",
       "other/sales.csv": SALES,
       "checks/sales.ts": { model: "sales", columns: { region: ["unique"] } },
