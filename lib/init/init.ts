@@ -20,7 +20,7 @@ import { loadDeclarations } from "../project/declarations.ts";
 import { filesUnder, isFolder, listFolder } from "../project/files.ts";
 import { displayPath, type FolderOptions, resolveFolders } from "../project/folders.ts";
 import { emptyProject, loadProject, type Project, requireFolder } from "../project/project.ts";
-import { offers } from "../project/sources.ts";
+import { tablesInFile } from "../project/sources.ts";
 import { repeatedNames } from "../project/tables.ts";
 import { type Source, type SourceSettings, sourceSettings } from "../sources/source.ts";
 import { findPersonal, type PersonalColumn } from "./personal.ts";
@@ -223,7 +223,9 @@ async function findData(
   for (const path of paths) {
     const file = displayPath(path, project);
     const written = relative(project, path).replaceAll(sep, "/");
-    for (const { name, table } of await collecting(problems, () => offers({ path, file })) ?? []) {
+    for (
+      const { name, table } of await collecting(problems, () => tablesInFile({ path, file })) ?? []
+    ) {
       const settings = sourceSettings.parse({ path: written, table });
       sources.push({ name, path, file, settings });
     }

@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import { renderJson } from "../../report/json.ts";
+import { renderJson } from "../../report/text.ts";
 import {
   invalidValue,
   PRETTY_OR_JSON,

@@ -1,7 +1,6 @@
-import type { Resource } from "../../project/selection_match.ts";
-import { renderJson } from "../../report/json.ts";
+import type { Resource } from "../../project/selector.ts";
+import { joinLines, oneLine, renderJson } from "../../report/text.ts";
 import { pad, widest } from "../../report/table.ts";
-import { joinLines, oneLine } from "../../report/text.ts";
 import {
   PRETTY_OR_JSON,
   prettyOrJsonOption,

@@ -1,9 +1,8 @@
 import { Argument, Option } from "commander";
 import type { Answer } from "../../gateway/gateway.ts";
 import { renderProblems } from "../../report/explanation.ts";
-import { renderJson } from "../../report/json.ts";
-import { renderRows } from "../../report/rows.ts";
-import { joinLines, linesOf } from "../../report/text.ts";
+import { joinLines, linesOf, renderJson } from "../../report/text.ts";
+import { renderRows } from "../../report/table.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
 import { print, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";

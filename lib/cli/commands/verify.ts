@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import { renderJson } from "../../report/json.ts";
+import { renderJson } from "../../report/text.ts";
 import {
   PRETTY_OR_JSON,
   prettyOrJsonOption,

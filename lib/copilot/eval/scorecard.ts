@@ -6,7 +6,7 @@ import { Failure } from "../../core/diagnostic.ts";
 import { saveFile } from "../../core/save.ts";
 import type { ProjectFiles } from "../../project/files.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
-import { renderJson } from "../../report/json.ts";
+import { renderJson } from "../../report/text.ts";
 import { TRAPS } from "./questions.ts";
 
 export const SCORECARD_FILE = "scorecard.json";

@@ -11,7 +11,7 @@ import { copilotKeys, type CopilotSettings } from "../../project/copilot_setting
 import { filesUnder, type ProjectFiles } from "../../project/files.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
 import type { Project, ProjectOptions } from "../../project/project.ts";
-import { offers } from "../../project/sources.ts";
+import { tablesInFile } from "../../project/sources.ts";
 import { hasDatabaseName } from "../../sources/database/files.ts";
 import { sourceSettings } from "../../sources/source.ts";
 import type { Question } from "./questions.ts";
@@ -97,7 +97,7 @@ async function tablesOf({ db = "", placeOf }: Question, { folders, files }: Proj
         : "Name the folder that holds it with --data.",
     });
   }
-  const tables = await offers({ path, file: files.name(path) });
+  const tables = await tablesInFile({ path, file: files.name(path) });
   return Object.fromEntries(
     tables.map(({ name, table }) => [name, sourceSettings.parse({ path, table })]),
   );

@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { type ChildProcess, spawn } from "node:child_process";
 import { LIMITS } from "../../core/limits.ts";
-import { leaveWill } from "../../engines/process/will.ts";
+import { onProcessExit } from "../../engines/process/cleanup.ts";
 import type { ModelSettings } from "../../project/copilot_settings.ts";
 import {
   type Fault,
@@ -41,7 +41,9 @@ export function commandProvider(
       // In a group of its own, so that what it starts can be killed with it.
       const child = spawn(program, args, { cwd, env, detached: true });
       const ended = endingOf(child, signal);
-      await using _will = child.pid ? await leaveWill({ kind: "kill", group: child.pid }) : null;
+      await using _will = child.pid
+        ? await onProcessExit({ kind: "kill", group: child.pid })
+        : null;
       // A command that reads no input is judged by its exit code and output.
       child.stdin?.on("error", () => {}).end(`${systemWithSchema(request)}\n\n${request.prompt}\n`);
       const ending = await ended;
