@@ -3,7 +3,7 @@
 import { type Declared, isRecord, partOf } from "../core/declared.ts";
 import { type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
-import type { TeamTest } from "../project/team_tests.ts";
+import type { TeamTest } from "../project/config.ts";
 import type { TestDefinition } from "./definition.ts";
 import { COMMON_OPTIONS } from "./options.ts";
 import { DBT_UTILS_TESTS, TESTS } from "./registry.ts";

@@ -3,7 +3,7 @@
  * one scan. A check that cannot run is an error, never a pass.
  */
 
-import { isRepeatable } from "../build/repeatable.ts";
+import { isRepeatable } from "../build/keys.ts";
 import { runConcurrently } from "../build/concurrently.ts";
 import type { Snapshot } from "../build/snapshot.ts";
 import { Failure } from "../core/diagnostic.ts";

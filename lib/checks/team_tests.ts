@@ -8,7 +8,7 @@ import { z } from "zod";
 import { type Declared, validate } from "../core/declared.ts";
 import { type Diagnostic, Failure, messageOf } from "../core/diagnostic.ts";
 import { callOwnCode } from "../project/own_code.ts";
-import type { ArgumentKind, TeamTest } from "../project/team_tests.ts";
+import type { ArgumentKind, TeamTest } from "../project/config.ts";
 import { quoteName, writeLiteral } from "../sql/spelling.ts";
 import type { TestDefinition } from "./definition.ts";
 import { COMMON_OPTIONS } from "./options.ts";

@@ -11,9 +11,8 @@
 
 import type { Snapshot } from "../build/snapshot.ts";
 import { isFailure, readsAnyOf, reasonFor } from "../core/outcome.ts";
-import type { Progress } from "../core/progress.ts";
+import { type Progress, untilFailure } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
-import { untilFailure } from "../core/until_failure.ts";
 import type { Folders } from "../project/folders.ts";
 import { type Node, withDownstream, withUpstream } from "../project/graph.ts";
 import { VerdictCache } from "./cache.ts";
