@@ -11,7 +11,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { capitalized } from "../core/wording.ts";
 import { renderProblems } from "../report/explanation.ts";
-import { knownProblems, problemsOf } from "../workspace/problems.ts";
+import { knownProblems, problemsOf, strayRejection } from "../workspace/problems.ts";
 import { ask } from "./commands/ask.ts";
 import { check } from "./commands/check.ts";
 import { cite } from "./commands/cite.ts";
@@ -88,17 +88,8 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
   }
 }
 
-/** A project's own code, such as an `assert`, started something that failed after it had returned. */
 function reportStrayRejection({ reason }: PromiseRejectionEvent): never {
-  const problem = {
-    code: "unawaited-failure",
-    // Its message is left out: it could hold a hidden value.
-    message: `A promise that nothing waited for was rejected${
-      reason instanceof Error ? ` with ${reason.name}` : ""
-    }`,
-    hint: "In an assert, await each promise. forEach does not wait for an async callback.",
-  };
-  print(stderr, renderProblems([problem], viewOf({ project: "." }, stderr)));
+  print(stderr, renderProblems([strayRejection(reason)], viewOf({ project: "." }, stderr)));
   Deno.exit(EXIT.refused);
 }
 

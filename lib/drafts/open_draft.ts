@@ -7,7 +7,6 @@ import type { RunResult, SessionResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { sourcePaths } from "../project/inputs.ts";
 import { scalarsOf } from "../project/variables.ts";
 import {
   openWorkspace,
@@ -20,7 +19,6 @@ import { quotableClaims } from "../session/run_sessions.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { type ReviewItem, toItem } from "../review/review.ts";
 import { readDraft, type SavedDraft } from "./files.ts";
-import { type Watch, watch } from "../workspace/watch.ts";
 
 export interface OpenDraft {
   name: string;
@@ -29,7 +27,6 @@ export interface OpenDraft {
   /** Null if there are `problems`. */
   replay: DraftReplay | null;
   problems: readonly Diagnostic[];
-  watches: Watch[];
 }
 
 export interface DraftReplay {
@@ -55,18 +52,12 @@ export interface DraftReplay {
  * result, since an edit may fix it. Throws a `Failure` as `readDraft` does.
  */
 export async function openDraft(folder: string, options: WorkspaceOptions): Promise<OpenDraft> {
-  // Each watch is set before what it covers is read, so that no change can slip between the two.
-  const watches = [watch({ sessions: [folder], sources: [] }, options)];
   const files = new ProjectFiles(resolveFolders(options).project);
   const saved = readDraft(folder, files);
-  const opened = { name: basename(folder), saved, checked_at: new Date().toISOString(), watches };
+  const opened = { name: basename(folder), saved, checked_at: new Date().toISOString() };
   try {
     const workspace = await openWorkspace(options);
     const plan = sessionPlan(await workspace.plan({ session: folder }));
-    watches.push(watch({
-      sessions: plan.sessions.sessions.map(({ folder }) => folder),
-      sources: sourcePaths(plan.project.tables),
-    }, options));
     const replay = await replayOf(plan, { workspace, editable: saved.files.claims });
     if (readDraft(folder, files).version !== saved.version) return openDraft(folder, options);
     return { ...opened, replay, problems: [] };

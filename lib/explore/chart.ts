@@ -1,10 +1,9 @@
 /** Draws the result of a notebook's step. */
 
+import { type ChartSettings, unfit } from "../charts/chart_settings.ts";
+import { planChart } from "../charts/chart_spec.ts";
 import { drawSvg } from "../charts/draw.ts";
-import { planChart } from "../charts/plan.ts";
-import type { ChartSettings } from "../charts/spec.ts";
-import { unfit } from "../charts/unfit.ts";
-import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
+import { resultSetOf } from "../claims/blocks/blocks.ts";
 import { sha256 } from "../core/hash.ts";
 import { drawPng } from "../report/png.ts";
 import { Notebook, type NotebookOptions } from "./notebook.ts";

@@ -1,14 +1,17 @@
 /** Judges a draft against the results of a notebook, and keeps nothing of it. */
 
+import { stepsShown } from "../claims/blocks/settings.ts";
+import { stepsCited } from "../claims/claim.ts";
 import { needsSignature } from "../claims/draft.ts";
-import type { HoldReason } from "../core/result.ts";
+import { typedLabelsIn, typedNumberIn } from "../claims/typed.ts";
+import { isFailure, outcomesOf } from "../core/outcome.ts";
+import type { HoldReason, RunResult, SessionResult } from "../core/result.ts";
+import type { Column } from "../core/value.ts";
+import { clip } from "../report/text.ts";
 import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
-import { stepsBehind, unbacked } from "./backing.ts";
-import { findingsOfSession } from "./findings.ts";
-import { Notebook, type NotebookOptions } from "./notebook.ts";
-import { tryOut } from "./trial.ts";
+import { Notebook, type NotebookOptions, tryOut } from "./notebook.ts";
 
 const UNSIGNED = "a person must sign for an assumption, a literal or a quote";
 
@@ -62,4 +65,80 @@ function statisticsOver(queries: Step[], session: Session): Step[] {
     .map(({ step, depends_on }) => [step, ...depends_on])
     .filter((ids) => !ids.some((id) => undecided.has(id))).flat();
   return session.steps.filter(({ step }) => wanted.includes(step) && !known.has(step));
+}
+
+// What an outside agent's draft rests on, and whether that is data or the agent's own word.
+
+/** A query as it ran, or as the gateway described it. */
+interface KnownQuery {
+  step: string;
+  sql: string;
+  columns: Column[];
+  /** The names of tables. */
+  reads: string[];
+}
+
+/** Those that the draft cites or shows, with their inputs. `recommend` is not among them. */
+export function stepsBehind({ steps, draft }: Session): Step[] {
+  const cited = new Set([
+    ...draft!.claims.flatMap(stepsCited),
+    ...stepsShown(draft!, []).map(({ step }) => step),
+  ]);
+  const inputs = steps.filter(({ step }) => cited.has(step)).flatMap(({ depends_on }) =>
+    depends_on
+  );
+  return steps.filter(({ step }) => cited.has(step) || inputs.includes(step));
+}
+
+/** Why a number could tie out and still be made up. A saved query is the owner's, and is trusted. */
+export function unbacked(session: Session, queries: KnownQuery[]): string[] {
+  if (!session.draft) return [];
+  const own = stepsBehind(session).filter((step) => step.kind === "query" && !step.saved)
+    .map(({ step }) => step);
+  const labelled = session.draft.claims.filter(({ kind }) => kind === "text").flatMap(stepsCited);
+  return queries.filter(({ step }) => own.includes(step)).flatMap((query) => {
+    const { step, sql, columns, reads } = query;
+    if (reads.length === 0) return `step ${step} reads no table`;
+    const [label] = labelled.includes(step) ? typedLabelsIn(sql) : [];
+    const typed = typedNumberIn(sql, columns) ?? label;
+    return typed === undefined ? [] : `step ${step} types a number: ${clip(typed, 80)}`;
+  });
+}
+
+/**
+ * What an outside agent may learn of a run. A test's sample and its message, like a table's problem,
+ * can quote rows that nobody approved, from any table. So fields are listed one by one.
+ */
+
+export function findingsOfRun(run: RunResult) {
+  return {
+    ok: run.ok,
+    tables: run.tables.map(({ name, status, problem }) => ({
+      name,
+      status,
+      ...problem && { problem: { code: problem.code, place: problem.place } },
+    })),
+    checks: run.checks.map(({ id, status, examined, failures, place }) => (
+      { id, status, examined, failures, ...status !== "pass" && { place } }
+    )),
+    sessions: run.sessions.map((session) => ({
+      name: session.name,
+      ok: !outcomesOf({ tables: [], checks: [], sessions: [session] }).some(isFailure),
+      ...findingsOfSession(session),
+    })),
+  };
+}
+
+export function findingsOfSession({ steps, claims, uncited, blocks, release }: SessionResult) {
+  return {
+    reasons: release?.reasons ?? [],
+    steps: steps.map(({ step, status, detail, passed }) => ({ step, status, detail, passed })),
+    claims: claims.map(({ id, text, verdict, actual, message, hint, correction }) => (
+      { id, text, verdict, actual, message, hint, correction }
+    )),
+    uncited,
+    blocks: blocks.map(({ kind, step, status, message, hint }) => (
+      { kind, step, status, message, hint }
+    )),
+  };
 }

@@ -1,12 +1,12 @@
 /** Figures and rows of a query's whole result, for a caller within `withGateway`. */
 
-import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
+import { resultSetOf } from "../claims/blocks/blocks.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { repeatedName } from "../core/names.ts";
 import { isNumeric, type ResultSet } from "../core/value.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
 import { describe } from "../session/checks/describe.ts";
-import { runCheck } from "../session/run_check.ts";
+import { runCheck } from "../session/run_steps.ts";
 
 /** Throws a `Failure` unless the answer is `ok`, and so for a result that was cut off. */
 export async function wholeResult(gateway: Gateway, sql: string): Promise<ResultSet> {

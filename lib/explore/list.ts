@@ -2,7 +2,7 @@
 
 import type { ProjectOptions } from "../project/project.ts";
 import type { SelectionOptions } from "../project/selection.ts";
-import type { Resource } from "../project/selection_match.ts";
+import type { Resource } from "../project/selector.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 
 /** Throws a `ProjectError` if the project or a selector is wrong. */

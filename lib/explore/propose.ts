@@ -10,15 +10,14 @@ import { saveFile } from "../core/save.ts";
 import { isFolder, listFolder } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { Project } from "../project/project.ts";
-import { awaitPerson } from "../session/record.ts";
+import { previewThrough } from "../review/review.ts";
+import { awaitPerson } from "../session/approvals.ts";
+import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import { withoutJinja } from "../session/step_sql.ts";
-import { undecidedSteps } from "../session/decision.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
-import { previewThrough } from "../review/review.ts";
-import { unbacked } from "./backing.ts";
-import { Notebook, type NotebookOptions, type PlannedStep } from "./notebook.ts";
-import { filesOf, tryOut } from "./trial.ts";
+import { unbacked } from "./claims.ts";
+import { filesOf, Notebook, type NotebookOptions, type PlannedStep, tryOut } from "./notebook.ts";
 
 interface Proposed {
   /** A plain name, and never a path. */

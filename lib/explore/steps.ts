@@ -1,14 +1,19 @@
 /** Runs one step of a notebook, under the rules of any session, and logs it. */
 
-import { stepLogger } from "../audit/step_logger.ts";
-import { resultSetOf } from "../claims/blocks/judge_blocks.ts";
+import { stepLogger } from "../audit/log.ts";
+import { resultSetOf } from "../claims/blocks/blocks.ts";
 import type { StepResult, StepRow } from "../core/result.ts";
 import type { Column, Value } from "../core/value.ts";
+import { undecidedSteps } from "../session/decision.ts";
 import { runSteps } from "../session/run_steps.ts";
 import { withoutJinja } from "../session/step_sql.ts";
-import { undecidedSteps } from "../session/decision.ts";
-import { type NewStep, Notebook, type NotebookOptions, type PlannedStep } from "./notebook.ts";
-import { tryOut } from "./trial.ts";
+import {
+  type NewStep,
+  Notebook,
+  type NotebookOptions,
+  type PlannedStep,
+  tryOut,
+} from "./notebook.ts";
 
 export interface StepAnswer {
   id: string;

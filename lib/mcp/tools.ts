@@ -1,28 +1,29 @@
-/** The tools as an agent sees them: a description, the arguments, and the action behind each. */
+/** The tools as an agent sees them: a description, the arguments, and the call behind each. */
 
 import { z } from "zod";
-import { chartSettings } from "../charts/spec.ts";
+import { chartSettings } from "../charts/chart_settings.ts";
+import type { RunEvent } from "../core/result.ts";
 import { STEP_CHECKS } from "../session/checks/registry.ts";
-import { stepSchema } from "../session/plan.ts";
-import type actions from "./actions.ts";
+import { stepSchema } from "../session/plan_json.ts";
+import type { Connection, ProjectService } from "../worker/service.ts";
 
-export type Actions = typeof actions;
-type ArgsOf<Name extends keyof Actions> = Parameters<Actions[Name]>[0]["args"];
+interface CallContext {
+  worker: ProjectService;
+  from: Connection;
+  onEvent(event: RunEvent): void;
+}
 
-interface Tool {
+interface Tool<Args = Record<string, unknown>> {
   description: string;
-  input: z.ZodType<Record<string, unknown>>;
-  action: keyof Actions;
+  input: z.ZodType<Args>;
+  call(args: Args, context: CallContext): Promise<object>;
   /** It adds a session to the project. The others write only to the output folder. */
   writes?: boolean;
 }
 
-/** `input` must give what the action takes. */
-function tool<Name extends keyof Actions>(
-  action: Name,
-  about: Omit<Tool, "action" | "input"> & { input: Tool["input"] & z.ZodType<ArgsOf<Name>> },
-): Tool {
-  return { action, ...about };
+/** Checks that `input` gives what `call` takes. */
+function tool<Args extends Record<string, unknown>>(definition: Tool<Args>): Tool {
+  return definition;
 }
 
 const id = z.string().describe("The id of a result, such as S1");
@@ -60,15 +61,23 @@ function statistic([check, description]: [string, string]): [string, Tool] {
   const input = z.strictObject({ ...over, ...Object.fromEntries(own) })
     .transform(({ id, ids = [id], ...args }) => ({ check, ids: ids as string[], args }));
   const more = "It is computed over all rows of the query, and its result has an id of its own.";
-  return [check, tool("check", { description: `${description} ${more}`, input })];
+  return [
+    check,
+    tool({
+      description: `${description} ${more}`,
+      input,
+      call: (args, { worker, from, onEvent }) => worker.exploreCheck(args, from, onEvent),
+    }),
+  ];
 }
 
 export const TOOLS: Record<string, Tool> = {
-  get_schema: tool("schema", {
+  get_schema: tool({
     description: "The SQL engine, the tables and columns that a query may name, and their meaning.",
     input: z.strictObject({}),
+    call: (_, { worker, onEvent }) => worker.describeData(onEvent),
   }),
-  run_sql: tool("query", {
+  run_sql: tool({
     description: "Runs one read-only SELECT. The other tools take its result's id. If the status " +
       "is awaiting_review, a person must approve it first: then send the same SQL again.",
     input: z.strictObject({
@@ -78,19 +87,22 @@ export const TOOLS: Record<string, Tool> = {
         "false fetches no rows and has no row limit, for a large input to a statistic",
       ),
     }),
+    call: (args, { worker, from, onEvent }) => worker.exploreQuery(args, from, onEvent),
   }),
   ...Object.fromEntries(Object.entries(STATISTICS).map(statistic)),
-  make_chart: tool("chart", {
+  make_chart: tool({
     description: "Draws a result. Give an `intent`, or `x` and `y`. `x`, `y`, `color`, `low` and " +
       "`high` name its columns. Gives a PNG, and saves an SVG.",
     input: z.strictObject({ id, ...chartSettings.shape }),
+    call: (args, { worker, from, onEvent }) => worker.exploreChart(args, from, onEvent),
   }),
-  check_claims: tool("claims", {
+  check_claims: tool({
     description: "Checks every number of a draft against the cell that its claim cites, where " +
       "`step` is a result's id. Use it before you state any number. It releases nothing.",
     input: z.strictObject({ draft, claims: claims.default([]) }),
+    call: (args, { worker, from, onEvent }) => worker.exploreClaims(args, from, onEvent),
   }),
-  propose_plan: tool("propose", {
+  propose_plan: tool({
     description: "Saves a plan, with any draft and claims, as a session of the project, for a " +
       "person to review and release. It runs nothing. A check's `with` has the arguments of the " +
       "tool of that name. With a draft, the last step is of the kind recommend.",
@@ -102,8 +114,9 @@ export const TOOLS: Record<string, Tool> = {
       claims: claims.optional(),
     }),
     writes: true,
+    call: (args, { worker, from, onEvent }) => worker.proposePlan(args, from, onEvent),
   }),
-  run_checks: tool("run", {
+  run_checks: tool({
     description: "Builds the project, runs its data tests and replays its sessions. Gives each " +
       "status, count and verdict, but no rows.",
     input: z.strictObject({
@@ -111,5 +124,6 @@ export const TOOLS: Record<string, Tool> = {
         'Selectors, as in dbt: "orders+", "tag:daily", "session:NAME". By default, everything',
       ),
     }),
+    call: (args, { worker, onEvent }) => worker.runForAgent(args, onEvent),
   }),
 };

@@ -10,21 +10,31 @@ import { Failure } from "../core/diagnostic.ts";
 import type { TextFile } from "./files.ts";
 import { isWithin } from "./folders.ts";
 
-/** A relative path after `from` or `import`. A match in a comment only makes us more careful. */
-const IMPORT = /\b(?:from|import)\s*\(?\s*["'`](\.\.?\/[^"'`\n?]+)["'`]/g;
+/** A path after `from` or `import`. A match in a comment only makes us more careful. */
+const IMPORT = /\b(?:from|import)\s*\(?\s*["'`]((?:\.{0,2}|file:\/\/)\/[^"'`\n?]+)["'`]/g;
 const TYPE_IMPORT = /^\s*(?:import|export) type\s[\w\s{},*$]+from\s*["'].*?["']/gm;
-const FILE_ACCESS = /\bDeno\.(?:read|open|l?stat)|["'](?:node:)?fs(?:\/promises)?["']/;
+/** Files, other programs, the network and the clock. */
+const OUTSIDE = [
+  /\bDeno\.(?:read|open|l?stat|Command|connect)/,
+  /["'](?:node:)?(?:fs|fs\/promises|child_process|sqlite)["']/,
+  /\bfetch\(|\bDate\.now\b|\bDate\(\s*\)|\bTemporal\.Now\b/,
+];
 const OWN_LIB = fileURLToPath(new URL("..", import.meta.url));
 
 /** By path, each helper's text when this process first imported it. Undefined if it was missing. */
 const imported = new Map<string, string | undefined>();
+
+/** The config and the checks files whose latest version may read something outside itself. */
+const readingOutside = new Set<string>();
 
 /** By path, the text of every helper that these modules import, directly or not. */
 export function helpersOf(modules: readonly string[]): Map<string, string | undefined> {
   const helpers = new Map<string, string | undefined>();
   const visit = (path: string, text = "") => {
     for (const [, target] of text.replaceAll(TYPE_IMPORT, "").matchAll(IMPORT)) {
-      const helper = resolve(dirname(path), target!);
+      const helper = target!.startsWith("file:")
+        ? fileURLToPath(target!)
+        : resolve(dirname(path), target!);
       if (helpers.has(helper) || isWithin(helper, OWN_LIB)) continue;
       helpers.set(helper, textOf(helper));
       visit(helper, helpers.get(helper));
@@ -35,7 +45,9 @@ export function helpersOf(modules: readonly string[]): Map<string, string | unde
 }
 
 /** Call it before importing a module. Throws a `Failure` if the import would run an old helper. */
-export function requireCurrentHelpers({ path, file }: TextFile): void {
+export function requireCurrentHelpers({ path, file, text: code }: TextFile): void {
+  if (mayReadOutside(code)) readingOutside.add(path);
+  else readingOutside.delete(path);
   const helpers = helpersOf([path]);
   for (const [helper, text] of helpers) {
     if (!imported.has(helper) || imported.get(helper) === text) continue;
@@ -54,13 +66,17 @@ export function hasHelperChanged(): boolean {
   return imported.entries().some(([path, text]) => textOf(path) !== text);
 }
 
-/** Whether an imported helper may hold on to what it read from some other file. */
-export function mayHelperReadFiles(): boolean {
-  return imported.values().some((text) => mayReadFiles(text ?? ""));
+/**
+ * Which imported code may hold on to something that it read from outside itself, such as a file or
+ * the time. An `entry`, which is the config or a checks file, is run again by the next load. A `helper` is not.
+ */
+export function whatReadsOutside(): "helper" | "entry" | undefined {
+  if (imported.values().some((text) => mayReadOutside(text ?? ""))) return "helper";
+  if (readingOutside.size > 0) return "entry";
 }
 
-export function mayReadFiles(code: string): boolean {
-  return FILE_ACCESS.test(code);
+export function mayReadOutside(code: string): boolean {
+  return OUTSIDE.some((pattern) => pattern.test(code));
 }
 
 function textOf(path: string): string | undefined {

@@ -8,7 +8,7 @@ import { Failure, messageOf, type Place, placeAt } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
 import { excess, LIMITS, requireShallow } from "../core/limits.ts";
 import type { TextFile } from "./files.ts";
-import { mayReadFiles, requireCurrentHelpers } from "./imported_code.ts";
+import { mayReadOutside, requireCurrentHelpers } from "./imported_code.ts";
 import { awaitOwnCode, LOAD_SECONDS } from "./own_code.ts";
 import { refuseRepeatedKeys } from "./repeated_keys.ts";
 
@@ -106,10 +106,10 @@ function parseModule({ file, text }: TextFile): Program {
 
 /**
  * Deno keeps a module for the life of the process, so an edited file needs another address. One that
- * reads other files needs a new address every time.
+ * reads other files or the clock needs a new address every time.
  */
 function addressOf({ path, text }: TextFile): string {
-  const version = mayReadFiles(text) ? crypto.randomUUID() : sha256(text).slice(0, 16);
+  const version = mayReadOutside(text) ? crypto.randomUUID() : sha256(text).slice(0, 16);
   return `${pathToFileURL(path).href}?${version}`;
 }
 

@@ -1,25 +1,38 @@
 /** The guards, and behind them every route. */
 
+import { readdirSync } from "node:fs";
+import { stripTypeScriptTypes } from "node:module";
 import { OpenAPIHono } from "@hono/zod-openapi";
+import { Hono } from "hono";
+import reportStyle from "../report/html/style.css" with { type: "text" };
+import type { WorkerPool } from "../worker/pool.ts";
 import { api } from "./api/api.ts";
-import { assets } from "./assets.ts";
-import type { Caller } from "./callers.ts";
-import type { Env } from "./context.ts";
-import type { Desk } from "./desk/desk.ts";
+import { type Caller, type Env, href } from "./context.ts";
 import { guards } from "./guards.ts";
-import { pages } from "./pages/pages.ts";
-import { problemPage } from "./pages/shell.tsx";
+import { Agents, Runs } from "./jobs.ts";
+import { askPages } from "./pages/ask_page.tsx";
+import { draftPages } from "./pages/draft_page.tsx";
+import { problemPage } from "./pages/layout.tsx";
+import { overviewPage } from "./pages/overview_page.tsx";
+import { reviewPages } from "./pages/review_page.tsx";
+import { toolsPage } from "./pages/tools_page.tsx";
 import { Refusal, refusalOf } from "./refusal.ts";
 
 export function createApp(
-  { desk, callers, host }: { desk: Desk; callers: readonly Caller[]; host: string },
+  { workers, callers, host }: { workers: WorkerPool; callers: readonly Caller[]; host: string },
 ): OpenAPIHono<Env> {
   const app = new OpenAPIHono<Env>();
+  const [runs, agents] = [new Runs(workers), new Agents(workers)];
   app.use((c, next) => {
-    c.set("desk", desk);
+    c.set("workers", workers);
+    c.set("worker", workers.shared());
+    c.set("runs", runs);
+    c.set("agents", agents);
     return next();
   }, ...guards({ host, callers }));
-  app.route("/", api).route("/", assets).route("/", pages);
+  for (const routes of [api, assets, overviewPage, reviewPages, draftPages, askPages, toolsPage]) {
+    app.route("/", routes);
+  }
   app.notFound((c) => {
     throw new Refusal(404, {
       code: "unknown-route",
@@ -32,9 +45,32 @@ export function createApp(
     c.status(status);
     const wantsJson = c.req.header("Accept")?.startsWith("application/json");
     if (wantsJson || c.req.path.startsWith("/api/")) return c.json({ problems });
-    // The stylesheet needs a token too.
+    // Without a valid token the page could not load its stylesheet, so it is plain text.
     if (c.var.caller) return problemPage(c, problems);
     return c.text(problems.map(({ message, hint }) => `${message}.\n${hint}\n`).join(""));
   });
   return app;
 }
+
+// The stylesheets and scripts of `browser/`, and the report's stylesheet. No other file is served.
+
+const FOLDER = new URL("./browser/", import.meta.url);
+
+const FILES = new Map([
+  ["report.css", reportStyle],
+  ...readdirSync(FOLDER).filter((name) => /\.(css|ts)$/.test(name))
+    .map((name) => [name, Deno.readTextFileSync(new URL(name, FOLDER))] as const),
+]);
+
+const assets = new Hono<Env>().get("/assets/:name", (c) => {
+  const name = c.req.param("name");
+  const text = FILES.get(name);
+  if (text === undefined) return c.notFound();
+  if (name.endsWith(".css")) {
+    return c.body(text, 200, { "Content-Type": "text/css; charset=utf-8" });
+  }
+  // A module's import is a request like any other, and needs the token.
+  const script = stripTypeScriptTypes(text)
+    .replaceAll(/(?<=(?:from|import) ")\.\/\w+\.ts(?=")/g, (path) => href(c, path));
+  return c.body(script, 200, { "Content-Type": "text/javascript; charset=utf-8" });
+});

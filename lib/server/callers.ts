@@ -4,26 +4,20 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
 import type { Approval } from "../core/result.ts";
-import type { Context } from "./context.ts";
-import { ACTIONS, type Desk } from "./desk/desk.ts";
+import type { ProjectService } from "../worker/service.ts";
+import type { Caller, Context } from "./context.ts";
 import { Refusal } from "./refusal.ts";
 
-export interface Caller {
-  token: string;
-  /** Absent for the general token. */
-  reviewer?: string;
-}
-
 /** Long enough not to be guessed, and unchanged by a URL, a header or a terminal. */
-const SOUND_TOKEN = /^[\w.~+/=-]{16,}$/;
+const VALID_TOKEN = /^[\w.~+/=-]{16,}$/;
 
 /** The general caller, the config's reviewers, then `names`. Throws a `ProjectError`. */
-export async function issueTokens(names: string[], desk: Desk): Promise<Caller[]> {
+export async function issueTokens(names: string[], worker: ProjectService): Promise<Caller[]> {
   const problems: Diagnostic[] = [];
   const callers: Caller[] = [{ token: newToken() }];
-  for (const { name, token_env, place } of await desk.act(ACTIONS, "reviewers", {})) {
+  for (const { name, token_env, place } of await worker.reviewers()) {
     const token = Deno.env.get(token_env)?.trim() ?? "";
-    const fault = faultOf(token, callers);
+    const fault = tokenFault(token, callers);
     if (fault) {
       problems.push({
         code: "invalid-token",
@@ -54,7 +48,7 @@ export function signerOf(
 ): Required<Pick<Approval, "reviewer" | "signed_with">> {
   const { reviewer } = c.var.caller;
   if (reviewer !== undefined) return { reviewer, signed_with: "own_token" };
-  const named = c.var.reviewers.find((name) => asRead(name) === asRead(claimed));
+  const named = c.var.reviewers.find((name) => comparable(name) === comparable(claimed));
   if (named === undefined) return { reviewer: claimed, signed_with: "general_token" };
   throw new Refusal(403, {
     code: "reserved-name",
@@ -67,22 +61,22 @@ function newToken(): string {
   return randomBytes(24).toString("hex");
 }
 
-function faultOf(token: string, others: Caller[]): string | undefined {
+function tokenFault(token: string, others: Caller[]): string | undefined {
   if (token === "") return "is not set";
-  if (!SOUND_TOKEN.test(token)) return "is too short, or holds a space or a special character";
+  if (!VALID_TOKEN.test(token)) return "is too short, or holds a space or a special character";
   if (others.some((other) => other.token === token)) return "holds another reviewer's token";
 }
 
 function nameFaults(names: string[]): Diagnostic[] {
-  const read = names.map(asRead);
-  return names.filter((_, i) => read[i] === "" || read.indexOf(read[i]!) < i).map((name) => ({
+  const keys = names.map(comparable);
+  return names.filter((_, i) => keys[i] === "" || keys.indexOf(keys[i]!) < i).map((name) => ({
     code: "invalid-reviewer",
-    message: asRead(name) ? `The reviewer "${name}" is named twice` : "A reviewer has no name",
+    message: comparable(name) ? `The reviewer "${name}" is named twice` : "A reviewer has no name",
     hint: "Name each reviewer once, in serve.reviewers or with --reviewer.",
   }));
 }
 
 /** Case, spacing and invisible characters do not tell two names apart for a reader. */
-function asRead(name: string): string {
+function comparable(name: string): string {
   return name.normalize("NFKC").toLowerCase().replaceAll(/[\s\p{C}\p{DI}]/gu, "");
 }

@@ -1,12 +1,29 @@
 /** What every route is given. */
 
 import type { Context as HonoContext } from "hono";
-import type { Caller } from "./callers.ts";
-import type { Desk } from "./desk/desk.ts";
+import { suggest } from "../core/names.ts";
+import { ProjectFiles } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import { sessionFolders } from "../project/session_files.ts";
+import { reviewableFolders } from "../review/reviewable.ts";
+import type { WorkerPool } from "../worker/pool.ts";
+import type { ProjectService } from "../worker/service.ts";
+import type { Agents, Runs } from "./jobs.ts";
+import { Refusal } from "./refusal.ts";
+
+export interface Caller {
+  token: string;
+  /** Absent for the general token. */
+  reviewer?: string;
+}
 
 export interface Env {
   Variables: {
-    desk: Desk;
+    workers: WorkerPool;
+    /** `workers.shared()`, which is right for most calls. */
+    worker: ProjectService;
+    runs: Runs;
+    agents: Agents;
     caller: Caller;
     /** The names that have a token of their own. */
     reviewers: string[];
@@ -20,4 +37,25 @@ export type Context = HonoContext<Env>;
 /** The address of one of our pages or assets, with the caller's token. */
 export function href(c: Context, path: string, query: Record<string, string> = {}): string {
   return `${path}?${new URLSearchParams({ ...query, token: c.var.caller.token })}`;
+}
+
+/** The folder of a session in `sessions/`. Any other name, such as a path, is refused with 404. */
+export function sessionFolder(c: Context, name: string): string {
+  const { options } = c.var.workers;
+  return listed(name, sessionFolders(new ProjectFiles(resolveFolders(options).project)));
+}
+
+/** The same, for a notebook too. */
+export function reviewFolder(c: Context, name: string): string {
+  return listed(name, reviewableFolders(c.var.workers.options));
+}
+
+function listed(name: string, folders: ReadonlyMap<string, string>): string {
+  const folder = folders.get(name);
+  if (folder !== undefined) return folder;
+  throw new Refusal(404, {
+    code: "unknown-session",
+    message: `There is no session "${name}"`,
+    hint: suggest(name, [...folders.keys()]),
+  });
 }

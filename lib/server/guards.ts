@@ -6,15 +6,15 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { excess, LIMITS } from "../core/limits.ts";
-import { type Caller, findCaller } from "./callers.ts";
-import type { Env } from "./context.ts";
+import { findCaller } from "./callers.ts";
+import type { Caller, Env } from "./context.ts";
 import { Refusal } from "./refusal.ts";
 
 export function guards(
   { host, callers }: { host: string; callers: readonly Caller[] },
 ): MiddlewareHandler<Env>[] {
-  const answering = [ownPolicy, headers, neverCached];
-  return [...answering, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
+  const onResponse = [ownPolicy, headers, neverCached];
+  return [...onResponse, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
 }
 
 const headers = secureHeaders({
@@ -44,8 +44,8 @@ const neverCached: MiddlewareHandler = async (c, next) => {
 };
 
 /**
- * Another site can point its own name at this machine, and so only our names pass, and bare
- * addresses. The port is free, because a tunnel or a container changes it.
+ * Guards against DNS rebinding, where another site points its name at this machine: only our own
+ * names and IP addresses pass. Any port does, because a tunnel or a container changes it.
  */
 function ownHost(listening: string): MiddlewareHandler {
   const names = ["localhost", listening, hostname()].map((name) => name.toLowerCase());

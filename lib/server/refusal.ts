@@ -2,8 +2,8 @@
 
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode as Status } from "hono/utils/http-status";
-import { problemsOf } from "../workspace/problems.ts";
 import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
+import { problemsOf } from "../workspace/problems.ts";
 
 /** The request itself is wrong. */
 export class Refusal extends ProjectError {
@@ -12,7 +12,7 @@ export class Refusal extends ProjectError {
   }
 }
 
-/** The status of an action's problem, by its code. Any other means 422. */
+/** The status of a problem that the worker reports, by its code. Any other means 422. */
 const STATUSES: [RegExp, Status][] = [
   [/^internal-error$/, 500],
   [/^stale-|-meanwhile$/, 409],

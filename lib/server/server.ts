@@ -1,10 +1,15 @@
-/** Starts and stops `tieout serve`. */
+/**
+ * `tieout serve`. This file starts and stops it, and `app.ts` puts the guards in front of the routes:
+ * JSON in `api/`, and HTML in `pages/`, with their scripts and styles in `browser/`. The server never
+ * loads the project. Its routes call the worker (`lib/worker/`), and `jobs.ts` tracks the long calls.
+ */
 
 import { Failure, messageOf } from "../core/diagnostic.ts";
 import type { ProjectOptions } from "../project/project.ts";
+import { WorkerPool } from "../worker/pool.ts";
 import { createApp } from "./app.ts";
 import { issueTokens } from "./callers.ts";
-import { Desk } from "./desk/desk.ts";
+import { Refusal } from "./refusal.ts";
 
 interface ServeOptions {
   host: string;
@@ -30,11 +35,13 @@ export async function startServer(
   options: ProjectOptions,
   { host, port, reviewers }: ServeOptions,
 ): Promise<Server> {
-  const desk = new Desk(options);
-  const callers = await issueTokens(reviewers, desk);
+  await using starting = new AsyncDisposableStack();
+  const workers = starting.use(new WorkerPool(options));
+  const callers = await issueTokens(reviewers, workers.shared());
   const stopping = new AbortController();
-  const app = createApp({ desk, callers, host });
+  const app = createApp({ workers, callers, host });
   const { addr, finished } = listen(app.fetch, { host, port, signal: stopping.signal });
+  starting.move();
   const name = OWN_ADDRESS[host] ?? host;
   const origin = `http://${name.includes(":") ? `[${name}]` : name}:${addr.port}`;
   return {
@@ -44,7 +51,13 @@ export async function startServer(
     })),
     isExposed: !LOOPBACK.test(addr.hostname),
     async [Symbol.asyncDispose]() {
-      await desk.close();
+      await workers.close(
+        new Refusal(503, {
+          code: "server-stopping",
+          message: "The server was stopped before this had ended",
+          hint: "Start it again.",
+        }),
+      );
       stopping.abort();
       await finished;
     },

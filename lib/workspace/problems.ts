@@ -41,3 +41,15 @@ export function knownProblems(error: unknown): readonly Diagnostic[] | undefined
   const hint = error instanceof Error && "code" in error && FILE_HINTS[String(error.code)];
   if (hint) return [{ code: "file-system", message, hint }];
 }
+
+/** A project's own code, such as an `assert`, started something that failed after it had returned. */
+export function strayRejection(reason: unknown): Diagnostic {
+  return {
+    code: "unawaited-failure",
+    // Its message is left out: it could hold a hidden value.
+    message: `A promise that nothing waited for was rejected${
+      reason instanceof Error ? ` with ${reason.name}` : ""
+    }`,
+    hint: "In an assert, await each promise. forEach does not wait for an async callback.",
+  };
+}

@@ -17,7 +17,7 @@ import type { RunResult, SessionResult } from "../core/result.ts";
 import { loadDeclarations } from "../project/declarations.ts";
 import { ProjectFiles, type TextFile } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { hasHelperChanged, mayHelperReadFiles } from "../project/imported_code.ts";
+import { hasHelperChanged, whatReadsOutside } from "../project/imported_code.ts";
 import { sourcePaths } from "../project/inputs.ts";
 import { isIncrementalModel } from "../project/model.ts";
 import {
@@ -125,7 +125,7 @@ export class Workspace {
    */
   changes(): "code" | "inputs" | undefined {
     if (hasHelperChanged()) return "code";
-    if (this.#inputs.hasChanged()) return mayHelperReadFiles() ? "code" : "inputs";
+    if (this.#inputs.hasChanged()) return whatReadsOutside() === "helper" ? "code" : "inputs";
   }
 
   hasOptions(options: ProjectOptions): boolean {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { chainFaults, logPath, readLog } from "../../lib/audit/log.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { connect, shop } from "./client.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { tieout } from "../support.ts";
 import { connect, shop } from "./client.ts";
 

@@ -4,7 +4,7 @@ import { questionStatus } from "../../lib/copilot/status.ts";
 import { overview, runAndSave } from "../../lib/overview/overview.ts";
 import { saveReports } from "../../lib/report/saved.ts";
 import { run } from "../../lib/workspace/run.ts";
-import { headline } from "../../lib/server/pages/overview/last_run.tsx";
+import { headline } from "../../lib/server/pages/overview_page.tsx";
 import { testPostgres } from "../engines/postgres/support.ts";
 import { planOf, shop } from "../server/shop.ts";
 

@@ -1,6 +1,8 @@
 import { Option } from "commander";
 import type { RunResult } from "../../core/result.ts";
+import type { Update } from "../../drafts/update.ts";
 import { outFolder } from "../../project/folders.ts";
+import { renderProblems } from "../../report/explanation.ts";
 import { renderGithub } from "../../report/github.ts";
 import { renderJson } from "../../report/json.ts";
 import { renderJunit } from "../../report/junit.ts";
@@ -8,7 +10,8 @@ import { renderPretty } from "../../report/pretty.ts";
 import { saveReports, takeOverReports } from "../../report/saved.ts";
 import { refusedRun } from "../../report/test_case.ts";
 import type { View } from "../../report/view.ts";
-import type { RunOptions } from "../../workspace/run.ts";
+import type { CheckOptions, ProjectService } from "../../worker/service.ts";
+import { problemsOf } from "../../workspace/problems.ts";
 import {
   type ProjectFlags,
   readProjectFlags,
@@ -69,16 +72,23 @@ export const check: Subcommand<Flags> = {
     const formats = formatsOf(flags);
     const options = readProjectFlags(flags, unknownFormats(formats, [...FORMATS.keys()]));
     const { select, exclude, session, fullRefresh, failFast, warnError, storeFailures } = flags;
+    const behaviour = { failFast, warnError, storeFailures };
+    const chosen = { ...options, strict: flags.strict, select, exclude, session, fullRefresh };
     if (flags.watch) {
-      const { watch } = await import("../watch/watch.ts");
-      return await watch(Deno.args.filter((arg) => arg !== "--watch"), { ...options, session });
+      const { watch } = await import("../watch.ts");
+      const runOnce = (worker: ProjectService) => runIn(worker, { ...chosen, ...behaviour }, flags);
+      return await watch({ ...options, strict: flags.strict, session }, runOnce);
     }
     const folder = outFolder(options);
     using _reports = await withProgress((onEvent) => takeOverReports({ ...options, onEvent }));
     const { run } = await import("../../workspace/run.ts");
-    const behaviour = { failFast, warnError, storeFailures };
-    const chosen = { ...options, strict: flags.strict, select, exclude, session, fullRefresh };
-    if (flags.update) await update(chosen, flags);
+    if (flags.update) {
+      const { updateDrafts } = await import("../../drafts/update.ts");
+      await printUpdates(
+        await withProgress((onEvent) => updateDrafts({ ...chosen, onEvent })),
+        flags,
+      );
+    }
     const began = new Date();
     const result = await withProgress((onEvent) => run({ ...chosen, ...behaviour, onEvent }));
     const view = viewOf(flags, stdout);
@@ -102,10 +112,27 @@ export const check: Subcommand<Flags> = {
   },
 };
 
-async function update(options: RunOptions, flags: Flags): Promise<void> {
-  const { updateDrafts } = await import("../../drafts/update.ts");
+/** One run under `--watch`. It reports its own problems, since the watch goes on. */
+async function runIn(worker: ProjectService, options: CheckOptions, flags: Flags): Promise<void> {
+  try {
+    if (flags.update) {
+      await printUpdates(
+        await withProgress((onEvent) => worker.updateDrafts(options, onEvent)),
+        flags,
+      );
+    }
+    const result = await withProgress((onEvent) => worker.run(options, onEvent));
+    printReports(result, { formats: formatsOf(flags), view: viewOf(flags, stdout) });
+  } catch (error) {
+    const problems = problemsOf(error);
+    print(stderr, renderProblems(problems, viewOf(flags, stderr)));
+    // An output folder that cannot be written is often the problem that was just shown.
+    await Promise.try(() => check.reportProblems?.(flags, problems)).catch(problemsOf);
+  }
+}
+
+async function printUpdates(updates: Update[], flags: Flags): Promise<void> {
   const { renderUpdates } = await import("../terminal/updates.ts");
-  const updates = await withProgress((onEvent) => updateDrafts({ ...options, onEvent }));
   const stream = formatsOf(flags).includes("pretty") ? stdout : stderr;
   print(stream, renderUpdates(updates, viewOf(flags, stream)));
 }

@@ -2,20 +2,18 @@
 
 import { z } from "@hono/zod-openapi";
 import manifest from "../../../deno.json" with { type: "json" };
-import { ask } from "./ask.ts";
-import { drafts } from "./drafts.ts";
-import { overview } from "./overview.ts";
-import { releases } from "./releases.ts";
-import { review } from "./review.ts";
+import { ask } from "./ask_routes.ts";
+import { drafts } from "./draft_routes.ts";
+import { overview } from "./overview_routes.ts";
+import { review } from "./review_routes.ts";
 import { answers, area } from "./route.ts";
-import { tools } from "./tools.ts";
+import { tools } from "./tools_routes.ts";
 
 export const api = area();
 
 api.route("/", overview);
 api.route("/", review);
 api.route("/", drafts);
-api.route("/", releases);
 api.route("/", ask);
 api.route("/", tools);
 

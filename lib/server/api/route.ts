@@ -2,7 +2,7 @@
 
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Env } from "../context.ts";
-import { JSON_LINES } from "../job.ts";
+import { JSON_LINES } from "../jobs.ts";
 import { Refusal } from "../refusal.ts";
 
 export const place = z.object({ file: z.string(), line: z.int(), column: z.int().optional() })

@@ -2,7 +2,7 @@
 /** Calls our own routes, with the token of the page's address. */
 
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import type { JobLine } from "../job.ts";
+import type { JobLine } from "../jobs.ts";
 
 /** The server refused a call, or could not be reached. */
 export class Refused extends Error {

@@ -1,19 +1,19 @@
 /// <reference lib="dom" />
-/** Keeps one question's reply as the server has it, and sends the question on once it is reviewed. */
+/** Keeps one question's reply up to date, and resumes the question once it is reviewed. */
 
-import type { News } from "../ask/actions.ts";
-import type { QuestionState } from "../ask/agents.ts";
+import type { AgentMessage } from "../../worker/service.ts";
+import type { QuestionState } from "../jobs.ts";
+import type { Binding } from "../pages/review_card.tsx";
 import { follow, Refused, send } from "./api.ts";
-import { play, replaceReply } from "./ask_reply.ts";
 import { attempt, find, markup, showProblems } from "./dom.ts";
 
 type Status = QuestionState["status"];
 
 /** How often a question that awaits review looks for decisions that were made elsewhere. */
-const LOOK_MS = 2_000;
+const POLL_MS = 2_000;
 
 /** For a screen reader, which is not told of the reply itself. */
-const SAID: Partial<Record<Status, string>> = {
+const ANNOUNCEMENTS: Partial<Record<Status, string>> = {
   awaiting_review: "Awaiting review",
   released: "The answer is ready",
   held: "The answer is held",
@@ -25,18 +25,18 @@ const SAID: Partial<Record<Status, string>> = {
 export class Turn {
   readonly #root: HTMLElement;
   readonly #name: string;
-  #woken = Promise.withResolvers<"resume" | "look">();
+  #wakeUp = Promise.withResolvers<"resume" | "look">();
   #refreshing: Promise<unknown> = Promise.resolve();
 
   constructor(root: HTMLElement) {
     this.#root = root;
     this.#name = encodeURIComponent(root.dataset.session!);
-    root.addEventListener("decided", () => this.#woken.resolve("look"));
+    root.addEventListener("decided", () => this.#wakeUp.resolve("look"));
     root.addEventListener("click", ({ target }) => {
       const button = (target as Element).closest<HTMLElement>("[data-do]");
       const action = button?.dataset.do;
-      if (action === "resume") this.#woken.resolve("resume");
-      if (action === "retry") this.#woken.resolve("look");
+      if (action === "resume") this.#wakeUp.resolve("resume");
+      if (action === "retry") this.#wakeUp.resolve("look");
       if (action === "play") play(find(".replay", root));
       if (action === "stop") {
         const stop = async () => void await send(this.#agents, { method: "DELETE" });
@@ -52,13 +52,13 @@ export class Turn {
       retry.hidden = true;
       showProblems(find(".trouble", this.#root), []);
       this.#say("Checking against the data as it is now", { isBusy: true });
-      await this.#keepUp().catch((error) => {
+      await this.#poll().catch((error) => {
         if (!(error instanceof Refused)) throw error;
         showProblems(find(".trouble", this.#root), error.problems);
       });
       this.#say("");
       retry.hidden = false;
-      await this.#nextWish();
+      await this.#nextAction();
     }
   }
 
@@ -66,26 +66,26 @@ export class Turn {
     return `/api/sessions/${this.#name}/agents`;
   }
 
-  async #keepUp(): Promise<never> {
+  async #poll(): Promise<never> {
     for (let status = await this.#refresh();;) {
       let isResuming = status === "reviewed";
       if (!isResuming && status !== "working") {
-        this.#say(SAID[status]!);
-        const isPatient = status === "awaiting_review";
-        isResuming = await this.#nextWish(isPatient ? LOOK_MS : undefined) === "resume";
+        this.#say(ANNOUNCEMENTS[status]!);
+        const isPolling = status === "awaiting_review";
+        isResuming = await this.#nextAction(isPolling ? POLL_MS : undefined) === "resume";
       }
-      const isAtWork = isResuming || status === "working";
-      if (isAtWork) await this.#followAgents(isResuming ? "POST" : "GET");
-      status = await this.#refresh({ ifChanged: !isAtWork });
+      const isWorking = isResuming || status === "working";
+      if (isWorking) await this.#followAgents(isResuming ? "POST" : "GET");
+      status = await this.#refresh({ ifChanged: !isWorking });
     }
   }
 
-  async #nextWish(patienceMs?: number): Promise<"resume" | "look"> {
-    const timer = patienceMs && setTimeout(this.#woken.resolve, patienceMs, "look");
-    const wish = await this.#woken.promise;
+  async #nextAction(pollMs?: number): Promise<"resume" | "look"> {
+    const timer = pollMs && setTimeout(this.#wakeUp.resolve, pollMs, "look");
+    const action = await this.#wakeUp.promise;
     clearTimeout(timer);
-    this.#woken = Promise.withResolvers();
-    return wish;
+    this.#wakeUp = Promise.withResolvers();
+    return action;
   }
 
   async #followAgents(method: string): Promise<void> {
@@ -93,9 +93,9 @@ export class Turn {
     this.#root.querySelector("[data-do=resume]")?.closest(".decision")?.remove();
     this.#say("The agents are at work", { isBusy: true });
     stop.hidden = false;
-    const onEvent = ({ agent, step, message }: News) => {
+    const onEvent = ({ agent, step, message }: AgentMessage) => {
       this.#say(`${[agent, step].filter(Boolean).join(" ")}: ${message}`, { isBusy: true });
-      // The refresh that follows the work tells of any refusal.
+      // The refresh that follows the work reports any refusal.
       this.#refresh({ ifChanged: true }).catch(() => {});
     };
     await follow(this.#agents, { method, onEvent }).catch((error) => {
@@ -123,4 +123,50 @@ export class Turn {
     if (line.textContent !== text) line.textContent = text;
     line.className = isBusy ? "working" : "unseen";
   }
+}
+
+// What the browser does to a reply that the server has rendered.
+
+const PLAYBACK_MS = 700;
+
+const players = new WeakMap<Element, ReturnType<typeof setInterval>>();
+
+/**
+ * Keeps the folds as the reader left them, and each card that still needs a decision. So a step that
+ * has changed never replaces the one that the reviewer is about to approve.
+ */
+function replaceReply(reply: HTMLElement, fresh: DocumentFragment): void {
+  const focused = reply.contains(document.activeElement) ? document.activeElement : null;
+  const [cards, folds] = [cardsIn(reply), foldsIn(reply)];
+  for (const [step, card] of cardsIn(fresh)) card.replaceWith(cards.get(step) ?? card);
+  for (const [title, fold] of foldsIn(fresh)) fold.open ||= folds.get(title)?.open ?? false;
+  reply.replaceChildren(fresh);
+  if (!focused) return;
+  reply.tabIndex = -1;
+  const next = focused.isConnected ? focused : cardsIn(reply).values().next().value ?? reply;
+  (next as HTMLElement).focus({ preventScroll: true });
+}
+
+/** Shows a list's items again, one by one. */
+function play(list: Element): void {
+  clearInterval(players.get(list));
+  const waiting = [...list.children].slice(1) as HTMLElement[];
+  for (const item of waiting) item.hidden = true;
+  const player = setInterval(() => {
+    const item = waiting.shift();
+    if (!item) return clearInterval(player);
+    item.hidden = false;
+    list.scrollTop = list.scrollHeight;
+  }, PLAYBACK_MS);
+  players.set(list, player);
+}
+
+function cardsIn(within: ParentNode): Map<string, HTMLElement> {
+  const cards = [...within.querySelectorAll<HTMLElement>("review-card[data-pending]")];
+  return new Map(cards.map((card) => [(JSON.parse(card.dataset.binding!) as Binding).step, card]));
+}
+
+function foldsIn(within: ParentNode): Map<string | null, HTMLDetailsElement> {
+  const folds = [...within.querySelectorAll<HTMLDetailsElement>(".fold")];
+  return new Map(folds.map((fold) => [find("summary b", fold).textContent, fold]));
 }

@@ -4,7 +4,7 @@
 import type { SavedDraft } from "../../drafts/files.ts";
 import { call, Refused } from "./api.ts";
 import { attempt, find } from "./dom.ts";
-import { Editor, isSame } from "./draft_editor.ts";
+import { Editor } from "./draft_editor.ts";
 import { Panels } from "./draft_panels.ts";
 import "./review_card.ts";
 
@@ -15,7 +15,7 @@ const editor = new Editor(start);
 const panels = new Panels(editor);
 const alert = find("#refusal");
 
-/** Whatever comes of it, the page then shows how things stand. */
+/** Does a button's work, and then refreshes the verdicts, whether or not it succeeded. */
 async function act(button: Element, work: () => Promise<unknown>, shownIn = alert): Promise<void> {
   await attempt(async () => {
     try {
@@ -27,12 +27,18 @@ async function act(button: Element, work: () => Promise<unknown>, shownIn = aler
   }, { button, alert: shownIn });
 }
 
-async function save(version = editor.version): Promise<void> {
-  const { edit } = editor;
-  const body = { ...edit, version };
-  const saved = await call<SavedDraft>(`${route}/draft`, { method: "PUT", body });
-  if (isSame(editor.edit, edit) && !isSame(edit, saved)) editor.load(saved);
-  else editor.rebase(saved);
+/** The answer brings the verdicts, so only a refusal needs a refresh. */
+async function save(button: Element, version = editor.version): Promise<void> {
+  await attempt(async () => {
+    try {
+      await panels.save(version);
+    } catch (error) {
+      await panels.refresh();
+      throw error;
+    } finally {
+      showState();
+    }
+  }, { button, alert });
 }
 
 async function release(body: object): Promise<void> {
@@ -52,8 +58,8 @@ function showState(): void {
   find("#revert").hidden = !editor.isDirty;
 }
 
-function focusStanding(): void {
-  find("[data-slot=standing]").focus();
+function focusStatus(): void {
+  find("[data-slot=status]").focus();
 }
 
 editor.addEventListener("change", () => {
@@ -66,7 +72,7 @@ form.addEventListener("input", () => find("#unfinished").replaceChildren());
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  act(find("[type=submit]", form), save);
+  save(find("[type=submit]", form));
 });
 
 find("#revert").addEventListener("click", () => {
@@ -81,9 +87,9 @@ find("#panels").addEventListener("click", async ({ target }) => {
   if (!button || !fix && !choose) return;
   if (fix) editor.apply(JSON.parse(fix));
   if (theirs && choose === "theirs") editor.load(theirs);
-  if (theirs && choose === "mine") await act(button, () => save(theirs.version));
+  if (theirs && choose === "mine") await save(button, theirs.version);
   else await panels.refresh();
-  focusStanding();
+  focusStatus();
 });
 
 find("#panels").addEventListener("submit", async (event) => {
@@ -91,16 +97,16 @@ find("#panels").addEventListener("submit", async (event) => {
   const finish = event.target as HTMLFormElement;
   const body = Object.fromEntries(new FormData(finish));
   await act(find("button", finish), () => release(body), find("#unfinished"));
-  focusStanding();
+  focusStatus();
 });
 
-find("#panels").addEventListener("decided", () => panels.refresh().then(focusStanding));
+find("#panels").addEventListener("decided", () => panels.refresh().then(focusStatus));
 
 // The card would fetch a newer version by itself, to be signed beside the text of the older.
 find("#panels").addEventListener("click", (event) => {
   if (!(event.target as Element).closest("review-card [name=again]")) return;
   event.stopPropagation();
-  panels.refresh().then(focusStanding);
+  panels.refresh().then(focusStatus);
 }, { capture: true });
 
 addEventListener("keydown", (event) => {

@@ -48,6 +48,23 @@ export class Panels {
     return this.#last = this.#last.then(turn, turn);
   }
 
+  /** Saves over `version`, and shows the verdicts that come back. Rejects with `Refused`. */
+  async save(version: string): Promise<void> {
+    const editor = this.#editor;
+    const { edit } = editor;
+    clearTimeout(this.#timer);
+    const asked = ++this.#asked;
+    const answer = await markup(location.pathname, { method: "PUT", body: { ...edit, version } });
+    const saved: SavedDraft = JSON.parse(find("#panels", answer).dataset.saved!);
+    if (isSame(editor.edit, edit) && !isSame(edit, saved)) editor.load(saved);
+    else editor.rebase(saved);
+    // The text has changed meanwhile, or a refresh has asked about the old version.
+    if (asked !== this.#asked) return await this.refresh();
+    this.theirs = undefined;
+    this.#showFailure(undefined);
+    this.#draw(answer);
+  }
+
   async #ask(asked: number, cite: boolean): Promise<void> {
     const editor = this.#editor;
     const body = { ...editor.edit, version: editor.version, cite };
@@ -56,27 +73,35 @@ export class Panels {
       throw error;
     });
     if (asked !== this.#asked) return;
-    this.#root.inert = this.hasFailed = answer instanceof Refused;
-    showProblems(this.#alert, answer instanceof Refused ? answer.problems : []);
+    this.#showFailure(answer instanceof Refused ? answer : undefined);
     if (answer instanceof Refused) return;
 
     const { saved, uncited } = find("#panels", answer).dataset;
     this.theirs = saved ? JSON.parse(saved) : undefined;
     if (this.theirs && (!editor.isDirty || isSame(editor.edit, this.theirs))) {
-      const isNews = !isSame(editor.edit, this.theirs);
+      const isDifferent = !isSame(editor.edit, this.theirs);
       editor.load(this.theirs);
-      find("#reloaded").hidden = !isNews;
+      find("#reloaded").hidden = !isDifferent;
       return;
     }
+    this.#draw(answer);
+    if (uncited !== undefined && !cite) this.refresh({ cite: true });
+  }
+
+  #showFailure(refusal: Refused | undefined): void {
+    this.#root.inert = this.hasFailed = refusal !== undefined;
+    showProblems(this.#alert, refusal?.problems ?? []);
+  }
+
+  #draw(answer: DocumentFragment): void {
     for (const slot of slotsOf(answer)) {
       const name = slot.dataset.slot;
       if (this.#drawn.get(name) === slot.innerHTML) continue;
       this.#drawn.set(name, slot.innerHTML);
       find(`[data-slot=${name}]`).replaceChildren(...slot.childNodes);
     }
-    const headline = this.#root.querySelector("[data-slot=standing] p")?.textContent ?? "";
+    const headline = this.#root.querySelector("[data-slot=status] p")?.textContent ?? "";
     if (find("#headline").textContent !== headline) find("#headline").textContent = headline;
-    if (uncited !== undefined && !cite) this.refresh({ cite: true });
   }
 }
 

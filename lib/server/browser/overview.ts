@@ -32,19 +32,19 @@ async function run(method: "GET" | "POST"): Promise<void> {
     status.textContent = "Loading the project";
     log.replaceChildren();
     progress.hidden = false;
-    find("#standing").inert = true;
+    find("#summary").inert = true;
     const refusal = await follow<RunEvent, RunResult>("/api/run", {
       method,
       onEvent: (event) => show(event, counts),
     }).then(() => undefined, (error) => error);
     progress.hidden = true;
-    find("#standing").inert = false;
+    find("#summary").inert = false;
     // This stands if the server has gone.
     if (refusal) find("h1").textContent = "The run did not finish";
     await refresh();
     // The run that was to be joined has ended, or the page lists the same problems.
     const isShown = refusal instanceof Refused &&
-      (refusal.status === 404 || document.querySelector("#standing > .problem"));
+      (refusal.status === 404 || document.querySelector("#summary > .problem"));
     if (refusal && !isShown) throw refusal;
   }, { button, alert: find("#refusal") });
   // Someone has started the next one.
@@ -80,7 +80,7 @@ function addLine(outcome: string, subject: string): void {
 
 async function refresh(): Promise<void> {
   const fresh = await markup("/");
-  for (const part of [".heading > :first-child", "#standing"]) {
+  for (const part of [".heading > :first-child", "#summary"]) {
     find(part).replaceWith(find(part, fresh));
   }
   const { textContent, dataset } = find("#run", fresh);

@@ -1,12 +1,10 @@
 /// <reference lib="dom" />
 /** Runs the SQL, and shows the rows, the figures or a chart of the query that was last run. */
 
-import type { ResultSet } from "../../core/value.ts";
+import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
 import type { Answer } from "../../gateway/gateway.ts";
 import { call, Refused } from "./api.ts";
-import { chosenSettings, offerColumns } from "./chart_settings.ts";
 import { attempt, counted, element, find, remember, showProblems } from "./dom.ts";
-import { resultTable } from "./result_table.ts";
 
 const FAILURES: Partial<Record<Answer["status"], string>> = {
   blocked: "The gateway blocked it",
@@ -101,3 +99,63 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   attempt(run, { button: find("button", form), alert: find("#refusal") });
 });
+
+// A result as a table.
+
+const MOST_ROWS = 500;
+const NUMERIC: ColumnType[] = ["integer", "decimal", "float"];
+
+function resultTable({ columns, rows }: ResultSet, label: string): Node[] {
+  const aligns = columns.map(({ type }) => NUMERIC.includes(type) ? "right" : "");
+  const head = columns.map(({ name, type }, i) =>
+    element("th", { className: aligns[i], title: type }, name)
+  );
+  const body = rows.slice(0, MOST_ROWS).map((row) =>
+    element(
+      "tr",
+      {},
+      ...row.map((value, i) => element("td", { className: aligns[i] }, shown(value))),
+    )
+  );
+  const table = element(
+    "table",
+    { className: "rows" },
+    element("thead", {}, element("tr", {}, ...head)),
+    element("tbody", {}, ...body),
+  );
+  const rest = `Showing the first ${MOST_ROWS} of ${counted(rows.length, "row")}.`;
+  return [
+    element("div", { className: "scroll", role: "group", ariaLabel: label, tabIndex: 0 }, table),
+    ...rows.length > MOST_ROWS ? [element("p", { className: "muted" }, rest)] : [],
+  ];
+}
+
+/** NULL looks different from the text "NULL". */
+function shown(value: Value): Node | string {
+  return value === null ? element("i", { className: "muted" }, "NULL") : String(value);
+}
+
+// The menus that say how a result is charted.
+
+/** Offers the columns, with a first guess. What was chosen stays while the columns are the same. */
+function offerColumns(menus: HTMLElement, columns: Column[]): void {
+  const names = columns.map(({ name }) => name);
+  if (menus.dataset.columns === JSON.stringify(names)) return;
+  menus.dataset.columns = JSON.stringify(names);
+  const y = columns.findLast(({ type }) => NUMERIC.includes(type))?.name ?? "";
+  const x = names.find((name) => name !== y) ?? "";
+  for (const [channel, guess] of Object.entries({ x, y, color: "" })) {
+    const menu = find<HTMLSelectElement>(`[name=${channel}]`, menus);
+    menu.replaceChildren(
+      new Option("automatic", ""),
+      ...names.map((name) => new Option(name, name)),
+    );
+    menu.value = guess;
+  }
+  find<HTMLSelectElement>("[name=intent]", menus).value = x === "" ? "distribution" : "";
+}
+
+function chosenSettings(menus: HTMLElement): Record<string, string> {
+  const chosen = [...menus.querySelectorAll("select")].filter(({ value }) => value !== "");
+  return Object.fromEntries(chosen.map(({ name, value }) => [name, value]));
+}

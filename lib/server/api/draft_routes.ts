@@ -1,0 +1,236 @@
+/** Reading, judging, saving and releasing a session's draft. */
+
+import { extname } from "node:path";
+import { z } from "@hono/zod-openapi";
+import type { OpenDraft } from "../../drafts/open_draft.ts";
+import { digestOf, listReleases, releasedFile } from "../../release/list.ts";
+import type { ProjectService } from "../../worker/service.ts";
+import { type Context, sessionFolder } from "../context.ts";
+import { Refusal } from "../refusal.ts";
+import { sessionResult } from "./result_schemas.ts";
+import { answers, area, jsonBody, place, problem, sessionParams } from "./route.ts";
+
+const text = z.string();
+const version = text.describe("Of the text and the claims, as the files hold them");
+const problems = z.array(problem);
+const result = z.union([sessionResult, z.null()]).describe("Null if there are problems");
+const checked_at = text.describe("When the session's steps were run");
+
+export const edit = z.strictObject({
+  text: text.describe("Markdown"),
+  claims: text.describe("The text of a JSON list, as in claims.json"),
+});
+
+const savedDraft = z.object({
+  ...edit.shape,
+  version,
+  files: z.object({ text, claims: text }).describe("Where each is saved"),
+});
+
+const draft = savedDraft.extend({
+  checked_at,
+  result,
+  digest: text.nullable().describe("Of the result. A release is bound to it"),
+  problems,
+}).meta({ id: "Draft" });
+
+const splice = z.object({ start: z.int(), end: z.int(), insert: text })
+  .meta({ id: "Splice", description: "Offsets count UTF-16 units, with \\n line ends." });
+
+const fix = z.object({
+  kind: z.enum(["correct", "rebind", "remove", "cite", "assume", "slip"]),
+  reason: z.int().describe("An index of the release's reasons"),
+  summary: text,
+  text: splice.optional(),
+  claims: splice.optional(),
+  by_hand: z.object({ place, change: text }).optional()
+    .describe("What a person has to change in a checks file"),
+}).meta({ id: "Fix" });
+
+const verdicts = z.object({
+  version,
+  checked_at,
+  is_saved: z.boolean().describe("If not, that is one of the reasons that hold it"),
+  result,
+  fixes: z.array(fix),
+  problems,
+}).meta({ id: "Verdicts" });
+
+const conflict = z.object({
+  problems,
+  saved: savedDraft,
+  diff: text.describe("A unified diff from what is saved to what was sent"),
+});
+
+export const CHANGED_MEANWHILE = {
+  code: "changed-meanwhile",
+  message: "Your version is not the saved one: someone else has changed the draft meanwhile",
+  hint: "Take in what they changed, and then save over their version.",
+};
+
+const JUDGE_SECONDS = 30;
+
+/** Makes a call that judges typed text, and kills the worker if that takes too long. */
+export async function judging<T>(c: Context, call: (worker: ProjectService) => Promise<T>) {
+  const signal = AbortSignal.timeout(JUDGE_SECONDS * 1000);
+  try {
+    return await call(c.var.workers.shared({ signal }));
+  } catch (error) {
+    if (error !== signal.reason) throw error;
+    throw new Refusal(422, {
+      code: "draft-too-slow",
+      message: `This text was not judged within ${JUDGE_SECONDS} seconds`,
+      hint: 'Shorten it, or edit its file and run "tieout check".',
+    });
+  }
+}
+
+function draftJson({ saved, checked_at, replay, problems }: OpenDraft) {
+  const result = replay?.result ?? null;
+  const digest = result?.draft ? digestOf(result) : null;
+  return { ...saved, checked_at, result, digest, problems: [...problems] };
+}
+
+export const drafts = area();
+
+drafts.openapi({
+  method: "get",
+  path: "/api/sessions/{session}/draft",
+  operationId: "getDraft",
+  summary: "Replay a session, and give its draft to edit",
+  request: { params: sessionParams },
+  responses: answers("The saved draft and its result", draft),
+}, async (c) => {
+  const folder = sessionFolder(c, c.req.valid("param").session);
+  return c.json(draftJson(await c.var.worker.openDraft(folder)), 200);
+});
+
+drafts.openapi({
+  method: "post",
+  path: "/api/sessions/{session}/verdicts",
+  operationId: "judgeDraft",
+  summary: "Judge a text against the rows of the last replay, and save nothing",
+  request: {
+    params: sessionParams,
+    body: jsonBody(edit.extend({
+      cite: z.boolean().optional().describe("Also offer fixes for the uncited numbers"),
+    })),
+  },
+  responses: answers("The verdicts, and the fixes on offer", verdicts),
+}, async (c) => {
+  const folder = sessionFolder(c, c.req.valid("param").session);
+  const open = await c.var.worker.currentDraft(folder);
+  const { problems, ...judged } = await judging(
+    c,
+    (worker) => worker.judgeEdit(open, c.req.valid("json")),
+  );
+  const { saved: { version }, checked_at } = open;
+  return c.json({ version, checked_at, ...judged, problems: [...problems] }, 200);
+});
+
+drafts.openapi({
+  method: "put",
+  path: "/api/sessions/{session}/draft",
+  operationId: "saveDraft",
+  summary: "Save a draft, unless its files have changed, and replay the session",
+  request: {
+    params: sessionParams,
+    body: jsonBody(edit.extend({ version: text.describe("The `version` that was edited") })),
+  },
+  responses: {
+    ...answers("The saved draft and its result", draft),
+    409: {
+      description: "Someone else has changed it",
+      content: { "application/json": { schema: conflict } },
+    },
+  },
+}, async (c) => {
+  const folder = sessionFolder(c, c.req.valid("param").session);
+  const { saved, open, diff } = await c.var.worker.saveDraft(folder, c.req.valid("json"));
+  if (open) return c.json(draftJson(open), 200);
+  return c.json({ problems: [CHANGED_MEANWHILE], saved, diff }, 409);
+});
+
+// Making a release, and reading its files.
+
+const texts = z.array(text);
+
+const listed = z.object({
+  label: text,
+  released_at: text.nullable().describe("Null, with no files, if its receipt is damaged"),
+  files: texts,
+});
+
+const wanted = z.strictObject({
+  digest: text.describe("The draft's `digest`, as it was read"),
+  label: text.optional().describe("By default, today's date in UTC"),
+});
+
+const outcome = z.union([
+  z.object({ released: z.literal(true), session: text, label: text, folder: text, files: texts }),
+  z.object({ released: z.literal(false), session: text, reasons: texts, hint: text.optional() }),
+]);
+
+const PLAIN = "text/plain; charset=utf-8";
+const TYPES: Record<string, string> = {
+  ".html": "text/html; charset=utf-8",
+  ".json": "application/json",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+};
+
+/** A report brings its own style and images. It gets no script, no request and not our origin. */
+const RELEASED_FILE_POLICY =
+  "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; " +
+  "frame-ancestors 'none'";
+
+drafts.openapi({
+  method: "get",
+  path: "/api/sessions/{session}/releases",
+  operationId: "getReleases",
+  summary: "A session's releases",
+  request: { params: sessionParams },
+  responses: answers("Newest first", z.object({ releases: z.array(listed) })),
+}, (c) => {
+  const folder = sessionFolder(c, c.req.valid("param").session);
+  return c.json(
+    { releases: listReleases(folder).map(({ digest: _, ...release }) => release) },
+    200,
+  );
+});
+
+drafts.openapi({
+  method: "post",
+  path: "/api/sessions/{session}/releases",
+  operationId: "release",
+  summary: "Replay a session and release its draft, unless it is held or has changed",
+  request: { params: sessionParams, body: jsonBody(wanted) },
+  responses: answers("The release, or the reasons that hold the draft", outcome),
+}, async (c) => {
+  const folder = sessionFolder(c, c.req.valid("param").session);
+  return c.json(await c.var.workers.exclusive().release(folder, c.req.valid("json")), 200);
+});
+
+drafts.openapi({
+  method: "get",
+  path: "/api/sessions/{session}/releases/{label}/{file}",
+  operationId: "getReleasedFile",
+  summary: "One file of a release, if it is still as its receipt has it",
+  request: { params: sessionParams.extend({ label: text, file: text }) },
+  responses: {
+    ...answers("", z.never()),
+    200: { description: "The file", content: { "*/*": { schema: {} } } },
+  },
+}, (c) => {
+  const { session, label, file } = c.req.valid("param");
+  const content = releasedFile(sessionFolder(c, session), { label, file });
+  if (!content) {
+    throw new Refusal(404, {
+      code: "unknown-file",
+      message: `The session "${session}" has no release ${label} with a file "${file}"`,
+      hint: "GET /api/sessions/{session}/releases lists them.",
+    });
+  }
+  c.set("policy", RELEASED_FILE_POLICY);
+  return c.body(content, 200, { "Content-Type": TYPES[extname(file)] ?? PLAIN });
+});

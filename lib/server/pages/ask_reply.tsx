@@ -1,0 +1,291 @@
+/** All that follows a question in the chat: its steps, its answer or why it has none, and its trace. */
+
+import { isScripted } from "../../copilot/models/provider.ts";
+import { totalsOf, type TraceEvent } from "../../copilot/trace/event.ts";
+import { partsOf, showDollars, showSpending } from "../../copilot/trace/view.ts";
+import { sha256 } from "../../core/hash.ts";
+import type { RunResult, SessionResult } from "../../core/result.ts";
+import { counted, showCount } from "../../core/wording.ts";
+import { ADVICE, verdictWarnings } from "../../experiment/advice.ts";
+import { STEPS } from "../../experiment/steps.ts";
+import type { Verdict as Name } from "../../experiment/verdict.ts";
+import { Draft } from "../../report/html/components/draft.tsx";
+import { Badge, Fold, Scroll, Sql } from "../../report/html/components/elements.tsx";
+import { Evidence } from "../../report/html/components/evidence.tsx";
+import { Session } from "../../report/html/components/session.tsx";
+import type { Label } from "../../report/html/labels.ts";
+import type { Scope } from "../../report/html/scope.ts";
+import { type Context, href } from "../context.ts";
+import type { QuestionState } from "../jobs.ts";
+import { Problems } from "./layout.tsx";
+import { ReviewCard, reviewLabel } from "./review_card.tsx";
+
+interface Props {
+  c: Context;
+  state: QuestionState;
+  trace: TraceEvent[];
+  /** Of the session's files, from before they were read. */
+  version: string;
+}
+
+type Ending = Label & { advice: string; action?: string };
+
+/** For a question that came to no draft. */
+const ENDINGS: Partial<Record<QuestionState["status"], Ending>> = {
+  declined: { text: "Declined", tone: "plain", advice: "" },
+  held: {
+    text: "Held",
+    tone: "bad",
+    advice: "There is no answer. Reword the question, or try again.",
+    action: "Try again",
+  },
+  budget_spent: { text: "Out of budget", tone: "caution", advice: "", action: "Go on" },
+  stopped: {
+    text: "Stopped",
+    tone: "plain",
+    advice: "The question and its steps so far are kept.",
+    action: "Go on",
+  },
+};
+
+export function Reply({ c, state, trace, version }: Props) {
+  const { session, status, run, steps, findings, problems } = state;
+  const draft = href(c, `/drafts/${encodeURIComponent(session)}`);
+  const pending = status === "awaiting_review" ? steps.filter((item) => item.pending) : [];
+  const isWorking = status === "working" || status === "reviewed";
+  return (
+    <div data-status={status} data-version={version}>
+      <Models names={totalsOf(trace).models} />
+      {run && <Answer id={`q${sha256(session).slice(0, 8)}`} {...{ state, run, draft }} />}
+      {findings.map(({ step, message }) => (
+        <p class="notice caution">
+          <b>Audit of {step}.</b> {message}
+        </p>
+      ))}
+      {pending.some(({ kind }) => kind !== "recommend") && (
+        <p>These steps run once they are approved, and the question then goes on by itself.</p>
+      )}
+      {(run ? pending : steps).map((item) =>
+        item.pending
+          ? <ReviewCard c={c} session={session} item={item} />
+          : <Step {...item} sql={item.last?.edited_sql || item.text} label={reviewLabel(item)} />
+      )}
+      {steps.length === 0 && state.planned.map((task) => <Step {...task} />)}
+      <Problems problems={problems} />
+      {!run && <Ended {...state} />}
+      {!isWorking && trace.length > 0 && <Replay trace={trace} />}
+      {(trace.length > 0 || steps.length > 0) && <DeveloperView state={state} trace={trace} />}
+    </div>
+  );
+}
+
+export function Models({ names }: { names: string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <p class="muted">
+      Model: {names.join(", ")}{" "}
+      {names.some(isScripted) && (
+        <Badge label={{ text: "Scripted replies, not a model", tone: "caution" }} />
+      )}
+    </p>
+  );
+}
+
+/** A step that needs no decision. */
+function Step(
+  { step, purpose, sql, label }: { step: string; purpose: string; sql?: string; label?: Label },
+) {
+  return (
+    <section class="card step">
+      <header>
+        <h3>
+          <code>{step}</code> {purpose}
+        </h3>
+        <Badge label={label ?? { text: sql ? "Written" : "Planned", tone: "plain" }} />
+      </header>
+      {sql && <Sql text={sql} />}
+    </section>
+  );
+}
+
+function Ended({ status, reasons, problems }: QuestionState) {
+  const ending = ENDINGS[status];
+  if (!ending) return null;
+  const { text, tone, advice, action } = ending;
+  return (
+    <section class={`decision ${tone}`}>
+      <p>
+        <strong>{text}</strong> {advice}
+      </p>
+      {problems.length === 0 && reasons.map((reason) => <p>{reason}</p>)}
+      {action && <button type="button" class="button" data-do="resume">{action}</button>}
+    </section>
+  );
+}
+
+interface AnswerProps {
+  /** Starts every element id. */
+  id: string;
+  state: QuestionState;
+  run: RunResult;
+  /** The address of the draft's own page. */
+  draft: string;
+}
+
+/** A draft that still waits for its queries has no numbers, and is not shown. */
+function Answer({ id, state: { status, steps, charts: drawn }, run, draft }: AnswerProps) {
+  const session = run.sessions[0]!;
+  const charts = new Map(
+    session.blocks.flatMap((block, i) => drawn[i] ? [[block, drawn[i]] as const] : []),
+  );
+  const scope: Scope = { id, session, run, charts };
+  if (status !== "awaiting_review") {
+    return (
+      <div class={status}>
+        <Verdict session={session} />
+        <Session scope={scope} />
+        <p>
+          <a class="button" href={draft}>
+            {status === "released" ? "Publish it with a receipt" : "Correct the draft"}
+          </a>
+        </p>
+      </div>
+    );
+  }
+  if (steps.some(({ kind, pending }) => pending !== undefined && kind !== "recommend")) return null;
+  return (
+    <div class="unsigned">
+      <Verdict session={session} />
+      <section class="decision caution">
+        <p>
+          <strong>Not signed</strong> Read this draft, then approve or reject it below.
+        </p>
+      </section>
+      <Draft scope={scope} />
+      {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
+    </div>
+  );
+}
+
+const TONES: Record<Name, Label["tone"]> = {
+  scale: "good",
+  rollback: "bad",
+  stop: "plain",
+  continue: "caution",
+};
+
+/** What an experiment says to do. One that is not released has no verdict, whatever its check gave. */
+function Verdict({ session: { steps, release } }: { session: SessionResult }) {
+  const tests = steps.filter(({ check }) => check === "experiment");
+  if (tests.length === 0) return null;
+  if (!release?.released) {
+    return (
+      <section class="verdict plain" aria-label="Verdict">
+        <h2>No verdict yet</h2>
+        <p>An experiment has one only once its draft is released.</p>
+      </section>
+    );
+  }
+  const rowsOf = (id: string) => steps.find(({ step }) => step === id)?.rows ?? [];
+  const [leftOut] = rowsOf(STEPS.leftOut);
+  const warnings = leftOut && "users_in_several_variants" in leftOut
+    ? verdictWarnings(leftOut, rowsOf(STEPS.counts))
+    : [];
+  return (
+    <>
+      {tests.flatMap(({ rows }) => rows ?? []).map(({ variant, verdict, reason }) => (
+        <section class={`verdict ${TONES[verdict as Name]}`} aria-label="Verdict">
+          <h2>Verdict: {verdict}. {ADVICE[verdict as Name](`“${variant}”`)}</h2>
+          <p>{reason}</p>
+        </section>
+      ))}
+      {warnings.map((warning) => <p class="notice caution">{warning}</p>)}
+    </>
+  );
+}
+
+// How an answer came about, from the session's trace.
+
+function Replay({ trace }: { trace: TraceEvent[] }) {
+  return (
+    <Fold title="Replay" gist={`${counted(trace.length, "recorded event")}. No model is asked`}>
+      <button type="button" class="button" data-do="play">Play from the start</button>
+      <ol class="replay" aria-label="Recorded events" tabindex={0}>
+        {trace.map((event) => {
+          const [heading, ...said] = partsOf(event);
+          return (
+            <li>
+              <time class="muted" datetime={event.at}>{event.at.slice(11, 19)} UTC</time> {heading}
+              {said.map((text) => text && <pre>{text}</pre>)}
+            </li>
+          );
+        })}
+      </ol>
+    </Fold>
+  );
+}
+
+function DeveloperView({ state, trace }: { state: QuestionState; trace: TraceEvent[] }) {
+  const ran = state.run?.sessions[0]?.steps ?? [];
+  const steps = state.steps.filter(({ kind }) => kind !== "recommend").map((item) => ({
+    ...item,
+    text: ran.find(({ step }) => step === item.step)?.sql ?? (item.last?.edited_sql || item.text),
+  }));
+  const timeOf = (id: string) =>
+    ran.some(({ step, status }) => step === id && status === "done") &&
+    `${showCount(Math.ceil(state.seconds![id]! * 1000))} ms`;
+  const gist = trace.length > 0 ? showSpending(totalsOf(trace)) : "SQL and arguments";
+  return (
+    <Fold title="Developer view" gist={gist}>
+      <Calls replies={trace.filter((event) => event.kind === "reply")} />
+      {steps.map(({ step, kind, text }) => (
+        <>
+          <h3>
+            {step}: {kind === "query" ? "SQL" : "arguments"}{" "}
+            <span class="muted">{timeOf(step)}</span>
+          </h3>
+          <Sql text={text} />
+        </>
+      ))}
+      {trace.length > 0 && (
+        <p class="muted">
+          The prompts are printed by <code>tieout ask --replay {state.session}</code>.
+        </p>
+      )}
+    </Fold>
+  );
+}
+
+function Calls({ replies }: { replies: Extract<TraceEvent, { kind: "reply" }>[] }) {
+  if (replies.length === 0) return null;
+  return (
+    <Scroll label="Calls of the model">
+      <table class="rows">
+        <thead>
+          <tr>
+            <th>Agent</th>
+            {["Seconds", "Tokens in", "Tokens out", "Cost"].map((name) => (
+              <th class="right">{name}</th>
+            ))}
+            <th>Model</th>
+          </tr>
+        </thead>
+        <tbody>
+          {replies.map(({ agent, model, error, latency_ms, tokens, cost }) => {
+            const about = tokens.estimated ? "≈ " : "";
+            return (
+              <tr>
+                <td>{agent}{error && " (failed)"}</td>
+                <td class="right">{(latency_ms / 1000).toFixed(2)}</td>
+                <td class="right">{about}{showCount(tokens.input)}</td>
+                <td class="right">{about}{showCount(tokens.output)}</td>
+                <td class="right">{cost === null ? "unknown" : about + showDollars(cost)}</td>
+                <td>{model}</td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}

@@ -1,0 +1,148 @@
+/** The list of drafts, and the page on which one is edited, signed and released. */
+
+import { Hono } from "hono";
+import { z } from "zod";
+import { sha256 } from "../../core/hash.ts";
+import { counted } from "../../core/wording.ts";
+import type { OpenDraft } from "../../drafts/open_draft.ts";
+import type { SessionSummary } from "../../overview/overview.ts";
+import { Badge } from "../../report/html/components/elements.tsx";
+import { CHANGED_MEANWHILE, edit } from "../api/draft_routes.ts";
+import { type Context, type Env, href, sessionFolder } from "../context.ts";
+import { Refusal } from "../refusal.ts";
+import { panels } from "./draft_panels.tsx";
+import { Empty, Heading, page, Problems } from "./layout.tsx";
+import { labelOf } from "./overview_page.tsx";
+
+const sent = edit.extend({ version: z.string(), cite: z.boolean().optional() });
+
+export const draftPages = new Hono<Env>();
+
+draftPages.get("/drafts", draftList);
+
+draftPages.get("/drafts/:name", async (c) => {
+  const folder = sessionFolder(c, c.req.param("name"));
+  const open = await c.var.worker.openDraft(folder);
+  const { name, saved, replay } = open;
+  const isFrozen = replay?.result.frozen !== undefined;
+  const lead = isFrozen ? "Frozen: it stays as it was released." : saved.files.text;
+  return page(
+    c,
+    { title: name, script: isFrozen ? undefined : "draft.ts", style: "draft.css" },
+    <>
+      <Heading title={name} lead={lead} />
+      <div class={isFrozen ? undefined : "split"}>
+        {!isFrozen && <Editor open={open} folder={folder} />}
+        <div class="verdicts">
+          <div id="headline" class="unseen" role="status" />
+          <div id="unjudged" role="alert" />
+          <div id="unfinished" role="alert" />
+          {await panels(c, { folder, open, typed: saved })}
+        </div>
+      </div>
+    </>,
+  );
+});
+
+/** Part of the page: the verdicts on what is typed. */
+draftPages.post("/drafts/:name", async (c) => {
+  const folder = sessionFolder(c, c.req.param("name"));
+  const typed = await typedIn(c);
+  const open = await c.var.worker.currentDraft(folder);
+  return c.html(await panels(c, { folder, open, typed }));
+});
+
+/** Saves what is typed, and answers with the verdicts on it. */
+draftPages.put("/drafts/:name", async (c) => {
+  const folder = sessionFolder(c, c.req.param("name"));
+  const { text, claims, version } = await typedIn(c);
+  const { saved, open } = await c.var.worker.saveDraft(folder, { text, claims, version });
+  if (!open) throw new Refusal(409, CHANGED_MEANWHILE);
+  const typed = { ...saved, cite: true };
+  return c.html(await panels(c, { folder, open, typed, isJustSaved: true }));
+});
+
+async function typedIn(c: Context) {
+  const { data: typed } = sent.safeParse(await c.req.json().catch(() => undefined));
+  if (typed) return typed;
+  const message = "This is not what the page sends";
+  throw new Refusal(400, { code: "invalid-request", message, hint: "Load the page again." });
+}
+
+/** The script fills the fields, as HTML would not keep every character of them. */
+function Editor({ open: { name, saved, replay }, folder }: { open: OpenDraft; folder: string }) {
+  const elsewhere = [...new Set(replay?.fixed.map(({ place }) => place.file))];
+  const start = { name, saved, key: sha256(folder) };
+  return (
+    <form id="editor" data-start={JSON.stringify(start)} autocomplete="off">
+      <p class="actions">
+        <button type="submit" class="button">Save</button>
+        <button type="button" class="button" id="revert" hidden>Revert</button>
+        <span id="state" class="muted" role="status" />
+      </p>
+      <div id="refusal" role="alert" />
+      <div id="kept" />
+      <div role="status">
+        <p id="reloaded" class="notice caution" hidden>
+          Someone else has changed this draft. This is their version.
+        </p>
+      </div>
+      <label class="field">
+        Text, in Markdown
+        <textarea name="text" class="code" />
+      </label>
+      <details>
+        <summary>Claims in {saved.files.claims.split("/").at(-1)}</summary>
+        <textarea name="claims" class="code" aria-label="Claims, in JSON" spellcheck={false} />
+      </details>
+      {elsewhere.length > 0 && (
+        <p class="muted">
+          The claims in <code>{elsewhere.join(", ")}</code>{" "}
+          are changed by hand. This page sees that when you come back to it.
+        </p>
+      )}
+    </form>
+  );
+}
+
+/** Every session, with a link to its draft. */
+async function draftList(c: Context) {
+  const overview = await c.var.worker.overview();
+  const { sessions, problems } = overview;
+  return page(
+    c,
+    { title: "Drafts", style: "draft.css" },
+    <>
+      <Heading
+        title="Drafts"
+        lead="Open one to check it now, correct it, sign it and release it."
+      />
+      <Problems problems={problems} />
+      {sessions.length + problems.length === 0 && (
+        <Empty title="No drafts yet">
+          <a href={href(c, "/ask")}>Ask a question</a>, or write{" "}
+          <code>sessions/NAME/draft.md</code>.
+        </Empty>
+      )}
+      <ul class="drafts">
+        {sessions.map((session) => (
+          <li>
+            <a href={href(c, `/drafts/${encodeURIComponent(session.name)}`)}>{session.name}</a>
+            <Badge
+              label={session.problems.length > 0
+                ? { text: "Cannot be read", tone: "bad" }
+                : labelOf(session.state, overview)}
+            />
+            <span class="muted">{summaryOf(session)}</span>
+          </li>
+        ))}
+      </ul>
+    </>,
+  );
+}
+
+function summaryOf({ problems: [problem], pending, reasons }: SessionSummary): string {
+  if (problem) return problem.message;
+  if (pending.length > 0) return `${counted(pending.length, "step")} to decide`;
+  return reasons.length > 0 ? `Not ready to send, for ${counted(reasons.length, "reason")}` : "";
+}

@@ -1,0 +1,305 @@
+/** All of a draft's page that follows from what is typed. The script swaps each slot as a whole. */
+
+import { raw } from "hono/html";
+import { reasonFor } from "../../core/outcome.ts";
+import type { RunResult, SessionResult } from "../../core/result.ts";
+import { counted } from "../../core/wording.ts";
+import { type Edit, type SavedDraft } from "../../drafts/files.ts";
+import type { Fix } from "../../drafts/fixes.ts";
+import type { Verdicts } from "../../drafts/judge.ts";
+import type { OpenDraft } from "../../drafts/open_draft.ts";
+import { defaultLabel, digestOf, type ListedRelease, listReleases } from "../../release/list.ts";
+import { Decision } from "../../report/html/components/session.tsx";
+import { approvalText, decisionSummary } from "../../report/html/labels.ts";
+import { explainReason } from "../../report/sentences.ts";
+import type { ReviewItem } from "../../review/review.ts";
+import { isUnbound } from "../../session/approvals.ts";
+import { judging } from "../api/draft_routes.ts";
+import { type Context, href } from "../context.ts";
+import { Empty, Problems } from "./layout.tsx";
+import { ReviewCard } from "./review_card.tsx";
+
+type Typed = Edit & { version: string; cite?: boolean };
+
+/** With `isJustSaved`, the script is given the saved draft even though it is the version in `typed`. */
+export async function panels(
+  c: Context,
+  { folder, open, typed, isJustSaved = false }: {
+    folder: string;
+    open: OpenDraft;
+    typed: Typed;
+    isJustSaved?: boolean;
+  },
+) {
+  const { name, saved } = open;
+  const { verdicts, html, diff } = await judging(c, (worker) => worker.previewDraft(open, typed));
+  const { result } = verdicts;
+  const releases = listReleases(folder);
+  return (
+    <div
+      id="panels"
+      data-saved={isJustSaved || typed.version !== saved.version
+        ? JSON.stringify(saved)
+        : undefined}
+      data-uncited={result?.uncited.length ? "" : undefined}
+    >
+      <div data-slot="conflict">{diff && <Conflict saved={saved} diff={diff} />}</div>
+      <div data-slot="status" tabindex={-1}>
+        <Status c={c} open={open} verdicts={verdicts} releases={releases} />
+        {result?.release?.expected && (
+          <p class="muted">
+            This draft is kept as a test: its checks file lists the reasons that hold it, under{" "}
+            <code>expect</code>. If they change, <code>tieout check</code>{" "}
+            fails until that does too.
+          </p>
+        )}
+      </div>
+      <div data-slot="releases">
+        {releases.length > 0 && <Releases c={c} name={name} releases={releases} />}
+      </div>
+      <div data-slot="preview">{html && raw(html)}</div>
+    </div>
+  );
+}
+
+function Status(
+  { c, open: { saved, replay }, verdicts, releases }: {
+    c: Context;
+    open: OpenDraft;
+    verdicts: Verdicts;
+    releases: ListedRelease[];
+  },
+) {
+  const { result: session, fixes, problems, is_saved } = verdicts;
+  if (!replay || !session) {
+    return (
+      <>
+        <Problems problems={problems} />
+        {!replay && <p class="muted">Verdicts come once the saved session can be run.</p>}
+      </>
+    );
+  }
+  const { run, signature } = replay;
+  if (session.frozen) return <Decision scope={{ id: "draft", session, run, charts: new Map() }} />;
+  if (!session.release || !session.draft) {
+    return (
+      <Empty title="No draft yet">
+        Write one here. To save it as {saved.files.text}, first end the plan with a recommend step.
+      </Empty>
+    );
+  }
+
+  const last = session.steps.at(-1);
+  const awaitsSignature = is_saved && signature && last &&
+    (last.status === "rejected" || last.status === "halted" && signature.pending !== undefined);
+  const next = awaitsSignature ? "recommend_step" : "unsaved";
+  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next).map(({ text }) =>
+    text
+  );
+  if (reasons.length > 0) {
+    const isHalted = session.steps.some(({ kind, status }) =>
+      kind !== "recommend" && status === "halted"
+    );
+    const review = isHalted ? href(c, "/review") : undefined;
+    return <Findings {...{ session, run, reasons, fixes, review }} />;
+  }
+  if (session.release.released) {
+    if (session.steps.some(({ approval }) => isUnbound(approval))) {
+      return <Unbound review={href(c, `/review/${encodeURIComponent(session.name)}`)} />;
+    }
+    return <Release session={session} digest={digestOf(session)} releases={releases} />;
+  }
+  if (!awaitsSignature) return <Unsaved session={session} />;
+  return <Sign c={c} session={session} item={signature} />;
+}
+
+function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
+  const TONES: Record<string, string> = { "+": "good", "-": "bad" };
+  const lines = diff.trimEnd().split("\n").filter((line) => !line.startsWith("\\"));
+  return (
+    <section class="decision caution">
+      <p>
+        <strong>Changed meanwhile</strong>{" "}
+        Someone else has saved this draft. To keep their change, make it in your text too.
+      </p>
+      <pre class="conflict" tabindex={0} role="group" aria-label={`Changes to ${saved.files.text}`}>
+        {lines.map((line) => <span class={TONES[line.charAt(0)]}>{line}</span>)}
+      </pre>
+      <p class="actions">
+        <button type="button" class="button" data-choose="mine">Save mine over theirs</button>
+        <button type="button" class="button" data-choose="theirs">Use theirs</button>
+      </p>
+    </section>
+  );
+}
+
+function Releases({ c, name, releases }: { c: Context; name: string; releases: ListedRelease[] }) {
+  const linkTo = (...parts: string[]) =>
+    href(c, `/api/sessions/${[name, "releases", ...parts].map(encodeURIComponent).join("/")}`);
+  return (
+    <dl class="releases" aria-label="Releases">
+      {releases.map(({ label, files }) => (
+        <>
+          <dt>Release {label}</dt>
+          <dd>
+            {files.map((file) => <a href={linkTo(label, file)}>{file}</a>)}
+            {files.length === 0 && "Its receipt is damaged."}
+          </dd>
+        </>
+      ))}
+    </dl>
+  );
+}
+
+// What holds a draft, and what can be done about each thing.
+
+interface FindingsProps {
+  session: SessionResult;
+  run: RunResult;
+  /** The first of the release's reasons, so that the fixes' indices hold. */
+  reasons: string[];
+  fixes: Fix[];
+  /** Where steps are decided, if one of them awaits that. */
+  review?: string;
+}
+
+const MOST_SHOWN = 40;
+const NO_SOURCE = "No source was found in the approved steps. Add a query for it, or:";
+
+function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
+  const hintOn = (reason: string) => {
+    const claim = session.claims.find((claim) => reasonFor.claim(claim) === reason);
+    // With a correction on offer, a hint is worth reading only if it names the slip.
+    return claim?.correction === undefined || claim.slip ? claim?.hint : "";
+  };
+  return (
+    <section class="decision bad">
+      <p>
+        <strong>Held</strong> Not ready to send, for {counted(reasons.length, "reason")}.
+      </p>
+      <ol>
+        {reasons.slice(0, MOST_SHOWN).map((reason, index) => {
+          const offered = fixes.filter((fix) => fix.reason === index);
+          const hint = offered.some(({ kind }) => kind !== "correct") ? "" : hintOn(reason);
+          const hasNoSource = offered[0]?.kind === "assume";
+          return (
+            <li>
+              {explainReason(reason, { session, run })}
+              {hint && <p class="muted">{hint}</p>}
+              {hasNoSource && <p class="muted">{NO_SOURCE}</p>}
+              {offered.map((fix) => <Offer fix={fix} />)}
+            </li>
+          );
+        })}
+      </ol>
+      {reasons.length > MOST_SHOWN && <p>And {reasons.length - MOST_SHOWN} more.</p>}
+      {review && (
+        <p>
+          A step awaits a decision. <a href={review}>Review it</a>
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Offer({ fix: { kind, summary, text, claims, by_hand } }: { fix: Fix }) {
+  return (
+    <div class="offer">
+      {(text || claims) && (
+        <button type="button" class="button" data-fix={JSON.stringify({ text, claims })}>
+          {summary}
+        </button>
+      )}
+      {kind === "cite" && <span class="muted">A guess: read it against its sentence.</span>}
+      {kind === "slip" && <span class="muted">{summary}</span>}
+      {by_hand && (
+        <p class="by-hand">
+          {text ? "Then, by hand" : "By hand"}, in{" "}
+          <code>{by_hand.place.file}:{by_hand.place.line}</code>: {by_hand.change}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+// The last steps of a draft that nothing else holds: save it, sign it, release it.
+
+/** The summary of the figures alone, whatever else holds the draft. */
+function figuresOf(session: SessionResult): string {
+  return decisionSummary({ ...session, release: { released: true, reasons: [] } });
+}
+
+function Unsaved({ session }: { session: SessionResult }) {
+  return (
+    <section class="decision caution">
+      <p>
+        <strong>Not saved</strong> {figuresOf(session)} Save it to go on.
+      </p>
+    </section>
+  );
+}
+
+function Sign(
+  { c, session, item }: { c: Context; session: SessionResult; item: ReviewItem },
+) {
+  return (
+    <>
+      <section class="decision caution">
+        <p>
+          <strong>Needs a signature</strong> {figuresOf(session)}{" "}
+          Read the words around them, which nothing checks.
+        </p>
+      </section>
+      <ReviewCard c={c} session={session.name} item={item} />
+    </>
+  );
+}
+
+function Unbound({ review }: { review: string }) {
+  return (
+    <section class="decision caution">
+      <p>
+        <strong>Needs a review</strong>{" "}
+        An approval of this session has no fingerprint, so it does not say which version was
+        approved. <a href={review}>Review its steps</a>
+      </p>
+    </section>
+  );
+}
+
+function Release(
+  { session, digest, releases }: {
+    session: SessionResult;
+    digest: string;
+    releases: ListedRelease[];
+  },
+) {
+  const done = releases.find((release) => release.digest === digest);
+  return (
+    <section class="decision good">
+      <p>
+        <strong>{done ? `Released as ${done.label}` : "Ready to release"}</strong>{" "}
+        {decisionSummary(session)}
+      </p>
+      <p class="muted">{approvalText(session.steps.at(-1)!)}.</p>
+      {!done && (
+        <form class="finish">
+          <input type="hidden" name="digest" value={digest} />
+          <label class="field">
+            Label
+            <input name="label" required maxlength={64} value={unusedLabel(releases)} />
+          </label>
+          <button type="submit" class="button primary">Release this version</button>
+        </form>
+      )}
+    </section>
+  );
+}
+
+function unusedLabel(releases: ListedRelease[]): string {
+  const today = defaultLabel();
+  for (let serial = 1;; serial++) {
+    const label = serial === 1 ? today : `${today}.${serial}`;
+    if (!releases.some((release) => release.label === label)) return label;
+  }
+}

@@ -1,0 +1,354 @@
+/**
+ * One step as its reviewer sees it. `browser/review_card.ts` makes it work, wherever and whenever it
+ * is put into a page.
+ */
+
+import { showPlace } from "../../core/diagnostic.ts";
+import { showValue } from "../../core/value.ts";
+import { counted, listed } from "../../core/wording.ts";
+import { diffLines } from "../../report/diff.ts";
+import { PlainDraft } from "../../report/html/components/draft.tsx";
+import { Badge, Scroll, Sql } from "../../report/html/components/elements.tsx";
+import { claimLabel, type Label, originOfName } from "../../report/html/labels.ts";
+import { describeMove } from "../../report/sentences.ts";
+import { linesOf, oneLine } from "../../report/text.ts";
+import type { FilledDraft } from "../../review/draft.ts";
+import type { Preview, ReviewItem } from "../../review/review.ts";
+import { type ApprovalRecord, isWordingOnly } from "../../session/approvals.ts";
+import { type Context, href } from "../context.ts";
+
+/** What a decision made on the card is bound to. */
+export type Binding = { session: string } & Pick<ReviewItem, "step" | "fingerprint" | "last">;
+
+const KINDS = { query: "Query", check: "Check", recommend: "Sign off the draft" };
+
+/** The reasons for a decision that the badge and the diff give already. */
+const SHOWN_ANYWAY = /^no approval record$|^stale fingerprint/;
+
+const DECIDED: Record<string, Label> = {
+  approve: { text: "Approved", tone: "good" },
+  edit: { text: "Edited and approved", tone: "good" },
+  reject: { text: "Rejected", tone: "bad" },
+};
+
+export function ReviewCard(
+  { c, session, item }: { c: Context; session: string; item: ReviewItem },
+) {
+  const { step, kind, purpose, fingerprint, last, text, before, preview, pending, filled } = item;
+  const binding: Binding = { session, step, fingerprint, last };
+  return (
+    <review-card
+      class="card"
+      role="group"
+      aria-label={`Step ${step} of ${session}`}
+      tabindex={-1}
+      data-binding={JSON.stringify(binding)}
+      data-unfilled={filled?.claims.some(({ verdict }) => verdict === "not_run") ||
+          filled?.missing.length
+        ? ""
+        : undefined}
+      data-pending={pending === undefined ? undefined : ""}
+    >
+      <header>
+        <h3>
+          <code>{oneLine(step)}</code> {oneLine(purpose) || KINDS[kind]}
+        </h3>
+        <Badge label={reviewLabel(item)} />
+      </header>
+      <div class="proposal">
+        <p class="muted">{origin(item)}</p>
+        {pending && !SHOWN_ANYWAY.test(pending) && (
+          <p class="notice caution">Why it is here: {oneLine(pending)}.</p>
+        )}
+        {last && <LastRecord kind={kind} record={last} />}
+        {before !== undefined && <Changes before={before} after={text} />}
+        {(before !== undefined || last?.edited_sql) && <h4>As proposed now</h4>}
+        {filled
+          ? (
+            <DraftToSign
+              item={item}
+              filled={filled}
+              page={href(c, `/drafts/${encodeURIComponent(session)}`)}
+            />
+          )
+          : (
+            <div class="subject">
+              <Sql text={text} />
+              {preview && <Opinion preview={preview} />}
+            </div>
+          )}
+        <DecisionForm item={item} reviewer={c.var.caller.reviewer} />
+      </div>
+      <div class="refusal" role="alert"></div>
+      <footer class="actions" hidden>
+        <span class="muted" role="status"></span>
+        <button type="button" class="button" name="again">Show the step as it is now</button>
+      </footer>
+    </review-card>
+  );
+}
+
+export function reviewLabel({ kind, pending, last, before, moved }: ReviewItem): Label {
+  if (pending !== undefined) {
+    return { text: before === undefined && !moved ? "To review" : "Changed", tone: "caution" };
+  }
+  return (last && decisionLabel(last, kind)) ?? { text: "Approved by policy", tone: "plain" };
+}
+
+function decisionLabel(record: ApprovalRecord, kind: ReviewItem["kind"]): Label | undefined {
+  if (isWordingOnly(record, kind)) return { text: "Wording approved", tone: "good" };
+  return DECIDED[record.decision];
+}
+
+function origin({ kind, agent, place, depends_on, fingerprint }: ReviewItem): string {
+  return oneLine(
+    [
+      `A ${kind} step${agent && ` by ${agent}`}`,
+      showPlace(place),
+      depends_on.length > 0 && `needs ${depends_on.join(", ")}`,
+      `fingerprint ${fingerprint.slice(0, 8)}`,
+    ].filter(Boolean).join(" · "),
+  );
+}
+
+function LastRecord({ kind, record }: { kind: ReviewItem["kind"]; record: ApprovalRecord }) {
+  const { decision, reviewer, decided_at, fingerprint, note, edited_sql } = record;
+  const parts = [
+    decisionLabel(record, kind)?.text.toLowerCase() ?? decision,
+    reviewer && `by ${reviewer}`,
+    decided_at && `on ${decided_at.slice(0, 10)}`,
+    reviewer && `(${originOfName(record)})`,
+    !fingerprint && "(not bound to a version)",
+  ];
+  return (
+    <div class="departure">
+      <p>
+        <span class="muted">Last record:</span> {oneLine(parts.filter(Boolean).join(" "))}
+        {note && `. “${oneLine(note)}”`}
+      </p>
+      {edited_sql && <Sql text={edited_sql} />}
+    </div>
+  );
+}
+
+/** What has changed since a step was last decided on. `before` is null if no copy was kept. */
+function Changes({ before, after }: { before: string | null; after: string }) {
+  const lines = before === null ? [] : diffLines({ before, after }, {});
+  return (
+    <>
+      <h4>Changed since the last decision</h4>
+      {lines.length > 0 ? <pre class="diff">{lines.map(marked)}</pre> : (
+        <p>
+          {before === null
+            ? "No intact copy of the earlier text was kept. Read all of this one."
+            : "Only line ends, or white space at the end."}
+        </p>
+      )}
+    </>
+  );
+}
+
+function marked(line: string) {
+  if (line.startsWith("+")) return <ins class="good">{line}</ins>;
+  if (line.startsWith("-")) return <del class="bad">{line}</del>;
+  return <span class={line.startsWith("@") ? "hunk" : undefined}>{line}</span>;
+}
+
+const VERDICTS: Record<Preview["status"], string> = {
+  ok: "The gateway would accept it",
+  truncated: "The gateway would cut it off",
+  blocked: "The gateway would block it",
+  timeout: "The gateway ran out of time",
+  error: "It would fail",
+};
+
+/** What the gateway says of a query that it has not run, and what that query reads. */
+export function Opinion({ preview }: { preview: Preview }) {
+  const { status, reason, hint, reads, columns, params } = preview;
+  const tables = Object.entries(reads).map(([table, read]) => (
+    <div>
+      <b>{oneLine(table)}</b> {oneLine(read.join(", "))}
+    </div>
+  ));
+  const values = Object.entries(params)
+    .map(([name, value]) => <div>{oneLine(`${name} = ${showValue(value)}`)}</div>);
+  const facts = {
+    Reads: tables.length === 0 && status === "ok" ? ["no table"] : tables,
+    Returns: columns.length > 0 ? [oneLine(columns.map(({ name }) => name).join(", "))] : [],
+    Given: values,
+  };
+  return (
+    <div class={`opinion ${status === "ok" ? "good" : "bad"}`}>
+      <strong>{VERDICTS[status]}</strong>
+      {reason && <p>{oneLine(reason)}</p>}
+      {hint && <p class="muted">{oneLine(hint)}</p>}
+      <dl>
+        {Object.entries(facts).map(([name, found]) =>
+          found.length > 0 && (
+            <>
+              <dt>{name}</dt>
+              <dd>{found}</dd>
+            </>
+          )
+        )}
+      </dl>
+    </div>
+  );
+}
+
+const UNCITED: Label = { text: "No source", tone: "bad" };
+
+/** A draft as its readers will get it, and what its signer answers for. `page` is its own address. */
+function DraftToSign(
+  { item, filled, page }: { item: ReviewItem; filled: FilledDraft; page: string },
+) {
+  const { assumptions = [], literals = [] } = item.unchecked ?? {};
+  const unbacked = [
+    ...assumptions.map(({ id, text }) => ({ text, as: `an assumption, claim ${id}` })),
+    ...literals.map(({ text, line }) => ({ text, as: `said to state no finding, line ${line}` })),
+  ];
+  return (
+    <div class="subject">
+      <div>
+        {item.moved && (
+          <div class="notice caution">
+            <strong>Moved since it was signed</strong>
+            <ul>{item.moved.flatMap(describeMove).map((move) => <li>{oneLine(move)}</li>)}</ul>
+          </div>
+        )}
+        {filled.missing.length > 0 && (
+          <p class="notice caution">
+            Its figures can be signed once the steps before it have run. Not yet filled in:{" "}
+            {oneLine(listed(filled.missing))}.
+          </p>
+        )}
+        <PlainDraft source={linesOf(filled.text).join("\n")} />
+        <Verdicts filled={filled} />
+        <details>
+          <summary>As written, with its {counted(filled.claims.length, "claim")}</summary>
+          <Sql text={item.text} />
+        </details>
+      </div>
+      <div class={`opinion ${unbacked.length > 0 ? "caution" : "plain"}`}>
+        <strong>What you sign for</strong>
+        <p>
+          The wording, the argument and the figures shown{unbacked.length > 0
+            ? ". No data backs these:"
+            : ". It has no assumption, and no number marked as a literal."}
+        </p>
+        {unbacked.length > 0 && (
+          <ul>
+            {unbacked.map(({ text, as }) => (
+              <li>
+                <b>{oneLine(text)}</b> <span class="muted">{oneLine(as)}</span>
+              </li>
+            ))}
+          </ul>
+        )}
+        {filled.figures.length > 0 && (
+          <p>
+            If a figure moves, the draft needs a new signature. For a recurring note, sign the
+            wording only.
+          </p>
+        )}
+        <p class="muted">
+          A figure that does not match its source holds the draft, signed or not.{" "}
+          <a href={page}>Open the draft</a>
+        </p>
+      </div>
+    </div>
+  );
+}
+
+function Verdicts({ filled: { claims, uncited } }: { filled: FilledDraft }) {
+  const rows = [
+    ...claims.map((claim) => ({ ...claim, label: claimLabel(claim) })),
+    ...uncited.map(({ text, line }) => ({ text, label: UNCITED, source: `line ${line}` })),
+  ];
+  if (rows.length === 0) return null;
+  return (
+    <Scroll label="Verdicts">
+      <table class="verdicts">
+        <thead>
+          <tr>{["Figure", "Verdict", "Source"].map((name) => <th>{name}</th>)}</tr>
+        </thead>
+        <tbody>
+          {rows.map(({ text, label, source }) => (
+            <tr>
+              <th scope="row">{oneLine(text)}</th>
+              <td>
+                <Badge label={label} />
+              </td>
+              <td class="muted">{oneLine(source)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}
+
+/**
+ * The controls of a review card. They are in no `form`, so that Enter in a field decides nothing.
+ * `reviewer` is absent for the general token, which has to give a name.
+ */
+function DecisionForm({ item, reviewer }: { item: ReviewItem; reviewer?: string }) {
+  const { kind, text, before, last, pending, preview, filled } = item;
+  const isRefused = preview !== undefined && preview.status !== "ok";
+  const approval = kind === "recommend"
+    ? "Sign and approve"
+    : last?.edited_sql
+    ? "Approve as proposed"
+    : "Approve";
+  return (
+    <fieldset aria-label="Your decision">
+      {kind === "query" && (
+        <div class="editor subject" hidden>
+          <label class="field">
+            Your SQL, to run in place of the proposal
+            {/* A browser drops the first line break. */}
+            <textarea class="code" name="sql" spellcheck={false} autocomplete="off">
+              {`\n${before === undefined && last?.edited_sql || text}`}
+            </textarea>
+          </label>
+          <div class="second-opinion" aria-live="polite"></div>
+        </div>
+      )}
+      <div class="signing">
+        <label class="field">
+          Note (a rejection needs one)
+          <input name="note" maxlength={10_000} autocomplete="off" />
+        </label>
+        {reviewer === undefined && (
+          <label class="field">
+            Your name
+            <input name="reviewer" maxlength={200} autocomplete="off" />
+          </label>
+        )}
+        <div class="actions">
+          <button
+            type="button"
+            class={pending && !isRefused ? "button primary" : "button"}
+            name="approve"
+            disabled={filled && filled.missing.length > 0}
+          >
+            {approval}
+          </button>
+          {filled && filled.figures.length > 0 && (
+            <button type="button" class="button" name="wording">Sign the wording only</button>
+          )}
+          {kind === "query" && (
+            <>
+              <button type="button" class="button" name="open">Edit</button>
+              <button type="button" class="button primary" name="edit" hidden>
+                Approve my edit
+              </button>
+              <button type="button" class="button" name="discard" hidden>Discard my edit</button>
+            </>
+          )}
+          <button type="button" class="button bad" name="reject">Reject</button>
+        </div>
+      </div>
+    </fieldset>
+  );
+}

@@ -1,0 +1,108 @@
+/** The queue of steps that need a decision, and every step of one session. */
+
+import { Hono } from "hono";
+import { validator } from "hono/validator";
+import { suggest } from "../../core/names.ts";
+import { counted } from "../../core/wording.ts";
+import type { ReviewItem } from "../../review/review.ts";
+import { type Context, type Env, href, reviewFolder } from "../context.ts";
+import { Refusal } from "../refusal.ts";
+import { Empty, Heading, page, Problems } from "./layout.tsx";
+import { Opinion, ReviewCard } from "./review_card.tsx";
+
+const HEAD = { title: "Review", script: "review.ts" } as const;
+
+export const reviewPages = new Hono<Env>();
+
+reviewPages.get("/review", async (c) => {
+  const { sessions } = await c.var.worker.reviewQueue();
+  const steps = sessions.flatMap(({ steps }) => steps);
+  return page(
+    c,
+    HEAD,
+    <>
+      <Heading title="Review" lead={steps.length > 0 && <Remaining steps={steps} />} />
+      {sessions.length === 0 && (
+        <Empty title="Nothing awaits review">
+          A step comes here when it is planned, and again if it changes after its approval.
+        </Empty>
+      )}
+      {sessions.map(({ name, steps, problems }) => (
+        <section aria-label={name}>
+          <h2>
+            {name}{" "}
+            {problems.length === 0 && (
+              <a class="muted" href={href(c, `/review/${encodeURIComponent(name)}`)}>
+                All its steps
+              </a>
+            )}
+          </h2>
+          <Problems problems={problems} />
+          {steps.map((item) => <ReviewCard c={c} session={name} item={item} />)}
+        </section>
+      ))}
+      <Done />
+    </>,
+  );
+});
+
+reviewPages.get("/review/:session", async (c) => {
+  const session = c.req.param("session");
+  const steps = await stepsOf(c, { session, only: c.req.query("step") });
+  return page(
+    c,
+    { ...HEAD, title: `Review of ${session}` },
+    <>
+      <Heading title={session} lead={<Remaining steps={steps} />}>
+        <a class="button" href={href(c, "/review")}>Back to the queue</a>
+      </Heading>
+      <h2 class="unseen">Steps</h2>
+      {steps.map((item) => <ReviewCard c={c} session={session} item={item} />)}
+      <Done />
+    </>,
+  );
+});
+
+const edit = validator("json", (body) => ({ sql: typeof body?.sql === "string" ? body.sql : "" }));
+
+/** Part of a page: the gateway's opinion of an edit. */
+reviewPages.post("/review/:session/opinion", edit, async (c) => {
+  const folder = reviewFolder(c, c.req.param("session"));
+  const { sql } = c.req.valid("json");
+  const preview = await c.var.worker.previewEdit(folder, sql);
+  return c.html(<Opinion preview={preview} />);
+});
+
+async function stepsOf(c: Context, { session, only }: { session: string; only?: string }) {
+  const folder = reviewFolder(c, session);
+  const steps = await c.var.worker.reviewItems(folder);
+  if (only === undefined) return steps;
+  const found = steps.find(({ step }) => step === only);
+  if (found) return [found];
+  throw new Refusal(404, {
+    code: "unknown-step",
+    message: `The session "${session}" has no step "${only}"`,
+    hint: suggest(only, steps.map(({ step }) => step)),
+  });
+}
+
+function Remaining({ steps }: { steps: ReviewItem[] }) {
+  const pending = steps.filter(({ pending }) => pending !== undefined);
+  return (
+    <>
+      <span id="remaining">{counted(pending.length, "step")}</span>{" "}
+      to decide. A decision holds only for the version that you see here.
+    </>
+  );
+}
+
+function Done() {
+  return (
+    <div id="done" class="empty" hidden>
+      <strong>Every step here is decided</strong>
+      <p>A run now judges the drafts by these decisions.</p>
+      <button type="button" class="button primary">Run the checks</button>
+      <div role="alert"></div>
+    </div>
+  );
+}

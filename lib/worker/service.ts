@@ -1,0 +1,321 @@
+/**
+ * All that `serve`, `mcp` and `check --watch` do with a project. It runs in the worker process, and
+ * keeps one `Workspace` loaded there. Features that load a heavy package are imported on first use.
+ *
+ * Every public method is async, and its arguments and result must survive JSON. A function as the
+ * last argument is given events. A `folder` is a session's.
+ */
+
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ChartSettings } from "../charts/chart_settings.ts";
+import type { AskEvent, AskOptions } from "../copilot/outcome.ts";
+import { hashJson } from "../core/hash.ts";
+import type { RunEvent } from "../core/result.ts";
+import { type Edit, isSameEdit, overwritten, withPlainLineEnds } from "../drafts/files.ts";
+import { judgeEdit } from "../drafts/judge.ts";
+import { type OpenDraft, openDraft } from "../drafts/open_draft.ts";
+import { saveDraft } from "../drafts/save.ts";
+import { updateDrafts } from "../drafts/update.ts";
+import { exploreClaims, findingsOfRun } from "../explore/claims.ts";
+import { describeResult, wholeResult } from "../explore/inspect.ts";
+import type { NotebookOptions } from "../explore/notebook.ts";
+import { proposePlan } from "../explore/propose.ts";
+import { describeData, describeThrough } from "../explore/schema.ts";
+import { exploreCheck, exploreQuery } from "../explore/steps.ts";
+import { overview, runAndSave } from "../overview/overview.ts";
+import { isFolder, listFolder, ProjectFiles } from "../project/files.ts";
+import { resolveFolders } from "../project/folders.ts";
+import { hasHelperChanged, whatReadsOutside } from "../project/imported_code.ts";
+import { stampOf } from "../project/inputs.ts";
+import { sessionFolders } from "../project/session_files.ts";
+import { type DecisionInput, recordDecision } from "../review/record_decision.ts";
+import { previewThrough, reviewItems, reviewQueue } from "../review/review.ts";
+import { namedReviewers } from "../review/reviewable.ts";
+import { renderEdit } from "../session/step_sql.ts";
+import type { RunOptions } from "../workspace/run.ts";
+import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
+import { type Host, OutdatedWorker } from "./calls.ts";
+import { SharedReads } from "./reads.ts";
+
+type OnEvent = (event: RunEvent) => void;
+type ArgsOf<Tool extends (args: never, options: never) => unknown> = Parameters<Tool>[0];
+
+/** Which flags of `check` a run has. */
+export type CheckOptions = Omit<RunOptions, "signal" | "onEvent">;
+
+/** Whose notebook an outside agent's call belongs to. */
+export type Connection = Pick<NotebookOptions, "notebook" | "agent">;
+
+/** An agent starts on something, or says what it found. */
+export type AgentMessage = Omit<Extract<AskEvent, { type: "agent" }>, "type">;
+
+const MOST_OPEN_DRAFTS = 8;
+/** A load that takes longer may hang on code that has since been fixed, so a call makes its own. */
+const SHARED_LOAD_MS = 2_000;
+/** How long calls that overlap may share one load of code that reads files or the clock. */
+const IN_USE_MS = 10_000;
+
+export class ProjectService {
+  readonly #host: Host;
+  readonly #reads: SharedReads;
+  #loading?: Promise<Workspace>;
+  #loadedAt = 0;
+  /** By folder, oldest first: each draft's last replay, and the state of the files before it. */
+  readonly #drafts = new Map<string, { stamp: string; open: Promise<OpenDraft> }>();
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#reads = new SharedReads(() => this.#workspace(), host.retired);
+  }
+
+  // The project as a whole.
+
+  async reviewers() {
+    return await namedReviewers(await this.#options());
+  }
+
+  async overview() {
+    return await overview(await this.#options());
+  }
+
+  /** Does what `check` does, and saves its reports. */
+  async run(flags: CheckOptions, onEvent: OnEvent) {
+    return await runAndSave({ ...flags, ...await this.#options(), onEvent });
+  }
+
+  async updateDrafts(flags: CheckOptions, onEvent: OnEvent) {
+    return await updateDrafts({ ...flags, ...await this.#options(), onEvent });
+  }
+
+  // Reviews.
+
+  reviewQueue() {
+    return this.#reads.read((gateway, { workspace }) =>
+      reviewQueue(gateway, { ...this.#host.options, workspace })
+    );
+  }
+
+  /** Every step of a session, decided or not. */
+  reviewItems(folder: string) {
+    return this.#reads.read(async (gateway, { workspace }) => {
+      const plan = await workspace.session(folder);
+      return await reviewItems(plan.session.steps, { ...plan, gateway });
+    });
+  }
+
+  /** What the gateway would say of a reviewer's own SQL. */
+  previewEdit(folder: string, sql: string) {
+    return this.#reads.read(async (gateway, { workspace }) => {
+      const { session } = await workspace.session(folder);
+      return await previewThrough(gateway, renderEdit(sql, session));
+    });
+  }
+
+  async recordDecision(folder: string, decision: DecisionInput) {
+    return await recordDecision(folder, { ...decision, ...await this.#options() });
+  }
+
+  // A person's own SQL.
+
+  schema() {
+    return this.#reads.read(describeThrough);
+  }
+
+  query(sql: string) {
+    return this.#reads.read(async (gateway) => gateway.withCause(await gateway.read(sql)));
+  }
+
+  describeResult(query: { sql: string; columns?: string[] }) {
+    return this.#reads.read((gateway) => describeResult(gateway, query));
+  }
+
+  async drawChart(sql: string, settings: ChartSettings) {
+    const result = await this.#reads.read((gateway) => wholeResult(gateway, sql));
+    const { planChart } = await import("../charts/chart_spec.ts");
+    const { drawSvg } = await import("../charts/draw.ts");
+    const spec = planChart(settings, result);
+    return { description: spec.description ?? "", svg: await drawSvg(spec) };
+  }
+
+  // Drafts.
+
+  /** Replays the session. */
+  async openDraft(folder: string): Promise<OpenDraft> {
+    return await this.#replay(folder, await this.#options());
+  }
+
+  /** The last replay, unless a file has changed since. So typing runs no query and logs nothing. */
+  async currentDraft(folder: string): Promise<OpenDraft> {
+    const options = await this.#options({ filesOnly: true });
+    const last = this.#drafts.get(folder);
+    const isCurrent = options.workspace && last?.stamp === this.#stamp(options);
+    return await (isCurrent ? last!.open : this.#replay(folder, options));
+  }
+
+  /** Saves the edit and replays the session. `open` is absent if someone else's version is saved. */
+  async saveDraft(folder: string, edit: Edit & { version: string }) {
+    const options = await this.#options();
+    const { saved, overtaken } = await saveDraft(folder, { ...edit, ...options });
+    const open = overtaken ? undefined : await this.#replay(folder, options);
+    if (open?.saved.version === saved.version) return { saved, open } as const;
+    const theirs = open?.saved ?? saved;
+    return { saved: theirs, diff: overwritten(theirs, withPlainLineEnds(edit)) } as const;
+  }
+
+  /** Needs no project: `open` has all that it takes. */
+  judgeEdit(open: OpenDraft, edit: Edit & { cite?: boolean }) {
+    return judgeEdit(open, edit);
+  }
+
+  /** `judgeEdit`, with the draft as HTML, and a diff from a newer version that the files hold. */
+  async previewDraft(open: OpenDraft, typed: Edit & { version: string; cite?: boolean }) {
+    const { drawPreview } = await import("../drafts/preview.tsx");
+    const { saved, replay } = open;
+    const verdicts = await judgeEdit(open, typed);
+    const { result } = verdicts;
+    const isConflict = typed.version !== saved.version && !isSameEdit(saved, typed);
+    return {
+      verdicts,
+      html: result?.text && replay ? await drawPreview(result, replay.run) : undefined,
+      diff: isConflict ? overwritten(saved, typed) : undefined,
+    };
+  }
+
+  async release(folder: string, wanted: { digest: string; label?: string }) {
+    const { release } = await import("../release/release.ts");
+    const options = await this.#options();
+    // The release may find that the data has changed with no file to show it, as in a server.
+    this.#drafts.delete(folder);
+    return await release(folder, { ...wanted, ...options });
+  }
+
+  // The copilot.
+
+  async listQuestions() {
+    const { listQuestions } = await import("../copilot/status.ts");
+    return await listQuestions(await this.#options());
+  }
+
+  /** Gives the new session's name. */
+  async saveQuestion(question: string, asked: Pick<AskOptions, "follow" | "pages">) {
+    const { saveQuestion } = await import("../copilot/ask.ts");
+    return basename((await saveQuestion(question, { ...asked, ...await this.#options() })).folder);
+  }
+
+  async resumeQuestion(folder: string, onMessage: (message: AgentMessage) => void) {
+    const { resume } = await import("../copilot/ask.ts");
+    // The agents work for minutes, and load the project for themselves as they go.
+    const { workspace: _, ...options } = await this.#options();
+    const onEvent = (event: AskEvent) => {
+      if (event.type !== "agent") return;
+      onMessage({ agent: event.agent, step: event.step, message: event.message });
+    };
+    return { status: (await resume(folder, { ...options, onEvent })).status };
+  }
+
+  /** `charts` has an entry for each block of the draft. */
+  async questionStatus(folder: string) {
+    const { questionStatus } = await import("../copilot/status.ts");
+    const { drawCharts } = await import("../report/html/draft.ts");
+    const status = await questionStatus(folder, await this.#options());
+    const sessions = status.run?.sessions ?? [];
+    const drawn = await drawCharts(sessions);
+    const charts = sessions.flatMap(({ blocks }) => blocks.map((b) => drawn.get(b) ?? null));
+    return { ...status, charts };
+  }
+
+  // An outside agent's tools. Its `args` are kept apart from the options, so none can stand in for one.
+
+  async describeData(onEvent: OnEvent) {
+    return await describeData({ ...await this.#options(), onEvent });
+  }
+
+  async exploreQuery(args: ArgsOf<typeof exploreQuery>, from: Connection, onEvent: OnEvent) {
+    return await exploreQuery(args, { ...await this.#options(), ...from, onEvent });
+  }
+
+  async exploreCheck(args: ArgsOf<typeof exploreCheck>, from: Connection, onEvent: OnEvent) {
+    return await exploreCheck(args, { ...await this.#options(), ...from, onEvent });
+  }
+
+  async exploreClaims(args: ArgsOf<typeof exploreClaims>, from: Connection, onEvent: OnEvent) {
+    return await exploreClaims(args, { ...await this.#options(), ...from, onEvent });
+  }
+
+  async exploreChart(args: { id: string } & ChartSettings, from: Connection, onEvent: OnEvent) {
+    const { exploreChart } = await import("../explore/chart.ts");
+    return await exploreChart(args, { ...await this.#options(), ...from, onEvent });
+  }
+
+  async proposePlan(args: ArgsOf<typeof proposePlan>, from: Connection, onEvent: OnEvent) {
+    return await proposePlan(args, { ...await this.#options(), ...from, onEvent });
+  }
+
+  /** A run that keeps no increment and saves no report. It gives no rows. */
+  async runForAgent({ select }: { select?: string[] }, onEvent: OnEvent) {
+    const workspace = await this.#workspace();
+    return findingsOfRun(await workspace.execute(await workspace.plan({ select }), { onEvent }));
+  }
+
+  /**
+   * The project as it is now. Throws `OutdatedWorker` if only a new process can load that, so call
+   * this before changing anything.
+   *
+   * What the project's code reads for itself, such as the clock, can change with no file to show it.
+   * Such code is loaded again too, unless `filesOnly` is set or other calls are using it.
+   */
+  async #workspace({ filesOnly = false } = {}): Promise<Workspace> {
+    const loading = this.#loading;
+    const kept = await settledWithin(loading, SHARED_LOAD_MS);
+    const isInUse = this.#host.calls() > 1 && performance.now() - this.#loadedAt < IN_USE_MS;
+    const outside = filesOnly || isInUse ? undefined : whatReadsOutside();
+    const changes = kept?.changes();
+    if (changes === "code" || outside === "helper" || hasHelperChanged()) {
+      throw new OutdatedWorker();
+    }
+    if (kept && !changes && !outside) return kept;
+    // Of the calls that found it out of date, only the first loads it.
+    if (this.#loading === loading) {
+      this.#loading = Workspace.load(this.#host.options);
+      this.#loadedAt = performance.now();
+    }
+    return await this.#loading!;
+  }
+
+  /** With no `workspace` if the project does not load: each feature reports that in its own way. */
+  async #options(how?: { filesOnly: boolean }): Promise<WorkspaceOptions> {
+    const workspace = await this.#workspace(how).catch((error) => {
+      if (error instanceof OutdatedWorker) throw error;
+      return undefined;
+    });
+    return { ...this.#host.options, workspace };
+  }
+
+  #replay(folder: string, options: WorkspaceOptions): Promise<OpenDraft> {
+    // Taken before the files are read, so that no change can slip in between.
+    const stamp = this.#stamp(options);
+    const open = openDraft(folder, options);
+    this.#drafts.delete(folder);
+    this.#drafts.set(folder, { stamp, open });
+    if (this.#drafts.size > MOST_OPEN_DRAFTS) {
+      this.#drafts.delete(this.#drafts.keys().next().value!);
+    }
+    open.catch(() => this.#drafts.delete(folder));
+    return open;
+  }
+
+  /** Covers every session, since a draft may quote any. */
+  #stamp(options: WorkspaceOptions): string {
+    const folders = sessionFolders(new ProjectFiles(resolveFolders(options).project));
+    const files = [...folders.values()].flatMap(listFolder).filter((path) => !isFolder(path));
+    return hashJson([options.workspace?.inputs, stampOf(files)]);
+  }
+}
+
+/** Undefined if the promise rejects, or takes longer. */
+async function settledWithin<T>(promise: Promise<T> | undefined, ms: number) {
+  const done = new AbortController();
+  const late = sleep(ms, undefined, { signal: done.signal });
+  return await Promise.race([promise, late]).catch(() => undefined).finally(() => done.abort());
+}

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { WorkerPool } from "../../lib/worker/pool.ts";
+import { project } from "../support.ts";
+
+const PEOPLE = { "data/people.csv": "id,email,phone\n1,ann@x.test,555\n" };
+const hiding = (list) => `export default { gateway: { allow: ["people"], hide: ${list} } };`;
+
+/** The columns that a query may read, of the two that can be hidden. */
+async function readable(worker) {
+  const statusOf = async (name) => (await worker.query(`select ${name} from people`)).status;
+  return { email: await statusOf("email"), phone: await statusOf("phone") };
+}
+
+const reading = (p) => `[Deno.readTextFileSync(${JSON.stringify(p.path("hidden.txt"))})]`;
+
+/** Ways to write a config that hides one column. `far` is a folder outside the project. */
+const CONFIGS = {
+  "the config": (p, _, column) => p.write({ "tieout.config.ts": hiding(`["${column}"]`) }),
+  "a module that it imports from outside the project"(p, far, column) {
+    far.write({ "hidden.ts": [column] });
+    const config = `import hide from ${JSON.stringify(far.path("hidden.ts"))}; ${hiding("hide")}`;
+    if (column === "people.email") p.write({ "tieout.config.ts": config });
+  },
+  "a file that it reads"(p, _, column) {
+    p.write({ "hidden.txt": column });
+    if (column === "people.email") p.write({ "tieout.config.ts": hiding(reading(p)) });
+  },
+  "a file that its helper reads"(p, _, column) {
+    p.write({ "hidden.txt": column });
+    if (column !== "people.email") return;
+    p.write({
+      "helper.ts": `export default ${reading(p)};`,
+      "tieout.config.ts": `import hide from "./helper.ts"; ${hiding("hide")}`,
+    });
+  },
+};
+
+for (const [name, hide] of Object.entries(CONFIGS)) {
+  Deno.test(`an edit of ${name} holds from the next call`, async () => {
+    using p = project(PEOPLE);
+    using far = project();
+    await using pool = new WorkerPool({ project: p.dir });
+    hide(p, far, "people.email");
+    assert.deepEqual(await readable(pool.shared()), { email: "blocked", phone: "ok" });
+    hide(p, far, "people.phone");
+    assert.deepEqual(await readable(pool.shared()), { email: "ok", phone: "blocked" });
+  });
+}
+
+for (const engine of ["sqlite", "duckdb"]) {
+  Deno.test(`${engine}: a query process that is used again knows only the new snapshot`, async () => {
+    using p = project({ ...PEOPLE, "tieout.config.ts": { engine } });
+    await using pool = new WorkerPool({ project: p.dir });
+    const worker = pool.shared();
+    assert.deepEqual((await worker.query("select email from people")).rows, [["ann@x.test"]]);
+    p.write({
+      "data/people.csv": "id,email,phone\n2,bo@x.test,556\n",
+      "tieout.config.ts": { engine, gateway: { allow: ["people"], hide: ["people.email"] } },
+    });
+    assert.deepEqual((await worker.query("select id from people")).rows, [[2]]);
+    assert.deepEqual(await readable(worker), { email: "blocked", phone: "ok" });
+  });
+}
+
+Deno.test("an assertion sees no state from an earlier run, in its own file or a helper", async () => {
+  using p = project({
+    ...PEOPLE,
+    "checks/_seen.ts": "export const seen = [];",
+    "checks/people.ts": `import { seen } from "./_seen.ts";
+      let runs = 0;
+      const assert = (rows) => seen.push(rows) === 1 && ++runs === 1;
+      export default { model: "people", tests: [{ name: "once", sql: "select id from people", assert }] };`,
+  });
+  await using pool = new WorkerPool({ project: p.dir });
+  for (let run = 1; run <= 3; run++) {
+    const { checks } = await pool.exclusive().run({}, () => {});
+    assert.deepEqual(checks.map(({ status }) => status), ["pass"], `run ${run}`);
+  }
+});
