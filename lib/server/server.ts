@@ -4,6 +4,7 @@
  * loads the project. Its routes call the worker (`lib/worker/`), and `jobs.ts` tracks the long calls.
  */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, messageOf } from "../core/diagnostic.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { WorkerPool } from "../worker/pool.ts";
@@ -26,6 +27,8 @@ interface Server extends AsyncDisposable {
   isExposed: boolean;
 }
 
+/** How long the requests that were cut short have to get their refusal. */
+const LAST_ANSWERS_MS = 100;
 const LOOPBACK = /^(127\.|::1$)/;
 /** Where a server that listens on every address is reached from its own machine. */
 const OWN_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
@@ -58,6 +61,8 @@ export async function startServer(
           hint: "Start it again.",
         }),
       );
+      // A graceful shutdown would wait for ever on a client that has stalled.
+      await sleep(LAST_ANSWERS_MS);
       stopping.abort();
       await finished;
     },

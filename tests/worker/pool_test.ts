@@ -77,7 +77,7 @@ Deno.test("errors come back as diagnostics, and an early exit is no success", as
   await assert.rejects(t.worker.fail(PROBLEM), new Failure(PROBLEM));
   await assert.rejects(t.worker.exit(), ({ problem }) => problem.code === "process-stopped");
   await assert.rejects(t.worker.strayRejection(), {
-    message: "A promise that nothing waited for was rejected with TypeError",
+    message: /^A promise that nothing waited for was rejected with TypeError \(/,
   });
 });
 
