@@ -5,7 +5,7 @@ import { writeReport } from "../../../lib/release/report.ts";
 import { pendingSteps } from "../../../lib/review/review.ts";
 import { describeData } from "../../../lib/explore/schema.ts";
 import { verify } from "../../../lib/release/verify.ts";
-import mcp from "../../../lib/mcp/actions.ts";
+import { WorkerPool } from "../../../lib/worker/pool.ts";
 import { problemsOf } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 import { feedOf, journal, logModel, tableIn, totalIn } from "./history_support.ts";
@@ -55,7 +55,8 @@ forEachEngine("only a real run moves history", async ({ config, step }) => {
     await cite("note", options);
     await pendingSteps("note", { ...options, all: true });
     await describeData(options);
-    await mcp.run({ args: {}, options });
+    await using workers = new WorkerPool(options);
+    await workers.exclusive().runForAgent({}, () => {});
     same(await folder.kept(), ["1,70", "2,5"]);
   });
 
