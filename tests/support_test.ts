@@ -29,7 +29,7 @@ async function runTask(folder, task, { strict = "" } = {}) {
   return [code, ...outcomes.sort()];
 }
 
-Deno.test("missing shared data fails under CI_STRICT where ../shared exists, and else skips", async () => {
+Deno.test("missing shared data fails under CI_STRICT where ../shared exists, and else skips @slow", async () => {
   using folder = checkout({
     "checkout/tests/a_test.ts": `import { testWithShared } from "./support.ts";
       testWithShared("bikes", "it reads", () => {});`,
@@ -43,7 +43,7 @@ Deno.test("missing shared data fails under CI_STRICT where ../shared exists, and
   assert.deepEqual(await runTask(folder, "test", { strict: "1" }), [0, "it reads ... ok"]);
 });
 
-Deno.test("each test is in one suite, and a file that does not load fails", async () => {
+Deno.test("each test is in one suite, and a file that does not load fails @slow", async () => {
   using folder = checkout({
     "checkout/tests/a_test.ts": `Deno.test("a", () => {}); Deno.test("b @slow", () => {});`,
     "checkout/tests/deep/er/b_test.ts": `import { testNeeding } from "../../support.ts";

@@ -106,7 +106,7 @@ Deno.test("a write cut at any byte spoils nothing, even a write that follows a c
   }
 });
 
-Deno.test("a writer killed with SIGKILL leaves a log that the next one continues", async () => {
+Deno.test("a writer killed with SIGKILL leaves a log that the next one continues @slow", async () => {
   using folder = project({ log: FIXTURE });
   const path = folder.path("log");
   for (let round = 0; round < 3; round++) {
@@ -123,7 +123,7 @@ Deno.test("a writer killed with SIGKILL leaves a log that the next one continues
   }
 });
 
-Deno.test("processes that append at once make one chain", async () => {
+Deno.test("processes that append at once make one chain @slow", async () => {
   using folder = project();
   const writers = [1, 2, 3].map(() => startWriter(folder.path("log"), { count: 100, size: 10 }));
   await Promise.all(writers.map(({ status }) => status));

@@ -190,7 +190,7 @@ Deno.test("an assertion that plainly checked nothing is an error", async () => {
   assert.deepEqual(unexplained.map(({ code, message }) => [code, message]), []);
 });
 
-Deno.test("max_seconds stops an assertion however it hangs, and the run goes on", async () => {
+Deno.test("max_seconds stops an assertion however it hangs, and the run goes on @slow", async () => {
   const endless = [
     "() => new Promise(() => {})",
     "() => { while (true) {} }",
@@ -243,7 +243,7 @@ Deno.test("an assertion runs with its helpers as they are now", async () => {
   assert.deepEqual(statuses, ["pass", "fail"]);
 });
 
-Deno.test("an assertion can import through the project's own deno.json", async () => {
+Deno.test("an assertion can import through the project's own deno.json @slow", async () => {
   using folder = project({
     "data/t.csv": CSV,
     "deno.json": JSON.stringify({

@@ -100,7 +100,7 @@ Deno.test("an unknown column or table is an error that suggests the name", async
   );
 });
 
-Deno.test("among thousands of rules, broken ones err and the rest still report", async () => {
+Deno.test("among thousands of rules, broken ones err and the rest still report @slow", async () => {
   const broken = new Map([[3, "nope > 0"], [1500, "count(*) > 0"], [2099, "n >"]]);
   const options = Array.from({ length: 2100 }, (_, i) => ({
     expression: broken.get(i) ?? `n <> ${i}`,

@@ -30,7 +30,7 @@ forEachEngine("every offending row is stored, less what is hidden", async ({ con
   assert.equal(p.read(file), `id,note\n${ids.map((id) => `${id},'=1+${id}\n`).join("")}`);
 });
 
-Deno.test("a file is cut at 100,000 rows, has a safe name, and goes with the next run", async () => {
+Deno.test("a file is cut at 100,000 rows, has a safe name, and goes with the next run @slow", async () => {
   const upTo = (most) =>
     `with recursive r(n) as (select 1 union all select n + 1 from r where n < ${most}) select n from r`;
   using p = project({

@@ -51,7 +51,7 @@ Deno.test("each row is matched once, and a tolerance covers only fractions", asy
   assert.deepEqual(statuses, ["pass", ...Array(7).fill("fail")]);
 });
 
-Deno.test("given text compares as the real column's does, and 400 rows fit", async () => {
+Deno.test("given text compares as the real column's does, and 400 rows fit @slow", async () => {
   const sales = Array.from({ length: 400 }, (_, id) => ({ id, zip: String(id) }));
   using p = shop([{ given: { sales }, expect: [{ id: 7 }] }], {
     "models/lines.sql": "select id from sales where zip = '7'",

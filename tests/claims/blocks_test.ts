@@ -202,7 +202,7 @@ Deno.test("a placeholder in a caption's inline code is filled in as it is in pro
   );
 });
 
-Deno.test("no setting of a block can publish a number that was not read", async () => {
+Deno.test("no setting of a block can publish a number that was not read @slow", async () => {
   const chart = (...lines) => fenced("chart", "step: zones", "x: zone", "y: rides", ...lines);
   assert.equal((await check(chart())).ok, true);
   const drafts = [

@@ -8,7 +8,7 @@ import { inTerminal } from "./terminal.ts";
 const ASK = ["ask", "How many orders?", "--session", "q"];
 const asking = (text) => new RegExp(`${text}.*\\[q\\]uit\\?`, "s");
 
-Deno.test("a person approves in the terminal, and the session replays with no model", async () => {
+Deno.test("a person approves in the terminal, and the session replays with no model @slow", async () => {
   await using s = shop({}, { approve: [] });
   const { screen, code } = await inTerminal(`ask "How many orders?" --session q`, {
     project: s.dir,
@@ -28,7 +28,7 @@ Deno.test("a person approves in the terminal, and the session replays with no mo
   assert.equal(s.requests.length, 3);
 });
 
-Deno.test("Ctrl-C during a request leaves a project that passes, and a session to resume", async () => {
+Deno.test("Ctrl-C during a request leaves a project that passes, and a session to resume @slow", async () => {
   const interrupt = () => (child.kill("SIGINT"), fault.stall);
   await using s = shop({ query: [interrupt, COUNT] });
   const child = new Deno.Command(Deno.execPath(), {
@@ -47,7 +47,7 @@ Deno.test("Ctrl-C during a request leaves a project that passes, and a session t
   assert.equal(s.prompts("planner").length, 1);
 });
 
-Deno.test("each request is one span, and no key or hidden value is exported or printed", async () => {
+Deno.test("each request is one span, and no key or hidden value is exported or printed @slow", async () => {
   const key = "scripted-key-0123456789";
   let exported = "";
   const spans = [];

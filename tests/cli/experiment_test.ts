@@ -73,7 +73,7 @@ Deno.test("intervals are drawn on one scale, with zero marked", () => {
   );
 });
 
-Deno.test("experiment says beside the verdict what the times could not settle", async () => {
+Deno.test("experiment says beside the verdict what the times could not settle @slow", async () => {
   const rows = ["A,view,1", "A,purchase,1", "A,purchase,"].map((row) => `1,${row}`)
     .concat("2,B,purchase,1", "2,B,view,2", "3,B,view,2", "3,B,purchase,3", "4,A,view,1");
   using folder = project({ "data/events.csv": `user,variant,event,ts\n${rows.join("\n")}\n` });

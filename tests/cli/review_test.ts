@@ -46,7 +46,7 @@ Deno.test("the walk records an approval, an edit and a rejection", async () => {
   );
 });
 
-Deno.test("the walk records nothing after a failed editor, a rival decision or a change", async () => {
+Deno.test("the walk records nothing after a failed editor, a rival decision or a change @slow", async () => {
   using folder = session();
   const reject = ["--step", "S1", "--decision", "reject", "--note", "no", "--reviewer", "rival"];
   const { screen, code } = await walk(folder, {
@@ -86,7 +86,7 @@ Deno.test("reviewers who write at once lose no record, and their SQL runs as giv
   assert.match(folder.read("sessions/s/approvals.csv"), /S1,edit,"'-- mine/);
 });
 
-Deno.test("the walk fills in the draft after its steps are decided, and again if they move it", async () => {
+Deno.test("the walk fills in the draft after its steps are decided, and again if they move it @slow", async () => {
   const planOf = (sql) => [query("S1", sql), { step: "R", kind: "recommend" }];
   using folder = project(sessionFiles({
     plan: planOf("select sum(n) as n from sales"),

@@ -8,7 +8,7 @@ import { run } from "../../lib/workspace/run.ts";
 import { forEachEngine, forget } from "../engines/engines.ts";
 import { restoreArchive } from "./support.ts";
 
-forEachEngine("0.1.0: what rested on floats", async ({ engine, config, step }) => {
+forEachEngine("0.1.0: what rested on floats @slow", async ({ engine, config, step }) => {
   using folder = restoreArchive("floats", config);
   const { options } = folder;
   if (engine === "postgres") {

@@ -111,7 +111,7 @@ for (const version of RELEASES) {
     same([rate, control_rate, result.release.released], [30 / 60, 6 / 60, true]);
   });
 
-  Deno.test(`${version}: traces replay, and questions and an eval resume`, async () => {
+  Deno.test(`${version}: traces replay, and questions and an eval resume @slow`, async () => {
     const metric = { difference: "Another button", success: "purchase", control: "control" };
     await using server = scriptedServer({
       metric,

@@ -139,7 +139,7 @@ Deno.test("the planner gets descriptions, the terms asked about and what is not 
   same([(await s.resume()).status, s.requests.length], ["declined", 1]);
 });
 
-Deno.test("a declined or unfinished question neither breaks nor passes a check", async () => {
+Deno.test("a declined or unfinished question neither breaks nor passes a check @slow", async () => {
   await using s = shop({
     planner: [{ decision: "changes_data", missing: "", queries: [] }, planOf()],
     narrator: [fault.status(400, "No"), SENTENCE],
@@ -162,7 +162,7 @@ Deno.test("a declined or unfinished question neither breaks nor passes a check",
   same((await run(s.options)).ok, false, "the mark must never hide a draft");
 });
 
-Deno.test("a breakdown is reconciled whatever the planner calls it", async () => {
+Deno.test("a breakdown is reconciled whatever the planner calls it @slow", async () => {
   const parts = (join) =>
     `select coalesce(region, 'none') as area, sum(amount) as taken from orders o
      ${join} customers c on c.customer_id = o.customer_id group by 1`;
@@ -191,7 +191,7 @@ Deno.test("a model cannot approve a step or loosen a check", async () => {
   same(s.plan()[2].with, { value: "n", by: null, groups: null });
 });
 
-Deno.test("a question about chance gets a test, or else needs a person", async () => {
+Deno.test("a question about chance gets a test, or else needs a person @slow", async () => {
   const question = "Is the web significantly different from the shop?";
   await using s = shop({
     planner: [planOf(), planOf("test", ["web", "shop"])],
@@ -209,7 +209,7 @@ Deno.test("a question about chance gets a test, or else needs a person", async (
 
 const EMPTY = "select amount from orders where channel = 'Web'";
 
-Deno.test("a query that the audit has rewritten needs a new approval", async () => {
+Deno.test("a query that the audit has rewritten needs a new approval @slow", async () => {
   await using s = shop({ query: [...sql(EMPTY), COUNT] }, { approve: [] });
   await s.ask();
   // With no fingerprint, this record would cover any SQL.
@@ -225,7 +225,7 @@ Deno.test("a query that the audit has rewritten needs a new approval", async () 
   same([steps, findings], [["S2"], []]);
 });
 
-Deno.test("a finding that stands overrides the policy, and is shown to the reviewer", async () => {
+Deno.test("a finding that stands overrides the policy, and is shown to the reviewer @slow", async () => {
   await using s = shop({ query: { sql: "select sum(amount) as n from orders" } });
   const { status, steps } = await s.ask("What did the web channel take?");
   same([status, steps, s.prompts("query").length], ["awaiting_review", ["S2"], 2]);
@@ -244,7 +244,7 @@ Deno.test("a reviewer's own SQL is audited, and never rewritten", async () => {
   same(s.prompts("query").length, 1);
 });
 
-Deno.test("a spent budget stops the agents, and counts on after a resume", async () => {
+Deno.test("a spent budget stops the agents, and counts on after a resume @slow", async () => {
   await using s = shop({}, { copilot: { budget: { steps: 2 } } });
   const { status, folder } = await s.ask();
   same([status, (await s.resume()).status], ["budget_spent", "budget_spent"]);
@@ -265,7 +265,7 @@ Deno.test("a run that is stopped goes on where it was, and one at work is not jo
   same([(await s.resume()).status, s.prompts("planner").length], ["released", 1]);
 });
 
-Deno.test("a follow-up is given the earlier question, SQL and rows", async () => {
+Deno.test("a follow-up is given the earlier question, SQL and rows @slow", async () => {
   await using s = shop();
   await s.ask();
   const { session, status } = await s.ask("And now?", { session: undefined, follow: "q" });
@@ -283,7 +283,7 @@ Deno.test("a follow-up may build on a question that was declined", async () => {
   match(s.prompts("planner")[1], /What is our margin/);
 });
 
-Deno.test("no policy releases a number that the SQL types, as a cell or in a label", async () => {
+Deno.test("no policy releases a number that the SQL types, as a cell or in a label @slow", async () => {
   await using typed = shop({ query: { sql: "select 49.7 as fall from orders limit 1" } });
   same((await typed.ask("What was the fall?")).status, "awaiting_review");
   match(typed.prompts("query")[1], /types a number.*49\.7 as fall/);

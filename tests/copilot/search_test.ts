@@ -40,7 +40,7 @@ Deno.test("the planner alone gets a few links, as data, and none is opened", asy
   same([body.query, body.links[4].url], ["How many orders?", `${other.url}/4`]);
 });
 
-Deno.test("the query is the question and nothing else, even in a follow-up", async () => {
+Deno.test("the query is the question and nothing else, even in a follow-up @slow", async () => {
   await using server = searxng();
   await using s = searching(server);
   await s.ask("How many orders?");
@@ -52,14 +52,14 @@ Deno.test("the query is the question and nothing else, even in a follow-up", asy
   ]);
 });
 
-Deno.test("with no endpoint in the config, nothing is searched", async () => {
+Deno.test("with no endpoint in the config, nothing is searched @slow", async () => {
   await using s = shop();
   const { folder } = await s.ask();
   same((await readTrace(folder)).filter(({ from }) => from === "search"), []);
   same(s.prompts("planner"), ["Question: How many orders?"]);
 });
 
-Deno.test("a failing endpoint is a warning", async () => {
+Deno.test("a failing endpoint is a warning @slow", async () => {
   await using server = site({ "/search": () => new Response("", { status: 403 }) });
   await using s = searching(server);
   const warnings = [];
@@ -88,7 +88,7 @@ Deno.test("each way that an endpoint fails is named", async () => {
   match((await search("q", other)).fault, /^could not be reached/);
 });
 
-Deno.test("a number from the web is an assumption, which a person signs", async () => {
+Deno.test("a number from the web is an assumption, which a person signs @slow", async () => {
   await using server = searxng();
   const narrator = ["37%", "{{assume 37}}%"]
     .map((number) => ({ text: `Of {{C1}} orders, ${number} may come back.` }));
@@ -112,7 +112,7 @@ Deno.test("a number from the web cannot come back as a cell", async () => {
   same([s.prompts("query").length, s.plan()[0].sql], [4, COUNT.sql]);
 });
 
-Deno.test("a number that the planner derives needs a person, and the asker's does not", async () => {
+Deno.test("a number that the planner derives needs a person, and the asker's does not @slow", async () => {
   await using server = searxng();
   const script = {
     planner: planning("Take the 63% of orders that stay"),
@@ -125,7 +125,7 @@ Deno.test("a number that the planner derives needs a person, and the asker's doe
   same((await s.ask("How many are 63% of the orders?", { session: "r" })).status, "released");
 });
 
-Deno.test("a follow-up inherits the web's numbers, through any number of questions", async () => {
+Deno.test("a follow-up inherits the web's numbers, through any number of questions @slow", async () => {
   await using server = searxng();
   const borrowed = { sql: "select count(*) * 0.37 as n from orders" };
   await using s = searching(server, {

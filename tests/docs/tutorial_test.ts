@@ -29,7 +29,7 @@ function patched(text, diff) {
   return parts.join(after);
 }
 
-Deno.test("the tutorial's files and commands give the output and exit codes that it shows", async () => {
+Deno.test("the tutorial's files and commands give the output and exit codes that it shows @slow", async () => {
   using folder = project();
   using bin = project({
     tieout: `#!/bin/sh\nexec "$TUTORIAL_DENO" run -A "$TUTORIAL_MAIN" "$@"\n`,

@@ -73,7 +73,7 @@ Deno.test("a project that last ran on SQLite, and stored nothing there, is told 
   assert.match(warnings[0], /names no engine, so it runs on "duckdb"/);
 });
 
-Deno.test("a SQLite run mentions DuckDB for a large file only", async () => {
+Deno.test("a SQLite run mentions DuckDB for a large file only @slow", async () => {
   using folder = project({
     "tieout.config.ts": { engine: "sqlite" },
     "data/large.csv": `n\n${"1\n".repeat(500_000)}`,

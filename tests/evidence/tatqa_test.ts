@@ -30,21 +30,25 @@ function moveLastDigit(text, by) {
   return text.replace(/[-\d.]+/, (number) => (+number + by / 10 ** decimals).toFixed(decimals));
 }
 
-testWithShared("tatqa", "every digit of 579 paragraphs is uncited or listed as set aside", () => {
-  const digitsOf = (text) => text.match(/\p{N}+/gu) ?? [];
-  const paragraphs = readContexts(shared("tatqa")).flatMap(({ paragraphs }) => paragraphs);
-  assert.equal(paragraphs.length, 579);
-  for (const paragraph of paragraphs) {
-    const { uncited, set_aside } = judge(paragraph);
-    const listed = [...uncited, ...set_aside].sort((a, b) =>
-      a.line - b.line || a.column - b.column
-    );
-    assert.deepEqual(
-      { paragraph, digits: listed.flatMap(({ text }) => digitsOf(text)) },
-      { paragraph, digits: digitsOf(paragraph) },
-    );
-  }
-});
+testWithShared(
+  "tatqa",
+  "every digit of 579 paragraphs is uncited or listed as set aside @slow",
+  () => {
+    const digitsOf = (text) => text.match(/\p{N}+/gu) ?? [];
+    const paragraphs = readContexts(shared("tatqa")).flatMap(({ paragraphs }) => paragraphs);
+    assert.equal(paragraphs.length, 579);
+    for (const paragraph of paragraphs) {
+      const { uncited, set_aside } = judge(paragraph);
+      const listed = [...uncited, ...set_aside].sort((a, b) =>
+        a.line - b.line || a.column - b.column
+      );
+      assert.deepEqual(
+        { paragraph, digits: listed.flatMap(({ text }) => digitsOf(text)) },
+        { paragraph, digits: digitsOf(paragraph) },
+      );
+    }
+  },
+);
 
 testWithShared("tatqa", "all 299 derivations verify against their published answers", () => {
   const all = questions();

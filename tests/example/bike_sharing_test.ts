@@ -58,7 +58,7 @@ The quietest day, 29 October, had 22.
 
 const checkNote = ({ dir }) => check(["--data", shared("bike-sharing")], { dir });
 
-testWithShared("bike-sharing", "a note on other data is released", async () => {
+testWithShared("bike-sharing", "a note on other data is released @slow", async () => {
   using bikes = project(FILES);
   const { code, tables, checks, sessions: [session] } = await checkNote(bikes);
 

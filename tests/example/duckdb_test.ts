@@ -13,7 +13,7 @@ function findingsOf({ code, tables, checks, sessions }) {
   };
 }
 
-Deno.test("the example finds the same on DuckDB as on SQLite", async () => {
+Deno.test("the example finds the same on DuckDB as on SQLite @slow", async () => {
   using copy = project();
   for (const part of ["data", "models", "checks", "sessions", "tieout.config.ts"]) {
     cpSync(join(ROOT, part), copy.path(part), { recursive: true });

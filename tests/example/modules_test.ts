@@ -14,7 +14,7 @@ registerHooks({
 const UNNEEDED =
   /@stdlib|@ai-sdk|@modelcontextprotocol|@duckdb|\/vega|\/lib\/((copilot|mcp|init)\/|experiment\/(?!check\.ts))/;
 
-Deno.test("checking the example loads nothing that only other commands and checks need", async () => {
+Deno.test("checking the example loads nothing that only other commands and checks need @slow", async () => {
   using scratch = project({ "spy.js": SPY });
   const check = [join(ROOT, "main.ts"), "check", "--out", scratch.path("out")];
   const { stderr } = await new Deno.Command(Deno.execPath(), {

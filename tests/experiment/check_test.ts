@@ -39,17 +39,21 @@ testWithShared("stats-reference", "experiment: the published z-tests agree", asy
   }
 });
 
-testWithShared("upworthy-ab", "experiment: all 5,295 Upworthy tests agree with R", async () => {
-  const arms = Map.groupBy(readCsv("question_vs_statement.csv"), ([id]) => id);
-  const expected = readCsv("computed_ztests.csv");
-  assert.equal(expected.length, 5295);
-  for (const [id, ...figures] of expected) {
-    const [z, p_value, ci_low, ci_high] = figures.map(Number);
-    const rows = arms.get(id).map(([, question, n, x]) => [question, Number(n), Number(x)]);
-    const found = await judge(rows, { control: "no" });
-    assertSevenDigits(found.rows[0], { z, p_value, ci_low, ci_high }, id);
-  }
-});
+testWithShared(
+  "upworthy-ab",
+  "experiment: all 5,295 Upworthy tests agree with R @slow",
+  async () => {
+    const arms = Map.groupBy(readCsv("question_vs_statement.csv"), ([id]) => id);
+    const expected = readCsv("computed_ztests.csv");
+    assert.equal(expected.length, 5295);
+    for (const [id, ...figures] of expected) {
+      const [z, p_value, ci_low, ci_high] = figures.map(Number);
+      const rows = arms.get(id).map(([, question, n, x]) => [question, Number(n), Number(x)]);
+      const found = await judge(rows, { control: "no" });
+      assertSevenDigits(found.rows[0], { z, p_value, ci_low, ci_high }, id);
+    }
+  },
+);
 
 const usual = [10_000, 1000];
 const large = [1_000_000, 100_000];

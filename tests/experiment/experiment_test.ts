@@ -46,7 +46,7 @@ forEachEngine("an experiment counts users, and keeps names as text", async ({ co
   assert.ok(found.result.text.includes("\\<b\\>50% \\*off\\*\\</b\\> \\[x\\](y) {{C1}} \\`'; --"));
 });
 
-Deno.test("the session replays on new data, and its verdict follows the data", async () => {
+Deno.test("the session replays on new data, and its verdict follows the data @slow", async () => {
   using folder = withEvents(WIN);
   const first = await experiment(folder, { min_uplift: 0.5, planned_users: 1000 });
   const approvals = folder.read(`${SESSION}/approvals.csv`);
@@ -83,7 +83,7 @@ Deno.test("the session replays on new data, and its verdict follows the data", a
   assert.equal(folder.read(`${SESSION}/approvals.csv`), approvals);
 });
 
-Deno.test("a change is written only with a name, which signs the changed steps alone", async () => {
+Deno.test("a change is written only with a name, which signs the changed steps alone @slow", async () => {
   using folder = withEvents(WIN);
   assert.match(await refusal(experiment(folder, { reviewer: " " })), /^no-reviewer/);
   assert.equal(existsSync(folder.path("sessions")), false);
@@ -101,7 +101,7 @@ Deno.test("a change is written only with a name, which signs the changed steps a
   );
 });
 
-Deno.test("another's session, an edit, a rejection and a freeze are left as they are", async () => {
+Deno.test("another's session, an edit, a rejection and a freeze are left as they are @slow", async () => {
   using folder = withEvents(WIN, {
     "sessions/mine/plan.json": [{ step: "S", kind: "query", sql: "select 1" }],
   });
@@ -143,7 +143,7 @@ Deno.test("a wrong split holds the draft, and removes the last chart", async () 
   assert.deepEqual([result.release.reasons[0], existsSync(chart)], ["check verdict failed", false]);
 });
 
-Deno.test("a question that does not fit the data is refused, with what would", async () => {
+Deno.test("a question that does not fit the data is refused, with what would @slow", async () => {
   using folder = withEvents({ old: [5, 1], new: [5, 2] }, {
     "data/one.csv": eventsCsv({ control: [5, 1] }),
     "data/cased.csv": eventsCsv({ control: [5, 1], Control: [5, 1] }),
@@ -173,7 +173,7 @@ Deno.test("a question that does not fit the data is refused, with what would", a
   assert.equal(existsSync(folder.path("sessions")), false);
 });
 
-Deno.test("a time or an exposure that is not clear is asked for", async () => {
+Deno.test("a time or an exposure that is not clear is asked for @slow", async () => {
   const table = (header, [early, late]) =>
     `user_id,variant,event,${header}\n1,A,view,${late}\n1,A,purchase,${early}\n` +
     `2,B,view,${early}\n2,B,purchase,${late}\n`;

@@ -177,7 +177,7 @@ Deno.test("init refuses a folder that could not be checked, and writes nothing",
   }
 });
 
-Deno.test("in an empty folder, init writes a sample that its own check task passes", async () => {
+Deno.test("in an empty folder, init writes a sample that its own check task passes @slow", async () => {
   using p = project();
   const { code, stdout } = await tieout(["init", "it's new"], { cwd: p.dir });
   assert.equal(code, 0);
@@ -192,7 +192,7 @@ Deno.test("in an empty folder, init writes a sample that its own check task pass
 });
 
 for (const folder of ["adventureworks/oltp", "airbnb-sf", "bike-sharing"]) {
-  testWithShared(folder, `init and then check work on ${folder}`, async () => {
+  testWithShared(folder, `init and then check work on ${folder} @slow`, async () => {
     using p = project();
     await init({ project: p.dir, data: shared(folder) });
     const found = unpassed(await released(p.dir));

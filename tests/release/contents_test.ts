@@ -103,7 +103,7 @@ Deno.test("a table keeps only its columns, apart from a figure that does not nam
   );
 });
 
-Deno.test("a chart keeps the columns that it draws, and a histogram no row", async () => {
+Deno.test("a chart keeps the columns that it draws, and a histogram no row @slow", async () => {
   const chart = (settings) => `Pay:\n\n\`\`\`chart\nstep: S1\n${settings}\n\`\`\`\n`;
   const steps = [query("S1", "select name, team, pay, length(name) as size from staff")];
   using points = await released({ steps, claims: [], draft: chart("x: size\ny: pay") });

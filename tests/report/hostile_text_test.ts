@@ -88,7 +88,7 @@ Deno.test("hostile text stays text in every report of a run", async () => {
   }
 });
 
-Deno.test("hostile text stays text in a query's rows and in problems", async () => {
+Deno.test("hostile text stays text in a query's rows and in problems @slow", async () => {
   using made = hostileProject();
   const { stdout } = await made.tieout("query", "select note from notes", "--format", "csv");
   assert.deepEqual(Papa.parse(stdout.trimEnd(), { delimiter: "," }).data.flat(), [

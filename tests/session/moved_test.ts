@@ -13,7 +13,7 @@ async function moves(p, options) {
     .map(({ name, session, from, to }) => `${name ?? session} ${from} ${to}`);
 }
 
-Deno.test("a load's moves survive refused, failed and partial runs, until the next load", async () => {
+Deno.test("a load's moves survive refused, failed and partial runs, until the next load @slow", async () => {
   using p = salesProject();
   assert.equal(await moves(p), undefined);
   assert.equal(await moves(p, { fullRefresh: true }), undefined);

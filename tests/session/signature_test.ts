@@ -50,7 +50,7 @@ Deno.test("review shows the draft as filled in, with its verdicts and sources", 
   assert.doesNotMatch(stdout, /\{\{|"kind"/);
 });
 
-Deno.test("a signature holds for the same figures, and the log names none of them", async () => {
+Deno.test("a signature holds for the same figures, and the log names none of them @slow", async () => {
   using folder = note();
   await sign(folder);
   assert.match(await pageOf(folder), /Approved by finance on [^(]+\(name typed\)/);

@@ -64,7 +64,7 @@ for (
   });
 }
 
-Deno.test("every row group is read, however it is compressed", async () => {
+Deno.test("every row group is read, however it is compressed @slow", async () => {
   for (const codec of ["snappy", "zstd", "gzip", "brotli", "lz4_raw"]) {
     const options = `, compression ${codec}, row_group_size 2048`;
     const { rows } = await readWritten("from range(5000)", { options });

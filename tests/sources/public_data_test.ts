@@ -44,32 +44,36 @@ testWithShared("adventureworks", "Namibia keeps its code, and a raw export loads
   assert.deepEqual(rows[0], [1, 1, "Mountain Bikes", "Bicicleta de montaña", "VTT", 1]);
 });
 
-testWithShared("adventureworks", "every table has the rows that its credit states", async () => {
-  const counts = {
-    "internet_sales": 32_718,
-    "oltp/address": 1675,
-    "oltp/countryregion": 238,
-    "oltp/customer": 19_820,
-    "oltp/date": 731,
-    "oltp/product": 504,
-    "oltp/productcategory": 4,
-    "oltp/productsubcategory": 37,
-    "oltp/salesorderdetail": 5716,
-    "oltp/salesorderheader": 1566,
-    "oltp/salesorderheadersalesreason": 1710,
-    "oltp/salesreason": 10,
-    "oltp/salesterritory": 10,
-    "oltp/stateprovince": 181,
-    "oltp/store": 701,
-  };
-  for (const [name, count] of Object.entries(counts)) {
-    assert.equal(
-      (await readPath(shared("adventureworks", `${name}.csv`))).rows.length,
-      count,
-      name,
-    );
-  }
-});
+testWithShared(
+  "adventureworks",
+  "every table has the rows that its credit states @slow",
+  async () => {
+    const counts = {
+      "internet_sales": 32_718,
+      "oltp/address": 1675,
+      "oltp/countryregion": 238,
+      "oltp/customer": 19_820,
+      "oltp/date": 731,
+      "oltp/product": 504,
+      "oltp/productcategory": 4,
+      "oltp/productsubcategory": 37,
+      "oltp/salesorderdetail": 5716,
+      "oltp/salesorderheader": 1566,
+      "oltp/salesorderheadersalesreason": 1710,
+      "oltp/salesreason": 10,
+      "oltp/salesterritory": 10,
+      "oltp/stateprovince": 181,
+      "oltp/store": 701,
+    };
+    for (const [name, count] of Object.entries(counts)) {
+      assert.equal(
+        (await readPath(shared("adventureworks", `${name}.csv`))).rows.length,
+        count,
+        name,
+      );
+    }
+  },
+);
 
 testWithShared("adventureworks", "raw exports keep the numbers that SQL Server wrote", async () => {
   const raw = (name, width) =>

@@ -47,7 +47,7 @@ for (const { file, head, row, faults } of FORMATS) {
   const contentOf = (early, late, end = "\n") =>
     [...head, ...Array(EARLY_ROWS).fill(row(early)), ...late].join(end);
 
-  Deno.test(`${file}: whatever follows the first rows, both readers agree`, async () => {
+  Deno.test(`${file}: whatever follows the first rows, both readers agree @slow`, async () => {
     const line = fc.oneof(
       {
         weight: 3,
@@ -99,7 +99,7 @@ for (const { file, head, row, faults } of FORMATS) {
   });
 }
 
-Deno.test("wide files and awkward names are read the same", async () => {
+Deno.test("wide files and awkward names are read the same @slow", async () => {
   const awkward = ["a.b", "/c", "$d", "it's", 'q"', "*"];
   const names = [...awkward, ...Array.from({ length: 294 }, (_, n) => `c${n}`)];
   const csv = `\uFEFF${names.map(quoted)}\n${`${names.map(() => "x")}\n`.repeat(1010)}`;
@@ -108,7 +108,7 @@ Deno.test("wide files and awkward names are read the same", async () => {
   assert.ok((await read(`${line}\n`.repeat(1010), { file: "t.jsonl" })).isNative);
 });
 
-testWithShared("adventureworks", "both readers agree on every public file", async () => {
+testWithShared("adventureworks", "both readers agree on every public file @slow", async () => {
   const tables = [];
   for (const path of globSync(shared("*", "**", "*.{csv,jsonl}"))) {
     tables.push(await readPath(path).catch(unlessBad));

@@ -129,7 +129,7 @@ Deno.test("totals are found in JSON, where a line may hold many rows", async () 
   ]]);
 });
 
-Deno.test("in a long file, totals are found past the rows that are kept one by one", async () => {
+Deno.test("in a long file, totals are found past the rows that are kept one by one @slow", async () => {
   const cents = await fc.sample(fc.noBias(fc.integer({ min: -2000, max: 90_000 })), {
     seed: 1,
     numRuns: 13_000,

@@ -95,7 +95,7 @@ Deno.test("SQL that is not understood says where, and never quotes a string", ()
   });
 });
 
-Deno.test("long SQL is traced, and SQL past a limit is unknown", () => {
+Deno.test("long SQL is traced, and SQL past a limit is unknown @slow", () => {
   const many = (count, item, glue) => Array.from({ length: count }, (_, i) => item(i)).join(glue);
   const long = [
     `select ${many(12_000, () => "email", " || ")} as x from users`,

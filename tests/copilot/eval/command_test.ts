@@ -21,7 +21,7 @@ function runOf(s) {
   return { folder: s.path(folder), saved: JSON.parse(s.read(join(folder, "scorecard.json"))) };
 }
 
-Deno.test("each way that a question can end gets its mark, under eval's own policy", async () => {
+Deno.test("each way that a question can end gets its mark, under eval's own policy @slow", async () => {
   const plan = planOf();
   await using s = shop({
     planner: [
@@ -75,7 +75,7 @@ Deno.test("each way that a question can end gets its mark, under eval's own poli
   match(replayed.stdout, /no approval record/, "the policy ends with the run");
 });
 
-Deno.test("a killed run keeps its marks, and goes on from there", async () => {
+Deno.test("a killed run keeps its marks, and goes on from there @slow", async () => {
   const reached = Promise.withResolvers();
   await using s = shop({ query: [COUNT, () => (reached.resolve(), fault.stall), COUNT] });
   s.write({ "q.yml": { version: 1, questions: [ORDERS, ORDERS] } });
@@ -151,7 +151,7 @@ Deno.test("a model that cannot be reached ends the run, and marks nothing", asyn
   match(stderr, /model-unreachable/);
 });
 
-Deno.test("a published question is asked of its own database, at its own time", async () => {
+Deno.test("a published question is asked of its own database, at its own time @slow", async () => {
   await using s = shop({}, { gateway: {}, vars: { now: "2025-01-30" } });
   for (const [name, rows] of [["north", "(1)"], ["south", "(1), (2)"]]) {
     using database = new DatabaseSync(s.path("data", `${name}.sqlite`));

@@ -37,7 +37,7 @@ Deno.test("the example's set has its gold results, and all three traps", async (
   });
 });
 
-testWithShared("adventureworks", "the AdventureWorks set has its gold results", async () => {
+testWithShared("adventureworks", "the AdventureWorks set has its gold results @slow", async () => {
   const folder = join(ROOT, "evals/adventureworks");
   const options = { project: folder, data: shared("adventureworks", "oltp") };
   same(firstGolds(await itemsOf(join(folder, "questions.yml"), options)), {
@@ -56,23 +56,30 @@ testWithShared("adventureworks", "the AdventureWorks set has its gold results", 
 
 const DEFOG = "defog-text-to-sql";
 
-testWithShared(DEFOG, "Defog's published results are right, and wrong less one cell", async () => {
-  const options = { project: join(ROOT, "evals/defog"), data: shared(DEFOG, "databases") };
-  const file = shared(DEFOG, "questions.jsonl");
-  const published = Deno.readTextFileSync(file).trim().split("\n").map((line) => JSON.parse(line));
-  const items = await itemsOf(file, { ...options, metadata: shared(DEFOG, "metadata") });
-  const cite = (rows) => rows.map((row) => row.map(({ id }) => `{{${id}}}`).join(", ")).join("; ");
-  const misjudged = items.flatMap(({ question, golds }, i) =>
-    golds.flatMap((gold, j) => {
-      const distinct = new Map(published[i].results[j].rows.map((row) => [`${row}`, row]));
-      const result = { columns: gold.columns, rows: [...distinct.values()] };
-      const marks = [cite, ([first, ...rest]) => cite([first.slice(1), ...rest])]
-        .map((write) => markOf(released(write, [result]), [gold]));
-      return `${marks}` === "right,missing" ? [] : `${question.id}: ${marks}`;
-    })
-  );
-  same([items.length, items.flatMap(({ golds }) => golds).length, misjudged], [143, 158, []]);
+testWithShared(
+  DEFOG,
+  "Defog's published results are right, and wrong less one cell @slow",
+  async () => {
+    const options = { project: join(ROOT, "evals/defog"), data: shared(DEFOG, "databases") };
+    const file = shared(DEFOG, "questions.jsonl");
+    const published = Deno.readTextFileSync(file).trim().split("\n").map((line) =>
+      JSON.parse(line)
+    );
+    const items = await itemsOf(file, { ...options, metadata: shared(DEFOG, "metadata") });
+    const cite = (rows) =>
+      rows.map((row) => row.map(({ id }) => `{{${id}}}`).join(", ")).join("; ");
+    const misjudged = items.flatMap(({ question, golds }, i) =>
+      golds.flatMap((gold, j) => {
+        const distinct = new Map(published[i].results[j].rows.map((row) => [`${row}`, row]));
+        const result = { columns: gold.columns, rows: [...distinct.values()] };
+        const marks = [cite, ([first, ...rest]) => cite([first.slice(1), ...rest])]
+          .map((write) => markOf(released(write, [result]), [gold]));
+        return `${marks}` === "right,missing" ? [] : `${question.id}: ${marks}`;
+      })
+    );
+    same([items.length, items.flatMap(({ golds }) => golds).length, misjudged], [143, 158, []]);
 
-  const unanswerable = await itemsOf(shared(DEFOG, "unanswerable.jsonl"), options);
-  same(unanswerable.map(({ question }) => question.trap), Array(30).fill("not_computable"));
-});
+    const unanswerable = await itemsOf(shared(DEFOG, "unanswerable.jsonl"), options);
+    same(unanswerable.map(({ question }) => question.trap), Array(30).fill("not_computable"));
+  },
+);

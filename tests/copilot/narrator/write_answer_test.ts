@@ -125,7 +125,7 @@ Deno.test("a long result is shown in part, with its largest row", async () => {
   assert.ok(prompt.length < 3000);
 });
 
-Deno.test("a chart is kept if it fits, and dropped if it does not or the model fails", async () => {
+Deno.test("a chart is kept if it fits, and dropped if it does not or the model fails @slow", async () => {
   const asked = (intent) => [{ step: "S1", intent, y: "orders" }];
   const cases = [[asked("comparison"), ["ok"]], [asked("relationship"), []], [asked("none"), []], [
     [],

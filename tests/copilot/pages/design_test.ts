@@ -118,7 +118,7 @@ Deno.test("addresses that will not do are refused before anything is written", a
   same([existsSync(s.path("sessions")), other.contacts], [false, []]);
 });
 
-Deno.test("only an event that the approved step lists can be the metric", async () => {
+Deno.test("only an event that the approved step lists can be the metric @slow", async () => {
   await using s = captured(experiment({
     metric: [{ ...METRIC, success: "checkout" }, METRIC, { ...METRIC, success: "view" }],
   }, { approve: [] }));
@@ -160,7 +160,7 @@ Deno.test("the data's own control wins over the model's", async () => {
   same(verdictOf(await s.resume()).variant, "treatment");
 });
 
-Deno.test("the model names unusual columns, and the config sets the rules", async () => {
+Deno.test("the model names unusual columns, and the config sets the rules @slow", async () => {
   const names = { table: "events", user: "who", variant: "saw", event: "did" };
   await using s = captured(experiment({ planner: [{ ...names, event: "saw" }, names] }, {
     events: { header: "who,saw,did" },
@@ -181,7 +181,7 @@ Deno.test("with no table or no event that fits, the question is declined", async
   same([(await s.resume()).status, s.requests.length], ["declined", 1]);
 });
 
-Deno.test("only purchases after exposure count, and two times are not guessed between", async () => {
+Deno.test("only purchases after exposure count, and two times are not guessed between @slow", async () => {
   const [header, ...rows] = eventsCsv().split("\n");
   // Of the 120 who bought in the second variant, 80 did so before they saw it.
   const dayOf = (row) => /^1-([4-9]\d|1[01]\d),new,purchase/.test(row) ? "01" : "02";
@@ -202,7 +202,7 @@ Deno.test("a table with one variant is held, and says why", async () => {
   match((await s.resume()).reasons[0], /only the variant "old"/);
 });
 
-Deno.test("a number from a page needs a person in a follow-up, which is shown it", async () => {
+Deno.test("a number from a page needs a person in a follow-up, which is shown it @slow", async () => {
   const metric = { ...METRIC, difference: "The button offers 20% off" };
   await using s = captured(experiment({ metric }));
   same((await s.resume()).status, "released");

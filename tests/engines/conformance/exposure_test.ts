@@ -9,7 +9,7 @@ const countsOf = (found) =>
     rowsOf(found, "counts").map((row) => [row.variant, [row.users, row.conversions]]),
   );
 
-forEachEngine("purchases from before exposure make no winner", async ({ config }) => {
+forEachEngine("purchases from before exposure make no winner @slow", async ({ config }) => {
   // Each arm has 1,000 users, of whom 100 buy afterwards. In B, 60 others had bought before.
   const rows = (tagged) =>
     ["control", "B"].flatMap((arm) =>
@@ -87,7 +87,7 @@ forEachEngine("exposure with ties, zones, repeats and missing times", async ({ c
 });
 
 forEachEngine(
-  "times as dates, as numbers, in a model and in a column of their own",
+  "times as dates, as numbers, in a model and in a column of their own @slow",
   async ({ config }) => {
     using folder = project({
       "tieout.config.ts": config,

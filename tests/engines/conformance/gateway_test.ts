@@ -107,7 +107,7 @@ forEachEngine("the gateway", async ({ engine, config, step }) => {
 });
 
 // The guard takes its limits with each query, so only the endless one has to race the clock.
-forEachEngine("an endless query is stopped while others run", async ({ engine, config }) => {
+forEachEngine("an endless query is stopped while others run @slow", async ({ engine, config }) => {
   using folder = riders(config);
   await withSnapshot(folder, async (snapshot) => {
     await using guard = await snapshot.engine.guard([snapshot.tables.get("riders")]);

@@ -31,30 +31,34 @@ function comparable(rows) {
   return rows.map((row) => JSON.stringify(row.map(cell))).sort();
 }
 
-testWithShared(DATA, "sqlite: a gold query gives its published rows, or misleads", async () => {
-  const questions = Deno.readTextFileSync(shared(DATA, "questions.jsonl")).trim().split("\n")
-    .map((line) => JSON.parse(line));
-  const [found, published, refused] = [{}, {}, []];
-  for (const [name, asked] of Map.groupBy(questions, ({ db }) => db)) {
-    using folder = projectOf(name);
-    await withGateway(folder, async (gateway) => {
-      for (const { id, gold_sql, gold_sql_pinned = gold_sql, results } of asked) {
-        for (const [i, sql] of gold_sql_pinned.entries()) {
-          let answer = await gateway.read(sql);
-          if (answer.status !== "ok" && id in MISLEADING) {
-            assert.match(answer.reason, /^Cannot compare the timestamp column \w+ with the date/);
-            assert.ok(answer.hint.includes(MISLEADING[id][1]), answer.hint);
-            refused.push(id);
-            answer = await gateway.read(sql.replace(...MISLEADING[id]));
+testWithShared(
+  DATA,
+  "sqlite: a gold query gives its published rows, or misleads @slow",
+  async () => {
+    const questions = Deno.readTextFileSync(shared(DATA, "questions.jsonl")).trim().split("\n")
+      .map((line) => JSON.parse(line));
+    const [found, published, refused] = [{}, {}, []];
+    for (const [name, asked] of Map.groupBy(questions, ({ db }) => db)) {
+      using folder = projectOf(name);
+      await withGateway(folder, async (gateway) => {
+        for (const { id, gold_sql, gold_sql_pinned = gold_sql, results } of asked) {
+          for (const [i, sql] of gold_sql_pinned.entries()) {
+            let answer = await gateway.read(sql);
+            if (answer.status !== "ok" && id in MISLEADING) {
+              assert.match(answer.reason, /^Cannot compare the timestamp column \w+ with the date/);
+              assert.ok(answer.hint.includes(MISLEADING[id][1]), answer.hint);
+              refused.push(id);
+              answer = await gateway.read(sql.replace(...MISLEADING[id]));
+            }
+            const { reason, rows } = answer;
+            found[`${id} ${i}`] = reason || comparable(rows);
+            published[`${id} ${i}`] = comparable(results[i].rows);
           }
-          const { reason, rows } = answer;
-          found[`${id} ${i}`] = reason || comparable(rows);
-          published[`${id} ${i}`] = comparable(results[i].rows);
         }
-      }
-    });
-  }
-  assert.equal(Object.keys(found).length, 158);
-  assert.deepEqual(found, published);
-  assert.equal(refused.length, 4);
-});
+      });
+    }
+    assert.equal(Object.keys(found).length, 158);
+    assert.deepEqual(found, published);
+    assert.equal(refused.length, 4);
+  },
+);

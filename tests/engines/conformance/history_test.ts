@@ -12,7 +12,7 @@ import { feedOf, journal, logModel, tableIn, totalIn } from "./history_support.t
 
 const same = assert.deepEqual;
 
-forEachEngine("only a real run moves history", async ({ config, step }) => {
+forEachEngine("only a real run moves history @slow", async ({ config, step }) => {
   using folder = journal(config, { "old/feed.csv": feedOf("1,10") });
   const { options, ask } = folder;
   const data = folder.path("old");
@@ -66,30 +66,33 @@ forEachEngine("only a real run moves history", async ({ config, step }) => {
   });
 });
 
-forEachEngine("--var is a trial if it changes what an incremental model takes", async (engine) => {
-  using folder = journal({ ...engine.config, vars: { rate: 1, month: "May" } }, {
-    "models/priced.sql": "select id, amount * {{ var('rate') }} as amount from feed",
-    "models/log.sql": logModel().replace("feed", "priced"),
-  });
-  await folder.check();
-  folder.feed("1,20");
-  const trial = await folder.check({ vars: { rate: "3" } });
-  same([totalIn(trial), await folder.kept()], [60, ["1,10"]]);
+forEachEngine(
+  "--var is a trial if it changes what an incremental model takes @slow",
+  async (engine) => {
+    using folder = journal({ ...engine.config, vars: { rate: 1, month: "May" } }, {
+      "models/priced.sql": "select id, amount * {{ var('rate') }} as amount from feed",
+      "models/log.sql": logModel().replace("feed", "priced"),
+    });
+    await folder.check();
+    folder.feed("1,20");
+    const trial = await folder.check({ vars: { rate: "3" } });
+    same([totalIn(trial), await folder.kept()], [60, ["1,10"]]);
 
-  await folder.check({ vars: { month: "June", rate: "1" } });
-  same(await folder.kept(), ["1,20"]);
+    await folder.check({ vars: { month: "June", rate: "1" } });
+    same(await folder.kept(), ["1,20"]);
 
-  // A variable with no default is part of the load. One with a default beside it is still a trial.
-  folder.write({
-    "models/priced.sql": `select id + {{ var('shift') }} as id,
+    // A variable with no default is part of the load. One with a default beside it is still a trial.
+    folder.write({
+      "models/priced.sql": `select id + {{ var('shift') }} as id,
       amount * {{ var('rate') }} * {{ var('scale', 1) }} as amount from feed`,
-  });
-  await folder.check({ vars: { shift: 1 } });
-  await folder.check({ vars: { scale: 5, shift: 2 } });
-  same(totalIn(await folder.check({ vars: { shift: 3 } })), 60);
-});
+    });
+    await folder.check({ vars: { shift: 1 } });
+    await folder.check({ vars: { scale: 5, shift: 2 } });
+    same(totalIn(await folder.check({ vars: { shift: 3 } })), 60);
+  },
+);
 
-forEachEngine("a load whose source fails its tests is not kept", async ({ config, step }) => {
+forEachEngine("a load whose source fails its tests is not kept @slow", async ({ config, step }) => {
   const positive = (model, more) => ({
     model,
     tests: [{ expression_is_true: { name: "positive", expression: "amount > 0", ...more } }],
@@ -127,49 +130,52 @@ forEachEngine("a load whose source fails its tests is not kept", async ({ config
   });
 });
 
-forEachEngine("a failed test withholds only the increments built from its table", async (test) => {
-  const reading = (table) => logModel().replace("'feed'", `'${table}'`);
-  using folder = journal(test.config, {
-    "data/other.csv": feedOf("1,100"),
-    "models/other_log.sql": reading("other"),
-    "models/log_copy.sql": reading("log"),
-    "checks/signs.ts": {
-      model: "feed",
-      tests: [{ expression_is_true: { name: "positive", expression: "amount > 0" } }],
-    },
-  });
-  const load = (feed, other, options) => {
-    folder.write({ "data/feed.csv": feedOf(feed), "data/other.csv": feedOf(other) });
-    return folder.check(options);
-  };
-  const withheldIn = ({ tables }) =>
-    tables.filter(({ notes }) => /not kept: test .*positive failed/.test(notes.join()))
-      .map(({ name }) => name).sort();
-  const rowsOf = async (table) =>
-    (await folder.ask(`select id, amount from ${table} order by id`)).map(String);
+forEachEngine(
+  "a failed test withholds only the increments built from its table @slow",
+  async (test) => {
+    const reading = (table) => logModel().replace("'feed'", `'${table}'`);
+    using folder = journal(test.config, {
+      "data/other.csv": feedOf("1,100"),
+      "models/other_log.sql": reading("other"),
+      "models/log_copy.sql": reading("log"),
+      "checks/signs.ts": {
+        model: "feed",
+        tests: [{ expression_is_true: { name: "positive", expression: "amount > 0" } }],
+      },
+    });
+    const load = (feed, other, options) => {
+      folder.write({ "data/feed.csv": feedOf(feed), "data/other.csv": feedOf(other) });
+      return folder.check(options);
+    };
+    const withheldIn = ({ tables }) =>
+      tables.filter(({ notes }) => /not kept: test .*positive failed/.test(notes.join()))
+        .map(({ name }) => name).sort();
+    const rowsOf = async (table) =>
+      (await folder.ask(`select id, amount from ${table} order by id`)).map(String);
 
-  await test.step("on the first run", async () => {
-    same(withheldIn(await load("9,-9", "1,100")), ["log", "log_copy"]);
-    same(withheldIn(await load("1,10", "2,200")), []);
-    same([await rowsOf("log"), await rowsOf("other_log")], [["1,10"], ["1,100", "2,200"]]);
-  });
+    await test.step("on the first run", async () => {
+      same(withheldIn(await load("9,-9", "1,100")), ["log", "log_copy"]);
+      same(withheldIn(await load("1,10", "2,200")), []);
+      same([await rowsOf("log"), await rowsOf("other_log")], [["1,10"], ["1,100", "2,200"]]);
+    });
 
-  await test.step("on a later one, whose sessions still see the withheld rows", async () => {
-    const result = await load("7,-500", "3,300");
-    same([withheldIn(result), totalIn(result)], [["log", "log_copy"], -490]);
-    same(totalIn(await load("2,20", "4,400")), 30);
-    same(await rowsOf("log_copy"), ["1,10", "2,20"]);
-    same(await rowsOf("other_log"), ["1,100", "2,200", "3,300", "4,400"]);
-  });
+    await test.step("on a later one, whose sessions still see the withheld rows", async () => {
+      const result = await load("7,-500", "3,300");
+      same([withheldIn(result), totalIn(result)], [["log", "log_copy"], -490]);
+      same(totalIn(await load("2,20", "4,400")), 30);
+      same(await rowsOf("log_copy"), ["1,10", "2,20"]);
+      same(await rowsOf("other_log"), ["1,100", "2,200", "3,300", "4,400"]);
+    });
 
-  await test.step("under --full-refresh, which then drops none of their rows", async () => {
-    same(withheldIn(await load("8,-8", "5,500", { fullRefresh: true })), ["log", "log_copy"]);
-    same(totalIn(await load("3,30", "6,600")), 60);
-    same(await rowsOf("other_log"), ["5,500", "6,600"]);
-  });
-});
+    await test.step("under --full-refresh, which then drops none of their rows", async () => {
+      same(withheldIn(await load("8,-8", "5,500", { fullRefresh: true })), ["log", "log_copy"]);
+      same(totalIn(await load("3,30", "6,600")), 60);
+      same(await rowsOf("other_log"), ["5,500", "6,600"]);
+    });
+  },
+);
 
-forEachEngine("--full-refresh drops only what was asked for", async ({ config, step }) => {
+forEachEngine("--full-refresh drops only what was asked for @slow", async ({ config, step }) => {
   using folder = journal(config);
   await folder.check();
   await folder.load("2,5");
@@ -234,36 +240,39 @@ forEachEngine("a dbt model with full_refresh=false keeps its history", async ({ 
   same(names.map((name) => tableIn(result, name).rows), [2, 2, 1, 1]);
 });
 
-forEachEngine("a run stops where the earlier rows are elsewhere", async ({ engine, config }) => {
-  using folder = journal(config, { "data/other.csv": feedOf("1,1") });
-  await folder.check();
-  await folder.load("2,5");
-  const others = [engine === "sqlite" ? "duckdb" : "sqlite"];
-  // On Trino the tests' user has rights only in its own schema.
-  if (engine === "postgres") others.push({ ...config.engine, schema: "moved" });
-  for (const other of others) {
-    folder.configure({ engine: other });
-    for (const attempt of [folder.check, folder.check, () => folder.release("next")]) {
-      const [problem] = await problemsOf(attempt());
-      assert.match(problem, RegExp(`rows-at-risk.*rows \\(2\\).* engine "${engine}".*this run`));
-      assert.match(problem, /set the engine back.*--full-refresh --select log/);
+forEachEngine(
+  "a run stops where the earlier rows are elsewhere @slow",
+  async ({ engine, config }) => {
+    using folder = journal(config, { "data/other.csv": feedOf("1,1") });
+    await folder.check();
+    await folder.load("2,5");
+    const others = [engine === "sqlite" ? "duckdb" : "sqlite"];
+    // On Trino the tests' user has rights only in its own schema.
+    if (engine === "postgres") others.push({ ...config.engine, schema: "moved" });
+    for (const other of others) {
+      folder.configure({ engine: other });
+      for (const attempt of [folder.check, folder.check, () => folder.release("next")]) {
+        const [problem] = await problemsOf(attempt());
+        assert.match(problem, RegExp(`rows-at-risk.*rows \\(2\\).* engine "${engine}".*this run`));
+        assert.match(problem, /set the engine back.*--full-refresh --select log/);
+      }
+      same(await folder.ask("select amount from total"), "table total was not built");
+      same(await folder.ask("select amount from other"), [[1]]);
+      await folder.check({ select: ["other"], fullRefresh: true });
+      await problemsOf(folder.check());
+
+      folder.configure({});
+      same(totalIn(await folder.check()), 15);
     }
-    same(await folder.ask("select amount from total"), "table total was not built");
-    same(await folder.ask("select amount from other"), [[1]]);
-    await folder.check({ select: ["other"], fullRefresh: true });
-    await problemsOf(folder.check());
 
+    folder.configure({ engine: others[0] });
+    await folder.check({ fullRefresh: true });
+    same(totalIn(await folder.load("3,1")), 6);
+    // The first engine still has rows, and they are not the latest.
     folder.configure({});
-    same(totalIn(await folder.check()), 15);
-  }
-
-  folder.configure({ engine: others[0] });
-  await folder.check({ fullRefresh: true });
-  same(totalIn(await folder.load("3,1")), 6);
-  // The first engine still has rows, and they are not the latest.
-  folder.configure({});
-  assert.match((await problemsOf(folder.check()))[0], /rows-at-risk/);
-});
+    assert.match((await problemsOf(folder.check()))[0], /rows-at-risk/);
+  },
+);
 
 forEachEngine("two runs at once lose no increment", async ({ config }) => {
   using first = journal(config);

@@ -20,64 +20,67 @@ const quoting = (name, session) => ({
   ],
 });
 
-forEachEngine("a draft is held once the history behind its release is gone", async (engine) => {
-  const { config, step } = engine;
-  using folder = journal(config, {
-    ...noteOn("feed", "latest"),
-    ...noteOn("log", "source"),
-    ...quoting("digest", "note"),
-    ...quoting("summary", "source"),
-  });
-  const signature = { step: "recommend", decision: "approve", reviewer: "finance" };
-  for (const session of ["digest", "summary"]) {
-    await recordDecision(session, { ...folder.options, ...signature, wording_only: true });
-  }
-  await folder.check();
-  await folder.load("2,5");
-  for (const session of ["note", "latest", "summary"]) {
-    assert.ok((await folder.release("first", { session })).released);
-  }
-  assert.match(folder.read("sessions/note/releases/first/final.md"), /is 15\./);
-
-  await step("without its output folder, only a server still has the rows", async () => {
-    folder.clean();
-    const { sessions } = await folder.check({ session: "note" });
-    const found = [totalIn({ sessions }), sessions[0].release.released];
-    same(found, typeof config.engine === "string" ? [5, false] : [15, true]);
-  });
-  await forget(folder);
-
-  await step("5 is not released in place of 15, however often it is tried", async () => {
-    for (const _attempt of [1, 2]) {
-      const { released, reasons } = await folder.release("second");
-      same([released, existsSync(folder.path("sessions/note/releases/second"))], [false, false]);
-      assert.match(reasons.join(), LOST);
+forEachEngine(
+  "a draft is held once the history behind its release is gone @slow",
+  async (engine) => {
+    const { config, step } = engine;
+    using folder = journal(config, {
+      ...noteOn("feed", "latest"),
+      ...noteOn("log", "source"),
+      ...quoting("digest", "note"),
+      ...quoting("summary", "source"),
+    });
+    const signature = { step: "recommend", decision: "approve", reviewer: "finance" };
+    for (const session of ["digest", "summary"]) {
+      await recordDecision(session, { ...folder.options, ...signature, wording_only: true });
     }
-    const { differences } = await verify("note", folder.options);
-    assert.ok(differences.some(({ code }) => code === "changed-data"));
-  });
+    await folder.check();
+    await folder.load("2,5");
+    for (const session of ["note", "latest", "summary"]) {
+      assert.ok((await folder.release("first", { session })).released);
+    }
+    assert.match(folder.read("sessions/note/releases/first/final.md"), /is 15\./);
 
-  await step("through quotes too, after a further load, and for no other table", async () => {
-    const result = await folder.load("3,1");
-    const { note, digest, summary, latest, source } = reasonsIn(result);
-    for (const reason of [note, digest, summary, source]) assert.match(reason, LOST);
-    same([result.ok, latest], [false, ""]);
-  });
+    await step("without its output folder, only a server still has the rows", async () => {
+      folder.clean();
+      const { sessions } = await folder.check({ session: "note" });
+      const found = [totalIn({ sessions }), sessions[0].release.released];
+      same(found, typeof config.engine === "string" ? [5, false] : [15, true]);
+    });
+    await forget(folder);
 
-  await step("a refresh of another table, or in a trial, accepts nothing", async () => {
-    await folder.check({ fullRefresh: true, select: ["total"] });
-    folder.write({ "trial/feed.csv": feedOf("9,9") });
-    await folder.check({ fullRefresh: true, data: folder.path("trial") });
-    assert.match((await folder.release("second")).reasons.join(), LOST);
-  });
+    await step("5 is not released in place of 15, however often it is tried", async () => {
+      for (const _attempt of [1, 2]) {
+        const { released, reasons } = await folder.release("second");
+        same([released, existsSync(folder.path("sessions/note/releases/second"))], [false, false]);
+        assert.match(reasons.join(), LOST);
+      }
+      const { differences } = await verify("note", folder.options);
+      assert.ok(differences.some(({ code }) => code === "changed-data"));
+    });
 
-  await step("--full-refresh accepts the loss, for good", async () => {
-    await folder.check({ fullRefresh: true, select: ["log"] });
-    assert.ok((await folder.load("4,2")).ok);
-    assert.ok((await folder.release("second")).released);
-    assert.match(folder.read("sessions/note/releases/second/final.md"), /is 3\./);
-  });
-});
+    await step("through quotes too, after a further load, and for no other table", async () => {
+      const result = await folder.load("3,1");
+      const { note, digest, summary, latest, source } = reasonsIn(result);
+      for (const reason of [note, digest, summary, source]) assert.match(reason, LOST);
+      same([result.ok, latest], [false, ""]);
+    });
+
+    await step("a refresh of another table, or in a trial, accepts nothing", async () => {
+      await folder.check({ fullRefresh: true, select: ["total"] });
+      folder.write({ "trial/feed.csv": feedOf("9,9") });
+      await folder.check({ fullRefresh: true, data: folder.path("trial") });
+      assert.match((await folder.release("second")).reasons.join(), LOST);
+    });
+
+    await step("--full-refresh accepts the loss, for good", async () => {
+      await folder.check({ fullRefresh: true, select: ["log"] });
+      assert.ok((await folder.load("4,2")).ok);
+      assert.ok((await folder.release("second")).released);
+      assert.match(folder.read("sessions/note/releases/second/final.md"), /is 3\./);
+    });
+  },
+);
 
 for (const [what, gateway] of [["table", {}], ["total", { allow: ["total"] }]]) {
   forEachEngine(`a clone that rebuilds the released ${what} has lost nothing`, async (engine) => {
@@ -120,7 +123,7 @@ forEachEngine("a release rests only on rows that are kept", async ({ config }) =
   same(await folder.kept(), ["1,10", "2,5"]);
 });
 
-Deno.test("a backup lifts the hold only if it has the released load", async () => {
+Deno.test("a backup lifts the hold only if it has the released load @slow", async () => {
   using folder = journal({});
   using backups = project();
   const out = folder.path(".tieout");

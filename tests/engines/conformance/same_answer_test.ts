@@ -197,7 +197,7 @@ function assertAnswers(outcomes) {
 }
 
 forEachEngine(
-  "generated tests and aggregates give the exact answer",
+  "generated tests and aggregates give the exact answer @slow",
   async ({ engine, config, step }) => {
     // Trino takes far longer over a query.
     const tables = engine === "trino" ? TABLES.slice(0, TABLES.length / 2) : TABLES;

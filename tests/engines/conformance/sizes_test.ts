@@ -6,7 +6,7 @@ import { forEachEngine, withGateway } from "../engines.ts";
 
 const upTo = (count) => Array.from({ length: count }, (_, i) => i + 1);
 
-forEachEngine("a source with as many columns as are allowed", async ({ engine, config }) => {
+forEachEngine("a source with as many columns as are allowed @slow", async ({ engine, config }) => {
   const numbers = upTo(2000);
   using folder = project({
     "tieout.config.ts": config,

@@ -25,7 +25,7 @@ async function writeFiles(folder) {
   instance.closeSync();
 }
 
-forEachEngine("a file's types", async ({ engine, config, step }) => {
+forEachEngine("a file's types @slow", async ({ engine, config, step }) => {
   const database = { path: "files/shop.duckdb", table: "items" };
   const typed = {
     stored: database,

@@ -146,7 +146,7 @@ testWithShared("airbnb-sf", "do superhosts score higher?", async () => {
   }
 });
 
-Deno.test("two million values near a billion agree to nine digits", async () => {
+Deno.test("two million values near a billion agree to nine digits @slow", async () => {
   const sql = `select i % 2 as g, (i * 997 % 10007) // 100 + i * 31 % 10009 as y,
     1e9 + (i * 997 % 10007 + i % 2 * 20) / 1e3 as x
     from (select a.n * 2000 + b.n as i from counting a, counting b where a.n < 1000) as numbered`;
