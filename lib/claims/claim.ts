@@ -69,6 +69,8 @@ const common = {
   }),
   text: z.string().trim().min(1).optional(),
   format: z.string().trim().min(1).optional(),
+  /** False where tieout misreads the words around the number. A person then signs for them. */
+  check_words: z.boolean().optional(),
 };
 
 export const claimSchema = z.discriminatedUnion("kind", [

@@ -7,23 +7,68 @@ import { directionOf } from "../prose/context/direction.ts";
 import { namesDate } from "../prose/dates.ts";
 import { readQuantity } from "../prose/quantity.ts";
 import { normalized, type Occurrence } from "./bind.ts";
-import type { Claim } from "./claim.ts";
-import { compareNumber, type Comparison, statementOf } from "./compare_number.ts";
-import type { Evidence, Quotable } from "./draft.ts";
+import { type Claim, type Reference, selectionsOf } from "./claim.ts";
+import {
+  compareNumber,
+  type Comparison,
+  type WrittenNumber,
+  writtenNumberOf,
+} from "./compare_number.ts";
+import type { Draft, Evidence, Quotable } from "./draft.ts";
 import { writeLabel } from "./live/format.ts";
 import { inUnitOf, isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
-import { citedLabel, numberIn, type PickRows } from "./rows.ts";
+import { citedLabel, numberIn, type PickRows, rowPicker } from "./rows.ts";
+import type { StepResult } from "../core/result.ts";
+import { headerScaleOf, scaled } from "../prose/headers.ts";
+import type { Numeral } from "../prose/scan.ts";
+import { currencyAmong } from "./wording/currencies.ts";
+import { withDeclaredUnits } from "./wording/units.ts";
+import { type Vocabulary, vocabularyOf } from "./wording/vocabulary.ts";
+import { withWording } from "./wording/wording.ts";
 import { Unanswered } from "./unanswered.ts";
 
-export interface Sources extends Evidence {
+export interface Sources extends Evidence, Pick<Draft, "locale" | "labels"> {
   pick: PickRows;
-  locale?: string;
+  vocabulary: Vocabulary;
 }
+
+const known = new WeakMap<
+  readonly StepResult[],
+  Map<string, Pick<Sources, "steps" | "vocabulary">>
+>();
+
+/** The evidence as a draft's claims read it: in the units that the config declares, and by name. */
+export function sourcesOf(
+  { claims, locale, labels }: Omit<Draft, "document">,
+  evidence: Evidence,
+): Sources {
+  const selections = claims.flatMap(selectionsOf).map(({ selection }) => selection);
+  const keys = new Set(
+    selections.flatMap(({ step, where }) =>
+      Object.keys(where).map((key) => key.toLowerCase()).filter((key) =>
+        evidence.steps.find((one) => one.step === step)?.columns.some(({ name, type }) =>
+          name.toLowerCase() === key && type !== "text"
+        )
+      )
+    ),
+  );
+  const read = known.getOrInsert(evidence.steps, new Map()).getOrInsertComputed(
+    JSON.stringify([[...keys].sort(), labels]),
+    () => {
+      const steps = withDeclaredUnits(evidence.steps, labels);
+      return { steps, vocabulary: vocabularyOf(steps, { labels, keys }) };
+    },
+  );
+  return { ...evidence, ...read, locale, labels, pick: rowPicker(read.steps, evidence.vars) };
+}
+
+/** `paired` are the numerals of each "from A to B". */
+type Comparing = Sources & { paired: ReadonlySet<Numeral> };
 
 /** One comparison for each occurrence, in its own words, or one for a claim that has none. */
 export function compare(
   claim: Claim,
-  { occurrences, ...sources }: Sources & { occurrences: Occurrence[] },
+  { occurrences, ...sources }: Comparing & { occurrences: Occurrence[] },
 ): Comparison[] {
   const each = occurrences.length > 0 ? occurrences : [undefined];
   try {
@@ -43,7 +88,8 @@ function isGoverned(occurrence: Occurrence | undefined): boolean {
   return occurrence?.numerals.some((numeral) => directionOf(occurrence.passage, numeral)) ?? false;
 }
 
-function numberComparer(claim: NumericClaim, { pick, locale }: Sources) {
+function numberComparer(claim: NumericClaim, sources: Comparing) {
+  const { pick, locale, paired } = sources;
   let isPastFloats = false;
   const measured = measure(claim, (...wanted) => {
     const picked = pick(...wanted);
@@ -53,12 +99,16 @@ function numberComparer(claim: NumericClaim, { pick, locale }: Sources) {
     return picked;
   });
   return (occurrence: Occurrence | undefined): Comparison => {
-    const statement = occurrence && statementOf(occurrence, locale);
+    const written = occurrence && writtenNumberOf(occurrence, locale);
     const { value, subject } = measured;
     const actual = isPastFloats ? toExactValue(value) : toValue(value);
-    if (statement) {
-      const measure = inUnitOf(measured, statement.quantity);
-      return { ...compareNumber({ claim, statement, measure, pick }), actual };
+    if (written) {
+      const measure = inUnitOf(measured, written.quantity);
+      const compared = (number: WrittenNumber) => compareNumber({ claim, number, measure, pick });
+      const { number, comparison } = inHeaderScale(written, { claim, occurrence, pick, compared });
+      const isPaired = occurrence.numerals.some((numeral) => paired.has(numeral));
+      const given = { ...sources, claim, occurrence, number, measure, isPaired };
+      return withWording({ ...comparison, actual }, given);
     }
     return {
       verdict: "mismatch",
@@ -67,6 +117,57 @@ function numberComparer(claim: NumericClaim, { pick, locale }: Sources) {
       hint: 'Write it as in 1,234.5, -7, $1.2M or 12%. For 1.234,5 set "locale" in the config.',
     };
   };
+}
+
+/** Signs that a claim's value is in thousands, millions or billions already, by power of ten. */
+const KEPT_IN: Record<number, { name: RegExp; divisor: RegExp }> = {
+  3: {
+    name: /(?<![a-z])(?:k|000s?|thousands?)(?![a-z])/i,
+    divisor: /\/\s*(?:1_?000(?:\.0*)?|1e3)(?![\d_])/i,
+  },
+  6: {
+    name: /(?<![a-z])(?:m|mm|mn|millions?)(?![a-z])/i,
+    divisor: /\/\s*(?:1(?:_?000){2}(?:\.0*)?|1e6)(?![\d_])/i,
+  },
+  9: {
+    name: /(?<![a-z])(?:b|bn|billions?)(?![a-z])/i,
+    divisor: /\/\s*(?:1(?:_?000){3}(?:\.0*)?|1e9)(?![\d_])/i,
+  },
+};
+
+/** Under "Revenue ($K)", 47.3 is 47,300, unless the cited value is in thousands too. */
+function inHeaderScale(
+  number: WrittenNumber,
+  { claim, occurrence, pick, compared }: {
+    claim: NumericClaim;
+    occurrence: Occurrence;
+    pick: PickRows;
+    compared(number: WrittenNumber): Comparison;
+  },
+): { number: WrittenNumber; comparison: Comparison } {
+  const plain = { number, comparison: compared(number) };
+  const scale = headerScaleOf(number.quantity, occurrence.passage);
+  if (!scale) return plain;
+  const larger = { ...number, quantity: scaled(number.quantity, scale.power) };
+  const comparison = compared(larger);
+  const references = selectionsOf(claim).flatMap(({ selection }) =>
+    "expr" in selection ? selection as Reference : []
+  );
+  const names = references.flatMap(({ expr }) => expr.names.map(({ name }) => name)).join(" ");
+  const arithmetic = [claim, ...references].flatMap((one) => "expr" in one ? one.expr.text : []);
+  const queries = references.map((reference) => pick(reference).step.sql ?? "");
+  const { name, divisor } = KEPT_IN[scale.power]!;
+  const isKept = name.test(names) || [...arithmetic, ...queries].some((text) => divisor.test(text));
+  const mayBeExempt = scale.isCaption && !currencyAmong(`${number.written} ${names}`);
+  if (comparison.verdict === "ok") return { number: larger, comparison };
+  if (isKept || (mayBeExempt && plain.comparison.verdict === "ok")) return plain;
+  const message = `${comparison.message}; under "${scale.header}", ${number.written} stands for ${
+    showNumber(larger.quantity.value)
+  }`;
+  const hint = plain.comparison.verdict === "ok"
+    ? `If the column is kept at that scale, declare scale: 1e${scale.power} for it under "labels" in the config.`
+    : comparison.hint;
+  return { number: larger, comparison: { ...comparison, message, hint } };
 }
 
 function compareText(claim: Exclude<Claim, NumericClaim>, sources: Sources): Comparison {

@@ -11,6 +11,7 @@ import {
   qualifierIn,
   type Relation,
 } from "../prose/context/qualifier.ts";
+import { withHeaderPercent } from "../prose/headers.ts";
 import { holdsFor, type Quantity, readQuantity, writeLike } from "../prose/quantity.ts";
 import type { ClaimResult } from "../core/result.ts";
 import {
@@ -36,7 +37,7 @@ export type Comparison = Omit<
 
 interface Case {
   claim: NumericClaim;
-  statement: Statement;
+  number: WrittenNumber;
   measure: Measure;
   pick: PickRows;
 }
@@ -47,13 +48,13 @@ const HEDGE = 0.05;
 const BOUNDS = { "<": "lt", "<=": "lte", ">": "gt", ">=": "gte" } as const;
 
 export function compareNumber(given: Case): Comparison {
-  const { claim, statement: { quantity, qualifier, written }, measure } = given;
+  const { claim, number: { quantity, qualifier, written }, measure } = given;
   const actual = toValue(measure.value);
   const found = `${measure.subject} is ${showNumber(measure.value)}`;
   const moved = directionFinding(given);
   if (moved.direction === "contradicted") return { actual, ...moved };
 
-  if (given.statement.isDenied && !qualifier) {
+  if (given.number.isDenied && !qualifier) {
     const hint = `A claim backs what a number is. Say that, or write [${written}](#literal).`;
     return { verdict: "mismatch", actual, message: `The draft denies ${written}; ${found}`, hint };
   }
@@ -64,14 +65,14 @@ export function compareNumber(given: Case): Comparison {
     const unchecked = leavesDirectionOpen(given) && { direction: "not_checked" } as const;
     return { verdict: "ok", actual, message: found, ...unchecked, ...moved };
   }
-  const phrase = given.statement.followsMinus ? "minus #" : qualifier?.phrase;
+  const phrase = given.number.followsMinus ? "minus #" : qualifier?.phrase;
   const said = phrase?.replace("#", () => written) ?? claim.text;
   const message = `The claim says ${said}, but ${found}`;
   return { verdict: "mismatch", actual, message, ...moved, ...remedy(given, value) };
 }
 
-function directionFinding({ claim, statement, measure: { ends } }: Case): DirectionFinding {
-  const { quantity, qualifier, direction, written } = statement;
+function directionFinding({ claim, number, measure: { ends } }: Case): DirectionFinding {
+  const { quantity, qualifier, direction, written } = number;
   if (!ends) return direction ? { direction: "not_checked" } : {};
   if (!direction) {
     // A fall is measured upwards, yet a reader takes "+33%" for a rise.
@@ -82,15 +83,15 @@ function directionFinding({ claim, statement, measure: { ends } }: Case): Direct
     return implied && !qualifier ? checkDirection(implied, ends) : {};
   }
   const isLevel = quantity.value.isZero() && ends.to.eq(ends.from);
-  if (isLevel || isNegativeGrowth(statement) || isCeiling(statement)) {
+  if (isLevel || isNegativeGrowth(number) || isCeiling(number)) {
     return { direction: "checked" };
   }
   return checkDirection(direction, ends);
 }
 
 /** A change whose way is given by no known word, and by no sign, may be told either way. */
-function leavesDirectionOpen({ claim, statement, measure: { ends } }: Case): boolean {
-  const { quantity, written, movesEitherWay } = statement;
+function leavesDirectionOpen({ claim, number, measure: { ends } }: Case): boolean {
+  const { quantity, written, movesEitherWay } = number;
   if (movesEitherWay) return true;
   if (!ends || quantity.unit === "x" || quantity.value.isZero()) return false;
   return claim.kind === "pct_fall" || !(quantity.value.lt(0) || written.startsWith("+"));
@@ -103,49 +104,56 @@ function impliedDirection({ form, value }: Quantity, word: string): Direction | 
 }
 
 /** In "growth was −5%" the sign has the last word. */
-function isNegativeGrowth({ direction, quantity }: Statement): boolean {
+function isNegativeGrowth({ direction, quantity }: WrittenNumber): boolean {
   return direction?.word === "growth" && !direction.negated && quantity.value.lt(0);
 }
 
 /** "Did not fall by more than 5%" is true of a small fall, and of any rise. */
-function isCeiling({ direction, qualifier }: Statement): boolean {
+function isCeiling({ direction, qualifier }: WrittenNumber): boolean {
   return Boolean(direction?.negated && qualifier?.negated);
 }
 
 /** The cited value as the draft would have to write it. Undefined if it has no such form. */
 function inStatedTerms(given: Case): Decimal | undefined {
-  const { claim, statement, measure } = given;
+  const { claim, number, measure } = given;
   const { value, ends } = measure;
-  const { quantity, direction } = statement;
-  if (ends && quantity.unit === "x") return statedFactor(ends, statement);
+  const { quantity, direction } = number;
+  if (ends && quantity.unit === "x") return statedFactor(ends, number);
   const isInPoints = quantity.form === "fraction" && (ends || quantity.value.abs().lt(1)) &&
     isPercentage(claim, measure);
   const size = isInPoints ? value.times(measure.scale ?? 1).dividedBy(100) : value;
-  if (statement.followsMinus) return size.negated();
+  if (number.followsMinus) return size.negated();
+  // "Fell 5%" gives the sign of a change that a step has worked out as −5.
+  if (!ends && direction?.sense === "down" && !direction.negated && quantity.value.gt(0)) {
+    return size.abs();
+  }
   if (!ends || !direction) return size;
   const rise = ends.to.lt(ends.from) ? size.abs().negated() : size.abs();
-  if (isNegativeGrowth(statement)) return rise;
-  if (quantity.value.lt(0) || (direction.negated && !isCeiling(statement))) return size;
+  if (isNegativeGrowth(number)) return rise;
+  if (quantity.value.lt(0) || (direction.negated && !isCeiling(number))) return size;
   return direction.sense === "up" ? rise : rise.negated();
 }
 
 /** "Fell threefold" is the old value over the new. */
-function statedFactor({ from, to }: Ends, { direction, quantity }: Statement): Decimal | undefined {
+function statedFactor(
+  { from, to }: Ends,
+  { direction, quantity }: WrittenNumber,
+): Decimal | undefined {
   const isInverse = direction?.sense === "down" && quantity.value.gt(1);
   return factorOf(isInverse ? { from: to, to: from } : { from, to });
 }
 
-function isPointsForPercentage({ claim: { kind }, statement }: Case): boolean {
-  return statement.quantity.unit === "pp" && (kind === "pct_change" || kind === "pct_fall");
+function isPointsForPercentage({ claim: { kind }, number }: Case): boolean {
+  return number.quantity.unit === "pp" && (kind === "pct_change" || kind === "pct_fall");
 }
 
-function isPercentForDifference({ claim, statement, measure }: Case): boolean {
-  return statement.quantity.unit === "%" && statement.quantity.form !== "fraction" &&
+function isPercentForDifference({ claim, number, measure }: Case): boolean {
+  return number.quantity.unit === "%" && number.quantity.form !== "fraction" &&
     isPlainDifference(claim, measure);
 }
 
 /** "More than halved" is a factor below a half, and "nearly halved" one a little above. */
-function relationOf({ statement: { quantity, qualifier } }: Case): Relation | undefined {
+function relationOf({ number: { quantity, qualifier } }: Case): Relation | undefined {
   const relation = qualifier?.relation;
   if (quantity.form !== "multiple" || quantity.value.gte(1)) return relation;
   return isBound(relation) ? mirrored(relation) : relation && "about";
@@ -165,7 +173,7 @@ function holds(
 type Remedy = Pick<Comparison, "hint" | "correction" | "slip">;
 
 function remedy(given: Case, value: Decimal | undefined): Remedy {
-  const { claim, statement: { quantity, qualifier, written }, measure, pick } = given;
+  const { claim, number: { quantity, qualifier, written }, measure, pick } = given;
   if (!value) return { hint: 'These two have no ratio. State their difference, as a "change".' };
   if (isPointsForPercentage(given)) {
     return {
@@ -176,7 +184,7 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
   if (isPercentForDifference(given)) {
     return { hint: 'A "change" is a difference. For a percentage, use the kind "pct_change".' };
   }
-  if (given.statement.followsMinus && value.lt(0)) {
+  if (given.number.followsMinus && value.lt(0)) {
     return { hint: "It is above zero. Reword it, or correct what the claim cites." };
   }
   if (quantity.form === "fraction" && "expr" in claim && value.abs().gt(1)) {
@@ -216,7 +224,9 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
 
 // What one occurrence of a claim says: its number, and the words that bear on it.
 
-interface Statement {
+export interface WrittenNumber {
+  /** Where it stands in its passage. */
+  span: Span;
   quantity: Quantity;
   qualifier?: Qualifier;
   direction?: Direction;
@@ -231,14 +241,18 @@ interface Statement {
 }
 
 /** Undefined unless the occurrence holds exactly one number, which can be read. */
-export function statementOf(occurrence: Occurrence, locale?: string): Statement | undefined {
+export function writtenNumberOf(
+  occurrence: Occurrence,
+  locale?: string,
+): WrittenNumber | undefined {
   const number = numberOf(occurrence, locale);
   if (!number) return;
   const { passage } = occurrence;
   const claimed = wordsOf(passage.text.slice(occurrence.start, number.start));
   const words = wordsAround(passage, number);
   return {
-    quantity: number.quantity,
+    span: { start: number.start, end: number.end },
+    quantity: withHeaderPercent(number.quantity, passage),
     qualifier: qualifierIn(words, claimed),
     movesEitherWay: movesEitherWay(words),
     isDenied: isDenied(words),

@@ -1,9 +1,10 @@
 /** Checks a direction word against the way that the numbers moved. */
 
 import type { Decimal } from "../core/decimal.ts";
-import { type Direction, ordersIn } from "../prose/context/direction.ts";
+import { type Direction, isComparative, type Order } from "../prose/context/direction.ts";
+import { type Period, showPeriod, startOf } from "../prose/periods.ts";
+import type { Numeral } from "../prose/scan.ts";
 import { type Ends, showNumber } from "./measure.ts";
-import type { Numeral, Passage } from "../prose/scan.ts";
 
 export type DirectionFinding =
   | { direction?: "checked" | "not_checked" }
@@ -32,25 +33,51 @@ function nameOf(change: Decimal): string {
 
 // Checks the order of the two levels in "fell from A to B".
 
+/** What is known of the cell behind a numeral. */
+interface Level {
+  value?: Decimal;
+  period?: Period;
+}
+
 /**
  * A finding for both numerals of each pair. They are taken as written, since each has a claim of
- * its own. `cited` gives the values behind two that round to the same.
+ * its own. `cited` gives the values behind two that round to the same, and their periods.
  */
 export function checkLevels(
-  passages: Passage[],
-  cited: (numeral: Numeral) => Decimal | undefined,
+  orders: Order[],
+  cited: (numeral: Numeral) => Level | undefined,
 ): Map<Numeral, DirectionFinding> {
   const findings = new Map<Numeral, DirectionFinding>();
-  for (const { direction, ...pair } of passages.flatMap(ordersIn)) {
-    const written = [pair.from.quantity?.value, pair.to.quantity?.value] as const;
-    const isTie = written[0] && written[1]?.eq(written[0]);
-    const [from, to] = isTie ? [cited(pair.from), cited(pair.to)] : written;
-    const finding: DirectionFinding = from && to
-      ? checkDirection(direction, { from, to })
-      : { direction: "not_checked" };
-    for (const numeral of [pair.from, pair.to]) {
+  for (const order of orders) {
+    const finding = checkOrder(order, [cited(order.from) ?? {}, cited(order.to) ?? {}]);
+    for (const numeral of [order.from, order.to]) {
       if (findings.get(numeral)?.direction !== "contradicted") findings.set(numeral, finding);
     }
   }
   return findings;
+}
+
+function checkOrder(
+  { direction, ...pair }: Order,
+  [first, second]: [Level, Level],
+): DirectionFinding {
+  const written = [pair.from.quantity?.value, pair.to.quantity?.value] as const;
+  const isTie = written[0] && written[1]?.eq(written[0]);
+  const [from, to] = isTie ? [first.value, second.value] : written;
+  const finding: DirectionFinding = from && to
+    ? checkDirection(direction, { from, to })
+    : { direction: "not_checked" };
+  if (finding.direction === "contradicted" || isComparative(direction)) return finding;
+  if (
+    first.period?.year === undefined || !second.period ||
+    startOf(first.period) <= startOf(second.period)
+  ) return finding;
+  return {
+    direction: "contradicted",
+    verdict: "mismatch",
+    message: `The draft runs backwards in time, from ${showPeriod(first.period)} to ${
+      showPeriod(second.period)
+    }`,
+    hint: 'Put the earlier figure after "from", and say which way it really went.',
+  };
 }

@@ -3,14 +3,16 @@
 import type { ClaimResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
 import type { Document } from "../documents/document.ts";
+import type { LabelSettings } from "../project/config.ts";
 import { type Claim, LITERAL } from "./claim.ts";
 
 export interface Draft {
   document: Document;
-  text?: string; // TEMPORARY
   claims: Claim[];
   /** How it writes numbers, as a BCP 47 tag. */
   locale?: string;
+  /** The config's other names and units for the steps' columns. */
+  labels?: LabelSettings;
 }
 
 export interface Evidence {
@@ -28,7 +30,9 @@ export type Quotable = ClaimResult & { heldBy?: string[] };
  * quote, which may repeat a wrong number and whose words of direction or bound are not checked.
  */
 export function needsSignature({ document, claims }: Draft): boolean {
-  return claims.some(({ kind }) => kind === "assumption" || kind === "quote") ||
+  return claims.some(({ kind, check_words }) =>
+    kind === "assumption" || kind === "quote" || check_words === false
+  ) ||
     marksLiteral(document);
 }
 

@@ -4,25 +4,22 @@
  * charts and tables. `cite/` goes the other way, from a number to a claim.
  */
 
-import type { Decimal } from "../core/decimal.ts";
 import type { ClaimResult, SessionResult } from "../core/result.ts";
 import { type Document, fillAt } from "../documents/document.ts";
-import {
-  type Excerpt,
-  inReadingOrder,
-  type Numeral,
-  type Passage,
-  scanDocument,
-} from "../prose/scan.ts";
+import { type Excerpt, inReadingOrder, type Passage, scanDocument } from "../prose/scan.ts";
+import { ordersIn } from "../prose/context/direction.ts";
+import { ifAnswered } from "./unanswered.ts";
+import { citedBy, periodsOf } from "./wording/cited.ts";
+import { numeralsInLabels } from "./wording/sentences.ts";
 import { bind, sameText } from "./bind.ts";
 import { drawBlocks } from "./blocks/blocks.ts";
 import type { Claim } from "./claim.ts";
-import { compare, type Sources } from "./compare.ts";
+import { compare, type Sources, sourcesOf } from "./compare.ts";
 import type { Comparison } from "./compare_number.ts";
 import { checkLevels, type DirectionFinding } from "./direction.ts";
 import { type Draft, type Evidence, marksLiteral } from "./draft.ts";
 import { filledDraft, textsOf } from "./live/live.ts";
-import { numberIn, rowPicker } from "./rows.ts";
+import { numberIn } from "./rows.ts";
 import { withSignificance } from "./significance.ts";
 import { trace } from "./trace.ts";
 
@@ -34,8 +31,8 @@ export interface Judgement extends Verdicts, Pick<SessionResult, "blocks"> {
 }
 
 export function judgeDraft(draft: Draft, evidence: Evidence): Judgement {
-  const { steps, vars } = evidence;
-  const sources = { ...evidence, locale: draft.locale, pick: rowPicker(steps, vars) };
+  const sources = sourcesOf(draft, evidence);
+  const { steps, vars } = sources;
   const written = draft.claims.map((claim) => ({ id: claim.id, ...textsOf(claim, sources) }));
   // "Fell {{C2}}" reads best without a minus sign. Where no word gives the direction, it needs one.
   const texts = new Map(written.map(({ id, text, unsigned }) => [id, unsigned ?? text]));
@@ -53,7 +50,7 @@ export function judgeDraft(draft: Draft, evidence: Evidence): Judgement {
 
 function lacksSign(result: ClaimResult | undefined): boolean {
   return result?.verdict === "mismatch" && result.direction !== "contradicted" &&
-    !result.significance;
+    !result.significance && !result.wording?.some(({ outcome }) => outcome === "contradicted");
 }
 
 /**
@@ -83,19 +80,42 @@ function withFills(
 
 function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Verdicts {
   const { passages, setAside } = scanDocument(document, { locale });
-  const { occurrences, uncited, literals } = bind(passages, claims);
+  const { occurrences, uncited: unclaimed, literals } = bind(passages, claims);
+  const inLabels = new Set<Excerpt>(
+    unclaimed.length > 0
+      ? passages.flatMap((one) => numeralsInLabels(one, sources.vocabulary))
+      : [],
+  );
+  const uncited = unclaimed.filter((one) => !inLabels.has(one));
+  const labels = unclaimed.filter((one) => inLabels.has(one)).map(({ source }) => ({
+    ...source,
+    reason: "label",
+  }));
   const lookalikes = lookalikesIn(passages, uncited);
 
+  const orders = passages.flatMap(ordersIn);
+  const paired = new Set(orders.flatMap(({ from, to }) => [from, to]));
   const compared = claims.map((claim) => {
     const bound = occurrences.get(claim.id) ?? [];
-    return { claim, bound, comparisons: compare(claim, { ...sources, occurrences: bound }) };
+    return {
+      claim,
+      bound,
+      comparisons: compare(claim, { ...sources, paired, occurrences: bound }),
+    };
   });
-  const cited = new Map<Numeral, Decimal | undefined>(
-    compared.flatMap(({ bound, comparisons: [first] }) =>
-      bound.flatMap(({ numerals }) => numerals).map((one) => [one, numberIn(first?.actual ?? null)])
+  const citing = new Map(
+    compared.flatMap((one) =>
+      one.bound.flatMap(({ numerals }) => numerals).map((numeral) => [numeral, one])
     ),
   );
-  const levels = checkLevels(passages, (numeral) => cited.get(numeral));
+  const levels = checkLevels(orders, (numeral) => {
+    const { claim, comparisons: [first] = [] } = citing.get(numeral) ?? {};
+    const periods = (claim && ifAnswered(() => citedBy(claim, sources)))?.flatMap(periodsOf) ?? [];
+    return {
+      value: numberIn(first?.actual ?? null),
+      period: periods.length === 1 ? periods[0] : undefined,
+    };
+  });
 
   const results = compared.map(({ claim, bound, comparisons }): ClaimResult => {
     const findings = comparisons.map((comparison, index) => {
@@ -126,7 +146,7 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
     claims: withSignificance(results, { passages, occurrences, steps: sources.steps }),
     uncited: uncited.map(({ source }) => source),
     literals: literals.map(({ source }) => source),
-    set_aside: setAside,
+    set_aside: [...setAside, ...labels].sort(inReadingOrder),
   };
 }
 
@@ -143,11 +163,12 @@ function withLevel(comparison: Comparison, level: DirectionFinding | undefined):
 
 /** The worst of a claim's occurrences decides its result. */
 function severity({ comparison }: { comparison: Comparison }): number {
-  const { verdict, direction, correction } = comparison;
-  if (direction === "contradicted") return 5;
+  const { verdict, direction, correction, wording = [] } = comparison;
+  const count = (wanted: string) => wording.filter(({ outcome }) => outcome === wanted).length;
+  if (direction === "contradicted" || count("contradicted") > 0) return 5;
   if (verdict === "mismatch") return correction === undefined ? 4 : 3;
-  if (direction === "not_checked") return 2;
-  return direction === "checked" ? 1 : 0;
+  const unchecked = Math.min(count("not_checked") / 10, 0.9);
+  return (direction === "not_checked" ? 2 : direction === "checked" ? 1 : 0) + unchecked;
 }
 
 type Objection = Pick<Comparison, "verdict" | "message" | "hint">;

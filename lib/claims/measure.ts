@@ -133,7 +133,7 @@ function valueInRow(expr: Expression, at: { picked: Picked; row: StepRow }): Dec
 export function numberOfCell(named: Name, at: { picked: Picked; row: StepRow }): Decimal {
   const { value, type } = cellOf(named, at);
   const number = typeof value === "number" || isNumeric(type) ? numberIn(value) : undefined;
-  if (number) return number;
+  if (number) return number.times(columnOf(at.picked.step, named.name).times ?? 1);
   throw new Unanswered(
     `"${named.name}" of ${at.picked.label} is ${showValue(value)}, not a number`,
     {

@@ -253,6 +253,8 @@ export interface ClaimResult {
   correction?: string;
   /** The kind of common mistake that reproduces the wrong number. */
   slip?: string;
+  /** What the words around it were compared with. Absent unless it is a number with a cell. */
+  wording?: WordingCheck[];
   /** Absent where no direction word, such as "fell", governs it. */
   direction?: "checked" | "contradicted" | "not_checked";
   /** Absent unless its number is right, and "significant" or its opposite is said of its test. */
@@ -263,6 +265,15 @@ export interface ClaimResult {
   occurrences: Mention[];
   /** For a `quote`: the claim that it repeats, and the verdict on it or on what that quotes. */
   quoted?: { session: string; claim: string; verdict: Verdict };
+}
+
+/** One thing that the words around a number can get right or wrong. */
+export interface WordingCheck {
+  aspect: "label" | "period" | "measure" | "unit";
+  /** For a label: its column. */
+  column?: string;
+  /** `not_checked`: the words name none of the alternatives, or several. */
+  outcome: "checked" | "contradicted" | "not_checked";
 }
 
 export type ChartSpec = TopLevelSpec;

@@ -28,6 +28,8 @@ export interface Measured {
 export interface Column extends Measured {
   name: string;
   type: ColumnType;
+  /** What a claim multiplies a cell by, where the config says that it is kept in thousands or so. */
+  times?: number;
 }
 
 export type Row = Record<string, Value>;

@@ -49,6 +49,10 @@ export interface Run extends MappedText {
    */
   kind: "paragraph" | "heading" | "cell" | "caption" | "label" | "aside" | "code" | "comment";
   cell?: Cell;
+  /** The nearest heading above it. A heading has the one that it is a part of. */
+  heading?: Run;
+  /** In a list or a table: the paragraph just before that, or the item that the list is part of. */
+  leadIn?: Run;
   /** Its links to `#name`, in order. They count in the run's own text. */
   anchors: Anchor[];
 }

@@ -1,5 +1,6 @@
 /** Replays a session, and gathers all that it takes to judge other texts without running a query. */
 
+import type { LabelSettings } from "../project/config.ts";
 import { basename } from "node:path";
 import type { Quotable } from "../claims/draft.ts";
 import type { Diagnostic, Place } from "../core/diagnostic.ts";
@@ -44,6 +45,7 @@ export interface DraftReplay {
   quotable: { session: string; claims: Quotable[] }[];
   vars: Record<string, Value>;
   locale?: string;
+  labels?: LabelSettings;
   unanswered: boolean;
 }
 
@@ -88,6 +90,7 @@ async function replayOf(
     })),
     vars: scalarsOf(session.scope.vars),
     locale: plan.project.settings.locale,
+    labels: plan.project.settings.labels,
     unanswered: session.unanswered,
   };
 }

@@ -71,12 +71,30 @@ const teamTest = z.strictObject({
 export type ArgumentKind = z.output<typeof argumentKind>;
 export type TeamTest = z.output<typeof teamTest>;
 
+const otherNames = z.array(z.string().trim().min(1));
+
+/** What drafts call a column of any step, and what its numbers measure. */
+const labelSettings = z.strictObject({
+  names: otherNames.optional(),
+  /** `%`, `fraction`, a currency's code, or any other unit. */
+  unit: z.string().trim().min(1).optional(),
+  /** 1000 for a column that is kept in thousands. */
+  scale: z.number().positive().optional(),
+  /** Other names for its values. */
+  values: z.record(z.string(), otherNames).optional(),
+}).refine(({ unit, scale }) => scale === undefined || (unit !== "%" && unit !== "fraction"), {
+  path: ["scale"],
+  error: "cannot go with a percentage",
+  params: { hint: 'Use the unit "fraction" where 25% is kept as 0.25, and "%" where it is 25.' },
+});
+
 export const configSchema = z.strictObject({
   engine: engineSettings,
   locale: z.string().refine(isLocale, {
     error: "is not a known locale",
     params: { hint: 'Give a language tag, such as "en", "de" or "fr-CH".' },
   }).default("en"),
+  labels: z.record(z.string(), labelSettings).default({}),
   vars: variables.default({}),
   sources: z.record(z.string(), sourceSettings).default({}),
   tests: z.record(z.string(), teamTest).default({}),
@@ -91,6 +109,7 @@ export const configSchema = z.strictObject({
 /** The default export of `tieout.config.ts`. */
 export type Config = z.input<typeof configSchema>;
 export type Settings = z.output<typeof configSchema>;
+export type LabelSettings = Settings["labels"];
 export type SessionSettings = z.output<typeof sessionSettings>;
 
 export interface LoadedConfig {

@@ -30,6 +30,11 @@ interface SetAside extends Excerpt {
 }
 
 export interface Passage extends Run {
+  heading?: Passage;
+  /** Set only if it reads as a caption, or as the start of what the list goes on with. */
+  leadIn?: Passage;
+  /** For a table's cell: its column's header, and the labels that its row opens with. */
+  headers: Passage[];
   numerals: Numeral[];
   setAside: SetAside[];
   excerpt(span: Span): Excerpt;
@@ -51,6 +56,7 @@ export function scanDocument(document: Document, { locale }: { locale?: string }
       return { text, line, column, start, end };
     };
     const passages = document.runs.map((run) => readPassage(run, { mention, locale }));
+    linkPassages(new Map(document.runs.map((run, i) => [run, passages[i]!])));
     const setAside = [
       ...passages.flatMap((passage) => passage.setAside)
         .map(({ source, reason }) => ({ ...source, reason })),
@@ -74,6 +80,33 @@ export function inReadingOrder(a: Mention, b: Mention): number {
   return a.start - b.start;
 }
 
+/** A paragraph that ends in a full stop is a statement of its own, unless it is a table's caption. */
+const LEADS_IN = /:\s*$|^(?:Table|Exhibit)\b|^[^.!?]*$/;
+
+function linkPassages(passages: Map<Run | undefined, Passage>): void {
+  for (const [run, passage] of passages) {
+    const { heading, leadIn, cell } = run!;
+    passage.heading = passages.get(heading);
+    if (leadIn && LEADS_IN.test(leadIn.text)) passage.leadIn = passages.get(leadIn);
+    if (!cell || cell.row === 0) continue;
+    const { table, row, column } = cell;
+    passage.headers.push(...[passages.get(table[0]?.[column]) ?? []].flat());
+    for (let left = 0; left < column; left++) {
+      const label = passages.get(table[row]?.[left]);
+      // An empty label repeats the one above it.
+      const above = passages.get(table[row - 1]?.[column])?.headers.find((one) =>
+        one.cell?.column === left
+      );
+      if (left > 0 && label?.numerals.length) break;
+      const shown = label ??
+        (left < column - 1 && passages.get(table[row]?.[left + 1])?.numerals.length === 0
+          ? above
+          : undefined);
+      if (shown) passage.headers.push(shown);
+    }
+  }
+}
+
 function readPassage(
   run: Run,
   { mention, locale }: { mention(text: string, span: Span): Mention; locale?: string },
@@ -83,7 +116,15 @@ function readPassage(
     const source = mention(text, sourceOf(run, { start, end }));
     return { text, start, end, source, hidden: run.kind === "comment" };
   };
-  const passage: Passage = { ...run, numerals: [], setAside: [], excerpt };
+  const passage: Passage = {
+    ...run,
+    heading: undefined,
+    leadIn: undefined,
+    headers: [],
+    numerals: [],
+    setAside: [],
+    excerpt,
+  };
   for (const finding of findNumerals(run, { locale })) {
     const found = excerpt(finding);
     if (finding.setAside) passage.setAside.push({ ...found, reason: finding.setAside });

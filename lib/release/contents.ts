@@ -8,6 +8,7 @@ import { type Claim, type Reference, type Selection, selectionsOf } from "../cla
 import type { Name } from "../claims/expression.ts";
 import { columnOf, type PickRows, rowPicker } from "../claims/rows.ts";
 import { publishedFormula } from "../claims/trace.ts";
+import { withDeclaredUnits } from "../claims/wording/units.ts";
 import { isRecord } from "../core/declared.ts";
 import { readsAnyOf } from "../core/outcome.ts";
 import type {
@@ -53,7 +54,7 @@ export function contentsOf(
   { project, session, result, run }: Pick<Replay, "project" | "session" | "result" | "run">,
 ): Contents {
   const vars = scalarsOf(session.scope.vars);
-  const pick = rowPicker(result.steps, vars);
+  const pick = rowPicker(withDeclaredUnits(result.steps, project.settings.labels), vars);
   const { runs, blocks: written } = parsed(result.text ?? "");
   const isWritten = phraseFinder(runs.filter(({ kind }) => kind !== "comment"));
   const isInComment = phraseFinder(runs.filter(({ kind }) => kind === "comment"));

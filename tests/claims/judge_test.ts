@@ -95,6 +95,11 @@ Deno.test("a mismatch gives the value found, the right text and the place", () =
     cells: [0, 1].map((row) => ({ step: "S1", rows: [row], columns: ["rentals"] })),
     correction: "33.2%",
     slip: "wrong_base",
+    wording: [
+      { aspect: "period", outcome: "not_checked" },
+      { aspect: "measure", outcome: "not_checked" },
+      { aspect: "unit", outcome: "checked" },
+    ],
     occurrences: [{ text: "49.7%", line: 1, column: 7, start: 6, end: 11 }],
     place: { file: "draft.md", line: 1, column: 7 },
   });

@@ -22,7 +22,7 @@ function live(draft, claims, { config, options } = {}) {
     declare: { auto_approve: EVERYTHING, vars: { month: "2026-09", least: 2, team: "R&D *west*" } },
     files: {
       "data/t.csv":
-        "key,n,day,label\naug,256,2026-08-01,x\nsep,171,2026-09-07,[a](b) <i>|\nbig,1234567.891,,\n",
+        "key,n,day,label\naug,256,2026-08-01,x\nsep,171,2026-09-07,[a](b) <i>|\noct,256,,\nbig,1234567.891,,\n",
       "models/steps/rows.sql": "select * from t",
     },
   }, options);
@@ -67,7 +67,7 @@ Deno.test("a change drops its sign after a word that gives it, and keeps it othe
 });
 
 Deno.test("a change in the format of a multiple is a factor", async () => {
-  const claims = [["sep", "aug"], ["aug", "sep"], ["aug", "sep"]]
+  const claims = [["sep", "oct"], ["aug", "sep"], ["aug", "sep"]]
     .map((ends, i) => change(`C${i}`, "1.2x", ...ends));
   const session = await live("It grew {{C0}}. It fell {{C1}}. It is {{C2}} what it was.", claims);
   assert.equal(plain(session), "It grew 1.5x. It fell 1.5x. It is 0.7x what it was.");
@@ -75,7 +75,7 @@ Deno.test("a change in the format of a multiple is a factor", async () => {
 });
 
 Deno.test("a live number does not make a wrong direction right", async () => {
-  const claims = [change("C1", "0.0%", "aug", "sep"), change("C2", "0.0%", "sep", "aug")];
+  const claims = [change("C1", "0.0%", "aug", "sep"), change("C2", "0.0%", "sep", "oct")];
   const { release } = await live("Rentals rose {{C1}}. Sales fell {{C2}}.", claims);
   assert.deepEqual(release.reasons, ["claim C1: mismatch", "claim C2: mismatch"]);
 });

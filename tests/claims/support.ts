@@ -24,11 +24,11 @@ export function step(id, rows, types = {}) {
 
 export function judge(
   text,
-  { claims: written = [], steps = [], vars = {}, quoted = () => {}, locale } = {},
+  { claims: written = [], steps = [], vars = {}, quoted = () => {}, locale, labels } = {},
 ) {
   const { claims, problems } = parse(written, vars);
   assert.deepEqual(problems, []);
-  return judgeDraft({ document: markdown(text), claims, locale }, { steps, vars, quoted });
+  return judgeDraft({ document: markdown(text), claims, locale, labels }, { steps, vars, quoted });
 }
 
 export function markdown(text) {

@@ -4,15 +4,35 @@ import assert from "node:assert/strict";
 import { judge, step } from "./support.ts";
 
 const ROWS = step("S1", [
-  { month: "aug", n: 256, p: 0.0004, rate: 20, bikes: 100, loss: -100, share: 0.34, pct: 0.7 },
-  { month: "sep", n: 171, p: 0.001, rate: 25, bikes: 204, loss: -150, share: 34, pct: -411.4 },
+  {
+    month: "aug",
+    n: 256,
+    p: 0.0004,
+    rate: 20,
+    bikes: 100,
+    vans: 204,
+    loss: -100,
+    share: 0.34,
+    pct: 0.7,
+  },
+  {
+    month: "sep",
+    n: 171,
+    p: 0.001,
+    rate: 25,
+    bikes: 204,
+    vans: 100,
+    loss: -150,
+    share: 34,
+    pct: -411.4,
+  },
 ]);
 const at = (month, expr) => ({ step: "S1", where: { month }, expr });
 const aug = (expr = "n") => ({ kind: "value", ...at("aug", expr) });
 const sep = (expr = "n") => ({ kind: "value", ...at("sep", expr) });
 const moved = (kind, expr = "n") => ({ kind, from: at("aug", expr), to: at("sep", expr) });
 const [change, pct, fall] = ["change", "pct_change", "pct_fall"].map((kind) => moved(kind));
-const halved = { kind: "pct_change", from: at("sep", "bikes"), to: at("aug", "bikes") };
+const halved = moved("pct_change", "vans");
 
 /** Braces mark each claim's text in the draft. */
 function judged(marked, claims, locale) {

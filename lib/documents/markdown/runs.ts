@@ -23,13 +23,18 @@ export function contentOf(tree: Nodes, source: string): Content {
   const runs: Run[] = [];
   const marks: Mark[] = [];
   const blocks: Block[] = [];
+  const headings: { run: Run; depth: number }[] = [];
+  const leadIns: (Run | undefined)[] = [];
+  const paragraphs = new Map<Nodes | undefined, Run>();
+  let inFootnote = false;
   const begin = (kind: Run["kind"]): Run => {
-    runs.push(newRun(kind));
+    const heading = inFootnote ? undefined : headings.at(-1)?.run;
+    runs.push({ ...newRun(kind), heading, leadIn: leadIns.at(-1) });
     return runs.at(-1)!;
   };
   const readCaption = (caption: Caption): Run => {
     const inner = contentOfCaption(caption);
-    runs.push(...inner.runs);
+    for (const one of inner.runs) runs.push(Object.assign(one, { heading: headings.at(-1)?.run }));
     marks.push(...inner.marks);
     return inner.runs[0] ?? newRun("caption");
   };
@@ -38,9 +43,14 @@ export function contentOf(tree: Nodes, source: string): Content {
   let linkStart = 0;
   let lastItem = 0;
 
-  for (const { node, parent, leaving } of walk(tree)) {
+  for (const { node, parent, previous, leaving } of walk(tree)) {
     const span = spanOfNode(node, source);
     const gap = { text: GAP, origin: span };
+    if (node.type === "footnoteDefinition") inFootnote = !leaving;
+    if (node.type === "list" || node.type === "table") {
+      if (leaving) leadIns.pop();
+      else leadIns.push(paragraphs.get(previous));
+    }
     if (leaving) {
       const url = node.type === "linkReference"
         ? targets.get(node.identifier)
@@ -80,8 +90,13 @@ export function contentOf(tree: Nodes, source: string): Content {
         run.cell = { table, row: table.length - 1, column: table.at(-1)!.push(run) - 1 };
         break;
       case "paragraph":
+        run = begin("paragraph");
+        paragraphs.set(node, run);
+        break;
       case "heading":
-        run = begin(node.type);
+        while ((headings.at(-1)?.depth ?? 0) >= node.depth) headings.pop();
+        run = begin("heading");
+        headings.push({ run, depth: node.depth });
         break;
       case "text":
         appendAligned(run, { source, span, syntax: "prose", value: node.value });

@@ -51,6 +51,8 @@ export function spanOfNode({ position }: Nodes, source: string): Span {
 interface Visit {
   node: Nodes;
   parent?: Nodes;
+  /** The sibling before it. */
+  previous?: Nodes;
   leaving?: boolean;
 }
 
@@ -62,7 +64,9 @@ export function* walk(tree: Nodes): Generator<Visit> {
     const { node, leaving } = visit;
     if (leaving || !("children" in node)) continue;
     pending.push({ node, leaving: true });
-    for (const child of node.children.toReversed()) pending.push({ node: child, parent: node });
+    for (let i = node.children.length - 1; i >= 0; i--) {
+      pending.push({ node: node.children[i]!, parent: node, previous: node.children[i - 1] });
+    }
   }
 }
 

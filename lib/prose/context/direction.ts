@@ -146,7 +146,7 @@ function direction(word: string, lead: string): Direction {
 
 // Finds the two levels of "fell from A to B", and the word that says which is the higher.
 
-interface Order {
+export interface Order {
   direction: Direction;
   from: Numeral;
   to: Numeral;
@@ -208,4 +208,32 @@ function areAlike(first: Numeral, second: Numeral): boolean {
   if (!first.quantity || !second.quantity) return false;
   const isBare = /^[\d.,]+$/.test(first.text);
   return isBare || first.quantity.unit === second.quantity.unit;
+}
+
+/** The word that says how something came to a level: "rose to 5". */
+export function levelDirectionOf(passage: Passage, span: Span): Direction | undefined {
+  const { before } = wordsAround(passage, span);
+  // "Up to 5" is a limit.
+  return /(?<![^ ])up to $/.test(before) ? undefined : leadingIn(before, BACKWARD.lead);
+}
+
+/** "Higher" and "fewer" compare two things, which need not be an earlier and a later one. */
+export function isComparative({ word }: Direction): boolean {
+  return word !== "up" && word !== "down" && new RegExp(`^${COMPARATIVE}$`).test(word);
+}
+
+const NAMES_MOVEMENT = new RegExp(
+  `(?<![a-z])(?:(?!(?:loss|losses|gains?|cuts?)(?![a-z]))${NOUN}|changes?|chg|delta|yoy|mom|qoq|wow|Δ)(?![a-z])`,
+  "gi",
+);
+
+/** What a positive number means under a name such as "growth", "change" or "decline". */
+export function senseOfName(name: string): Sense | undefined {
+  const senses = new Set(
+    name.match(NAMES_MOVEMENT)?.map((word) =>
+      new RegExp(`^${NOUN}$`).test(word.toLowerCase()) ? senseOf(word.toLowerCase()) : "up"
+    ),
+  );
+  // "Increase (decrease)" is signed.
+  return senses.size > 1 ? "up" : [...senses][0];
 }

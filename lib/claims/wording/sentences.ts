@@ -1,0 +1,234 @@
+/** Splits a passage into sentences, and finds in each the names and periods that it mentions. */
+
+import { overlap, type Span } from "../../documents/document.ts";
+import { directionOf } from "../../prose/context/direction.ts";
+import { type Period, periodsIn } from "../../prose/periods.ts";
+import type { Numeral, Passage } from "../../prose/scan.ts";
+import { isContent, type Token, tokensOf } from "../../prose/terms.ts";
+import { isVague, type Name, type Spelling, type Vocabulary } from "./vocabulary.ts";
+
+export interface Sentence extends Span {
+  passage: Passage;
+  tokens: Token[];
+  numbers: NumberAt[];
+  /** They may overlap. `standing` keeps the best of those that do. */
+  mentions: NameMention[];
+}
+
+/** The indexes of a sentence's first and last token of something. */
+export interface Stretch {
+  first: number;
+  last: number;
+}
+
+export interface NumberAt extends Stretch {
+  numeral: Numeral;
+}
+
+/** It has a `name` or a `period`. */
+export interface NameMention extends Stretch {
+  dimension: string;
+  name?: Name;
+  period?: Period;
+  /** The indexes of the tokens that match. */
+  tokens: number[];
+  /** How much of the name they give, up to 1. */
+  strength: number;
+}
+
+export const PERIODS = "periods";
+/** A mention this strong is taken to mean its name. A weaker one may. */
+export const CLEAR = 0.6;
+/** Up to this many other words may stand between two words of a name. */
+const MOST_BETWEEN = 3;
+
+const ABBREVIATION =
+  String.raw`\b(?:vs|e\.g|i\.e|cf|approx|[Ff]ig|[Nn]o|Mrs?|Ms|Dr|St|Inc|Co|\p{Lu}|` +
+  "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)";
+const END = new RegExp(String.raw`(?<!${ABBREVIATION})[.!?]["'”’)]?\s+(?!\p{Ll})`, "gu");
+
+const known = new WeakMap<Vocabulary, WeakMap<Passage, Sentence[]>>();
+
+export function sentencesOf(passage: Passage, vocabulary: Vocabulary): Sentence[] {
+  return known.getOrInsertComputed(vocabulary, () => new WeakMap()).getOrInsertComputed(
+    passage,
+    () => {
+      const ends = [
+        ...passage.text.matchAll(END).map((end) => end.index + end[0].length),
+        passage.text.length,
+      ];
+      return ends.map((end, i) =>
+        readSentence({ start: ends[i - 1] ?? 0, end }, { passage, vocabulary })
+      );
+    },
+  );
+}
+
+function readSentence(
+  span: Span,
+  { passage, vocabulary }: { passage: Passage; vocabulary: Vocabulary },
+): Sentence {
+  const text = passage.text.slice(span.start, span.end);
+  const moved = <T extends Span>(one: T): T => ({
+    ...one,
+    start: one.start + span.start,
+    end: one.end + span.start,
+  });
+  const tokens = tokensOf(text).map(moved);
+  const stretchOf = (part: Span): Stretch => ({
+    first: tokens.findIndex((token) => overlap(token, part)),
+    last: tokens.findLastIndex((token) => overlap(token, part)),
+  });
+  const numbers = passage.numerals.filter((numeral) => overlap(numeral, span))
+    .map((numeral) => ({ numeral, ...stretchOf(numeral) }));
+  // A number that may be a year is taken for one only if the rows have that year.
+  const isDate = (found: Span & { period: Period }) =>
+    numbers.every(({ numeral }) =>
+      !overlap(numeral, found) ||
+      (vocabulary.years.has(Number(numeral.text)) || passage.kind === "heading" ||
+        found.end - found.start > 4 && /^\d{4}$/.test(numeral.text))
+    );
+  const periods = periodsIn(text).map(moved).filter(isDate).map(({ period, ...part }) => {
+    const { first, last } = stretchOf(part);
+    const indexes = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+    return { dimension: PERIODS, period, first, last, tokens: indexes, strength: 1 };
+  });
+  const sentence = { ...span, passage, tokens, numbers, mentions: [] };
+  const mentions = [...periods, ...namesIn(sentence, vocabulary)].sort((a, b) => a.first - b.first);
+  return { ...sentence, mentions };
+}
+
+function namesIn(sentence: Sentence, { index }: Vocabulary): NameMention[] {
+  const { tokens, numbers } = sentence;
+  const places = Map.groupBy(tokens.keys(), (i) => tokens[i]!.term);
+  const inNumber = new Set(
+    numbers.flatMap(({ first, last }) =>
+      Array.from({ length: last - first + 1 }, (_, i) => first + i)
+    ),
+  );
+  const spellings = new Set(places.keys().flatMap((term) => index.get(term) ?? []));
+  return [...spellings].flatMap((spelling) => {
+    const matching = [...spelling.weights.keys()].flatMap((term) => places.get(term) ?? [])
+      .filter((i) =>
+        spelling.exact
+          ? tokens[i]!.text === spelling.exact
+          : isPartOfName(i, { tokens, spelling, inNumber })
+      )
+      .sort((a, b) => a - b);
+    return groupsOf(matching, { tokens, inNumber }).map((group) =>
+      mentionOf(group, { tokens, spelling })
+    );
+  });
+}
+
+/** A numeral or a filler is part of a name only next to another of the name's words. */
+function isPartOfName(
+  at: number,
+  { tokens, spelling, inNumber }: { tokens: Token[]; spelling: Spelling; inNumber: Set<number> },
+): boolean {
+  const token = tokens[at]!;
+  if (token.kind === "word" && (!inNumber.has(at) || token.word === "%") && token.word.length > 1) {
+    return true;
+  }
+  if (token.word === "%" || /^(?:19|20)\d\d$/.test(token.term) && !inNumber.has(at)) return true;
+  const terms = [...spelling.weights.keys()];
+  const position = terms.indexOf(token.term);
+  const before = tokens.slice(Math.max(0, at - 4), at).findLast(isContent);
+  const after = tokens.slice(at + 1, at + 5).find(isContent);
+  return (before !== undefined && before.term === terms[position - 1]) ||
+    (after !== undefined && after.term === terms[position + 1]);
+}
+
+/** Runs of matching tokens that stand close together, with no term twice and no other number between. */
+function groupsOf(
+  matching: number[],
+  { tokens, inNumber }: { tokens: Token[]; inNumber: Set<number> },
+): number[][] {
+  const groups: number[][] = [];
+  for (const at of matching) {
+    const group = groups.at(-1);
+    const last = group?.at(-1) ?? 0;
+    const between = at - last > 12 ? undefined : tokens.slice(last + 1, at);
+    const continues = group && between && between.filter(isContent).length <= MOST_BETWEEN &&
+      between.every((token, i) =>
+        !inNumber.has(last + 1 + i) && !/^(?:;|than|compared|but|while|whereas)$/.test(token.word)
+      ) &&
+      group.every((other) => tokens[other]!.term !== tokens[at]!.term);
+    if (continues) group.push(at);
+    else groups.push([at]);
+  }
+  return groups;
+}
+
+function mentionOf(
+  group: number[],
+  { tokens, spelling }: { tokens: Token[]; spelling: Spelling },
+): NameMention {
+  const { name, weights, unique } = spelling;
+  const share = group.reduce((sum, i) => sum + weights.get(tokens[i]!.term)!, 0);
+  // "Lovelace" names "Ada Lovelace" if nobody else is called that.
+  const isProperName = /^\p{Lu}\S* .*\p{Lu}/u.test(name.text) && group.some((i) => {
+    const { text, term } = tokens[i]!;
+    return /^\p{Lu}/u.test(text) && unique.has(term) && !isVague(term) &&
+      (i > 0 || name.text.endsWith(text));
+  });
+  const strength = Math.min(1, Math.max(share + 1e-9, isProperName ? CLEAR : 0));
+  return {
+    dimension: name.dimension,
+    name,
+    tokens: group,
+    first: group[0]!,
+    last: group.at(-1)!,
+    strength,
+  };
+}
+
+/**
+ * The mentions that no better one of their dimension covers, as "West Virginia" covers "Virginia".
+ * With `except`, those that take in that number's own digits are left out first.
+ */
+export function standing({ mentions, tokens }: Sentence, except?: Stretch): NameMention[] {
+  const isOwn = (i: number) =>
+    except && i >= except.first && i <= except.last && tokens[i]!.word !== "%";
+  const open = mentions.filter((mention) => !mention.tokens.some(isOwn));
+  const byToken = new Map<number, NameMention[]>();
+  for (const mention of open) {
+    for (const i of mention.tokens) byToken.getOrInsertComputed(i, () => []).push(mention);
+  }
+  return open.filter((mention) =>
+    !byToken.get(mention.first)!.some((other) => {
+      if (other === mention || !mention.tokens.every((i) => other.tokens.includes(i))) return false;
+      const isLonger = other.tokens.length > mention.tokens.length;
+      if (other.dimension !== mention.dimension) {
+        return mention.period !== undefined && isLonger && other.strength === 1;
+      }
+      return isLonger
+        ? other.strength >= Math.min(CLEAR, mention.strength)
+        : other.strength > mention.strength + 0.1;
+    })
+  );
+}
+
+/** The numerals that are part of a label that is written out in full, as in "Trail-200" or "aged 25 to 34". */
+export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Numeral[] {
+  if (passage.numerals.length === 0) return [];
+  return sentencesOf(passage, vocabulary).flatMap(({ tokens, numbers, mentions }) =>
+    numbers.filter(({ first, last, numeral }) =>
+      numeral.quantity?.unit === "" && !/\p{Sc}/u.test(numeral.text) &&
+      !directionOf(passage, numeral) &&
+      mentions.some((one) => {
+        const inner = tokens.slice(one.first, one.last + 1).filter(isContent);
+        const isWhole = one.name && one.strength >= 0.99 && inner.length === one.tokens.length;
+        // "5 days" could as well be a finding.
+        const isNamed = one.first < first || inner.filter(({ kind }) =>
+              kind === "number"
+            ).length > 1 ||
+          inner[1]?.term === "over";
+        return isWhole && isNamed && one.tokens.includes(first) && one.tokens.includes(last) &&
+          !tokens.slice(one.first, first).some(({ word }) =>
+            /^(?:is|are|was|were|had|has|have|of|at|by|:|,)$/.test(word)
+          );
+      })
+    ).map(({ numeral }) => numeral)
+  );
+}

@@ -1,0 +1,67 @@
+/** The scale and the unit that a table's header or caption gives to the numbers under it. */
+
+import type { Quantity } from "./quantity.ts";
+import type { Passage } from "./scan.ts";
+
+const MONEY = String.raw`(?:\p{Sc}|\b(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|INR))\s?`;
+const SCALES = [
+  { power: 3, word: "thousand", letters: String.raw`k|['’]?000s?` },
+  { power: 6, word: "million", letters: "m|mm|mn" },
+  { power: 9, word: "billion", letters: "b|bn" },
+].map(({ power, word, letters }) => ({
+  power,
+  pattern: new RegExp(
+    String
+      .raw`${MONEY}(?:${letters}|${word}s?)(?![\p{L}\d])|(?:\(|, |\bin )${word}s\b|\(${word}\)|` +
+      String.raw`\((?!m\)|mm\)|b\))(?:${letters})\)|\s['’]000s?\b`,
+    "iu",
+  ),
+  // "(m)" may be metres, but "(M)" is not.
+  capital: new RegExp(`\\((?:${letters.toUpperCase()})\\)`),
+}));
+
+export interface HeaderScale {
+  power: number;
+  /** As written, with the rest of its header. */
+  header: string;
+  /** It comes from a caption, and so may not be meant for every column. */
+  isCaption: boolean;
+}
+
+/** The scale that a number takes from its table, if it has no scale or unit of its own. */
+export function headerScaleOf(quantity: Quantity, passage: Passage): HeaderScale | undefined {
+  if (
+    !passage.cell || quantity.unit !== "" || quantity.style.power !== 0 ||
+    quantity.form !== "digits"
+  ) return;
+  const corner = passage.cell.row > 0 ? passage.cell.table[0]?.[0] : undefined;
+  for (const source of [...passage.headers, corner, passage.leadIn]) {
+    const header = source?.text.trim() ?? "";
+    const scale = SCALES.find(({ pattern, capital }) =>
+      pattern.test(header) || capital.test(header)
+    );
+    if (scale) {
+      return {
+        power: scale.power,
+        header,
+        isCaption: !passage.headers.includes(source as Passage),
+      };
+    }
+  }
+}
+
+export function scaled(quantity: Quantity, power: number): Quantity {
+  const [value, tolerance] = [
+    quantity.value.times(`1e${power}`),
+    quantity.tolerance.times(`1e${power}`),
+  ];
+  return { ...quantity, value, tolerance, style: { ...quantity.style, power } };
+}
+
+/** A plain number under a header such as "Share (%)" is a percentage. */
+export function withHeaderPercent(quantity: Quantity, { headers }: Passage): Quantity {
+  const isPlain = quantity.unit === "" && quantity.form === "digits" &&
+    !/\p{Sc}/u.test(quantity.style.positive.join(""));
+  const isPercent = headers.some(({ text }) => /(?<!\d\s?)%|\(percent\)/i.test(text));
+  return isPlain && isPercent ? { ...quantity, unit: "%" } : quantity;
+}
