@@ -12,6 +12,7 @@ import type {
   Release,
   RunResult,
   SessionResult,
+  StatementResult,
   Status,
   StepResult,
   TableResult,
@@ -35,6 +36,7 @@ export const reasonFor = {
     `check ${step} ${status === "done" ? "failed" : "did not run"}`,
   claim: ({ id, verdict }: ClaimResult) => `claim ${id}: ${verdict}`,
   uncited: ({ text }: Mention) => `uncited number ${text}`,
+  statement: ({ text }: Mention) => `false statement "${text}"`,
   block: ({ kind, step, status }: BlockResult) => `${kind} ${step}: ${status}`,
   test: ({ id, status }: Pick<CheckResult, "id" | "status">) =>
     `test ${id} ${status === "fail" ? "failed" : "did not run"}`,
@@ -90,6 +92,13 @@ export function isFailure({ status }: Pick<Outcome, "status">): boolean {
 /** Whether the claim lets its draft be released. */
 export function isSound({ verdict }: ClaimResult): boolean {
   return verdict === "ok" || verdict === "assumption";
+}
+
+export function statementsWith(
+  verdict: StatementResult["verdict"],
+  { statements = [] }: Pick<SessionResult, "statements">,
+): StatementResult[] {
+  return statements.filter((statement) => statement.verdict === verdict);
 }
 
 function sessionOutcomes(session: SessionResult): Outcome[] {

@@ -106,6 +106,8 @@ export interface SessionResult {
   literals: Mention[];
   /** Numerals that are no quantities, such as dates and identifiers. */
   set_aside: (Mention & { reason: string })[];
+  /** Its findings that have no number of their own, in reading order. An older result lacks this. */
+  statements?: StatementResult[];
   /** The draft's charts and tables, in reading order. */
   blocks: BlockResult[];
   /** Null for a session with no draft. */
@@ -201,6 +203,7 @@ export const HALT_CODES = [
   "step_changed",
   "figures_missing",
   "figures_moved",
+  "statements_unsigned",
   "budget_spent",
 ] as const;
 
@@ -276,6 +279,28 @@ export interface WordingCheck {
   outcome: "checked" | "contradicted" | "not_checked";
 }
 
+export const STATEMENT_KINDS = [
+  "direction",
+  "comparison",
+  "rank",
+  "all_or_none",
+  "record",
+  "streak",
+  "total",
+] as const;
+
+/** Words such as "South's revenue rose", or a typed table's total, compared with the rows. */
+export interface StatementResult extends Mention {
+  kind: typeof STATEMENT_KINDS[number];
+  /** `false` holds the draft. Only a person can sign for one that is `unresolved`. */
+  verdict: "true" | "false" | "unresolved";
+  /** What the rows show, or why they do not settle it. */
+  message: string;
+  hint?: string;
+  /** The cells that were compared. A total has none: it is compared with its own table. */
+  cells: CitedCells[];
+}
+
 export type ChartSpec = TopLevelSpec;
 
 /** A fenced `chart` or `table` of a draft, drawn from the result of a step. */
@@ -331,6 +356,7 @@ export const HOLD_CODES = [
   "check_step",
   "claim",
   "uncited",
+  "statement",
   "block",
   "test",
   "recommend_step",
@@ -343,7 +369,7 @@ export const HOLD_CODES = [
 /** One reason to hold a draft. Programs go by `code`; `text` is for people and for `expect`. */
 export interface HoldReason {
   code: typeof HOLD_CODES[number];
-  /** The step, claim, number, test or table that it is about. */
+  /** The step, claim, number, statement, test or table that it is about. */
   subject?: string;
   text: string;
 }

@@ -69,6 +69,9 @@ export function explainReason(
   const number = session.uncited.find((one) => reasonFor.uncited(one) === reason);
   if (number) return `The draft says ${number.text} and cites no source for it.`;
 
+  const statement = session.statements?.find((one) => reasonFor.statement(one) === reason);
+  if (statement) return sentence(`The draft says "${statement.text}", but ${statement.message}`);
+
   const block = session.blocks.find((one) => reasonFor.block(one) === reason);
   if (block) return sentence(`The ${block.kind} of ${block.step} cannot be shown`, block.message);
 

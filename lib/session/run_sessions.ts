@@ -17,6 +17,7 @@ import {
   readsAnyOf,
   reasonFor,
   reasonsAboutData,
+  statementsWith,
   withHoldReasons,
 } from "../core/outcome.ts";
 
@@ -117,6 +118,7 @@ function unjudged(name: string): SessionResult {
     uncited: [],
     literals: [],
     set_aside: [],
+    statements: [],
     blocks: [],
     release: null,
   };
@@ -127,7 +129,7 @@ type TestStatus = Pick<CheckResult, "id" | "table" | "also_reads" | "severity" |
 
 /** Every reason to hold a draft that follows from its steps, its text and the tests of its tables. */
 function holdReasons(
-  { steps, claims, uncited, blocks }: SessionResult,
+  { steps, claims, uncited, statements, blocks }: SessionResult,
   { tests, tables }: { tests: readonly TestStatus[]; tables: readonly Node[] },
 ): HoldReason[] {
   const restsOn = withUpstream(tables, steps.flatMap(({ reads }) => reads));
@@ -144,6 +146,8 @@ function holdReasons(
     ...claims.filter((claim) => !isSound(claim))
       .map((claim) => reason("claim", claim.id, reasonFor.claim(claim))),
     ...uncited.map((number) => reason("uncited", number.text, reasonFor.uncited(number))),
+    ...statementsWith("false", { statements })
+      .map((statement) => reason("statement", statement.text, reasonFor.statement(statement))),
     ...blocks.filter(({ status }) => status !== "ok")
       .map((block) => reason("block", block.step, reasonFor.block(block))),
     ...tests.filter(holds).map((test) => reason("test", test.id, reasonFor.test(test))),
