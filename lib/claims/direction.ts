@@ -69,7 +69,7 @@ function checkOrder(
     : { direction: "not_checked" };
   if (finding.direction === "contradicted" || isComparative(direction)) return finding;
   if (
-    first.period?.year === undefined || !second.period ||
+    first.period?.year === undefined || second.period?.year === undefined ||
     startOf(first.period) <= startOf(second.period)
   ) return finding;
   return {

@@ -115,7 +115,7 @@ Deno.test("a finding after a placeholder is placed in the file as it was written
 });
 
 Deno.test("a number with no evidence is not filled in, and an unused one holds the draft", async () => {
-  const session = await live("It was {{C1}}.", [value("C1", "0", "oct"), value("C2", "0")]);
+  const session = await live("It was {{C1}}.", [value("C1", "0", "nov"), value("C2", "0")]);
   assert.equal(plain(session), "It was ?.");
   assert.deepEqual(session.release.reasons, ["claim C1: no_such_row", "claim C2: not_in_text"]);
 });

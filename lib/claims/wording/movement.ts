@@ -84,7 +84,7 @@ function checkTimeOfChange(
   direction: Direction | undefined,
 ): DirectionFinding | undefined {
   const [from, to] = cited.map((one) => periodsOf(one).sort((a, b) => startOf(a) - startOf(b))[0]);
-  if (!from || !to) return;
+  if (!from || !to || (from.year === undefined) !== (to.year === undefined)) return;
   const days = startOf(to) - startOf(from);
   const span = `from ${showPeriod(from)} to ${showPeriod(to)}`;
   // Without their years, a January may follow a December.

@@ -175,7 +175,7 @@ function checkRate({ claim, context, cited, written, quantity }: Case): UnitFind
   );
   const around = measure ? tokens.slice(Math.max(0, measure.first - 1), measure.last + 4) : [];
   const texts = [after, around].map((some) =>
-    some.map(({ word }) => word).join(" ").replace(/ [,;:(].*/, "")
+    some.map(({ word }) => word).join(" ").replace(/[,;:(].*/, "")
   );
   const stated = [...texts, ...passage.headers.map(({ text }) => text.toLowerCase())].map(rateIn)
     .find(Boolean);
