@@ -3,8 +3,10 @@
 import { interiorOf } from "../prose/numerals.ts";
 import type { Anchor, Span } from "../documents/document.ts";
 import { type Excerpt, inReadingOrder, type Numeral, type Passage } from "../prose/scan.ts";
-import { type Claim, LITERAL } from "./claim.ts";
+import { readQuantity } from "../prose/quantity.ts";
+import { type Claim, LITERAL, type Reference, selectionsOf } from "./claim.ts";
 import { isNumericClaim } from "./measure.ts";
+import { matchUp, type Search, wordsOfContext, wordsOfNames } from "./surroundings.ts";
 
 /** A stretch of the draft that a claim answers for. */
 export interface Occurrence extends Excerpt {
@@ -18,6 +20,22 @@ interface Binding {
   occurrences: Map<string, Occurrence[]>;
   literals: Excerpt[];
   uncited: Excerpt[];
+  /** By claim id: the numbers with its text, where nothing says which of them is its own. */
+  rivals: Map<string, Excerpt[]>;
+}
+
+interface Options {
+  locale?: string;
+  /** Whether a number will be set aside if no claim takes it. */
+  needsNoClaim?(numeral: Numeral, passage: Passage): boolean;
+}
+
+/** A place where the draft has the text of some claims. */
+interface Match extends Span {
+  passage: Passage;
+  state: PassageState;
+  /** The same list for every match of one text, in the order declared. */
+  claims: Claim[];
 }
 
 /** A passage while it is being bound. */
@@ -26,34 +44,52 @@ interface PassageState {
   numeralAt: Map<number, Numeral>;
   /** The offsets that lie within a numeral, a date or an identifier. */
   inside: Set<number>;
+  /** Where each numeral that is set aside starts. */
+  setAside: Set<number>;
   /** 1 for each character that belongs to a link or a claim. */
   taken: Uint8Array;
 }
 
 /**
- * Links bind first, by name. The remaining claims take one occurrence each, in reading order. What
- * a reader cannot see, in a comment, is no occurrence.
+ * Links bind first, by name, and then the claims that have a `context`. The remaining claims take one
+ * occurrence each, in reading order. What a reader cannot see, in a comment, is no occurrence.
  */
-export function bind(passages: Passage[], claims: readonly Claim[]): Binding {
-  const binding: Binding = { occurrences: new Map(), literals: [], uncited: [] };
+export function bind(
+  passages: Passage[],
+  claims: readonly Claim[],
+  { locale, needsNoClaim }: Options = {},
+): Binding {
+  const binding: Binding = { occurrences: new Map(), literals: [], uncited: [], rivals: new Map() };
   const states = passages.map((passage) => ({
     passage,
     numeralAt: new Map(passage.numerals.map((numeral) => [numeral.start, numeral])),
     inside: interiorOf([...passage.numerals, ...passage.setAside]),
+    setAside: new Set(passage.setAside.map(({ start }) => start)),
     taken: new Uint8Array(passage.text.length),
   }));
   const byId = new Map(claims.map((claim) => [claim.id, claim]));
   const headings = new Set(
     passages.filter((one) => one.kind === "heading").map(({ text }) => slug(text)),
   );
-  for (const state of states) bindLinks(state, { byId, headings, binding });
+  for (const state of states) bindLinks(state, { byId, headings, binding, locale });
 
-  // Reversed, so that each text's next claim is the last of its list.
-  const waiting = phrasesOf(claims.filter(({ id }) => !binding.occurrences.has(id)).reverse());
-  for (const state of states) {
-    bindTexts(state, { waiting, binding });
-    for (const numeral of state.passage.numerals) {
-      if (!state.taken[numeral.start]) binding.uncited.push(numeral);
+  const unlinked = claims.filter(({ id, text }) => text !== "" && !binding.occurrences.has(id));
+  const [placed, loose] = [true, false].map((hasContext) =>
+    matchesOf(unlinked.filter(({ context }) => Boolean(context) === hasContext), states)
+  );
+  const byContext = bindByContext(placed!);
+  const inOrder = bindInOrder(loose!);
+  settleRivals(loose!, { bound: inOrder, binding, needsNoClaim });
+  for (const [{ id }, match] of [...byContext, ...inOrder]) {
+    binding.occurrences.set(id, [occurrenceAt(match, match.state)]);
+  }
+
+  for (const { id } of claims.filter(({ kind }) => kind === "literal")) {
+    binding.literals.push(...binding.occurrences.get(id) ?? []);
+  }
+  for (const { passage, taken } of states) {
+    for (const numeral of passage.numerals) {
+      if (!taken[numeral.start]) binding.uncited.push(numeral);
     }
   }
   for (const found of [binding.literals, binding.uncited]) {
@@ -68,7 +104,7 @@ export function sameText(a: string, b: string): boolean {
 
 function bindLinks(
   state: PassageState,
-  { byId, headings, binding }: {
+  { byId, headings, binding, locale }: Pick<Options, "locale"> & {
     byId: Map<string, Claim>;
     headings: Set<string>;
     binding: Binding;
@@ -84,7 +120,8 @@ function bindLinks(
     const parts = numerals.length > 0 ? numerals : [linked];
     if (claim && !linked.hidden) {
       // In `[8 days](#C4)` the claim answers for the 8; a label must be the whole link.
-      const isWhole = claim.kind === "text" || sameText(linked.text, claim.text);
+      const isWhole = claim.kind === "text" || sameText(linked.text, claim.text) ||
+        (claim.text === "" && readQuantity(linked.text, { locale }) !== undefined);
       const bound = binding.occurrences.getOrInsert(claim.id, []);
       bound.push(...(isWhole ? [linked] : parts).map((part) => occurrenceAt(part, state)));
     } else if (anchor.name === LITERAL) binding.literals.push(linked);
@@ -92,23 +129,105 @@ function bindLinks(
   }
 }
 
-function bindTexts(
-  state: PassageState,
-  { waiting, binding }: { waiting: Phrases<Claim>; binding: Binding },
-): void {
-  const { passage, inside, taken } = state;
-  const setAside = new Set(passage.setAside.map(({ start }) => start));
-  for (const { start, end, items } of matchesIn(passage.text, waiting)) {
-    const claim = items.at(-1);
-    if (!claim || inside.has(start) || inside.has(end)) continue;
-    if (taken.subarray(start, end).includes(1)) continue;
-    if (setAside.has(start) && isNumericClaim(claim)) continue;
-    const occurrence = occurrenceAt({ start, end }, state);
-    if (occurrence.hidden) continue;
-    items.pop();
-    taken.fill(1, start, end);
-    binding.occurrences.set(claim.id, [occurrence]);
+/** In reading order, the longest first of those that start together. */
+function matchesOf(claims: Claim[], states: PassageState[]): Match[] {
+  if (claims.length === 0) return [];
+  const phrases = phrasesOf(claims);
+  return states.filter(({ passage }) => passage.kind !== "comment").flatMap((state) => {
+    const { passage, inside } = state;
+    return [...matchesIn(passage.text, phrases)]
+      .filter(({ start, end }) => !inside.has(start) && !inside.has(end))
+      .map(({ start, end, items }) => ({ start, end, passage, state, claims: items }));
+  });
+}
+
+function isFree({ state, start, end }: Match): boolean {
+  return !state.taken.subarray(start, end).includes(1);
+}
+
+function canTake(claim: Claim, match: Match): boolean {
+  return isFree(match) && !(match.state.setAside.has(match.start) && isNumericClaim(claim));
+}
+
+function take({ state, start, end }: Match): void {
+  state.taken.fill(1, start, end);
+}
+
+function bindByContext(matches: Match[]): Map<Claim, Match> {
+  const bound = new Map<Claim, Match>();
+  for (const [claims, ofText] of Map.groupBy(matches, ({ claims }) => claims)) {
+    const searches = Array.from(
+      Map.groupBy(claims, ({ context = "" }) => context),
+      ([context, items]) => ({ items, words: wordsOfContext(context, items[0]!.text) }),
+    );
+    for (const [claim, match] of matchUp(searches, ofText.filter(isFree))) {
+      if (!canTake(claim, match)) continue;
+      take(match);
+      bound.set(claim, match);
+    }
   }
+  return bound;
+}
+
+function bindInOrder(matches: Match[]): Map<Claim, Match> {
+  const bound = new Map<Claim, Match>();
+  const served = new Map<Claim[], number>();
+  for (const match of matches) {
+    const count = served.get(match.claims) ?? 0;
+    const claim = match.claims[count];
+    if (!claim || !canTake(claim, match)) continue;
+    served.set(match.claims, count + 1);
+    take(match);
+    bound.set(claim, match);
+  }
+  return bound;
+}
+
+/**
+ * Where a number is written more often than it has claims, order says nothing: a new one may have been
+ * typed above the old. Each claim then takes the one beside which its column is named, or none.
+ */
+function settleRivals(
+  matches: Match[],
+  { bound, binding, needsNoClaim }: Options & { bound: Map<Claim, Match>; binding: Binding },
+): void {
+  const needsClaim = (match: Match) =>
+    numeralsIn(match, match.state).some((one) => !needsNoClaim?.(one, match.passage));
+  for (const [claims, ofText] of Map.groupBy(matches, ({ claims }) => claims)) {
+    if (!ofText.some((match) => isFree(match) && needsClaim(match))) continue;
+    for (const claim of claims) {
+      const match = bound.get(claim);
+      match?.state.taken.fill(0, match.start, match.end);
+      bound.delete(claim);
+    }
+    const rivals = ofText.filter((match) => isFree(match) && needsClaim(match));
+    for (const [claim, match] of matchUp(searchesByColumn(claims), rivals)) {
+      take(match);
+      bound.set(claim, match);
+    }
+    const left = rivals.filter(isFree).map((match) => match.passage.excerpt(match));
+    const waiting = claims.filter((claim) => !bound.has(claim));
+    if (rivals.length > claims.length) {
+      for (const { id } of waiting) binding.rivals.set(id, left);
+      continue;
+    }
+    // The only one too many was a label, or the like.
+    for (const [index, match] of rivals.filter(isFree).entries()) {
+      take(match);
+      bound.set(waiting[index]!, match);
+    }
+  }
+}
+
+function searchesByColumn(claims: Claim[]): Search<Claim>[] {
+  const columnsOf = (claim: Claim) =>
+    selectionsOf(claim).flatMap(({ selection }) =>
+      "expr" in selection ? (selection as Reference).expr.names.map(({ name }) => name) : []
+    ).join(" ");
+  return Array.from(
+    Map.groupBy(claims, columnsOf),
+    ([columns, items]) => ({ items, words: wordsOfNames([columns]), needsOne: true }),
+  );
 }
 
 /** A link around part of a numeral links all of it: `-[5](#C1)k` says -5k. */

@@ -69,6 +69,8 @@ const common = {
   }),
   text: z.string().trim().min(1).optional(),
   format: z.string().trim().min(1).optional(),
+  /** A few of the words around its number, which hold a claim with no link to its sentence. */
+  context: z.string().trim().min(1).max(400).optional(),
   /** False where tieout misreads the words around the number. A person then signs for them. */
   check_words: z.boolean().optional(),
 };
@@ -92,11 +94,12 @@ export const claimSchema = z.discriminatedUnion("kind", [
   z.strictObject({ ...common, kind: z.literal("var"), name }),
   z.strictObject({ ...common, kind: z.literal("quote"), session: name, claim: name }),
   z.strictObject({ ...common, kind: z.literal("assumption") }),
+  z.strictObject({ ...common, kind: z.literal(LITERAL) }),
 ]);
 
 /** A claim as it is written. */
 export type ClaimInput = z.input<typeof claimSchema>;
-/** One that has a `format` has an empty `text` until it is filled in. */
+/** `text` is empty where a link gives it, and where a `format` has yet to be filled in. */
 export type Claim = z.output<typeof claimSchema> & { text: string; place: Place };
 export type Reference = z.output<typeof reference>;
 /** Some of a step's rows. */
@@ -165,14 +168,17 @@ function* idFaults({ id }: Claim, firstUse: Map<string, Place>): Generator<Fault
   };
 }
 
-function* textFaults({ kind, text, format }: Claim): Generator<Fault> {
-  const hint = 'Give "text" as the draft has it, or "format" for a number that {{ID}} fills in.';
-  if ((text === "") === (format === undefined)) {
-    const message = `has ${text ? 'both "text" and' : 'neither "text" nor'} "format"`;
-    yield { code: "invalid-claim", path: ["text"], message, hint };
-  } else if (format !== undefined && kind === "assumption") {
-    const message = "is an assumption, so there is no value to format";
-    yield { code: "invalid-claim", path: ["format"], message, hint: 'Give its "text".' };
+function* textFaults({ kind, text, format, context }: Claim): Generator<Fault> {
+  const code = "invalid-claim";
+  if (text !== "" && format !== undefined) {
+    const hint = 'Give "text" as the draft has it, or "format" for a number that {{ID}} fills in.';
+    yield { code, path: ["text"], message: 'has both "text" and "format"', hint };
+  } else if (format !== undefined && (kind === "assumption" || kind === LITERAL)) {
+    const message = `is ${kind === LITERAL ? "a" : "an"} ${kind}, so there is no value to format`;
+    yield { code, path: ["format"], message, hint: 'Give its "text".' };
+  } else if (context !== undefined && text === "") {
+    const hint = 'Give "text" as the draft has it. A claim that is linked needs neither.';
+    yield { code, path: ["context"], message: 'has a "context" and no "text"', hint };
   }
 }
 

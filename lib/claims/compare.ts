@@ -172,6 +172,7 @@ function inHeaderScale(
 
 function compareText(claim: Exclude<Claim, NumericClaim>, sources: Sources): Comparison {
   switch (claim.kind) {
+    case "literal":
     case "assumption":
       return { verdict: "assumption", actual: null, message: "An assumption: no data backs it" };
     case "quote":

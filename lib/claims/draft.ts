@@ -31,7 +31,7 @@ export type Quotable = ClaimResult & { heldBy?: string[] };
  */
 export function needsSignature({ document, claims }: Draft): boolean {
   return claims.some(({ kind, check_words }) =>
-    kind === "assumption" || kind === "quote" || check_words === false
+    kind === "assumption" || kind === LITERAL || kind === "quote" || check_words === false
   ) ||
     marksLiteral(document);
 }

@@ -4,16 +4,23 @@
  * charts and tables. `cite/` goes the other way, from a number to a claim.
  */
 
-import type { ClaimResult, SessionResult } from "../core/result.ts";
+import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
+import { listed } from "../core/wording.ts";
 import { type Document, fillAt } from "../documents/document.ts";
-import { type Excerpt, inReadingOrder, type Passage, scanDocument } from "../prose/scan.ts";
+import {
+  type Excerpt,
+  inReadingOrder,
+  type Numeral,
+  type Passage,
+  scanDocument,
+} from "../prose/scan.ts";
 import { ordersIn } from "../prose/context/direction.ts";
 import { ifAnswered } from "./unanswered.ts";
 import { citedBy, periodsOf } from "./wording/cited.ts";
 import { numeralsInLabels } from "./wording/sentences.ts";
-import { bind, sameText } from "./bind.ts";
+import { bind, type Occurrence, sameText } from "./bind.ts";
 import { drawBlocks } from "./blocks/blocks.ts";
-import type { Claim } from "./claim.ts";
+import { type Claim, LITERAL } from "./claim.ts";
 import { compare, type Sources, sourcesOf } from "./compare.ts";
 import type { Comparison } from "./compare_number.ts";
 import { checkLevels, type DirectionFinding } from "./direction.ts";
@@ -38,18 +45,21 @@ export function judgeDraft(draft: Draft, evidence: Evidence): Judgement {
   const texts = new Map(written.map(({ id, text, unsigned }) => [id, unsigned ?? text]));
   let filled = filledDraft(draft, { texts, vars });
   let verdicts = judgeClaims(filled, sources);
-  const signless = written.filter(({ unsigned }, i) => unsigned && lacksSign(verdicts.claims[i]));
+  const lacking = new Set(verdicts.claims.filter(lacksSign).map(({ id }) => id));
+  const signless = written.filter(({ id, unsigned }) => unsigned && lacking.has(id));
   if (signless.length > 0) {
     for (const { id, text } of signless) texts.set(id, text);
     filled = filledDraft(draft, { texts, vars });
     verdicts = judgeClaims(filled, sources);
   }
   const blocks = drawBlocks(filled, { claims: verdicts.claims, steps });
-  return { ...withFills(verdicts, { template: draft.document, ...filled }), blocks, filled };
+  const isSigned = marksLiteral(draft.document) ||
+    draft.claims.some(({ kind }) => kind === LITERAL);
+  return { ...withFills(verdicts, { isSigned, ...filled }), blocks, filled };
 }
 
-function lacksSign(result: ClaimResult | undefined): boolean {
-  return result?.verdict === "mismatch" && result.direction !== "contradicted" &&
+function lacksSign(result: ClaimResult): boolean {
+  return result.verdict === "mismatch" && result.direction !== "contradicted" &&
     !result.significance && !result.wording?.some(({ outcome }) => outcome === "contradicted");
 }
 
@@ -59,16 +69,13 @@ function lacksSign(result: ClaimResult | undefined): boolean {
  */
 function withFills(
   { claims, uncited, literals, set_aside }: Verdicts,
-  { template, document }: { template: Document; document: Document },
+  { isSigned, document }: { isSigned: boolean; document: Document },
 ): Verdicts {
-  const isSigned = marksLiteral(template);
   const loose = isSigned ? uncited : [...uncited, ...literals].sort(inReadingOrder);
-  const { variable = [], other = [] } = Object.groupBy(loose, ({ start, text }) => {
-    const fill = fillAt(document, start);
-    return fill?.placeholder.kind === "variable" && fill.value.includes(text)
-      ? "variable"
-      : "other";
-  });
+  const { variable = [], other = [] } = Object.groupBy(
+    loose,
+    (one) => isInVariable(one, document) ? "variable" : "other",
+  );
   return {
     claims,
     uncited: other,
@@ -78,13 +85,26 @@ function withFills(
   };
 }
 
+function isInVariable({ start, text }: Mention, document: Document): boolean {
+  const fill = fillAt(document, start);
+  return fill?.placeholder.kind === "variable" && fill.value.includes(text);
+}
+
 function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Verdicts {
   const { passages, setAside } = scanDocument(document, { locale });
-  const { occurrences, uncited: unclaimed, literals } = bind(passages, claims);
+  const labelled = new Map<Passage, Set<Numeral>>();
+  const labelsIn = (passage: Passage) =>
+    labelled.getOrInsertComputed(
+      passage,
+      () => new Set(numeralsInLabels(passage, sources.vocabulary)),
+    );
+  const { occurrences, uncited: unclaimed, literals, rivals } = bind(passages, claims, {
+    locale,
+    needsNoClaim: (numeral, passage) =>
+      isInVariable(numeral.source, document) || labelsIn(passage).has(numeral),
+  });
   const inLabels = new Set<Excerpt>(
-    unclaimed.length > 0
-      ? passages.flatMap((one) => numeralsInLabels(one, sources.vocabulary))
-      : [],
+    unclaimed.length > 0 ? passages.flatMap((one) => [...labelsIn(one)]) : [],
   );
   const uncited = unclaimed.filter((one) => !inLabels.has(one));
   const labels = unclaimed.filter((one) => inLabels.has(one)).map(({ source }) => ({
@@ -95,12 +115,14 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
 
   const orders = passages.flatMap(ordersIn);
   const paired = new Set(orders.flatMap(({ from, to }) => [from, to]));
-  const compared = claims.map((claim) => {
+  // A literal that has found its number is listed with the other literals.
+  const judged = claims.filter(({ id, kind }) => kind !== LITERAL || !occurrences.has(id));
+  const compared = judged.map((claim) => {
     const bound = occurrences.get(claim.id) ?? [];
     return {
       claim,
       bound,
-      comparisons: compare(claim, { ...sources, paired, occurrences: bound }),
+      comparisons: compareEach(claim, { ...sources, paired, occurrences: bound }),
     };
   });
   const citing = new Map(
@@ -122,12 +144,14 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
       const shown = bound[index];
       const { verdict, actual, quoted } = comparison;
       if (verdict === "not_run" || verdict === "no_such_row") return { shown, comparison };
-      if (shown && sameText(shown.text, claim.text)) {
+      if (shown && (claim.text === "" || sameText(shown.text, claim.text))) {
         const level = shown.numerals.map((numeral) => levels.get(numeral)).find(Boolean);
         return { shown, comparison: withLevel(comparison, level) };
       }
       const objection = shown
         ? strayLink(claim, shown)
+        : rivals.has(claim.id)
+        ? undecided(claim, rivals.get(claim.id)!)
         : notInText(claim, lookalikes.get(firstDigits(claim.text)));
       return { shown, comparison: { actual, ...quoted && { quoted }, ...objection } };
     });
@@ -135,7 +159,7 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
     return {
       id: claim.id,
       kind: claim.kind,
-      text: claim.text,
+      text: claim.text || (shown?.text ?? ""),
       ...comparison,
       ...trace(claim, sources),
       place: shown ? document.placeOf(shown.source.start) : claim.place,
@@ -148,6 +172,17 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
     literals: literals.map(({ source }) => source),
     set_aside: [...setAside, ...labels].sort(inReadingOrder),
   };
+}
+
+/** A claim with no `text` says whatever each of its links says. */
+function compareEach(claim: Claim, given: Parameters<typeof compare>[1]): Comparison[] {
+  if (claim.text !== "" || given.occurrences.length === 0) return compare(claim, given);
+  const found = new Map<Occurrence, Comparison>();
+  for (const [text, occurrences] of Map.groupBy(given.occurrences, ({ text }) => text)) {
+    compare({ ...claim, text }, { ...given, occurrences })
+      .forEach((comparison, index) => found.set(occurrences[index]!, comparison));
+  }
+  return given.occurrences.map((occurrence) => found.get(occurrence)!);
 }
 
 /** A quotation and an assumption answer to no data, and so neither does their order. */
@@ -181,7 +216,32 @@ function strayLink({ id, text }: Claim, stray: Excerpt): Objection {
   };
 }
 
-function notInText({ id, text }: Claim, lookalike: Excerpt | undefined): Objection {
+function undecided({ id, text }: Claim, rivals: Excerpt[]): Objection {
+  const lines = new Set(rivals.slice(0, 5).map(({ source }) => String(source.line)));
+  const where = `line${lines.size > 1 ? "s" : ""} ${listed([...lines])}`;
+  return {
+    verdict: "not_in_text",
+    message:
+      `The draft has "${text}" ${rivals.length} times (${where}), and nothing says which is ${id}'s`,
+    hint: `Link the one that you mean, [${text}](#${id}), or give the claim a "context".`,
+  };
+}
+
+function notInText({ id, text, context }: Claim, lookalike: Excerpt | undefined): Objection {
+  if (text === "") {
+    return {
+      verdict: "not_in_text",
+      message: `The draft has no link to ${id}`,
+      hint: `Link its number, as in [256](#${id}), or give the claim a "text".`,
+    };
+  }
+  if (context !== undefined && lookalike && sameText(lookalike.text, text)) {
+    return {
+      verdict: "not_in_text",
+      message: `The draft has no "${text}" among the words "${context}", for ${id}`,
+      hint: `If the one on line ${lookalike.source.line} is meant, correct the claim's "context".`,
+    };
+  }
   const objection = {
     verdict: "not_in_text",
     message: `The draft has no "${text}" for ${id}`,

@@ -10,7 +10,9 @@ import { evaluate, type Expression, type Name, unitOf } from "./expression.ts";
 import { cellOf, columnOf, numberIn, onlyRow, type Picked, type PickRows } from "./rows.ts";
 import { Unanswered } from "./unanswered.ts";
 
-export type NumericClaim = Exclude<Claim, { kind: "text" | "var" | "quote" | "assumption" }>;
+export type NumericClaim = Extract<Claim, { kind: typeof NUMERIC_KINDS[number] }>;
+
+const NUMERIC_KINDS = ["value", "count", "change", "pct_change", "pct_fall", "formula"] as const;
 
 export interface Measure extends Measured {
   value: Decimal;
@@ -26,7 +28,7 @@ export interface Ends {
 }
 
 export function isNumericClaim(claim: Claim): claim is NumericClaim {
-  return !["text", "var", "quote", "assumption"].includes(claim.kind);
+  return NUMERIC_KINDS.some((kind) => kind === claim.kind);
 }
 
 /** Throws `Unanswered` if the steps do not give the number. */

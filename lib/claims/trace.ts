@@ -38,6 +38,7 @@ function formulaOf(claim: Claim, writing: Writing): Formula {
   const { pick, vars, isPublished } = writing;
   switch (claim.kind) {
     case "assumption":
+    case "literal":
       return single("");
     case "quote":
       return single(`claim ${claim.claim} of ${claim.session}`);

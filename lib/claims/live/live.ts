@@ -21,7 +21,7 @@ export function filledDraft(
   { texts, vars }: { texts: ReadonlyMap<string, string>; vars: Record<string, Value> },
 ): Draft {
   const document = draft.document.filledIn(({ kind, name }) => {
-    if (kind === "claim") return texts.get(name);
+    if (kind === "claim") return texts.get(name) || undefined;
     return Object.hasOwn(vars, name) ? String(vars[name]) : undefined;
   });
   const claims = draft.claims.map((claim) => ({ ...claim, text: texts.get(claim.id) ?? "" }));
@@ -77,7 +77,18 @@ export function liveFaults(draft: Draft, vars: Record<string, Value>): Diagnosti
   const unreadable = claims.filter((claim) =>
     claim.format !== undefined && isNumericClaim(claim) && !numberFormat(claim.format, locale)
   );
+  const filledIn = new Set(
+    document.placeholders.filter(({ kind, inCode }) => kind === "claim" && !inCode)
+      .map(({ name }) => name),
+  );
+  const blank = claims.filter(({ id, text, format }) => filledIn.has(id) && !text && !format);
   return [
+    ...blank.map(({ id, place }) => ({
+      code: "invalid-claim",
+      message: `Claim ${id} has neither "text" nor "format", so {{${id}}} cannot be filled in`,
+      place,
+      hint: 'Give a "format", such as "0,000" or "0.0%".',
+    })),
     ...unknown.map(({ kind, name, start }) => ({
       code: "unknown-placeholder",
       message: `The draft fills in "${name}", which is no ${kind}`,

@@ -80,7 +80,7 @@ function apply(edits: Edit[], draft: Draft): Draft {
     .filter(({ start, end }) => end > start);
   const claims = draft.claims.map((claim) => ({
     ...claim,
-    text: texts.get(claim.id) ?? claim.text,
+    text: claim.text && (texts.get(claim.id) ?? claim.text),
   }));
   return { ...draft, document: draft.document.edited(replacements), claims };
 }
