@@ -12,6 +12,7 @@ import {
   openWorkspace,
   type SessionPlan,
   sessionPlan,
+  type View,
   type Workspace,
   type WorkspaceOptions,
 } from "../workspace/workspace.ts";
@@ -58,9 +59,10 @@ export async function openDraft(folder: string, options: WorkspaceOptions): Prom
   try {
     const workspace = await openWorkspace(options);
     const plan = sessionPlan(await workspace.plan({ session: folder }));
-    const replay = await replayOf(plan, { workspace, editable: saved.files.claims });
+    const view = await workspace.view(plan);
+    const replay = await replayOf(view, { plan, workspace, editable: saved.files.claims });
     if (readDraft(folder, files).version !== saved.version) return openDraft(folder, options);
-    return { ...opened, replay, problems: [] };
+    return { ...opened, checked_at: view.ranAt.toISOString(), replay, problems: [] };
   } catch (error) {
     const problems = knownProblems(error);
     if (!problems) throw error;
@@ -69,10 +71,9 @@ export async function openDraft(folder: string, options: WorkspaceOptions): Prom
 }
 
 async function replayOf(
-  plan: SessionPlan,
-  { workspace, editable }: { workspace: Workspace; editable: string },
+  { session, quoted, result, quotedResults, run }: View,
+  { plan, workspace, editable }: { plan: SessionPlan; workspace: Workspace; editable: string },
 ): Promise<DraftReplay> {
-  const { session, quoted, result, quotedResults, run } = await workspace.view(plan);
   const recommend = session.steps.find(({ kind }) => kind === "recommend");
   const written = recommend && "claims" in recommend.proposal ? recommend.proposal.claims : [];
   const claims = session.draft?.claims.map(({ place }, i) => ({ value: written[i], place })) ?? [];

@@ -55,6 +55,11 @@ export class ProjectFiles {
       .map((path) => brokenLink(this.name(path)));
   }
 
+  /** The files that have been read so far. */
+  paths(): string[] {
+    return [...new Set(this.#read.map(({ path }) => path))];
+  }
+
   /** Whether any file that was read has `name` in quotes. */
   mentions(name: string): boolean {
     return this.#read.some(({ text }) => [`'${name}'`, `"${name}"`].some((q) => text.includes(q)));

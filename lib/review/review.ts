@@ -79,7 +79,7 @@ export async function pendingSteps(
 }
 
 /** The steps that need a decision, and a signed draft whose figures only a run can compare. */
-export function mayNeedReview(session: Session): Step[] {
+function mayNeedReview(session: Session): Step[] {
   return session.steps.filter((step) => {
     const decision = decide(step, session);
     return whyPending(decision) !== undefined ||

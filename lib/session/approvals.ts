@@ -13,7 +13,7 @@ import { findLayout } from "../sources/csv/layout.ts";
 import { readLog } from "../audit/log.ts";
 
 const REQUIRED = ["step", "decision", "edited_sql", "reviewer", "note"] as const;
-export const APPROVAL_COLUMNS = [...REQUIRED, "decided_at", "fingerprint"] as const;
+const APPROVAL_COLUMNS = [...REQUIRED, "decided_at", "fingerprint"] as const;
 
 /** Columns that only some records fill, and that a file gains with the first such record. */
 const OPTIONAL_COLUMNS = ["signed_with", "rendered_fingerprint"] as const;

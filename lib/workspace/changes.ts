@@ -7,7 +7,14 @@ import { CONFIG_FILE } from "../project/config.ts";
 import { filesUnder } from "../project/files.ts";
 import { type Folders, isWithin } from "../project/folders.ts";
 import { helpersOf } from "../project/imported_code.ts";
-import { changedSince, inputFiles, settingsFiles, stampOf } from "../project/inputs.ts";
+import {
+  changedSince,
+  inputFiles,
+  settingsFiles,
+  sourcePaths,
+  stampOf,
+} from "../project/inputs.ts";
+import type { Project } from "../project/project.ts";
 import type { Session } from "../session/session.ts";
 
 /** Each hash differs once one of its files has been written, replaced, added or removed. */
@@ -31,7 +38,7 @@ export class ProjectInputs {
   readonly #began = new Date();
   readonly #configHelpers: string[];
   readonly #checksHelpers: string[];
-  #sources: string[] = [];
+  #found: Record<"code" | "data", string[]> = { code: [], data: [] };
   #hashes: InputHashes;
 
   /** Make it before the project is read, so that no change can slip in between. */
@@ -46,12 +53,17 @@ export class ProjectInputs {
     return this.#hashes;
   }
 
-  /** Only a loaded project knows where its sources are. Call this once, straight after loading. */
-  addSources(paths: string[]): void {
-    this.#sources = paths.filter((path) => !isWithin(path, this.#folders.data));
-    // One that was written during the load gets a stamp that nothing matches.
-    const stamp = changedSince(this.#sources, this.#began) ? "?" : stampOf(this.#sources);
-    this.#hashes = { ...this.#hashes, data: this.#hashes.data + (stamp && sha256(stamp)) };
+  /** Only a loaded project knows all its files, wherever they are. Call this straight after loading. */
+  addFilesOf({ tables, files }: Project): void {
+    this.#found = { code: files.paths().sort(), data: sourcePaths(tables) };
+    const { settings, code, data } = this.#hashes;
+    // A file that was written during the load gets a hash that nothing will match.
+    const hashOf = (paths: string[]) => changedSince(paths, this.#began) ? "?" : stampHash(paths);
+    this.#hashes = {
+      settings,
+      code: code + hashOf(this.#found.code),
+      data: data + hashOf(this.#found.data),
+    };
   }
 
   hasChanged(): boolean {
@@ -64,13 +76,18 @@ export class ProjectInputs {
       inputFiles(this.#folders).filter((path) => !settings.includes(path)),
       (path) => isWithin(path, this.#folders.data) ? "data" : "code",
     );
-    const outside = stampOf(this.#sources);
     return {
-      settings: sha256(stampOf([...settings, ...this.#configHelpers])),
-      code: sha256(stampOf([...code, ...this.#checksHelpers])),
-      data: sha256(stampOf(data)) + (outside && sha256(outside)),
+      settings: stampHash([...settings, ...this.#configHelpers]),
+      code: stampHash([...code, ...this.#checksHelpers]) + stampHash(this.#found.code),
+      data: stampHash(data) + stampHash(this.#found.data),
     };
   }
+}
+
+/** Empty if there are no such files. */
+function stampHash(paths: readonly string[]): string {
+  const stamp = stampOf(paths);
+  return stamp && sha256(stamp);
 }
 
 /** These are no part of a result, because they differ from one checkout to the next. */

@@ -18,7 +18,6 @@ import { loadDeclarations } from "../project/declarations.ts";
 import { ProjectFiles, type TextFile } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import { hasHelperChanged, whatReadsOutside } from "../project/imported_code.ts";
-import { sourcePaths } from "../project/inputs.ts";
 import { isIncrementalModel } from "../project/model.ts";
 import {
   emptyProject,
@@ -65,6 +64,11 @@ export interface Replay extends Pick<SessionPlan, "project" | "session" | "quote
   run: RunResult;
 }
 
+export interface View extends Replay {
+  /** When its steps were last really run. */
+  ranAt: Date;
+}
+
 /** A session, or what is wrong with it. */
 export interface LoadedSession {
   /** As it was asked for. */
@@ -94,13 +98,15 @@ export class Workspace {
   #checksFiles?: Promise<ChecksFiles>;
   /** What `view` has run so far. */
   #viewed?: Pick<RunResult, "tables" | "checks"> & { cache: StepCache };
+  /** When it ran each session, by folder. */
+  readonly #ranAt = new Map<string, Date>();
 
   /** Throws only if there is no folder or no readable config. Other problems wait for the methods. */
   static async load(options: ProjectOptions): Promise<Workspace> {
     const inputs = new ProjectInputs(resolveFolders(options));
     const problems: Diagnostic[] = [];
     const project = await loadProject(options, problems);
-    inputs.addSources(sourcePaths(project.tables));
+    inputs.addFilesOf(project);
     return new Workspace(project, { options, problems, inputs });
   }
 
@@ -212,26 +218,28 @@ export class Workspace {
    * already, it judges the draft against those results and opens no database. Otherwise it runs
    * them, and logs the run only if a step differs from its last entry.
    */
-  async view(plan: SessionPlan, { signal, onEvent }: Progress = {}): Promise<Replay> {
-    if (this.#viewed) {
+  async view(plan: SessionPlan, { signal, onEvent }: Progress = {}): Promise<View> {
+    const { folder } = plan.session;
+    const earlier = this.#ranAt.get(folder);
+    if (this.#viewed && earlier) {
       try {
-        return replayOf(
-          plan,
-          await executeFromCache(withQuoted(plan), { ...this.#viewed, onEvent }),
-        );
+        const run = await executeFromCache(withQuoted(plan), { ...this.#viewed, onEvent });
+        return { ...replayOf(plan, run), ranAt: earlier };
       } catch (error) {
         if (!(error instanceof NotCached)) throw error;
       }
     }
     const { project } = plan;
+    const ranAt = new Date();
     const cache: StepCache = new Map();
     const logStep = changedRunLogger(project.folders, { signal, onEvent });
     const run = await executePlan(withQuoted(plan), { signal, onEvent, logStep, cache });
     if (isRepeatable(run, project)) {
       const steps = [...this.#viewed?.cache ?? [], ...cache].slice(-MOST_CACHED_STEPS - cache.size);
       this.#viewed = { tables: run.tables, checks: run.checks, cache: new Map(steps) };
+      this.#ranAt.set(folder, ranAt);
     }
-    return replayOf(plan, run);
+    return { ...replayOf(plan, run), ranAt };
   }
 
   async #plan(

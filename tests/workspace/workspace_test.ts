@@ -4,6 +4,7 @@ import { lockFolder } from "../../lib/build/lock.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { Workspace } from "../../lib/workspace/workspace.ts";
 import { note, QUERY, SALES, TOTAL } from "../drafts/support.ts";
+import { project } from "../support.ts";
 
 const BY_POLICY = { "tieout.config.ts": { sessions: { auto_approve: ["query", "recommend"] } } };
 const planOf = (sql) => [{ ...QUERY, sql }, { step: "S2", kind: "recommend" }];
@@ -81,11 +82,15 @@ Deno.test("a workspace notices each change of its inputs", async () => {
     },
     "a new model": (p) => p.write({ "models/one.sql": "select 1 as n" }),
     "a deleted checks file": (p) => Deno.removeSync(p.path("checks/sales.ts")),
+    "a source named like an editor's leftover": (p) => p.write({ "data/#visits.csv": "n\n22\n" }),
     "a source outside the data folder": (p) => p.write({ "extra/rates.csv": "n\n22\n" }),
   };
   for (const [name, change] of Object.entries(changes)) {
     using p = note({
-      "tieout.config.ts": { sources: { rates: { path: "extra/rates.csv" } } },
+      "tieout.config.ts": {
+        sources: { rates: { path: "extra/rates.csv" }, visits: { path: "data/#visits.csv" } },
+      },
+      "data/#visits.csv": "n\n1\n",
       "extra/rates.csv": "n\n1\n",
       "other/sales.csv": SALES,
       "checks/sales.ts": { model: "sales", columns: { region: ["unique"] } },
@@ -96,6 +101,22 @@ Deno.test("a workspace notices each change of its inputs", async () => {
     change(p);
     assert.equal(workspace.changes(), "inputs", name);
   }
+});
+
+Deno.test("a workspace notices a change in any other file that loading read", async () => {
+  const docs = (text) => `{% docs about %}${text}{% enddocs %}`;
+  using p = project({
+    "dbt_project.yml": "name: shop\n",
+    "tieout.config.ts": { engine: "sqlite" },
+    "models/one.sql": "select 1 as n",
+    "models/schema.yml": `models:\n  - name: one\n    description: '{{ doc("about") }}'\n`,
+    "models/docs.md": docs("One row"),
+  });
+  const workspace = await Workspace.load({ project: p.dir });
+  assert.equal(workspace.project().descriptions.get("one").text, "One row");
+  assert.equal(workspace.changes(), undefined);
+  p.write({ "models/docs.md": docs("A single row") });
+  assert.equal(workspace.changes(), "inputs");
 });
 
 Deno.test("an edited helper module needs a new process, and no run uses its old SQL", async () => {
