@@ -12,6 +12,8 @@ function checkout(files) {
   const folder = project({
     ...Object.fromEntries(copies),
     "checkout/deno.json": { tasks: manifest.tasks },
+    "checkout/tests/worker/none_test.ts": "",
+    "checkout/tests/workspace/none_test.ts": "",
     ...files,
   });
   Deno.symlinkSync(join(ROOT, "lib"), folder.path("checkout", "lib"));
@@ -50,8 +52,10 @@ Deno.test("each test is in one suite, and a file that does not load fails @slow"
       Deno.test("c", () => {});
       testNeeding("needs a server", "d", () => {});`,
     "checkout/tests/z_test.ts": `Deno.test("e", () => {});`,
+    "checkout/tests/worker/a_test.ts": `Deno.test("f", () => {});`,
+    "checkout/tests/workspace/a_test.ts": `Deno.test("g", () => {});`,
   });
-  const fast = ["a ... ok", "c ... ok", "e ... ok"];
+  const fast = ["a ... ok", "c ... ok", "e ... ok", "f ... ok", "g ... ok"];
   assert.deepEqual(await runTask(folder, "test:all"), [
     0,
     ...[...fast, "b @slow ... ok", "d @slow (skipped: needs a server) ... ignored"].sort(),
