@@ -126,7 +126,7 @@ Deno.test("the digest tells apart values that look alike", async () => {
   assert.equal(new Set(Object.values(data)).size, rows.length);
 });
 
-Deno.test("the digest of a very wide table reaches its last column", async () => {
+Deno.test("the digest of a very wide table reaches its last column @slow", async () => {
   const names = Array.from({ length: 1100 }, (_, i) => `c${i}`);
   const csv = (last) => `${names}\n${names.map(() => 1).with(-1, last)}\n`;
   using folder = withPlan([query("S1", "select count(*) from a, b, c")], {

@@ -29,7 +29,7 @@ function watching(p) {
   };
 }
 
-Deno.test("--watch reruns for an imported module and a far source, never for output", async () => {
+Deno.test("--watch reruns for an imported module and a far source, never for output @slow", async () => {
   using far = project({ "t.csv": "id\n1\n" });
   using p = project({
     "tieout.config.ts": { sources: { t: { path: far.path("t.csv") } } },

@@ -76,7 +76,7 @@ Deno.test("without a policy, rows come only after a person's decision", async ()
   ]);
 });
 
-Deno.test("a decision typed into approvals.csv holds for its step, and for no other", async () => {
+Deno.test("a decision typed into approvals.csv holds for its step, and for no other @slow", async () => {
   using p = shop();
   await using agent = await connect(p);
   const { session } = await agent.call("run_sql", { sql: TOTALS, rows: false });
@@ -89,7 +89,7 @@ Deno.test("a decision typed into approvals.csv holds for its step, and for no ot
   assert.equal(summary.reason, "S3 awaits review");
 });
 
-Deno.test("concurrent calls are all answered and logged, and dead ends leave check green", async () => {
+Deno.test("concurrent calls are all answered and logged, and dead ends leave check green @slow", async () => {
   using p = shop({ ...OPEN, gateway: { max_rows: 5 } });
   p.write({
     "checks/noisy.ts":
@@ -141,7 +141,7 @@ Deno.test("an edit of the config holds from the next call, for earlier results t
   assert.equal(summary.reason, "needs S1, which is blocked: column orders.email is not allowed");
 });
 
-Deno.test("statistics, charts and claims work over result ids", async () => {
+Deno.test("statistics, charts and claims work over result ids @slow", async () => {
   const check_defaults = { experiment: { alpha: 0.01 } };
   using p = shop({ sessions: { ...OPEN.sessions, check_defaults } });
   await using agent = await connect(p);
@@ -186,7 +186,7 @@ Deno.test("statistics, charts and claims work over result ids", async () => {
   assert.equal(assumed.ok, false);
 });
 
-Deno.test("a statistic that failed on a cited query holds the draft, though it is not cited", async () => {
+Deno.test("a statistic that failed on a cited query holds the draft, though it is not cited @slow", async () => {
   using p = shop({ sessions: { ...OPEN.sessions, max_steps: 3 } });
   await using agent = await connect(p);
   await agent.call("run_sql", { sql: "select sum(amount) as total from orders where id > 1" });

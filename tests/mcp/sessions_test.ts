@@ -39,7 +39,7 @@ Deno.test("a proposed plan is an ordinary session, which is revised only until r
   ]);
 });
 
-Deno.test("a plan that is unsound, or has a taken name, writes nothing", async () => {
+Deno.test("a plan that is unsound, or has a taken name, writes nothing @slow", async () => {
   const mine = JSON.stringify([query("select 1 as n")]);
   using p = shop({ sessions: { max_steps: 1 } }, { "sessions/mine/plan.json": mine });
   await using agent = await connect(p);
@@ -56,7 +56,7 @@ Deno.test("a plan that is unsound, or has a taken name, writes nothing", async (
   assert.equal(p.read("sessions/mine/plan.json"), mine);
 });
 
-Deno.test("a failed data test is counted and holds a draft, and none of its rows is shown", async () => {
+Deno.test("a failed data test is counted and holds a draft, and none of its rows is shown @slow", async () => {
   using p = shop({ sessions: { auto_approve: ["query"] } }, {
     "checks/orders.ts": {
       model: "orders",
@@ -83,7 +83,7 @@ Deno.test("the command ends with its input, and refuses a folder that is not the
   assert.match(stderr, /no-such-folder/);
 });
 
-Deno.test("a number that the agent types into its query is not backed by data", async () => {
+Deno.test("a number that the agent types into its query is not backed by data @slow", async () => {
   using p = shop({ sessions: { auto_approve: ["query", "recommend"] } }, {
     "models/steps/target.sql": "select 27 as total",
   });

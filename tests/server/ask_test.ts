@@ -60,7 +60,7 @@ Deno.test("a question waits for each approval, and is then judged afresh with no
   same((await server.get("/api/questions")).body.questions[0].state, "held");
 });
 
-Deno.test("a column that is hidden later is in neither the answer nor the trace", async () => {
+Deno.test("a column that is hidden later is in neither the answer nor the trace @slow", async () => {
   const query = { sql: "select email from customers where customer_id = 1" };
   await using s = shop({ query, narrator: SENTENCE }, { gateway: {} });
   await s.ask("Who is the first customer?");
@@ -74,7 +74,7 @@ Deno.test("a column that is hidden later is in neither the answer nor the trace"
   ok(!JSON.stringify([state, trace]).includes(HIDDEN));
 });
 
-Deno.test("two questions work at once, and one that is stopped keeps what it had", async () => {
+Deno.test("two questions work at once, and one that is stopped keeps what it had @slow", async () => {
   const [stalled, arrived] = [[], Promise.withResolvers()];
   const stall = (request) => {
     if (stalled.push(request) === 2) arrived.resolve();
@@ -98,7 +98,7 @@ Deno.test("two questions work at once, and one that is stopped keeps what it had
   same(s.prompts("planner").length, 2);
 });
 
-Deno.test("a follow-up is told of the earlier question, and may be declined", async () => {
+Deno.test("a follow-up is told of the earlier question, and may be declined @slow", async () => {
   const declined = { decision: "not_computable", missing: "the weather", queries: [] };
   await using s = shop({ planner: [planOf(), declined] });
   await s.ask("How many orders?");
@@ -112,7 +112,7 @@ Deno.test("a follow-up is told of the earlier question, and may be declined", as
   match(s.prompts("planner")[1], /How many orders\?/);
 });
 
-Deno.test("a wrong question is refused, and one that finds no model is kept", async () => {
+Deno.test("a wrong question is refused, and one that finds no model is kept @slow", async () => {
   await using s = shop({}, { copilot: { model: closedModel() } });
   await using server = await serve(s);
   const refusals = [

@@ -3,7 +3,7 @@ import { run } from "../../lib/workspace/run.ts";
 import { project, tieout } from "../support.ts";
 import { serve } from "./support.ts";
 
-Deno.test("query, the desk and the report give a bad source's file, line and hint", async () => {
+Deno.test("query, the desk and the report give a bad source's file, line and hint @slow", async () => {
   using folder = project({
     "tieout.config.ts": { engine: "sqlite", gateway: { allow: ["docks"] } },
     "data/raw.csv": "n\n1\n2\nseven\n",

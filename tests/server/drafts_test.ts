@@ -7,7 +7,7 @@ import { serve } from "./support.ts";
 
 const NOTE = "/api/sessions/note";
 
-Deno.test("typing runs no step, until a file that the rows rest on changes", async () => {
+Deno.test("typing runs no step, until a file that the rows rest on changes @slow", async () => {
   using p = note();
   await using s = await serve(p);
   const { claims } = (await s.get(`${NOTE}/draft`)).body;
@@ -55,7 +55,7 @@ Deno.test("of saves that race one wins, and no save overwrites an editor's", asy
   assert.equal(p.read("sessions/note/draft.md"), "Theirs: 60.\n");
 });
 
-Deno.test("a release is of the version that was read, and only its files are served", async () => {
+Deno.test("a release is of the version that was read, and only its files are served @slow", async () => {
   using p = note({
     "tieout.config.ts": { sessions: { auto_approve: ["query", "recommend"] } },
     "sessions/note/draft.md": "Sales came to {{C1}}.\n",

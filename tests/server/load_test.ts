@@ -86,7 +86,7 @@ testOnLinux(
   },
 );
 
-Deno.test("tieout check gets its turn while clients never stop querying", async () => {
+Deno.test("tieout check gets its turn while clients never stop querying @slow", async () => {
   using folder = shop();
   await using server = await serve(folder);
   const count = () => server.post("/api/query", { sql: "select count(*) from paid" });
@@ -100,7 +100,7 @@ Deno.test("tieout check gets its turn while clients never stop querying", async 
   assert.equal(code, 0);
 });
 
-Deno.test("a read outlasts a source that is half written during two builds", async () => {
+Deno.test("a read outlasts a source that is half written during two builds @slow", async () => {
   using folder = shop({ "turns.txt": "" });
   await using server = await serve(folder);
   const versions = ["north,1\nsou", "north,1\nsouth,2\nwe", "north,1\nsouth,2\nwest,3\n"];
@@ -119,7 +119,7 @@ Deno.test("a read outlasts a source that is half written during two builds", asy
   assert.deepEqual([body.reason, body.rows], ["", [[6]]]);
 });
 
-Deno.test("a runaway query ends at the time limit", async () => {
+Deno.test("a runaway query ends at the time limit @slow", async () => {
   using folder = shop({ "tieout.config.ts": { gateway: { max_seconds: 0.2 } } });
   await using server = await serve(folder);
   const { status, body } = await server.post("/api/query", { sql: ENDLESS });

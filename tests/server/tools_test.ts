@@ -4,7 +4,7 @@ import { assertDocumented } from "./openapi.ts";
 import { codesOf, shop } from "./shop.ts";
 import { serve } from "./support.ts";
 
-Deno.test("the tools", async (t) => {
+Deno.test("the tools @slow", async (t) => {
   const gateway = { allow: ["sales"], max_rows: 2 };
   using folder = shop({
     "tieout.config.ts": `import hide from "./policy/hidden.ts";
