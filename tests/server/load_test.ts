@@ -15,7 +15,7 @@ function edition(number) {
 }
 
 testOnLinux(
-  "20 clients get whole answers through a runaway query, a rebuild and decisions",
+  "20 clients get whole answers through a runaway query, a rebuild and decisions @slow",
   async () => {
     using folder = project({
       // The runaway query never ends by itself, so whatever else ends has not waited for it.
@@ -128,7 +128,7 @@ Deno.test("a runaway query ends at the time limit @slow", async () => {
 
 for (const [signal, exit] of [["SIGINT", 0], ["SIGTERM", 0], ["SIGKILL", 137]]) {
   testOnLinux(
-    `${signal} stops the server and its children, whatever clients are doing`,
+    `${signal} stops the server and its children, whatever clients are doing @slow`,
     async () => {
       using folder = shop({ "tieout.config.ts": { gateway: { max_seconds: 3_600 } } });
       await using server = await serve(folder);
