@@ -10,7 +10,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { LIMITS, requireShallow, requireWithin } from "../core/limits.ts";
 import type { Progress } from "../core/progress.ts";
 import type { ProjectOptions } from "../project/project.ts";
-import { WorkerPool } from "../worker/pool.ts";
+import { WorkerPool } from "../worker/worker_pool.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { TOOLS } from "./tools.ts";
 

@@ -5,7 +5,7 @@ import { stripTypeScriptTypes } from "node:module";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { Hono } from "hono";
 import reportStyle from "../report/html/style.css" with { type: "text" };
-import type { WorkerPool } from "../worker/pool.ts";
+import type { WorkerPool } from "../worker/worker_pool.ts";
 import { api } from "./api/api.ts";
 import { type Caller, type Env, href } from "./context.ts";
 import { guards } from "./guards.ts";

@@ -6,7 +6,7 @@ import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import { sessionFolders } from "../project/session_files.ts";
 import { reviewableFolders } from "../review/reviewable.ts";
-import type { WorkerPool } from "../worker/pool.ts";
+import type { WorkerPool } from "../worker/worker_pool.ts";
 import type { ProjectService } from "../worker/service.ts";
 import type { Agents, Runs } from "./jobs.ts";
 import { Refusal } from "./refusal.ts";

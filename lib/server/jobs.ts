@@ -11,7 +11,7 @@ import type { Outcome } from "../copilot/outcome.ts";
 import type { QuestionStatus } from "../copilot/status.ts";
 import type { Diagnostic } from "../core/diagnostic.ts";
 import type { RunEvent, RunResult } from "../core/result.ts";
-import type { WorkerPool } from "../worker/pool.ts";
+import type { WorkerPool } from "../worker/worker_pool.ts";
 import type { AgentMessage } from "../worker/service.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { refusalOf } from "./refusal.ts";

@@ -7,7 +7,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, messageOf } from "../core/diagnostic.ts";
 import type { ProjectOptions } from "../project/project.ts";
-import { WorkerPool } from "../worker/pool.ts";
+import { WorkerPool } from "../worker/worker_pool.ts";
 import { createApp } from "./app.ts";
 import { issueTokens } from "./callers.ts";
 import { Refusal } from "./refusal.ts";

@@ -17,12 +17,12 @@ import { judgeEdit } from "../drafts/judge.ts";
 import { type OpenDraft, openDraft } from "../drafts/open_draft.ts";
 import { saveDraft } from "../drafts/save.ts";
 import { updateDrafts } from "../drafts/update.ts";
-import { exploreClaims, findingsOfRun } from "../explore/claims.ts";
-import { describeResult, wholeResult } from "../explore/inspect.ts";
+import { exploreClaims, findingsOfRun } from "../explore/notebook_claims.ts";
+import { describeResult, wholeResult } from "../explore/describe_result.ts";
 import type { NotebookOptions } from "../explore/notebook.ts";
-import { proposePlan } from "../explore/propose.ts";
+import { proposePlan } from "../explore/propose_plan.ts";
 import { describeData, describeThrough } from "../explore/schema.ts";
-import { exploreCheck, exploreQuery } from "../explore/steps.ts";
+import { exploreCheck, exploreQuery } from "../explore/notebook_steps.ts";
 import { overview, runAndSave } from "../overview/overview.ts";
 import { isFolder, listFolder, ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
@@ -36,7 +36,7 @@ import { renderEdit } from "../session/step_sql.ts";
 import type { RunOptions } from "../workspace/run.ts";
 import { Workspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import { type Host, OutdatedWorker } from "./calls.ts";
-import { SharedReads } from "./reads.ts";
+import { SharedReads } from "./shared_reads.ts";
 
 type OnEvent = (event: RunEvent) => void;
 type ArgsOf<Tool extends (args: never, options: never) => unknown> = Parameters<Tool>[0];
@@ -244,7 +244,7 @@ export class ProjectService {
   }
 
   async exploreChart(args: { id: string } & ChartSettings, from: Connection, onEvent: OnEvent) {
-    const { exploreChart } = await import("../explore/chart.ts");
+    const { exploreChart } = await import("../explore/notebook_chart.ts");
     return await exploreChart(args, { ...await this.#options(), ...from, onEvent });
   }
 

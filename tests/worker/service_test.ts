@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { WorkerPool } from "../../lib/worker/pool.ts";
+import { WorkerPool } from "../../lib/worker/worker_pool.ts";
 import { project } from "../support.ts";
 
 const PEOPLE = { "data/people.csv": "id,email,phone\n1,ann@x.test,555\n" };

@@ -15,7 +15,7 @@ import { configFlags, permissionFlags } from "../../engines/process/channel.ts";
 import { QueryProcess } from "../../engines/process/pool.ts";
 import { type Origin, originOf } from "../../project/module_file.ts";
 import { LOAD_SECONDS } from "../../project/own_code.ts";
-import type { Answer, Request } from "./child.ts";
+import type { Answer, Request } from "./assertion_process.ts";
 import { requireVerdict } from "./no_verdict.ts";
 
 /** Fails the test by throwing, or by returning `false`. */
@@ -33,7 +33,7 @@ export class AssertionRunner implements AsyncDisposable {
 
   /** Starts the process ahead of the first assertion. */
   start(): QueryProcess<Request, Answer> {
-    const module = new URL("./child.ts", import.meta.url);
+    const module = new URL("./assertion_process.ts", import.meta.url);
     return this.#process ??= new QueryProcess({
       module,
       flags: [...this.#config, ...permissionFlags()],

@@ -67,4 +67,3 @@ async function runTask(task: CleanupTask): Promise<void> {
 
 if (import.meta.main) cleanUpAfterParent();
 
-export { onProcessExit as leaveWill }; // FORWARD

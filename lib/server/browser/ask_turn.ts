@@ -4,7 +4,7 @@
 import type { AgentMessage } from "../../worker/service.ts";
 import type { QuestionState } from "../jobs.ts";
 import type { Binding } from "../pages/review_card.tsx";
-import { follow, Refused, send } from "./api.ts";
+import { follow, Refused, send } from "./requests.ts";
 import { attempt, find, markup, showProblems } from "./dom.ts";
 
 type Status = QuestionState["status"];

@@ -2,7 +2,7 @@
 /** What the pages' scripts share. Text goes into the page as text, and only our markup as markup. */
 
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import { Refused, send } from "./api.ts";
+import { Refused, send } from "./requests.ts";
 
 /** An element that the server always renders. */
 export function find<Found extends Element = HTMLElement>(

@@ -2,7 +2,7 @@
 /** Keeps the verdicts in step with what is typed. An answer about any other text is dropped. */
 
 import type { SavedDraft } from "../../drafts/files.ts";
-import { Refused } from "./api.ts";
+import { Refused } from "./requests.ts";
 import { find, markup, showProblems } from "./dom.ts";
 import { type Editor, isSame } from "./draft_editor.ts";
 

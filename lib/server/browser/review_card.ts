@@ -6,7 +6,7 @@
 
 import type { NewRecord } from "../../session/approvals.ts";
 import type { Binding } from "../pages/review_card.tsx";
-import { call, Refused } from "./api.ts";
+import { call, Refused } from "./requests.ts";
 import { attempt, element, find, markup, remember, showProblems } from "./dom.ts";
 
 const NAME = "reviewer";

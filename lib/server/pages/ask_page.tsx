@@ -15,7 +15,7 @@ import { Refusal } from "../refusal.ts";
 import { Models, Reply } from "./ask_reply.tsx";
 import { Empty, Heading, page } from "./layout.tsx";
 
-const FILES = { script: "ask.ts", style: "ask.css" } as const;
+const FILES = { script: "ask_page.ts", style: "ask.css" } as const;
 const LEAD = "Agents propose the queries. Every number in the answer is tied to its source.";
 
 const STATES: Record<Listed["state"], Label> = {

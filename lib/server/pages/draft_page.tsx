@@ -28,7 +28,7 @@ draftPages.get("/drafts/:name", async (c) => {
   const lead = isFrozen ? "Frozen: it stays as it was released." : saved.files.text;
   return page(
     c,
-    { title: name, script: isFrozen ? undefined : "draft.ts", style: "draft.css" },
+    { title: name, script: isFrozen ? undefined : "draft_page.ts", style: "draft.css" },
     <>
       <Heading title={name} lead={lead} />
       <div class={isFrozen ? undefined : "split"}>

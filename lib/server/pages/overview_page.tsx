@@ -22,7 +22,7 @@ export const overviewPage = new Hono<Env>().get("/", async (c) => {
   const problems = problemsOf(overview);
   return page(
     c,
-    { title: "Overview", script: "overview.ts", style: "overview.css" },
+    { title: "Overview", script: "overview_page.ts", style: "overview.css" },
     <>
       <Heading
         title={running ? "A run is under way" : headline(overview)}

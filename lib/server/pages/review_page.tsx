@@ -10,7 +10,7 @@ import { Refusal } from "../refusal.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
 import { Opinion, ReviewCard } from "./review_card.tsx";
 
-const HEAD = { title: "Review", script: "review.ts" } as const;
+const HEAD = { title: "Review", script: "review_page.ts" } as const;
 
 export const reviewPages = new Hono<Env>();
 

@@ -13,7 +13,7 @@ export const toolsPage = new Hono<Env>().get("/tools", async (c) => {
   const data = await c.var.worker.schema();
   return page(
     c,
-    { title: "Tools", script: "tools.ts", style: "tools.css" },
+    { title: "Tools", script: "tools_page.ts", style: "tools.css" },
     <>
       <Heading
         title="Tools"

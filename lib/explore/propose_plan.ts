@@ -16,7 +16,7 @@ import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import { withoutJinja } from "../session/step_sql.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
-import { unbacked } from "./claims.ts";
+import { unbacked } from "./notebook_claims.ts";
 import { filesOf, Notebook, type NotebookOptions, type PlannedStep, tryOut } from "./notebook.ts";
 
 interface Proposed {

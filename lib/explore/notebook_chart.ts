@@ -7,7 +7,7 @@ import { resultSetOf } from "../claims/blocks/blocks.ts";
 import { sha256 } from "../core/hash.ts";
 import { drawPng } from "../report/png.ts";
 import { Notebook, type NotebookOptions } from "./notebook.ts";
-import { runStep, type StepAnswer } from "./steps.ts";
+import { runStep, type StepAnswer } from "./notebook_steps.ts";
 
 export interface Chart {
   id: string;

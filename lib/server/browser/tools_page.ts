@@ -3,7 +3,7 @@
 
 import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
 import type { Answer } from "../../gateway/gateway.ts";
-import { call, Refused } from "./api.ts";
+import { call, Refused } from "./requests.ts";
 import { attempt, counted, element, find, remember, showProblems } from "./dom.ts";
 
 const FAILURES: Partial<Record<Answer["status"], string>> = {

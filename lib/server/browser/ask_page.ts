@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** The Ask pages: the form, its examples, and each turn of the chat. */
 
-import { call, href } from "./api.ts";
+import { call, href } from "./requests.ts";
 import { Turn } from "./ask_turn.ts";
 import { attempt, find, remember } from "./dom.ts";
 import "./review_card.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { Failure, ProjectError } from "../../lib/core/diagnostic.ts";
-import { WorkerPool } from "../../lib/worker/pool.ts";
+import { WorkerPool } from "../../lib/worker/worker_pool.ts";
 import { project, ROOT } from "../support.ts";
 
 const lib = (file) => pathToFileURL(`${ROOT}/lib/${file}`).href;
@@ -124,7 +124,7 @@ Deno.test("a worker and what it started end when the parent is killed", async ()
   await using t = testPool();
   t.p.write({
     "parent.ts": `
-      import { WorkerPool } from "${lib("worker/pool.ts")}";
+      import { WorkerPool } from "${lib("worker/worker_pool.ts")}";
       const onEvent = () => Deno.kill(Deno.pid, "SIGKILL");
       await new WorkerPool({}, new URL(Deno.args[0])).shared().spin(Deno.args[1], onEvent);`,
   });

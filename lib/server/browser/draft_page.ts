@@ -2,7 +2,7 @@
 /** A draft's page: saving, accepting a fix, signing and releasing. */
 
 import type { SavedDraft } from "../../drafts/files.ts";
-import { call, Refused } from "./api.ts";
+import { call, Refused } from "./requests.ts";
 import { attempt, find } from "./dom.ts";
 import { Editor } from "./draft_editor.ts";
 import { Panels } from "./draft_panels.ts";

@@ -2,7 +2,7 @@
 /** Starts or joins a run, shows its progress, and then the project as the run left it. */
 
 import type { RunEvent, RunResult } from "../../core/result.ts";
-import { follow, Refused } from "./api.ts";
+import { follow, Refused } from "./requests.ts";
 import { attempt, counted, element, find, markup } from "./dom.ts";
 
 const MOST_LINES = 200;

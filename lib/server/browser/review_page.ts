@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** Counts down the queue, and leads from each decision to the next step and at last to a run. */
 
-import { href, send } from "./api.ts";
+import { href, send } from "./requests.ts";
 import { attempt, counted, find } from "./dom.ts";
 import "./review_card.ts";
 
