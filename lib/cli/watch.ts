@@ -11,7 +11,7 @@ import { NOISE, READ_AT_TOP } from "../project/inputs.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { RESULTS } from "../report/saved.ts";
 import { joinLines, oneLine } from "../report/text.ts";
-import { WorkerPool } from "../worker/pool.ts";
+import { WorkerPool } from "../worker/worker_pool.ts";
 import type { ProjectService } from "../worker/service.ts";
 import { print, stderr } from "./output.ts";
 import { EXIT } from "./subcommand.ts";

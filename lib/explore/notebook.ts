@@ -1,6 +1,9 @@
 /**
- * A notebook is the session in which an outside agent explores, a step at a time. It lies in the
- * output folder: `review` takes it like any session, but `check` does not replay its dead ends.
+ * Exploring a project. `list.ts`, `schema.ts` and `describe_result.ts` say what
+ * it holds. The other files are the tools of `tieout mcp`, most of which work on a notebook.
+ *
+ * A notebook is the session in which an outside agent explores, a step at a time. It is in the
+ * output folder: `review` takes it like any session, but `check` does not replay it.
  */
 
 import { existsSync } from "node:fs";
@@ -13,14 +16,13 @@ import type { Progress } from "../core/progress.ts";
 import { jsonText, saveFile } from "../core/save.ts";
 import { makeOutFolder, notebooksFolder, outFolder } from "../project/folders.ts";
 import { parseJsonFile } from "../project/json_file.ts";
-import type { ProjectOptions } from "../project/project.ts";
 import { stepSchema } from "../session/plan_json.ts";
 import type { Session } from "../session/session.ts";
-import { type RunPlan } from "../workspace/execute.ts";
+import type { RunPlan } from "../workspace/execute.ts";
 import {
   openWorkspace,
   sessionPlan,
-  Workspace,
+  type Workspace,
   type WorkspaceOptions,
 } from "../workspace/workspace.ts";
 
@@ -30,11 +32,11 @@ export type PlannedStep = z.output<typeof stepSchema>;
 export type NewStep = Unnamed<Exclude<PlannedStep, { kind: "recommend" }>>;
 type Unnamed<Step> = Step extends unknown ? Omit<Step, "step" | "agent"> : never;
 
-/** Calls on one notebook must take turns. */
-export interface NotebookOptions extends ProjectOptions, Progress {
-  /** Its name, which is that of its audit log too. */
+/** Calls on one notebook must not overlap. */
+export interface NotebookOptions extends WorkspaceOptions, Progress {
+  /** Its name, which its audit log shares. */
   notebook: string;
-  /** Who is at work, for the plan and the log. */
+  /** The agent's name, for the plan and the log. */
   agent: string;
 }
 
@@ -68,7 +70,7 @@ export class Notebook {
     return path;
   }
 
-  /** The earlier step that asks for the same, whose decision then holds, or else the next step. */
+  /** The earlier step that asks for the same thing, so that its decision applies, or else a new step. */
   identify(wanted: NewStep): PlannedStep {
     const meaningOf = (step: NewStep | PlannedStep) =>
       hashJson({ ...step, step: "", purpose: "", agent: "" });
@@ -99,9 +101,8 @@ export class Notebook {
   }
 }
 
-// Loads what an agent wrote as a session, before any of it is kept.
-
-interface Writing {
+/** What an agent wrote, before any of it is kept. */
+interface UnsavedSession {
   name: string;
   steps: readonly PlannedStep[];
   draft?: string;
@@ -111,7 +112,9 @@ interface Writing {
 }
 
 /** Text by file name. */
-export function filesOf({ steps, draft, claims, approvals }: Writing): Record<string, string> {
+export function filesOf(
+  { steps, draft, claims, approvals }: UnsavedSession,
+): Record<string, string> {
   return {
     "plan.json": jsonText(steps),
     ...draft !== undefined && { "draft.md": draft },
@@ -120,27 +123,29 @@ export function filesOf({ steps, draft, claims, approvals }: Writing): Record<st
   };
 }
 
-/** Throws a `ProjectError` if the writing or the project is wrong. */
-export async function tryOut(
-  writing: Writing,
+/** Loads it from a temporary folder. Throws a `ProjectError` if the session or the project is wrong. */
+export async function loadUnsaved(
+  unsaved: UnsavedSession,
   options: WorkspaceOptions,
-): Promise<{ workspace: Workspace; prepared: RunPlan; session: Session }> {
+): Promise<{ workspace: Workspace; plan: RunPlan; session: Session }> {
   const parent = await Deno.makeTempDir({ prefix: "tieout-" });
-  const folder = join(parent, writing.name);
-  const isOurs = ({ place }: Diagnostic) => place?.file.startsWith(folder);
+  const folder = join(parent, unsaved.name);
+  const isTemporary = ({ place }: Diagnostic) => place?.file.startsWith(folder);
   try {
     await Deno.mkdir(folder);
-    for (const [file, text] of Object.entries(filesOf(writing))) {
+    for (const [file, text] of Object.entries(filesOf(unsaved))) {
       await Deno.writeTextFile(join(folder, file), text);
     }
     const workspace = await openWorkspace(options);
-    const prepared = await workspace.plan({ session: folder });
-    return { workspace, prepared, session: sessionPlan(prepared).session };
+    const plan = await workspace.plan({ session: folder });
+    return { workspace, plan, session: sessionPlan(plan).session };
   } catch (error) {
     if (!(error instanceof ProjectError)) throw error;
     // Nobody can open those files, so a place in them is no help.
     throw new ProjectError(
-      error.problems.map((problem) => isOurs(problem) ? { ...problem, place: undefined } : problem),
+      error.problems.map((problem) =>
+        isTemporary(problem) ? { ...problem, place: undefined } : problem
+      ),
     );
   } finally {
     await Deno.remove(parent, { recursive: true });

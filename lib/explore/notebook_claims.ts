@@ -1,4 +1,4 @@
-/** Judges a draft against the results of a notebook, and keeps nothing of it. */
+/** Judges an outside agent's draft against its notebook, and says what the agent may learn of a run. */
 
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { stepsCited } from "../claims/claim.ts";
@@ -11,7 +11,7 @@ import { clip } from "../report/text.ts";
 import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
-import { Notebook, type NotebookOptions, tryOut } from "./notebook.ts";
+import { loadUnsaved, Notebook, type NotebookOptions } from "./notebook.ts";
 
 const UNSIGNED = "a person must sign for an assumption, a literal or a quote";
 
@@ -24,7 +24,7 @@ export async function exploreClaims(
   options: NotebookOptions,
 ) {
   const notebook = new Notebook(options);
-  const { workspace, prepared, session } = await tryOut({
+  const { workspace, plan, session } = await loadUnsaved({
     name: options.notebook,
     steps: [
       ...notebook.steps,
@@ -37,21 +37,21 @@ export async function exploreClaims(
   const behind = stepsBehind(session);
   const uncited = statisticsOver(behind, session);
   session.steps = [...behind, ...uncited];
-  // Each has had its own budget, when it was asked for.
+  // Each of those was within the step budget when it was asked for.
   session.maxSteps += uncited.length;
-  const result = (await workspace.execute(prepared, options)).sessions[0]!;
+  const result = (await workspace.execute(plan, options)).sessions[0]!;
   const found = findingsOfSession(result);
   const ran = result.steps.flatMap(({ step, status, sql, columns, reads }) =>
     status === "done" && sql !== null ? { step, sql, columns, reads } : []
   );
-  // One that was mistyped or rejected says nothing of the data.
-  const deadEnds = result.steps.slice(behind.length).filter(({ status }) => status !== "done");
-  const isDeadEnd = ({ code, subject }: HoldReason) =>
-    code === "check_step" && deadEnds.some(({ step }) => step === subject);
+  // An uncited statistic that was mistyped or rejected says nothing about the data.
+  const notRun = result.steps.slice(behind.length).filter(({ status }) => status !== "done");
+  const isNotRun = ({ code, subject }: HoldReason) =>
+    code === "check_step" && notRun.some(({ step }) => step === subject);
   const reasons = [
-    ...(result.held_by ?? []).filter((reason) => !isDeadEnd(reason)).map(({ text }) => text),
+    ...(result.held_by ?? []).filter((reason) => !isNotRun(reason)).map(({ text }) => text),
     ...needsSignature(session.draft!) ? [UNSIGNED] : [],
-    ...unbacked(session, ran),
+    ...unbackedReasons(session, ran),
   ];
   return { ok: reasons.length === 0, ...found, reasons, text: result.text };
 }
@@ -67,7 +67,7 @@ function statisticsOver(queries: Step[], session: Session): Step[] {
   return session.steps.filter(({ step }) => wanted.includes(step) && !known.has(step));
 }
 
-// What an outside agent's draft rests on, and whether that is data or the agent's own word.
+// What an outside agent's draft rests on, and whether that is data or a number that the agent typed.
 
 /** A query as it ran, or as the gateway described it. */
 interface KnownQuery {
@@ -79,7 +79,7 @@ interface KnownQuery {
 }
 
 /** Those that the draft cites or shows, with their inputs. `recommend` is not among them. */
-export function stepsBehind({ steps, draft }: Session): Step[] {
+function stepsBehind({ steps, draft }: Session): Step[] {
   const cited = new Set([
     ...draft!.claims.flatMap(stepsCited),
     ...stepsShown(draft!, []).map(({ step }) => step),
@@ -91,7 +91,7 @@ export function stepsBehind({ steps, draft }: Session): Step[] {
 }
 
 /** Why a number could tie out and still be made up. A saved query is the owner's, and is trusted. */
-export function unbacked(session: Session, queries: KnownQuery[]): string[] {
+export function unbackedReasons(session: Session, queries: KnownQuery[]): string[] {
   if (!session.draft) return [];
   const own = stepsBehind(session).filter((step) => step.kind === "query" && !step.saved)
     .map(({ step }) => step);
@@ -129,7 +129,7 @@ export function findingsOfRun(run: RunResult) {
   };
 }
 
-export function findingsOfSession({ steps, claims, uncited, blocks, release }: SessionResult) {
+function findingsOfSession({ steps, claims, uncited, blocks, release }: SessionResult) {
   return {
     reasons: release?.reasons ?? [],
     steps: steps.map(({ step, status, detail, passed }) => ({ step, status, detail, passed })),

@@ -8,11 +8,11 @@ import { undecidedSteps } from "../session/decision.ts";
 import { runSteps } from "../session/run_steps.ts";
 import { withoutJinja } from "../session/step_sql.ts";
 import {
+  loadUnsaved,
   type NewStep,
   Notebook,
   type NotebookOptions,
   type PlannedStep,
-  tryOut,
 } from "./notebook.ts";
 
 export interface StepAnswer {
@@ -54,15 +54,15 @@ async function explore(wanted: NewStep, options: NotebookOptions): Promise<StepA
 }
 
 /**
- * Records the step if it is sound, and runs it with its dependencies alone: one that awaits review
- * holds up no other. No result is kept, so each answer obeys today's config and decisions.
+ * Records the step if it is valid, and runs it with its dependencies alone: one that awaits review
+ * holds up no other. No result is kept, so each answer obeys the current config and decisions.
  */
 export async function runStep(
   step: PlannedStep,
   { in: notebook, ...options }: NotebookOptions & { in: Notebook },
 ): Promise<{ answer: StepAnswer; result: StepResult }> {
   const inputs = step.depends_on.map((id) => notebook.find(id).step);
-  const { workspace, prepared, session } = await tryOut({
+  const { workspace, plan, session } = await loadUnsaved({
     name: options.notebook,
     steps: notebook.including(step),
     approvals: notebook.read("approvals.csv"),
@@ -72,7 +72,7 @@ export async function runStep(
   const undecided = undecidedSteps(session);
   return await workspace.withGateway(async (gateway) => {
     await notebook.record(step);
-    const logStep = stepLogger(prepared.project.folders, options);
+    const logStep = stepLogger(plan.project.folders, options);
     const results = await runSteps(session, { ...options, gateway, logStep });
     const result = results.at(-1)!;
     const answer: StepAnswer = {

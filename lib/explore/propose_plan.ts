@@ -16,8 +16,14 @@ import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import { withoutJinja } from "../session/step_sql.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
-import { unbacked } from "./notebook_claims.ts";
-import { filesOf, Notebook, type NotebookOptions, type PlannedStep, tryOut } from "./notebook.ts";
+import { unbackedReasons } from "./notebook_claims.ts";
+import {
+  filesOf,
+  loadUnsaved,
+  Notebook,
+  type NotebookOptions,
+  type PlannedStep,
+} from "./notebook.ts";
 
 interface Proposed {
   /** A plain name, and never a path. */
@@ -37,16 +43,16 @@ export async function proposePlan(
 ) {
   const notebook = new Notebook(options);
   const folder = join(resolveFolders(options).project, "sessions", name);
-  const seal = `${name}.sha256`;
-  requireFree(folder, notebook.read(seal));
+  const hashFile = `${name}.sha256`;
+  requireFree(folder, notebook.read(hashFile));
   const steps = proposed.steps.map((step) => ({
     ...step,
     ...step.kind === "query" && step.sql !== undefined && { sql: withoutJinja(step.sql) },
     agent: options.agent,
   }));
-  const writing = { ...proposed, name, steps };
-  const { prepared, session } = await tryOut(writing, options);
-  const queries = await previewed(session, { ...options, project: prepared.project });
+  const unsaved = { ...proposed, name, steps };
+  const { plan, session } = await loadUnsaved(unsaved, options);
+  const queries = await previewQueries(session, { ...options, project: plan.project });
   const problems = [
     ...overBudget(session),
     ...queries.filter(({ status }) => status !== "ok").map(({ step, status, reason, hint }) => (
@@ -56,20 +62,20 @@ export async function proposePlan(
   if (problems.length > 0) throw new ProjectError(problems);
 
   // Again, since building the snapshot can take minutes.
-  requireFree(folder, notebook.read(seal));
-  // The draft first: an earlier revision's is never left without its pending record.
+  requireFree(folder, notebook.read(hashFile));
+  // The draft goes first, so that an earlier draft is never left without its pending record.
   for (const file of ["draft.md", "claims.json", "approvals.csv"]) {
     await rm(join(folder, file), { force: true });
   }
   await Deno.mkdir(folder, { recursive: true });
-  const doubts = unbacked(session, queries);
+  const doubts = unbackedReasons(session, queries);
   const last = session.steps.at(-1)!;
-  // First, so that no policy finds the draft without it.
+  // The pending record is written before the draft, which `auto_approve` could otherwise release.
   if (doubts.length > 0) await awaitPerson(folder, { step: last.step, note: doubts.join("; ") });
-  for (const [file, text] of Object.entries(filesOf(writing))) {
+  for (const [file, text] of Object.entries(filesOf(unsaved))) {
     await saveFile(join(folder, file), text);
   }
-  await notebook.write(seal, hashJson(contentsOf(folder)));
+  await notebook.write(hashFile, hashJson(contentsOf(folder)));
 
   const undecided = new Set([...undecidedSteps(session), ...doubts.length > 0 ? [last] : []]);
   const review = undecided.size > 0 ? `Ask a person to run: tieout review ${name}. ` : "";
@@ -86,9 +92,11 @@ export async function proposePlan(
  * A folder is free if it is absent, or holds exactly what this notebook last wrote there. So no plan
  * is swapped under a decision: a record with no fingerprint would approve the new one unseen.
  */
-function requireFree(folder: string, seal: string | undefined): void {
-  if (!existsSync(folder) || seal !== undefined && seal === hashJson(contentsOf(folder))) return;
-  const cause = seal === undefined ? "is somebody else's" : "has been reviewed or edited";
+function requireFree(folder: string, lastHash: string | undefined): void {
+  if (!existsSync(folder) || lastHash !== undefined && lastHash === hashJson(contentsOf(folder))) {
+    return;
+  }
+  const cause = lastHash === undefined ? "is somebody else's" : "has been reviewed or edited";
   throw new Failure({
     code: "session-in-the-way",
     message: `Nothing was written: the session "${basename(folder)}" ${cause}`,
@@ -115,7 +123,7 @@ function overBudget({ steps, maxSteps }: Session): Diagnostic[] {
 }
 
 /** Each query of the plan, with what the gateway says of it. */
-async function previewed({ steps }: Session, options: Progress & { project: Project }) {
+async function previewQueries({ steps }: Session, options: Progress & { project: Project }) {
   const queries = steps.filter((step) => step.kind === "query");
   if (queries.length === 0) return [];
   return await withGatewayOf(options, async (gateway) => {

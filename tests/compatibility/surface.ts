@@ -34,7 +34,7 @@ const TYPES = {
   "get_schema result": ["DataDescription", "explore/schema.ts", "mcp"],
   "make_chart result": ["Chart", "explore/chart.ts", "mcp"],
   "propose_plan result": ["Proposed", "explore/propose.ts", "mcp"],
-  "run_sql result": ["StepAnswer", "explore/steps.ts", "mcp"],
+  "run_sql result": ["StepAnswer", "explore/notebook_steps.ts", "mcp"],
 };
 
 /** A third item names the page to look in, for a name that other pages use in another sense. */

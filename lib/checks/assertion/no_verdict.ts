@@ -101,7 +101,7 @@ const FLAWS = {
 class Analysis {
   readonly #definitions: Definitions;
   /** The helpers that are being followed, as one may call itself. */
-  readonly #open = new Set<t.Node>();
+  readonly #visiting = new Set<t.Node>();
 
   constructor(definitions: Definitions) {
     this.#definitions = definitions;
@@ -119,7 +119,8 @@ class Analysis {
       const callback = isCall(node) && nameOf(node.callee) === "forEach" && this.#callbackOf(node);
       if (callback && callback.async) return FLAWS.unawaited;
       if (callback && returnsOf(callback).some(isComparison)) return FLAWS.dropped;
-      const flaw = node.type === "ExpressionStatement" && this.#flawOfUnused(bare(node.expression));
+      const flaw = node.type === "ExpressionStatement" &&
+        this.#flawOfUnused(withoutTypes(node.expression));
       if (flaw) return flaw;
     }
   }
@@ -141,7 +142,7 @@ class Analysis {
     return skipsOnPurpose || returns.some(isFalse);
   }
 
-  /** Whatever it returns is a verdict or the result of a check, and never a value that is missing. */
+  /** Whether undefined from it means that a check passed, and never that a value was missing. */
   mayReturnNothing(fn: t.Function): boolean {
     return this.#following(fn, () => returnsOf(fn).every((node) => this.#mayBeNothing(node))) ??
       true;
@@ -207,7 +208,7 @@ class Analysis {
     if (node.type === "Identifier" || node.type === "UnaryExpression" && node.operator === "void") {
       return;
     }
-    if (this.#isQuestion(node) || !this.#canThrow(node) && !this.#changesAnything(node)) {
+    if (this.#isPredicate(node) || !this.#canThrow(node) && !this.#changesAnything(node)) {
       return FLAWS.dropped;
     }
   }
@@ -227,8 +228,8 @@ class Analysis {
     return isExpectation && UNFINISHED.test(nameOf(node));
   }
 
-  /** It is worked out for its answer, whatever else it calls on the way. */
-  #isQuestion(node: t.Node): boolean {
+  /** The expression is there for its true or false value, whatever else it calls. */
+  #isPredicate(node: t.Node): boolean {
     if (!isCall(node)) return isComparison(node);
     const helper = this.#functionOf(node.callee);
     if (helper) return returnsOf(helper).some(isComparison);
@@ -275,7 +276,8 @@ class Analysis {
     if (GLOBALS.test(root) && !this.#definitions.has(root) && chainOf(callee).length <= 2) {
       return name !== "reject";
     }
-    return bare(callee).type !== "Identifier" && (METHODS.has(name) || name === "stringify");
+    return withoutTypes(callee).type !== "Identifier" &&
+      (METHODS.has(name) || name === "stringify");
   }
 
   /**
@@ -302,18 +304,18 @@ class Analysis {
   }
 
   #functionOf(written: t.Node): t.Function | undefined {
-    const node = bare(written);
+    const node = withoutTypes(written);
     const value = node.type === "Identifier" ? this.#definitions.get(node.name) : node;
-    const fn = value && bare(value);
+    const fn = value && withoutTypes(value);
     return fn && isFunction(fn) ? fn : undefined;
   }
 
   /** Undefined if `node` is being followed already. */
   #following(node: t.Node, judge: () => boolean): boolean | undefined {
-    if (this.#open.has(node)) return;
-    this.#open.add(node);
+    if (this.#visiting.has(node)) return;
+    this.#visiting.add(node);
     const result = judge();
-    this.#open.delete(node);
+    this.#visiting.delete(node);
     return result;
   }
 }
@@ -345,7 +347,7 @@ function returnsOf(fn: t.Function): (t.Node | undefined)[] {
 
 /** The names in `a.b().c`, from the first. A part with no name is empty. */
 function chainOf(written: t.Node): string[] {
-  const node = bare(written);
+  const node = withoutTypes(written);
   if (node.type === "Identifier") return [node.name];
   if (isCall(node)) return chainOf(node.callee);
   if (node.type !== "MemberExpression" && node.type !== "OptionalMemberExpression") return [""];
@@ -383,13 +385,13 @@ function isFunction(node: t.Node): node is t.Function {
 }
 
 /** Without the types around it, which a helper's source still has. */
-function bare(node: t.Node): t.Node {
+function withoutTypes(node: t.Node): t.Node {
   const isTyped = node.type === "TSAsExpression" || node.type === "TSSatisfiesExpression" ||
     node.type === "TSNonNullExpression";
-  return isTyped ? bare(node.expression) : node;
+  return isTyped ? withoutTypes(node.expression) : node;
 }
 
 function awaited(written: t.Node): t.Node {
-  const node = bare(written);
+  const node = withoutTypes(written);
   return node.type === "AwaitExpression" ? awaited(node.argument) : node;
 }

@@ -1,8 +1,8 @@
 /**
- * Runs the `assert` functions of a project's tests. They run in a child process (`child.ts`), since
- * only killing one stops every endless loop: `node:vm` times out only the code before the first
- * wait for I/O, and a terminated worker spins on. `no_verdict.ts` then judges whether a function
- * that did not fail checked anything.
+ * Runs the `assert` functions of a project's tests. They run in `assertion_process.ts`, since only
+ * killing a process stops every endless loop: `node:vm` times out only the code before the first
+ * wait for I/O, and a terminated thread keeps spinning. `no_verdict.ts` then judges whether a
+ * function that did not fail checked anything, and `definitions.ts` finds its helpers for that.
  */
 
 import { existsSync } from "node:fs";

@@ -66,4 +66,3 @@ async function runTask(task: CleanupTask): Promise<void> {
 }
 
 if (import.meta.main) cleanUpAfterParent();
-

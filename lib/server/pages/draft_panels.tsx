@@ -1,8 +1,7 @@
 /** All of a draft's page that follows from what is typed. The script swaps each slot as a whole. */
 
 import { raw } from "hono/html";
-import { reasonFor } from "../../core/outcome.ts";
-import type { RunResult, SessionResult } from "../../core/result.ts";
+import type { HoldReason, RunResult, SessionResult } from "../../core/result.ts";
 import { counted } from "../../core/wording.ts";
 import { type Edit, type SavedDraft } from "../../drafts/files.ts";
 import type { Fix } from "../../drafts/fixes.ts";
@@ -79,7 +78,7 @@ function Status(
       </>
     );
   }
-  const { run, signature } = replay;
+  const { run, signature, state: { state, pending } } = replay;
   if (session.frozen) return <Decision scope={{ id: "draft", session, run, charts: new Map() }} />;
   if (!session.release || !session.draft) {
     return (
@@ -91,19 +90,16 @@ function Status(
 
   const last = session.steps.at(-1);
   const awaitsSignature = is_saved && signature && last &&
-    (last.status === "rejected" || last.status === "halted" && signature.pending !== undefined);
+    (last.status === "rejected" || last.status === "halted" && pending.includes(last.step));
   const next = awaitsSignature ? "recommend_step" : "unsaved";
-  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next).map(({ text }) =>
-    text
-  );
+  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next);
   if (reasons.length > 0) {
-    const isHalted = session.steps.some(({ kind, status }) =>
-      kind !== "recommend" && status === "halted"
-    );
-    const review = isHalted ? href(c, "/review") : undefined;
+    const review = state === "awaiting_review" && pending[0] !== signature?.step
+      ? href(c, "/review")
+      : undefined;
     return <Findings {...{ session, run, reasons, fixes, review }} />;
   }
-  if (session.release.released) {
+  if (is_saved && state === "released") {
     if (session.steps.some(({ approval }) => isUnbound(approval))) {
       return <Unbound review={href(c, `/review/${encodeURIComponent(session.name)}`)} />;
     }
@@ -157,7 +153,7 @@ interface FindingsProps {
   session: SessionResult;
   run: RunResult;
   /** The first of the release's reasons, so that the fixes' indices hold. */
-  reasons: string[];
+  reasons: HoldReason[];
   fixes: Fix[];
   /** Where steps are decided, if one of them awaits that. */
   review?: string;
@@ -167,15 +163,16 @@ const MOST_SHOWN = 40;
 const NO_SOURCE = "No source was found in the approved steps. Add a query for it, or:";
 
 function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
-  const hintOn = (reason: string) => {
-    const claim = session.claims.find((claim) => reasonFor.claim(claim) === reason);
+  const hintOn = ({ code, subject }: HoldReason) => {
+    const claim = session.claims.find(({ id }) => code === "claim" && id === subject);
     // With a correction on offer, a hint is worth reading only if it names the slip.
     return claim?.correction === undefined || claim.slip ? claim?.hint : "";
   };
   return (
     <section class="decision bad">
       <p>
-        <strong>Held</strong> Not ready to send, for {counted(reasons.length, "reason")}.
+        <strong>{review ? "Awaiting review" : "Held"}</strong> Not ready to send, for{" "}
+        {counted(reasons.length, "reason")}.
       </p>
       <ol>
         {reasons.slice(0, MOST_SHOWN).map((reason, index) => {
@@ -184,7 +181,7 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
           const hasNoSource = offered[0]?.kind === "assume";
           return (
             <li>
-              {explainReason(reason, { session, run })}
+              {explainReason(reason.text, { session, run })}
               {hint && <p class="muted">{hint}</p>}
               {hasNoSource && <p class="muted">{NO_SOURCE}</p>}
               {offered.map((fix) => <Offer fix={fix} />)}

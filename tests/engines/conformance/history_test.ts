@@ -5,7 +5,7 @@ import { writeReport } from "../../../lib/release/report.ts";
 import { pendingSteps } from "../../../lib/review/review.ts";
 import { describeData } from "../../../lib/explore/schema.ts";
 import { verify } from "../../../lib/release/verify.ts";
-import { WorkerPool } from "../../../lib/worker/pool.ts";
+import { WorkerPool } from "../../../lib/worker/worker_pool.ts";
 import { problemsOf } from "../../support.ts";
 import { forEachEngine } from "../engines.ts";
 import { feedOf, journal, logModel, tableIn, totalIn } from "./history_support.ts";
