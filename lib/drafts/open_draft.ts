@@ -16,6 +16,7 @@ import {
   type Workspace,
   type WorkspaceOptions,
 } from "../workspace/workspace.ts";
+import { type SessionState, sessionState } from "../session/decision.ts";
 import { quotableClaims } from "../session/run_sessions.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { type ReviewItem, toItem } from "../review/review.ts";
@@ -33,6 +34,7 @@ export interface OpenDraft {
 export interface DraftReplay {
   /** Of the saved draft, as `check` would give it. */
   result: SessionResult;
+  state: SessionState;
   /** With no sessions. */
   run: RunResult;
   /** The recommend step, to sign. */
@@ -79,6 +81,7 @@ async function replayOf(
   const claims = session.draft?.claims.map(({ place }, i) => ({ value: written[i], place })) ?? [];
   return {
     result,
+    state: sessionState(session, result),
     run: { ...run, sessions: [] },
     signature: recommend && toItem(recommend, session, result),
     spare: await spareSteps(plan, workspace),
