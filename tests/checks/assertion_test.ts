@@ -229,7 +229,7 @@ Deno.test("assertions share state, and what they print is not taken for a verdic
   assert.deepEqual(results.map(({ status }) => status), ["pass", "pass"]);
 });
 
-Deno.test("an assertion runs with its helpers as they are now", async () => {
+Deno.test("an assertion runs with its helpers as they are now @slow", async () => {
   using folder = project({
     "data/t.csv": CSV,
     "checks/t.ts": 'import { wanted } from "./_wanted.ts";' +
@@ -238,7 +238,8 @@ Deno.test("an assertion runs with its helpers as they are now", async () => {
   const statuses = [];
   for (const wanted of [2, 3]) {
     folder.write({ "checks/_wanted.ts": `export const wanted = ${wanted};` });
-    statuses.push((await run({ project: folder.dir })).checks[0].status);
+    const { stdout } = await folder.tieoutProcess("check", "--format", "json");
+    statuses.push(JSON.parse(stdout).checks[0].status);
   }
   assert.deepEqual(statuses, ["pass", "fail"]);
 });

@@ -29,7 +29,7 @@ const TYPES = {
   "RunResult": ["RunResult", "mod.ts"],
   "ask JSON": ["Outcome", "copilot/outcome.ts", "copilot"],
   "cite JSON": ["Citations", "report/suggestions.ts", "cite"],
-  "ls JSON": ["Resource", "project/selection_match.ts", "command-line"],
+  "ls JSON": ["Resource", "project/selector.ts", "command-line"],
   "query JSON": ["Answer", "gateway/gateway.ts", "gateway"],
   "get_schema result": ["DataDescription", "explore/schema.ts", "mcp"],
   "make_chart result": ["Chart", "explore/chart.ts", "mcp"],

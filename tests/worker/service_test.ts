@@ -36,7 +36,7 @@ const CONFIGS = {
 };
 
 for (const [name, hide] of Object.entries(CONFIGS)) {
-  Deno.test(`an edit of ${name} holds from the next call`, async () => {
+  Deno.test(`an edit of ${name} holds from the next call @slow`, async () => {
     using p = project(PEOPLE);
     using far = project();
     await using pool = new WorkerPool({ project: p.dir });
