@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
-import { run } from "../../lib/workspace/run.ts";
 import { project, ROOT } from "../support.ts";
 import { check } from "./support.ts";
 

@@ -32,8 +32,8 @@ const TYPES = {
   "ls JSON": ["Resource", "project/selector.ts", "command-line"],
   "query JSON": ["Answer", "gateway/gateway.ts", "gateway"],
   "get_schema result": ["DataDescription", "explore/schema.ts", "mcp"],
-  "make_chart result": ["Chart", "explore/chart.ts", "mcp"],
-  "propose_plan result": ["Proposed", "explore/propose.ts", "mcp"],
+  "make_chart result": ["Chart", "explore/notebook_chart.ts", "mcp"],
+  "propose_plan result": ["Proposed", "explore/propose_plan.ts", "mcp"],
   "run_sql result": ["StepAnswer", "explore/notebook_steps.ts", "mcp"],
 };
 
