@@ -1,11 +1,17 @@
 /** Numbers that a query types into its own result. A claim would tie out to them, and prove nothing. */
 
-import { findNamed } from "../core/names.ts";
 import type { Column } from "../core/value.ts";
 import { numeralsIn } from "../prose/scan.ts";
 import { parseSql } from "../sql/parse.ts";
 import { readString } from "../sql/spelling.ts";
-import { type Expression, type Item, partsOf, type Query, selectsOf } from "../sql/syntax.ts";
+import {
+  type Expression,
+  type From,
+  partsOf,
+  type Query,
+  selectsOf,
+  termsOf,
+} from "../sql/syntax.ts";
 import { codeOf } from "../sql/tokens.ts";
 
 const COMPARISON = /^(==?|<>|!=|[<>]=?|(not )?i?like)$/;
@@ -21,37 +27,96 @@ export function typedNumberIn(sql: string, columns: Column[]): string | undefine
     const number = codeOf(sql).find(({ kind }) => kind === "number");
     return number && `perhaps ${number.text} (unchecked, as ${error.message})`;
   }
-  const written = ({ span, end }: Item) => sql.slice(span?.start ?? 0, end ?? 0);
-  const outermost = new Set(itemsOf([query]));
-  const constant = itemsOf(queries).find((item) =>
-    (outermost.has(item) || findNamed(columns, item.alias ?? written(item))) &&
-    isConstantNumber(item.expression)
-  );
-  return constant && written(constant);
+  const cells = cellsIn(queries, sql);
+  const named = (name: string) => cells.filter(({ names }) => names.includes(name.toLowerCase()));
+  const returned = new Set([
+    ...cellsOf(query, { sql }),
+    ...columns.flatMap(({ name }) => named(name)),
+  ]);
+  // A column that is only passed on, perhaps under another name, is returned too.
+  for (const { expression } of returned) {
+    const passed = expression.kind === "subquery"
+      ? cellsOf(expression.query, { sql }).map((cell) => cell.expression)
+      : [expression];
+    for (const one of passed) {
+      if (one.kind === "column") named(one.path.at(-1)!).forEach((cell) => returned.add(cell));
+    }
+  }
+  return inOrder([...returned]).find(({ expression }) => isConstantNumber(expression))?.text;
 }
 
 /** The texts with a number that it may return, as 'up 49%'. If it cannot be parsed, any may be. */
 export function typedLabelsIn(sql: string): string[] {
-  const { queries, error } = parseSql(sql);
+  const { query, queries, error } = parseSql(sql);
   const labels = error
     ? codeOf(sql).flatMap(({ kind, text }) => kind === "string" ? readString(text) : [])
-    : itemsOf(queries).flatMap(({ expression }) => labelsIn(expression));
+    : [
+      ...new Set(
+        inOrder([...cellsOf(query, { sql }), ...cellsIn(queries, sql)]).map((cell) =>
+          cell.expression
+        ),
+      ),
+    ].flatMap(labelsIn);
   return labels.filter((label) => numeralsIn(label).length > 0);
 }
 
-/** The items of these queries' select lists, in the order written. */
-function itemsOf(queries: readonly Query[]): Item[] {
-  return [...new Set(queries.flatMap(selectsOf))].sort((a, b) => a.offset - b.offset)
-    .flatMap(({ items }) => items);
+/** An item of a select list, or a value in a row of VALUES. */
+interface Cell {
+  expression: Expression;
+  /** As written, with any alias. */
+  text: string;
+  /** In lower case, what its column may be called. */
+  names: string[];
+}
+
+/** The cells of a query's own result. `columns` is a list of names that follows its alias. */
+function cellsOf(query: Query, { sql, columns = [] }: { sql: string; columns?: string[] }): Cell[] {
+  return termsOf(query).flatMap((term) => {
+    if (term.kind === "select") {
+      return term.items.map(({ expression, alias, span, end }, i) => {
+        const text = sql.slice(span?.start ?? 0, end ?? 0);
+        return { expression, text, names: [(columns[i] ?? alias ?? text).toLowerCase()] };
+      });
+    }
+    return term.rows.flatMap((row) =>
+      row.map((expression, i) => ({
+        expression,
+        text: sql.slice(expression.span?.start ?? 0, expression.span?.end ?? 0),
+        // Each engine has its own name for a column that is given none.
+        names: columns[i] ? [columns[i]] : [`column${i + 1}`, `col${i}`, `_col${i}`],
+      }))
+    );
+  });
+}
+
+/** The cells of every select list, and of the VALUES that are read as a table. */
+function cellsIn(queries: readonly Query[], sql: string): Cell[] {
+  return queries.flatMap((query) => {
+    const selects = selectsOf(query);
+    const tables = [...query.ctes, ...selects.flatMap(({ from }) => from ? derivedIn(from) : [])];
+    return [
+      ...selects.length > 0 ? cellsOf(query, { sql }) : [],
+      ...tables.flatMap(({ query, columns }) => cellsOf(query, { sql, columns })),
+    ];
+  });
+}
+
+function derivedIn({ first, joins }: From): { query: Query; columns: string[] }[] {
+  return [first, ...joins.map(({ table }) => table)].flatMap((table) => {
+    if (table.kind === "reshape") return derivedIn({ first: table.table, joins: [] });
+    return table.kind === "group" ? derivedIn(table.from) : table.kind === "derived" ? [table] : [];
+  });
+}
+
+function inOrder(cells: Cell[]): Cell[] {
+  return cells.toSorted((a, b) => a.expression.offset - b.expression.offset);
 }
 
 /** As `partsOf`, with what stands in the select list or the VALUES of a subquery that has no FROM. */
 function allPartsOf(expression: Expression): Expression[] {
   return partsOf(expression).flatMap((part) => {
     if (part.kind !== "subquery" || selectsOf(part.query).some(({ from }) => from)) return [part];
-    const { first } = part.query;
-    const values = first.kind === "values" ? first.rows.flat() : [];
-    return [...values, ...itemsOf([part.query]).map((item) => item.expression)].flatMap(allPartsOf);
+    return cellsOf(part.query, { sql: "" }).flatMap((cell) => allPartsOf(cell.expression));
   });
 }
 

@@ -205,11 +205,14 @@ export interface Case extends Node {
   results: Expression[];
 }
 
-/** The SELECTs that a query's UNION, INTERSECT and EXCEPT combine, or else its only one. */
-export function selectsOf({ first, rest }: Query): Select[] {
-  return [first, ...rest.map(({ term }) => term)].flatMap((term) =>
-    term.kind === "nested" ? selectsOf(term.query) : term.kind === "select" ? [term] : []
-  );
+/** The SELECTs and VALUES that a query's UNION, INTERSECT and EXCEPT combine, or else its only one. */
+export function termsOf({ first, rest }: Query): Exclude<Term, { kind: "nested" }>[] {
+  return [first, ...rest.map(({ term }) => term)]
+    .flatMap((term) => term.kind === "nested" ? termsOf(term.query) : term);
+}
+
+export function selectsOf(query: Query): Select[] {
+  return termsOf(query).filter((term) => term.kind === "select");
 }
 
 /** The operands that a chain of these operators joins, from left to right. */
