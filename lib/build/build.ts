@@ -23,7 +23,7 @@ import { DigestCache } from "./digest_cache.ts";
 import { planHistory, type Refresh, trialReason } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
-import { SnapshotIntegrity } from "./integrity.ts";
+import { checkIntegrity } from "./integrity.ts";
 import { runConcurrently } from "./concurrently.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -61,7 +61,7 @@ export async function buildSnapshot(
   const folder = project.folders.out;
   resources.use(await lockFolder(folder, progress));
   const notice = await requireEngineChoice(project);
-  const integrity = resources.use(await SnapshotIntegrity.open(folder, progress));
+  const integrity = resources.use(await checkIntegrity(folder, progress));
   const { mayBeCorrupt } = integrity;
   const engine = resources.use(
     await openEngine(project.settings.engine, { folder, guarded, mayBeCorrupt, ...progress }),

@@ -29,7 +29,7 @@ import {
   withoutValues,
 } from "./model_error.ts";
 import type { BuiltTable, Snapshot } from "./snapshot.ts";
-import { SourceFiles } from "./source_files.ts";
+import { scanSourceFiles, type SourceFiles } from "./source_files.ts";
 import type { Project } from "../project/project.ts";
 import type { LiveTable, SourceTable } from "../project/sources.ts";
 
@@ -63,7 +63,7 @@ export class Builder {
   ): Promise<Builder> {
     const { engine, published, plan } = given;
     const { continued } = plan;
-    const files = await SourceFiles.scan(project, plan);
+    const files = await scanSourceFiles(project, plan);
     const hidden = await findHidden(project, knownTables(continued.values()));
     const keys = keysOf(project, { hidden, files, continued, environment: engine.environment });
     const stale = project.tables.filter(isIncrementalModel).map(({ name }) => name)
@@ -74,9 +74,8 @@ export class Builder {
     const wanted = new Map([...keys].map(([name, { key }]) => [name, key]));
     for (const { name, key } of staying) wanted.set(name, key);
     for (const name of wanted.keys()) if (mayBeCorrupt && !continued.has(name)) wanted.delete(name);
-    const current = (await engine.begin(wanted, { asVersion1: project.replaysVersion1 })).filter((
-      { name, key },
-    ) => keys.get(name)?.key === key);
+    const begun = await engine.begin(wanted, { asVersion1: project.replaysVersion1 });
+    const current = begun.filter(({ name, key }) => keys.get(name)?.key === key);
     const kept = new Map(current.map((info) => [info.name, info]));
     return new Builder({ ...given, project, hidden, keys, kept, deferred, files });
   }
@@ -110,10 +109,8 @@ export class Builder {
     const tables = project.tables.flatMap(({ name }) => this.#built.get(name.toLowerCase()) ?? [])
       .map((table): [string, BuiltTable] => {
         const names = table.columns.map(({ name }) => name);
-        return [
-          table.name.toLowerCase(),
-          { ...table, hidden: names.filter((name) => hidden.causeOf(table.name, name)) },
-        ];
+        const hiddenNames = names.filter((name) => hidden.causeOf(table.name, name));
+        return [table.name.toLowerCase(), { ...table, hidden: hiddenNames }];
       });
     return { tables: new Map(tables), hidden, allowsMisleading: project.replaysVersion1 };
   }
@@ -126,7 +123,7 @@ export class Builder {
     const unread = project.tables.filter((table) => "path" in table)
       .filter(({ name }) => needed.has(name) && !known.has(name.toLowerCase()));
     if (engine.link) {
-      const cache = await serverTables(project);
+      const cache = serverTables(project);
       await cache.write([...new Map([...cache.read() ?? [], ...known])]);
     }
     return new Map([...known, ...await headersOf(unread)]);
@@ -209,17 +206,13 @@ export class Builder {
       (await findHidden(project, await this.#knownWithHeaders())).headingsOf(model.name);
     if (heading) throw hiddenHeadings(model, heading);
     const ran = previous ? { ...model, sql: model.incrementSql ?? model.sql } : model;
-    const build = async () =>
-      model.config.materialized === "incremental"
-        ? await buildIncremental(model, {
-          engine,
-          project,
-          keys,
-          previous,
-          cause,
-          lineage: await this.#lineageOf(model),
-        })
-        : await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);
+    const build = async () => {
+      if (model.config.materialized !== "incremental") {
+        return await engine.build({ name: model.name, sql: selectOf(model) }, keys.key);
+      }
+      const lineage = await this.#lineageOf(model);
+      return await buildIncremental(model, { engine, project, keys, previous, cause, lineage });
+    };
     try {
       if (project.replaysVersion1) return await build();
       const own = model.name.toLowerCase();
@@ -241,15 +234,13 @@ export class Builder {
 interface Target {
   engine: Engine;
   key: string;
+  hidden: string[];
 }
 
 /** Throws a `Failure` for a file that is bad, or that changes meanwhile. */
 async function loadFile(
   source: SourceTable,
-  { engine, key, hidden, files, onEvent }: Target & Progress & {
-    hidden: string[];
-    files: SourceFiles;
-  },
+  { engine, key, hidden, files, onEvent }: Target & Progress & { files: SourceFiles },
 ): Promise<TableInfo> {
   const failure = (cause: string, hint: string) =>
     new Failure({
@@ -278,7 +269,7 @@ async function loadFile(
 /** Throws a `Failure` if the server cannot give the table. */
 async function linkTable(
   { name, table, place, isCopied }: LiveTable,
-  { engine, key, hidden }: Target & { hidden: string[] },
+  { engine, key, hidden }: Target,
 ): Promise<TableInfo> {
   try {
     return await engine.link!({ name, table, isCopied, hidden }, key);

@@ -4,6 +4,7 @@
  * empty.
  */
 
+import { unlessThrown } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
@@ -14,15 +15,11 @@ export class CacheFile<T> {
   #saved: string;
 
   /** The caller holds the lock on the file's folder. */
-  static async open<T>(path: string): Promise<CacheFile<T>> {
-    const text = await Deno.readTextFile(path).catch(() => "");
+  constructor(path: string) {
+    const text = unlessThrown(() => Deno.readTextFileSync(path)) ?? "";
     const json = text.slice(text.indexOf("\n") + 1);
-    return new CacheFile(path, text === withChecksum(json) ? json : "");
-  }
-
-  private constructor(path: string, saved: string) {
     this.#path = path;
-    this.#saved = saved;
+    this.#saved = text === withChecksum(json) ? json : "";
   }
 
   /** Undefined if the file is missing, damaged or another version's. */

@@ -3,7 +3,7 @@
  *
  * A stale digest would let `verify` pass on changed data. So one is reused only for the very table
  * that it was taken from: not after a rebuild, even under the same key, and not with other hidden
- * columns. `SnapshotIntegrity` deletes the file if the snapshot was changed outside tieout.
+ * columns. `integrity.ts` deletes the file if the snapshot was changed outside tieout.
  */
 
 import { join } from "node:path";
@@ -26,7 +26,7 @@ export class DigestCache {
     folder: string,
     { engine, reused }: { engine: Engine; reused: ReadonlyMap<string, TableInfo> },
   ): Promise<DigestCache> {
-    const cache = new DigestCache(await CacheFile.open(join(folder, "digests.cache")), engine);
+    const cache = new DigestCache(new CacheFile(join(folder, "digests.cache")), engine);
     await cache.#keepOnly(({ name, key }) => reused.get(name)?.key === key);
     return cache;
   }

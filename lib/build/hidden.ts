@@ -31,14 +31,9 @@ export async function findHidden(project: Project, known: KnownTables): Promise<
 }
 
 export function knownTables(tables: Iterable<TableInfo>): Map<string, KnownTable> {
-  return new Map(
-    Array.from(
-      tables,
-      (
-        { name, columns, history },
-      ) => [name.toLowerCase(), { columns: columns.map(({ name }) => ({ name })), history }],
-    ),
-  );
+  return new Map(Array.from(tables, ({ name, columns, history }) => {
+    return [name.toLowerCase(), { columns: columns.map(({ name }) => ({ name })), history }];
+  }));
 }
 
 /** The columns of each file that can be opened, without loading it. */
@@ -57,8 +52,8 @@ export async function headersOf(sources: readonly SourceTable[]): Promise<KnownT
 }
 
 /** The tables of the last build in a server, for `tieout grants`, which connects to nothing. */
-export function serverTables({ folders }: Project): Promise<CacheFile<[string, KnownTable][]>> {
-  return CacheFile.open(join(folders.out, "columns.cache"));
+export function serverTables({ folders }: Project): CacheFile<[string, KnownTable][]> {
+  return new CacheFile(join(folders.out, "columns.cache"));
 }
 
 /** A misspelt entry would silently have no effect on the real column, so it stops the run. */

@@ -210,8 +210,7 @@ export class HiddenTracer implements HiddenColumns {
   }
 
   #causesIn(table: string): Causes {
-    if (!this.#causes.has(table)) this.#causes.set(table, new Map());
-    return this.#causes.get(table)!;
+    return this.#causes.getOrInsertComputed(table, () => new Map());
   }
 
   /** Undefined if the column is traced in full. */

@@ -150,7 +150,7 @@ async function inferFromFolder(
 }
 
 /** Undefined if the file is missing, or is no JSON. */
-export async function readJson(path: string): Promise<unknown> {
+async function readJson(path: string): Promise<unknown> {
   try {
     return JSON.parse(await Deno.readTextFile(path));
   } catch (error) {

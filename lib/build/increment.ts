@@ -53,12 +53,8 @@ export function withInputs(
 
 /** The table's rows in their new types. Empty if no type changes. */
 function convertedRows(
-  table: string,
-  { columns, conversions, dialect: { quote } }: {
-    columns: Column[];
-    conversions: TypeChange[];
-    dialect: Dialect;
-  },
+  { name: table, columns }: TableInfo,
+  { conversions, dialect: { quote } }: { conversions: TypeChange[]; dialect: Dialect },
 ): Inputs {
   if (!conversions.some(({ cell }) => cell)) return new Map();
   const cells = columns.map(({ name }) =>
@@ -91,11 +87,7 @@ class IncrementBuilder {
     const { dialect } = this.#context.engine;
     const written = selectOf({ ...this.#model, sql: incrementSql });
     const conversions = await this.#typeChanges(written, previous);
-    const inputs = convertedRows(previous.name, {
-      columns: previous.columns,
-      conversions,
-      dialect,
-    });
+    const inputs = convertedRows(previous, { conversions, dialect });
     // The increment may compute from the earlier rows, and so reads them as they will be stored.
     const increment = withInputs(written, { inputs, dialect });
     const select = `${subquery(increment)} as tieout_rows`;
@@ -133,19 +125,16 @@ class IncrementBuilder {
    * An increment that computes from earlier floats gives floats. So its types are found with those
    * rows first converted to the types of a build from scratch, if the SQL for that still runs.
    */
-  async #typeChanges(
-    increment: string,
-    { name: table, columns }: TableInfo,
-  ): Promise<TypeChange[]> {
+  async #typeChanges(increment: string, previous: TableInfo): Promise<TypeChange[]> {
+    const table = previous.name;
     const { engine, engine: { dialect } } = this.#context;
     if (!engine.typeChanges) return [];
-    const conversions = await engine.typeChanges({ table, sql: selectOf(this.#model) }).catch(
-      (error) => {
-        if (!(error instanceof SqlError)) throw error;
-        return [];
-      },
-    );
-    const inputs = convertedRows(table, { columns, conversions, dialect });
+    const fromScratch = engine.typeChanges({ table, sql: selectOf(this.#model) });
+    const conversions = await fromScratch.catch((error) => {
+      if (!(error instanceof SqlError)) throw error;
+      return [];
+    });
+    const inputs = convertedRows(previous, { conversions, dialect });
     return await engine.typeChanges({ table, sql: withInputs(increment, { inputs, dialect }) });
   }
 

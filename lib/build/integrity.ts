@@ -17,50 +17,38 @@ const DERIVED = [COPIES_FILE, /^(checks|digests)\.cache$/];
 /** Recorded while a run is going. After a kill, the engine itself recovers the files. */
 const IN_USE = "in use";
 
-export class SnapshotIntegrity implements AsyncDisposable {
-  readonly #folder: string;
-  readonly #cache: CacheFile<string>;
-  #mayBeCorrupt: boolean;
-
-  /** The caller holds the folder's lock, and disposes of this after the engine. */
-  static async open(folder: string, { onEvent }: Progress): Promise<SnapshotIntegrity> {
-    const cache = await CacheFile.open<string>(join(folder, "seal.cache"));
-    const recorded = cache.read();
-    const files = checkedFiles(folder);
-    const mayBeCorrupt = files.length > 0 && recorded !== IN_USE && recorded !== checksumOf(folder);
-    if (!mayBeCorrupt) await cache.write(IN_USE);
-    else for (const path of namedIn(folder, DERIVED)) rmSync(path, { recursive: true });
-    if (mayBeCorrupt && recorded !== undefined) {
-      const message = `The snapshot in ${folder} was changed outside tieout, and is built again. ` +
-        "An incremental model goes on from the rows that it has there.";
-      onEvent?.({ type: "warning", message });
-    }
-    return new SnapshotIntegrity(folder, { cache, mayBeCorrupt });
-  }
-
-  private constructor(folder: string, found: { cache: CacheFile<string>; mayBeCorrupt: boolean }) {
-    this.#folder = folder;
-    this.#cache = found.cache;
-    this.#mayBeCorrupt = found.mayBeCorrupt;
-  }
-
+interface Integrity extends AsyncDisposable {
   /** If so, every table that can be built again must be. */
-  get mayBeCorrupt(): boolean {
-    return this.#mayBeCorrupt;
-  }
-
+  readonly mayBeCorrupt: boolean;
   /** Call it once a whole new snapshot is published. Until then, the suspect tables are still there. */
-  markValid(): void {
-    this.#mayBeCorrupt = false;
-  }
+  markValid(): void;
+}
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    try {
-      if (!this.#mayBeCorrupt) await this.#cache.write(checksumOf(this.#folder));
-    } catch {
-      // This must not hide why the run ended. The next run recovers as from a kill, or rebuilds.
-    }
+/** The caller holds the folder's lock, and disposes of this after the engine. */
+export async function checkIntegrity(folder: string, { onEvent }: Progress): Promise<Integrity> {
+  const cache = new CacheFile<string>(join(folder, "seal.cache"));
+  const recorded = cache.read();
+  const files = checkedFiles(folder);
+  const mayBeCorrupt = files.length > 0 && recorded !== IN_USE && recorded !== checksumOf(folder);
+  if (!mayBeCorrupt) await cache.write(IN_USE);
+  else for (const path of namedIn(folder, DERIVED)) rmSync(path, { recursive: true });
+  if (mayBeCorrupt && recorded !== undefined) {
+    const message = `The snapshot in ${folder} was changed outside tieout, and is built again. ` +
+      "An incremental model goes on from the rows that it has there.";
+    onEvent?.({ type: "warning", message });
   }
+  let isValid = !mayBeCorrupt;
+  return {
+    mayBeCorrupt,
+    markValid: () => void (isValid = true),
+    async [Symbol.asyncDispose]() {
+      try {
+        if (isValid) await cache.write(checksumOf(folder));
+      } catch {
+        // This must not hide why the run ended. The next run recovers as from a kill, or rebuilds.
+      }
+    },
+  };
 }
 
 /** Of the content if it is small, or else of sizes and mtimes. A copy that keeps its times matches. */

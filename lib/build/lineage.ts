@@ -1,8 +1,8 @@
 /** What each column of a project is made from: in today's SQL, and in an incremental table's earlier rows. */
 
-import { realpathSync } from "node:fs";
 import { hashJson } from "../core/hash.ts";
 import type { History, RecordedColumn } from "../engines/engine.ts";
+import { realPath } from "../project/folders.ts";
 import { withUpstream } from "../project/graph.ts";
 import type { Model } from "../project/model.ts";
 import type { Project } from "../project/project.ts";
@@ -83,9 +83,8 @@ export class Lineage {
   /** Any query over the project's tables. */
   trace(sql: string): Traced {
     const { tables, ...analysis } = analyze(sql, this.#catalog);
-    const isUnknown = union([allSources(analysis.columns), analysis.used]).values().some((
-      { table },
-    ) => table === ANY);
+    const sources = union([allSources(analysis.columns), analysis.used]);
+    const isUnknown = sources.values().some(({ table }) => table === ANY);
     return { ...analysis, readable: isUnknown ? this.#mentionedIn(sql) : tables };
   }
 
@@ -213,16 +212,14 @@ export class Lineage {
     this.#recorded.set(name, record = new Map());
     const [history, model] = [this.#known.get(name)?.history, this.#tables.get(name)];
     if (!history || model?.kind !== "model") return record;
-    for (
-      const [table, column, sources] of history.lineage ?? this.#assumedLineage(model, history)
-    ) {
-      if (!record.has(table)) record.set(table, new Map());
-      record.get(table)!.set(
+    const lineage = history.lineage ?? this.#assumedLineage(model, history);
+    for (const [table, column, stored] of lineage) {
+      const sources = stored.map(([table, column, isValue]): Source => ({
+        table,
         column,
-        sources.map(([table, column, isValue]) => (
-          { table, column, role: isValue ? "value" : "condition" }
-        )),
-      );
+        role: isValue ? "value" : "condition",
+      }));
+      record.getOrInsert(table, new Map()).set(column, sources);
     }
     // Its own columns are known by now, so each takes what was recorded for those that were not.
     const own = record.get(name);
@@ -237,12 +234,8 @@ export class Lineage {
   #assumedLineage(model: Model, { definition, upstream }: History): RecordedColumn[] {
     const today = withUpstream(this.#project.tables, [model.name]);
     if (definition === definitionOf(model) && upstream.every((name) => today.has(name))) return [];
-    const inputs = upstream.filter((name) => name !== model.name);
-    return [[
-      model.name.toLowerCase(),
-      ANY,
-      inputs.map((name) => [name.toLowerCase(), ANY, false]),
-    ]];
+    const inputs = upstream.filter((name) => name !== model.name).map((name) => name.toLowerCase());
+    return [[model.name.toLowerCase(), ANY, inputs.map((name) => [name, ANY, false])]];
   }
 }
 
@@ -279,18 +272,8 @@ function readsSame(a: SourceTable | LiveTable, b: SourceTable | LiveTable): bool
 const FILES = new WeakMap<SourceTable, Set<string>>();
 
 function filesOf(source: SourceTable): Set<string> {
-  if (!FILES.has(source)) {
-    FILES.set(source, new Set((source.parts ?? [source]).map(({ path }) => realPathOf(path))));
-  }
-  return FILES.get(source)!;
-}
-
-function realPathOf(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
+  const parts = source.parts ?? [source];
+  return FILES.getOrInsertComputed(source, () => new Set(parts.map(({ path }) => realPath(path))));
 }
 
 /** Two sources of one file have the same column names if this is the same. */

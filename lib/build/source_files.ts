@@ -4,6 +4,7 @@
  */
 
 import { join } from "node:path";
+import { unlessThrown } from "../core/diagnostic.ts";
 import type { Project } from "../project/project.ts";
 import type { SourceTable } from "../project/sources.ts";
 import { logsOf } from "../sources/database/files.ts";
@@ -17,56 +18,43 @@ interface Saved {
   files: [path: string, version: FileVersion][];
 }
 
-export class SourceFiles {
-  readonly #versions: ReadonlyMap<string, FileVersion>;
-  /** By a source's path: its files, and the logs that hold part of their content. */
-  readonly #parts: ReadonlyMap<string, string[]>;
+export interface SourceFiles {
   /** Part of every key. A full refresh starts a new one, which outdates all that any engine kept. */
-  readonly epoch: string;
-
-  static async scan(
-    project: Project,
-    { isFullRefresh, isTrial }: { isFullRefresh: boolean; isTrial: boolean },
-  ): Promise<SourceFiles> {
-    const cache = await CacheFile.open<Saved>(join(project.folders.out, "files.cache"));
-    const saved = isFullRefresh ? { epoch: crypto.randomUUID(), files: [] } : cache.read();
-    const known = new Map(saved?.files);
-    const sources = project.tables.filter((table) => "path" in table);
-    const parts = new Map(sources.map((source) => [source.path, partsOf(source)]));
-    const versions = new Map<string, FileVersion>();
-    for (const path of [...parts.values()].flat()) {
-      versions.set(path, await versionOf(path, known.get(path)));
-    }
-    const epoch = saved?.epoch ?? "";
-    // A new epoch would make the next real run take in its last increment again.
-    if (!(isFullRefresh && isTrial)) await cache.write({ epoch, files: [...versions] });
-    return new SourceFiles(epoch, { parts, versions });
-  }
-
-  private constructor(
-    epoch: string,
-    files: { parts: Map<string, string[]>; versions: Map<string, FileVersion> },
-  ) {
-    this.epoch = epoch;
-    this.#parts = files.parts;
-    this.#versions = files.versions;
-  }
-
+  epoch: string;
   /** Each of the source's files, followed by its logs. */
-  versionsOf({ path }: SourceTable): FileVersion[] {
-    return this.#parts.get(path)!.map((part) => this.#versions.get(part)!);
-  }
-
-  async hasChanged(source: SourceTable): Promise<boolean> {
-    const parts = this.#parts.get(source.path)!;
-    if (partsOf(source).join() !== parts.join()) return true;
-    const unchanged = await Promise.all(
-      parts.map((part) => isUnchanged(part, this.#versions.get(part)!)),
-    );
-    return unchanged.includes(false);
-  }
+  versionsOf(source: SourceTable): FileVersion[];
+  hasChanged(source: SourceTable): Promise<boolean>;
 }
 
+export async function scanSourceFiles(
+  project: Project,
+  { isFullRefresh, isTrial }: { isFullRefresh: boolean; isTrial: boolean },
+): Promise<SourceFiles> {
+  const cache = new CacheFile<Saved>(join(project.folders.out, "files.cache"));
+  const saved = isFullRefresh ? { epoch: crypto.randomUUID(), files: [] } : cache.read();
+  const known = new Map(saved?.files);
+  const sources = project.tables.filter((table) => "path" in table);
+  const parts = new Map(sources.map((source) => [source.path, partsOf(source)]));
+  const versions = new Map<string, FileVersion>();
+  for (const path of [...parts.values()].flat()) {
+    versions.set(path, await versionOf(path, known.get(path)));
+  }
+  const epoch = saved?.epoch ?? "";
+  // A new epoch would make the next real run take in its last increment again.
+  if (!(isFullRefresh && isTrial)) await cache.write({ epoch, files: [...versions] });
+  return {
+    epoch,
+    versionsOf: ({ path }) => parts.get(path)!.map((part) => versions.get(part)!),
+    async hasChanged(source) {
+      const paths = parts.get(source.path)!;
+      if (partsOf(source).join() !== paths.join()) return true;
+      const unchanged = paths.map((path) => isUnchanged(path, versions.get(path)!));
+      return (await Promise.all(unchanged)).includes(false);
+    },
+  };
+}
+
+/** A source's files, and the logs that hold part of their content. */
 function partsOf(source: SourceTable): string[] {
   return (source.parts ?? [source]).flatMap(({ path }) => [path, ...logsOf(path)]);
 }
@@ -119,21 +107,13 @@ export async function isUnchanged(path: string, version: FileVersion): Promise<b
 
 function statusOf(path: string): { state: Omit<FileVersion, "id">; settlesIn: number } {
   const now = Date.now();
-  const stat = statOf(path);
+  const stat = unlessThrown(() => statSync(path, { bigint: true }));
   if (!stat) return { state: { bytes: 0, stamp: "missing", isSettled: false }, settlesIn: 0 };
   const tick = stat.mtimeMs % 1000n === 0n ? TICK_MS.coarse : TICK_MS.fine;
   // Unlike mtime, ctime cannot be set: a copy that keeps the times still changes it.
   const settlesIn = Number(stat.ctimeMs) + tick - now;
   const stamp = [stat.ino, stat.size, stat.mtimeNs, stat.ctimeNs].join();
   return { state: { bytes: Number(stat.size), stamp, isSettled: settlesIn <= 0 }, settlesIn };
-}
-
-function statOf(path: string) {
-  try {
-    return statSync(path, { bigint: true });
-  } catch {
-    return undefined;
-  }
 }
 
 async function hashFile(path: string): Promise<string> {

@@ -19,31 +19,24 @@ interface Saved {
 const TEST_NAMES = new Map<unknown, string>(Object.entries(TESTS).map(([name, t]) => [t, name]));
 
 export class VerdictCache {
-  readonly #memo: CacheFile<Saved>;
+  readonly #file: CacheFile<Saved>;
   readonly #snapshot: Snapshot;
   readonly #policy: string;
   readonly #entries: Map<string, Entry>;
   readonly #keptTables: ReadonlySet<string>;
 
   /** `checks` are all of the project's: what was saved of any other is forgotten. */
-  static async open(
+  constructor(
     folder: string,
-    options: { snapshot: Snapshot; checks: readonly Check[] },
-  ): Promise<VerdictCache> {
-    return new VerdictCache(await CacheFile.open(join(folder, "checks.cache")), options);
-  }
-
-  private constructor(
-    memo: CacheFile<Saved>,
     { snapshot, checks }: { snapshot: Snapshot; checks: readonly Check[] },
   ) {
-    this.#memo = memo;
+    this.#file = new CacheFile(join(folder, "checks.cache"));
     this.#snapshot = snapshot;
     this.#keptTables = new Set(snapshot.results.filter((t) => t.reused).map(({ name }) => name));
     this.#policy = hashJson(
       [...snapshot.tables.values()].flatMap(({ name, hidden }) => hidden.map((c) => [name, c])),
     );
-    const saved = memo.read();
+    const saved = this.#file.read();
     const ids = new Set(checks.map(({ id }) => id));
     // Samples that were taken under another policy may hold values that are hidden now.
     const entries = saved?.policy === this.#policy ? saved.entries : [];
@@ -71,7 +64,7 @@ export class VerdictCache {
   }
 
   save(): Promise<void> {
-    return this.#memo.write({ policy: this.#policy, entries: [...this.#entries] });
+    return this.#file.write({ policy: this.#policy, entries: [...this.#entries] });
   }
 
   #keyOf(check: Check): string {

@@ -4,11 +4,11 @@
  */
 
 import { z } from "zod";
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, unlessThrown } from "../core/diagnostic.ts";
 import type { Dialect, Span } from "../engines/engine.ts";
-import { inUtc } from "./comparison.ts";
+import { inUtc, onCalendar } from "./comparison.ts";
 import { bound } from "./options.ts";
-import type { Scope, SqlColumn } from "./scope.ts";
+import { invalidCheck, type Scope, type SqlColumn } from "./scope.ts";
 import type { Value } from "../core/value.ts";
 
 const SPANS = {
@@ -42,31 +42,23 @@ export function readClock(
   { now }: { now?: string | number },
 ): Temporal.PlainDateTime {
   if (now === undefined) return scope.now();
-  try {
-    return Temporal.PlainDateTime.from(inUtc(String(now)));
-  } catch {
-    throw new Failure({
-      code: "invalid-check",
-      message: `"now" cannot be ${now}`,
-      hint: 'Write a moment in UTC, as "2026-10-01" or "2026-10-01 09:00:00".',
-    });
-  }
+  const pinned = onCalendar(inUtc(String(now)));
+  if (pinned) return pinned;
+  throw invalidCheck(
+    `"now" cannot be ${now}`,
+    'Write a moment in UTC, as "2026-10-01" or "2026-10-01 09:00:00".',
+  );
 }
 
 /** The moment that lies `span` before `moment`, spelt as a timestamp is stored. */
 export function before(moment: Temporal.PlainDateTime, { amount, unit }: Span): string {
-  try {
-    const earlier = moment.subtract({ [`${unit}s`]: amount });
-    const fractionalSecondDigits = earlier.millisecond === 0 ? 0 : 3;
-    if (earlier.year > 0) return earlier.toString({ fractionalSecondDigits }).replace("T", " ");
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
+  const earlier = unlessThrown(() => moment.subtract({ [`${unit}s`]: amount }), RangeError);
+  if (!earlier || earlier.year <= 0) {
+    const message = `Cannot count ${amount} ${unit}s back from ${moment.toPlainDate()}`;
+    throw invalidCheck(message, "Give a whole number that ends after the year 1.");
   }
-  throw new Failure({
-    code: "invalid-check",
-    message: `Cannot count ${amount} ${unit}s back from ${moment.toPlainDate()}`,
-    hint: "Give a whole number that ends after the year 1.",
-  });
+  const fractionalSecondDigits = earlier.millisecond === 0 ? 0 : 3;
+  return earlier.toString({ fractionalSecondDigits }).replace("T", " ");
 }
 
 export const period = z.enum(["day", "week", "month"]);
@@ -97,11 +89,10 @@ export function momentIn(cell: Value | undefined, column: SqlColumn): Temporal.P
 export function writtenMoment(value: Value | undefined, key: string): Temporal.PlainDateTime {
   const moment = parseMoment(value);
   if (moment) return moment;
-  throw new Failure({
-    code: "invalid-check",
-    message: `"${key}" holds something that is not a date`,
-    hint: 'Write a date as "2026-10-01".',
-  });
+  throw invalidCheck(
+    `"${key}" holds something that is not a date`,
+    'Write a date as "2026-10-01".',
+  );
 }
 
 export function periodNumber(moment: Temporal.PlainDateTime, period: Period): number {
@@ -117,11 +108,7 @@ export function firstDayOf(number: number, period: Period): string {
 function parseMoment(value: Value | undefined): Temporal.PlainDateTime | undefined {
   // Temporal would drop an offset from UTC silently.
   if (typeof value !== "string" || !ISO_MOMENT.test(value) || /[+-]/.test(value.slice(10))) return;
-  try {
-    return Temporal.PlainDateTime.from(value);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-  }
+  return onCalendar(value);
 }
 
 function notMoments({ name, type }: SqlColumn): Failure {

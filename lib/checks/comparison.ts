@@ -3,7 +3,7 @@
  * compare a text column with 2 as text, and pass "10" as smaller.
  */
 
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, unlessThrown } from "../core/diagnostic.ts";
 import { type Column, type ColumnType, isNumeric, showValue, type Value } from "../core/value.ts";
 import type { Dialect } from "../engines/engine.ts";
 import type { SqlColumn, SqlTable } from "./scope.ts";
@@ -24,15 +24,12 @@ export function isPlainValue(text: string): boolean {
 /** A timestamp that ends in `Z` or an offset, as the same moment in UTC. Any other text as it is. */
 export function inUtc(text: string): string {
   if (!ZONED.test(text)) return text;
-  return ifOnCalendar(() => Temporal.Instant.from(text).toString().slice(0, -1)) ?? "";
+  return unlessThrown(() => Temporal.Instant.from(text).toString().slice(0, -1), RangeError) ?? "";
 }
 
-function ifOnCalendar<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-  }
+/** Undefined unless the text is an ISO date or timestamp that the calendar has. */
+export function onCalendar(text: string): Temporal.PlainDateTime | undefined {
+  return unlessThrown(() => Temporal.PlainDateTime.from(text), RangeError);
 }
 
 /** `value` as SQL of the column's own type. Throws a `Failure` if it is of another. */
@@ -48,7 +45,7 @@ export function literalFor(
   const moment = inUtc(text);
   // Where dates are text, the engine would compare with 30 February and not object.
   const [, date, time, seconds = ":00", fraction = ""] =
-    ifOnCalendar(() => Temporal.PlainDateTime.from(moment)) && MOMENT.exec(moment) || [];
+    onCalendar(moment) && MOMENT.exec(moment) || [];
   const isMidnight = !/[1-9]/.test(`${time ?? ""}${seconds}${fraction}`);
   if (type === "date" && date && isMidnight) return dialect.moment(date, type);
   if (type === "timestamp" && date) {

@@ -29,10 +29,6 @@ const BY_NAME = new Map<string, TestDefinition>([
   ...Object.entries(DBT_UTILS_TESTS).map(([name, test]) => [`dbt_utils.${name}`, test] as const),
 ]);
 
-function isBuiltIn(name: string): boolean {
-  return BY_NAME.has(name) || name === "sql" || name === "assert";
-}
-
 /** Throws a `Failure` unless the item names exactly one test that belongs in this list. */
 export function readEntry(entry: Declared, { list, team }: Lookup): Entry {
   const { value } = entry;
@@ -84,12 +80,9 @@ function testNamed(
   if (test && fits(test)) return test;
   const place = entry.placeOf();
   if (test) {
-    throw new Failure({
-      code: "invalid-check",
-      message: `"${name}" is a test of a ${test.on}`,
-      place,
-      hint: list === "table" ? 'Move it under a column in "columns".' : 'Move it to "tests".',
-    });
+    const message = `"${name}" is a test of a ${test.on}`;
+    const hint = list === "table" ? 'Move it under a column in "columns".' : 'Move it to "tests".';
+    throw new Failure({ code: "invalid-check", message, place, hint });
   }
   const names = [...BY_NAME].filter(([, other]) => fits(other)).map(([known]) => known)
     .concat(Object.keys(team))
@@ -111,7 +104,9 @@ export function takenNames({ tests, placeOf }: TeamTests): Diagnostic[] {
     hint: "Rename it.",
   });
   return Object.entries(tests).flatMap(([name, { args = {} }]) => [
-    ...isBuiltIn(name) ? [taken("a built-in test", name)] : [],
+    ...BY_NAME.has(name) || name === "sql" || name === "assert"
+      ? [taken("a built-in test", name)]
+      : [],
     ...Object.keys(args).filter((key) => key in COMMON_OPTIONS || /^(table|column)$/.test(key))
       .map((key) => taken("something that every test gets", name, "args", key)),
   ]);

@@ -1,13 +1,12 @@
 /** `known`: offenders that a team has accepted, by their keys, so that only new ones count. */
 
-import { Failure } from "../core/diagnostic.ts";
-import { findNamed, suggest } from "../core/names.ts";
+import { findNamed } from "../core/names.ts";
 import { type Column, showValue } from "../core/value.ts";
 import { counted, listed, showCount } from "../core/wording.ts";
 import { literalFor } from "./comparison.ts";
 import type { KnownKey } from "./options.ts";
 import { type Finding, firstRows } from "./finding.ts";
-import type { Scope, SqlColumn } from "./scope.ts";
+import { columnNamed, type Scope, type SqlColumn } from "./scope.ts";
 
 interface Known {
   known: KnownKey[];
@@ -77,14 +76,8 @@ function keyColumn(
   name: string,
   { columns, shown, scope }: { columns: Column[]; shown: string[]; scope: Scope },
 ): SqlColumn {
-  const column = findNamed(columns, name);
-  if (!column) {
-    throw new Failure({
-      code: "unknown-column",
-      message: `"known" names the column "${name}", which the offending rows do not have`,
-      hint: suggest(name, columns.map((column) => column.name)),
-    });
-  }
+  const message = `"known" names the column "${name}", which the offending rows do not have`;
+  const column = columnNamed(name, { columns, message });
   const sensitive = !findNamed(shown.map((name) => ({ name })), name);
   return { name, type: column.type, sql: scope.dialect.quote(column.name), sensitive };
 }

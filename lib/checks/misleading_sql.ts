@@ -27,7 +27,10 @@ export async function runUnlessMisleading<T>(
     result = await run();
   } catch (error) {
     if (!(error instanceof Failure) || dialect.isLooselyTyped) throw error;
-    throw await explainMismatch(error, { sql, snapshot, isSecret });
+    // A strict engine refuses to compare text with a number too, but less clearly.
+    const { findMismatch } = await import("../sql/misleading.ts");
+    const mismatch = findMismatch(sql, { tables, isSecret });
+    throw mismatch ? refusal(mismatch, TYPE_MISMATCH) : error;
   }
   // SQL that cannot be parsed is refused only after it ran, as the engine explains an error better.
   if (found) throw refusal(found, "misleading-sql");
@@ -38,16 +41,6 @@ export async function runUnlessMisleading<T>(
     if (mixed) throw refusal(withPosition(mixed, { sql, check }), TYPE_MISMATCH);
   }
   return result;
-}
-
-/** A strict engine refuses to compare text with a number too, but less clearly. */
-async function explainMismatch(
-  error: Failure,
-  { sql, snapshot, isSecret }: { sql: string; snapshot: Snapshot; isSecret: boolean },
-): Promise<Failure> {
-  const { findMismatch } = await import("../sql/misleading.ts");
-  const found = findMismatch(sql, { tables: snapshot.tables, isSecret });
-  return found ? refusal(found, TYPE_MISMATCH) : error;
 }
 
 /** Adds the line and column to the message, if the test's query has several lines. */

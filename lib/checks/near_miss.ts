@@ -15,14 +15,12 @@ export function nearMissHint(
   }
 }
 
-function isFloatNoise(a: number, b: number): boolean {
-  return a !== b && Math.abs(a - b) <= 1e-12 * Math.max(1, Math.abs(a), Math.abs(b));
-}
-
 function nearMiss(value: Value, target: Value): string | undefined {
   const differs = `${showValue(value)} differs from ${showValue(target)} only by`;
   if (typeof value === "number" && typeof target === "number") {
-    return isFloatNoise(value, target) ? `${differs} float noise: round() it.` : undefined;
+    const isNoise =
+      Math.abs(value - target) <= 1e-12 * Math.max(1, Math.abs(value), Math.abs(target));
+    return isNoise ? `${differs} float noise: round() it.` : undefined;
   }
   if (typeof value !== "string" || typeof target !== "string") return;
   if (value.trim() === target.trim()) return `${differs} padding: trim() it.`;

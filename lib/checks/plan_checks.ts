@@ -9,7 +9,7 @@ import {
   partOf,
   validate,
 } from "../core/declared.ts";
-import { type Diagnostic, Failure, showPlace } from "../core/diagnostic.ts";
+import { collectingSync, type Diagnostic, showPlace } from "../core/diagnostic.ts";
 import type { RenderSql } from "../project/render.ts";
 import { resolveArguments, resolveTable } from "./arguments.ts";
 import { type Check, underRules } from "./definition.ts";
@@ -62,7 +62,7 @@ function planTable(declared: Declared, planning: Planning): Check[] {
   const units = hasUnitTests ? planUnitTests(declared, { model: parsed.model, ...planning }) : [];
   if (hasUnitTests && entries.length === 0) return units;
 
-  const table = catchingInto(problems, () => resolveTable(parsed.model, { tables, place }));
+  const table = collectingSync(problems, () => resolveTable(parsed.model, { tables, place }));
   if (entries.length === 0) {
     problems.push({
       code: "no-tests",
@@ -74,7 +74,7 @@ function planTable(declared: Declared, planning: Planning): Check[] {
   // Under an unknown table the tests are still read, so that all problems are listed at once.
   const checks = entries.flatMap(({ entry, column }) => {
     const target = { table: table ?? parsed.model, column, rules: parsed.rules };
-    return catchingInto(problems, () => planTest(entry, { ...target, ...planning })) ?? [];
+    return collectingSync(problems, () => planTest(entry, { ...target, ...planning })) ?? [];
   });
   return table === undefined ? [] : [...checks, ...units];
 }
@@ -84,10 +84,10 @@ function planUnitTests(
   { model, project, problems }: Planning & { model: string },
 ): Check[] {
   const place = declared.placeOf("model");
-  const subject = catchingInto(problems, () => findSubject(model, { project, place }));
+  const subject = collectingSync(problems, () => findSubject(model, { project, place }));
   if (!subject) return [];
   return itemsOf(partOf(declared, "unit_tests")).flatMap((entry) =>
-    catchingInto(problems, () => planUnitTest(entry, { subject, project, problems })) ?? []
+    collectingSync(problems, () => planUnitTest(entry, { subject, project, problems })) ?? []
   );
 }
 
@@ -146,13 +146,4 @@ function repeatedIds(checks: Check[]): Diagnostic[] {
       hint: 'Give one of them a "name" of its own.',
     }))
   );
-}
-
-function catchingInto<T>(problems: Diagnostic[], work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    problems.push(error.problem);
-  }
 }

@@ -9,12 +9,11 @@ import type { Snapshot } from "../build/snapshot.ts";
 import { Failure } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { CheckResult } from "../core/result.ts";
-import { namesIn } from "../sql/reads.ts";
 import { AssertionRunner } from "./assertion/runner.ts";
 import { runsOwnCode, type VerdictCache } from "./cache.ts";
 import { TYPE_MISMATCH } from "./comparison.ts";
 import { checkCondition } from "./condition.ts";
-import { countAt, hiddenColumnsInReach, type Scope, scopeOf } from "./scope.ts";
+import { countAt, namesHiddenColumn, type Scope, scopeOf } from "./scope.ts";
 import { judge, type Verdict } from "./verdict.ts";
 import { runUnlessMisleading } from "./misleading_sql.ts";
 import type { Check } from "./definition.ts";
@@ -70,18 +69,13 @@ export async function runChecks(
       const live = !reused && !isReusable(one, { check, snapshot });
       if (!reused && !live) cache.keep(check, verdict);
       const { status, ...found } = verdict;
-      const ids = { id, ...uniqueId && { unique_id: uniqueId } };
-      const tables = { table, ...also_reads && { also_reads } };
-      const result = {
-        ...ids,
-        ...tables,
-        status,
-        severity,
-        ...found,
-        place,
-        reused,
-        ...live && { live },
+      const about = {
+        id,
+        ...uniqueId && { unique_id: uniqueId },
+        table,
+        ...also_reads && { also_reads },
       };
+      const result = { ...about, status, severity, ...found, place, reused, ...live && { live } };
       onEvent?.({ type: "check", check: result });
       return result;
     },
@@ -156,20 +150,18 @@ function prepareCheck(check: Check, { snapshot, assertions }: Context): PendingC
     queries,
     async finish(counts) {
       try {
-        if (conditions.length > 0) {
-          const run = () => conditions.forEach((condition) => countOf(condition, counts));
-          await runUnlessMisleading(`select ${conditions} from ${scope.table.sql}`, {
-            check,
-            snapshot,
-            run,
-          });
-        }
+        const sql = `select ${conditions} from ${scope.table.sql}`;
+        const run = () => conditions.forEach((condition) => countOf(condition, counts));
+        if (conditions.length > 0) await runUnlessMisleading(sql, { check, snapshot, run });
         for (const { isNotBoolean, failure } of uncertain) {
           if (countOf(isNotBoolean, counts) > 0) throw failure;
         }
         const rows = where ? countOf(where, counts) : scope.table.rows;
         const finding = await test.find((condition) => countOf(narrowed(condition), counts));
-        if (finding.sql && mayQuoteHiddenValue(finding.sql, snapshot)) delete finding.sql;
+        // A string beside a sensitive column, as in `email <> '…'`, may be one of its values.
+        if (finding.sql?.includes("'") && namesHiddenColumn(finding.sql, snapshot)) {
+          delete finding.sql;
+        }
         return judge(check, { finding, rows });
       } catch (error) {
         // A query may read other rows than the table's own.
@@ -178,12 +170,6 @@ function prepareCheck(check: Check, { snapshot, assertions }: Context): PendingC
       }
     },
   };
-}
-
-/** A string beside a sensitive column, as in `email <> '…'`, may be one of its values. */
-function mayQuoteHiddenValue(sql: string, snapshot: Snapshot): boolean {
-  const names = namesIn(sql);
-  return sql.includes("'") && hiddenColumnsInReach(sql, snapshot).some((name) => names.has(name));
 }
 
 function countOf(condition: string, counts: Counts): number {

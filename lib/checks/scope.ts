@@ -78,9 +78,12 @@ export function scopeOf({ table: name, column, where }: Target, snapshot: Snapsh
 
 /** A query that only filters on a hidden column still picks out rows by its values. */
 function couldReveal(sql: string, snapshot: Snapshot): boolean {
+  return namesHiddenColumn(sql, snapshot) || snapshot.hidden.couldReturn(sql);
+}
+
+export function namesHiddenColumn(sql: string, snapshot: Snapshot): boolean {
   const names = namesIn(sql);
-  return hiddenColumnsInReach(sql, snapshot).some((name) => names.has(name)) ||
-    snapshot.hidden.couldReturn(sql);
+  return hiddenColumnsInReach(sql, snapshot).some((name) => names.has(name));
 }
 
 /** A count from a one-row result. Anything else throws, since NaN would reach no threshold. */
@@ -92,6 +95,22 @@ export function countAt({ rows }: ResultSet, column: number): number {
     message: "The query ended without giving a count",
     hint: "Look for a cast or a function that some values do not fit.",
   });
+}
+
+/** Throws a `Failure` with this `message`, which suggests the nearest name, if there is no such column. */
+export function columnNamed<T extends Column>(
+  name: string,
+  { columns, message }: { columns: T[]; message: string },
+): T {
+  const found = findNamed(columns, name);
+  if (found) return found;
+  const hint = suggest(name, columns.map((column) => column.name));
+  throw new Failure({ code: "unknown-column", message, hint });
+}
+
+/** For an argument that turns out to be wrong only as the test runs. */
+export function invalidCheck(message: string, hint: string): Failure {
+  return new Failure({ code: "invalid-check", message, hint });
 }
 
 /** The hidden columns, in lower case, of every table that the SQL mentions. */
@@ -116,15 +135,8 @@ function sqlTable(built: BuiltTable, dialect: Dialect): SqlTable {
     sql: dialect.quote(column.name) + castOf(column),
     sensitive: built.hidden.includes(column.name),
   }));
-  const column = (name: string) => {
-    const found = findNamed(columns, name);
-    if (found) return found;
-    throw new Failure({
-      code: "unknown-column",
-      message: `${built.name} has no column "${name}"`,
-      hint: suggest(name, columns.map((column) => column.name)),
-    });
-  };
+  const column = (name: string) =>
+    columnNamed(name, { columns, message: `${built.name} has no column "${name}"` });
   return { name: built.name, sql: dialect.quote(built.name), rows: built.rows, columns, column };
 }
 

@@ -48,7 +48,7 @@ export async function testData(
   const stops = (check: CheckResult) =>
     failFast && isFailure(check) && !pinned.has(reasonFor.test(check));
 
-  const cache = await VerdictCache.open(folders.out, { snapshot, checks });
+  const cache = new VerdictCache(folders.out, { snapshot, checks });
   if (stores) cache.forgetOffenders();
   const selected = checks.filter(({ id }) => ids.has(id));
   const testing = await untilFailure(

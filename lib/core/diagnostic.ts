@@ -62,6 +62,25 @@ export async function collecting<T>(
   }
 }
 
+/** `collecting`, for synchronous work. */
+export function collectingSync<T>(problems: Diagnostic[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    problems.push(error.problem);
+  }
+}
+
+/** The result of synchronous `work`, or undefined if it throws an error of this kind. */
+export function unlessThrown<T>(work: () => T, kind: new () => Error = Error): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof kind)) throw error;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -4,10 +4,9 @@
  */
 
 import { type Declared, isRecord, partOf } from "../core/declared.ts";
-import type { Place } from "../core/diagnostic.ts";
+import { collectingSync, type Place } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import {
-  attempt,
   type DbtContext,
   entriesOf,
   invalid,
@@ -77,7 +76,9 @@ export function mergeSettings(
       continue;
     }
     // `meta` is not rendered: it may hold anything, including Jinja meant for other tools.
-    const value = key === "meta" ? part.value : attempt(context, () => rendered(part, context));
+    const value = key === "meta"
+      ? part.value
+      : collectingSync(context.problems, () => rendered(part, context));
     if (key === "enabled" && value !== undefined && typeof value !== "boolean") {
       const message = `"enabled" cannot be ${JSON.stringify(value)}`;
       context.problems.push(invalid(part, message, "Write true or false."));

@@ -4,23 +4,16 @@
  */
 
 import { type Declared, type DeclaredChecks, isRecord } from "../core/declared.ts";
-import { Failure } from "../core/diagnostic.ts";
+import { collectingSync, Failure } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import { renderSql, type TemplateScope } from "../project/render.ts";
 import { tablesRead } from "../sql/reads.ts";
+import { hasJinja } from "../template/jinja.ts";
 import { configCalls, mergeSettings, type Settings } from "./configs.ts";
 import type { DbtFile, Layout } from "./layout.ts";
 import { columnTypeOf, type DbtNode } from "./nodes.ts";
 import { type Entry, ownLayers } from "./properties.ts";
-import {
-  attempt,
-  type DbtContext,
-  invalid,
-  listAt,
-  textAt,
-  translated,
-  unsupported,
-} from "./reading.ts";
+import { type DbtContext, invalid, listAt, textAt, translated, unsupported } from "./reading.ts";
 import type { DbtSource } from "./sources.ts";
 
 export interface TestContext {
@@ -86,7 +79,7 @@ export function optionsOf({ severity, where, warn_if, error_if, tags }: Settings
 
 /** Keeps SQL that is rendered already from being rendered again. */
 export function escapeJinja(sql: string): string {
-  return /\{[{%#]/.test(sql) ? `{% raw %}${sql}{% endraw %}` : sql;
+  return hasJinja(sql) ? `{% raw %}${sql}{% endraw %}` : sql;
 }
 
 const TABLE_CALL = /^\s*(?:\{\{)?\s*(ref|source)\s*\(([^()]*)\)\s*(?:\}\})?\s*$/;
@@ -118,7 +111,10 @@ export function singularTests(entries: readonly Entry[], testContext: TestContex
     .filter(({ folders: [first = ""] }) => !RESERVED_FOLDERS.includes(first))
     .flatMap((file) => {
       const entry = entries.find(({ name }) => name === file.name);
-      return attempt(layout.context, () => singularTest(file, entry, testContext)) ?? [];
+      return collectingSync(
+        layout.context.problems,
+        () => singularTest(file, entry, testContext),
+      ) ?? [];
     });
 }
 

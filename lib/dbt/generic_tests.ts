@@ -4,7 +4,7 @@
  */
 
 import { type Declared, isRecord, itemsOf, partOf } from "../core/declared.ts";
-import { Failure, type Place } from "../core/diagnostic.ts";
+import { collectingSync, Failure, type Place } from "../core/diagnostic.ts";
 import { renderSql, type TemplateScope } from "../project/render.ts";
 import { quoteName } from "../sql/spelling.ts";
 import { hasJinja, type TemplateFunction } from "../template/jinja.ts";
@@ -19,7 +19,6 @@ import {
 } from "./data_tests.ts";
 import type { Entry } from "./properties.ts";
 import {
-  attempt,
   type DbtContext,
   entriesOf,
   invalid,
@@ -59,7 +58,10 @@ export function genericTests(
         folders: entry.folders,
         tags: tags.map(({ value }) => value),
       };
-      return attempt(testContext.layout.context, () => translate(item, target, testContext)) ?? [];
+      return collectingSync(
+        testContext.layout.context.problems,
+        () => translate(item, target, testContext),
+      ) ?? [];
     })
   );
 }

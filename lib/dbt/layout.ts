@@ -5,6 +5,7 @@
 import { existsSync } from "node:fs";
 import { join, parse, relative, sep } from "node:path";
 import { type Declared, partOf } from "../core/declared.ts";
+import { collectingSync } from "../core/diagnostic.ts";
 import { filesUnder } from "../project/files.ts";
 import type { Macros } from "../project/macros/project_macros.ts";
 import type { NamedFile } from "../project/tables.ts";
@@ -12,7 +13,6 @@ import type { Variables } from "../project/variables.ts";
 import { declaredInYaml } from "../project/yaml_file.ts";
 import { folderLayers, type ResourceKind } from "./configs.ts";
 import {
-  attempt,
   type DbtContext,
   entriesOf,
   listAt,
@@ -58,7 +58,7 @@ export class Layout {
     const paths = key === undefined
       ? [`${kind}s`]
       : listAt(declared, key).flatMap((path) =>
-        attempt(context, () => rendered(path, context)) ?? []
+        collectingSync(context.problems, () => rendered(path, context)) ?? []
       );
     return paths.map((path) => join(context.files.root, String(path)));
   }
@@ -87,7 +87,7 @@ export class Layout {
     const global = entriesOf(all).filter(([name]) => name !== this.name || own.length === 0);
     const values = [...global, ...own].map((
       [name, part],
-    ) => [name, attempt(this.context, () => rendered(part, this.context)) ?? null]);
+    ) => [name, collectingSync(this.context.problems, () => rendered(part, this.context)) ?? null]);
     return Object.fromEntries(values);
   }
 
@@ -127,7 +127,7 @@ export class Layout {
   #packages(): Declared[] {
     const { files } = this.context;
     return ["packages.yml", "dependencies.yml"].flatMap((name) =>
-      attempt(this.context, () => {
+      collectingSync(this.context.problems, () => {
         const source = files.read(join(files.root, name));
         const list = source && declaredInYaml(source);
         return list && [...listAt(list, "packages"), ...listAt(list, "projects")];

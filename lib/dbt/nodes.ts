@@ -1,7 +1,7 @@
 /** Finds dbt's models and seeds, and translates them into tieout's models and sources. */
 
 import { type Declared, isRecord } from "../core/declared.ts";
-import { Failure, type Place } from "../core/diagnostic.ts";
+import { collectingSync, Failure, type Place } from "../core/diagnostic.ts";
 import { sameName, suggest } from "../core/names.ts";
 import type { ColumnType } from "../core/value.ts";
 import { configure, DEFAULT_CONFIG, MATERIALIZATIONS } from "../project/model.ts";
@@ -10,7 +10,7 @@ import { columnTypeOf as plainTypeOf, parseType } from "../sources/sql_type.ts";
 import { configCalls, mergeSettings, type Settings } from "./configs.ts";
 import type { DbtFile, Layout } from "./layout.ts";
 import { type Entry, ownLayers } from "./properties.ts";
-import { attempt, type DbtContext, invalid, unsupported } from "./reading.ts";
+import { type DbtContext, invalid, unsupported } from "./reading.ts";
 
 /** The file of a model or a seed, with its YAML entry and its merged settings. */
 export interface DbtNode extends DbtFile {
@@ -66,7 +66,7 @@ const STRATEGIES = ["merge", "delete+insert", "append", "default"];
 /** Undefined for a disabled model, unless its own `config()` might enable it again. */
 export function modelFile(model: DbtNode, context: DbtContext): ModelFile | undefined {
   const { name, path, file, settings } = model;
-  return attempt(context, () => {
+  return collectingSync(context.problems, () => {
     const text = context.files.read(path)?.text ?? "";
     if (!isEnabled(model) && !/\benabled["']?\s*[=:]/.test(text)) return;
     const start = { file, line: 1 };

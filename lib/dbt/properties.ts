@@ -1,10 +1,10 @@
 /** The YAML files beside models, seeds and tests, which dbt calls properties. */
 
 import { type Declared, partOf } from "../core/declared.ts";
+import { collectingSync } from "../core/diagnostic.ts";
 import { declaredInYaml } from "../project/yaml_file.ts";
 import type { Layout } from "./layout.ts";
 import {
-  attempt,
   entriesOf,
   invalid,
   listAt,
@@ -48,7 +48,7 @@ export function readProperties(layout: Layout): Properties {
     .flatMap((kind) => layout.files(kind, /\.ya?ml$/i))
     .filter(({ path }, i, all) => all.findIndex((other) => other.path === path) === i)
     .flatMap(({ path, folders }) =>
-      attempt(context, () => {
+      collectingSync(context.problems, () => {
         const source = context.files.read(path);
         return source && { ...declaredInYaml(source), folders };
       }) ?? []
@@ -113,7 +113,9 @@ export function descriptionsOf(
   const { context } = layout;
   const blocks = new Map(
     [...layout.files("model", /\.md$/i), ...layout.files("seed", /\.md$/i)]
-      .map(({ path }) => attempt(context, () => context.files.read(path)?.text) ?? "")
+      .map(({ path }) =>
+        collectingSync(context.problems, () => context.files.read(path)?.text) ?? ""
+      )
       .flatMap((text) => [...text.matchAll(DOCS_BLOCK)])
       .map(([, name, body]) => [name, body?.trim()]),
   );

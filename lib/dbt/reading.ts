@@ -64,16 +64,6 @@ export function invalid(declared: Declared, message: string, hint: string): Diag
   return { code: "invalid-dbt", message, place: declared.placeOf(), hint };
 }
 
-/** Runs `work`. If it throws a `Failure`, records the problem and returns undefined. */
-export function attempt<T>({ problems }: DbtContext, work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    problems.push(error.problem);
-  }
-}
-
 export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { type Declared, partOf } from "../core/declared.ts";
+import { collectingSync } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { quoteName } from "../sql/spelling.ts";
 import { mergeSettings, type Settings } from "./configs.ts";
@@ -9,7 +10,7 @@ import type { Layout } from "./layout.ts";
 import { type DbtNode, isEnabled, PLAIN_CSV } from "./nodes.ts";
 import type { Profile } from "./profile.ts";
 import { type Entry, entryOf, ownLayers } from "./properties.ts";
-import { attempt, type DbtContext, invalid, listAt, rendered, unsupported } from "./reading.ts";
+import { type DbtContext, invalid, listAt, rendered, unsupported } from "./reading.ts";
 
 export interface DbtSource {
   /** As `source()` names it: `shop.orders`. */
@@ -49,7 +50,7 @@ export function findDbtSources(groups: readonly Entry[], options: SourceOptions)
         !options.configured.some((name) => sameName(name, source.name));
       return {
         ...source,
-        ...needsLocation && attempt(context, () => locate(source, group, options)),
+        ...needsLocation && collectingSync(context.problems, () => locate(source, group, options)),
       };
     })
   );

@@ -2,14 +2,13 @@
 
 import Papa from "papaparse";
 import { type Declared, type DeclaredChecks, partOf } from "../core/declared.ts";
-import { Failure } from "../core/diagnostic.ts";
+import { collectingSync, Failure } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import { mergeSettings } from "./configs.ts";
 import { optionsOf, tableNamedBy, type TestContext } from "./data_tests.ts";
 import type { Layout } from "./layout.ts";
 import { type Entry, ownLayers } from "./properties.ts";
 import {
-  attempt,
   entriesOf,
   invalid,
   listAt,
@@ -24,7 +23,7 @@ const ROWS_KEYS = ["rows", "format", "fixture"];
 
 export function unitTests(entries: readonly Entry[], testContext: TestContext): DeclaredChecks[] {
   return entries.flatMap((entry) =>
-    attempt(testContext.layout.context, () => translate(entry, testContext)) ?? []
+    collectingSync(testContext.layout.context.problems, () => translate(entry, testContext)) ?? []
   );
 }
 

@@ -44,6 +44,8 @@ export interface Answer extends ResultSet {
 
 type Explanation = Pick<Answer, "status" | "reason" | "hint" | "unbuilt">;
 
+type Options = { settings: Settings["gateway"]; signal?: AbortSignal };
+
 export class Gateway implements AsyncDisposable {
   readonly dialect: Dialect;
   readonly #guard: Guard;
@@ -51,23 +53,15 @@ export class Gateway implements AsyncDisposable {
   readonly #settings: Settings["gateway"];
   readonly #limits: Limits;
 
-  static async open(
-    snapshot: Snapshot,
-    { settings, signal }: { settings: Settings["gateway"]; signal?: AbortSignal },
-  ): Promise<Gateway> {
-    const allowed = allowedTables(snapshot, settings);
+  static async open(snapshot: Snapshot, options: Options): Promise<Gateway> {
+    const allowed = allowedTables(snapshot, options.settings);
     const others = [...snapshot.tables.values()].filter((table) => !allowed.includes(table));
-    const guard = await snapshot.engine.guard(allowed, others);
-    return new Gateway(guard, { snapshot, settings, signal });
+    return new Gateway(await snapshot.engine.guard(allowed, others), { ...options, snapshot });
   }
 
   private constructor(
     guard: Guard,
-    { snapshot, settings, signal }: {
-      snapshot: Snapshot;
-      settings: Settings["gateway"];
-      signal?: AbortSignal;
-    },
+    { snapshot, settings, signal }: Options & { snapshot: Snapshot },
   ) {
     this.dialect = snapshot.engine.dialect;
     this.#guard = guard;
@@ -137,11 +131,11 @@ export class Gateway implements AsyncDisposable {
 
   /** Not even the type of a hidden column may show. */
   #typedTables(): TypedTables {
-    return new Map(
-      allowedTables(this.#snapshot, this.#settings).map((
-        table,
-      ) => [table.name.toLowerCase(), { ...table, columns: allowedColumns(table) }]),
-    );
+    const tables = allowedTables(this.#snapshot, this.#settings).map((table) => ({
+      ...table,
+      columns: allowedColumns(table),
+    }));
+    return new Map(tables.map((table) => [table.name.toLowerCase(), table]));
   }
 
   /** By name, a hash of all that a query could learn from each of these allowed tables. */

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { type Declared, isRecord, validate } from "../core/declared.ts";
-import { collecting, type Diagnostic } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, unlessThrown } from "../core/diagnostic.ts";
 import { secretVariable } from "../core/secret.ts";
 import { engineSettings } from "../engines/registry.ts";
 import { sourceSettings } from "../sources/source.ts";
@@ -125,9 +125,5 @@ function validSections(config: unknown): Settings {
 }
 
 function isLocale(tag: string): boolean {
-  try {
-    return Intl.NumberFormat.supportedLocalesOf(tag).length > 0;
-  } catch {
-    return false;
-  }
+  return !!unlessThrown(() => Intl.NumberFormat.supportedLocalesOf(tag).length);
 }

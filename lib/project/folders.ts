@@ -1,8 +1,8 @@
 /** Where a project's files are, and how messages name them. */
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ProjectError } from "../core/diagnostic.ts";
+import { ProjectError, unlessThrown } from "../core/diagnostic.ts";
 
 export interface FolderOptions {
   /** The project's folder. By default, the working directory. */
@@ -75,6 +75,11 @@ export async function makeOutFolder(folder: string): Promise<void> {
 export function displayPath(path: string, project: string): string {
   const inside = relative(project, path);
   return inside.startsWith(`..${sep}`) || isAbsolute(inside) ? path : inside.replaceAll(sep, "/");
+}
+
+/** With links followed, unless it leads nowhere. */
+export function realPath(path: string): string {
+  return unlessThrown(() => realpathSync(path)) ?? path;
 }
 
 /** A folder is within itself. */

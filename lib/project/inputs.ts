@@ -2,6 +2,7 @@
 
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
+import { unlessThrown } from "../core/diagnostic.ts";
 import { LOG_SUFFIXES } from "../sources/database/files.ts";
 import { isFolder, listFolder } from "./files.ts";
 import type { Folders } from "./folders.ts";
@@ -74,9 +75,7 @@ function statOf(path: string) {
 
 /** A folder that cannot be read holds no input. */
 function entriesOf(folder: string): string[] {
-  try {
-    return listFolder(folder).filter((path) => !NOISE.test(basename(path)));
-  } catch {
-    return [];
-  }
+  return (unlessThrown(() => listFolder(folder)) ?? []).filter((path) =>
+    !NOISE.test(basename(path))
+  );
 }

@@ -87,7 +87,7 @@ export async function loadProject(
   const variableUses: Project["variableUses"] = [];
   const onVariable = (name: string, place?: Place) => void variableUses.push({ name, place });
   const dbt = await openDbt({ files, config: ownConfig, overrides, onVariable, problems });
-  if (!dbt) problems.push(...await unreadYamlTests(files));
+  if (!dbt) problems.push(...unreadYamlTests(files));
   const loaded = dbt?.config ?? ownConfig;
   const config = { ...loaded, settings: { ...loaded.settings, ...options.settings } };
 
@@ -95,7 +95,7 @@ export async function loadProject(
   const declaredOnly = !!dbt || options.settings?.sources !== undefined;
   const sources = await findSources({ folders, config, declaredOnly, problems });
   const found = findTableFiles(files, { sources, models: dbt?.models, problems });
-  const { tables, scope } = await loadTables(found, {
+  const { tables, scope } = loadTables(found, {
     files,
     vars: overrideVariables(settings.vars, { overrides, problems }),
     onVariable,

@@ -12,16 +12,17 @@ import { COLUMN_TYPES } from "../core/value.ts";
 import { createHash } from "node:crypto";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Diagnostic, ProjectError } from "../core/diagnostic.ts";
+import { type Diagnostic, ProjectError, unlessThrown } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
+import { valueSchema } from "../core/value_schema.ts";
 import { isFolder, listFolder } from "./files.ts";
 
 /** Version 1 holds every row and every variable, and so reads as one that left nothing out. */
 export const RECEIPT_VERSION = 2;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
-const value = z.union([z.null(), z.boolean(), z.number(), z.string()]);
-const values = z.record(z.string(), value);
+
+const values = z.record(z.string(), valueSchema);
 
 export const receiptApproval = z.object({
   decision: z.string(),
@@ -44,7 +45,7 @@ const step = z.object({
   sql: z.string().nullable(),
   columns: z.array(z.object({ name: z.string(), type: z.enum(COLUMN_TYPES) })),
   /** With `whole`, only the cells that the note cites or shows, and a row may be there in parts. */
-  rows: z.array(z.record(z.string(), z.union([value, values]))).nullable(),
+  rows: z.array(z.record(z.string(), z.union([valueSchema, values]))).nullable(),
   /** A hash of the whole result, if `rows` leaves any of it out. See `hashRows`. */
   whole: z.object({
     row_count: z.int(),
@@ -84,7 +85,7 @@ const schema = z.object({
     kind: z.string(),
     text: z.string(),
     verdict: z.enum(["ok", "assumption"]),
-    actual: value,
+    actual: valueSchema,
   })),
 });
 
@@ -100,8 +101,8 @@ export function sealReceipt(receipt: Receipt): string {
 export type OpenedReceipt = { receipt: Receipt } | { fault: string; hint?: string };
 
 /** Layout and line ends make no difference. */
-export function openReceipt(text: string): OpenedReceipt {
-  const stored = parseJson(text);
+function openReceipt(text: string): OpenedReceipt {
+  const stored: unknown = unlessThrown(() => JSON.parse(text));
   const newer = newerFormat(stored, { subject: "", known: RECEIPT_VERSION });
   if (newer) return { fault: newer.message.trim(), hint: newer.hint };
   const sealed = z.looseObject({ version: z.number(), sha256: hash }).safeParse(stored);
@@ -114,14 +115,6 @@ export function openReceipt(text: string): OpenedReceipt {
   if (error) return { fault: `has an invalid "${error.issues[0]?.path.join(".")}"` };
   // Zod's own copy would lack a column or a variable that is named __proto__.
   return { receipt: content as Receipt };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export const RECEIPT_FILE = "receipt.json";

@@ -1,6 +1,6 @@
 /** A project's sources: what its data folder holds, and what its config points to. */
 
-import { existsSync, globSync, realpathSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { basename, extname, isAbsolute, join, resolve } from "node:path";
 import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
 import { databaseKind, hasDatabaseName, labelOf } from "../sources/database/files.ts";
@@ -8,7 +8,7 @@ import { formatOf, hasSourceExtension, requireReadable, stemOf } from "../source
 import { type Source, sourceSettings } from "../sources/source.ts";
 import type { LoadedConfig } from "./config.ts";
 import { filesUnder, isFolder } from "./files.ts";
-import { displayPath, type Folders } from "./folders.ts";
+import { displayPath, type Folders, realPath } from "./folders.ts";
 import type { Node } from "./graph.ts";
 
 export interface SourceTable extends Node, Omit<Source, "hidden"> {
@@ -156,10 +156,6 @@ function matching(glob: string, folder: string): string[] {
   const paths = globSync(glob, { cwd: folder }).map((path) => resolve(folder, path)).sort()
     .filter((path) => !isFolder(path) && !basename(path).startsWith("~$"));
   return [...Map.groupBy(paths, realPath).values()].map(([first]) => first!);
-}
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
 }
 
 export { tablesInFile as offers }; // FORWARD

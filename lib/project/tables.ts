@@ -1,7 +1,7 @@
 /** A project's sources and models, in the order in which they are built. */
 
 import { join, parse, sep } from "node:path";
-import { collecting, type Diagnostic } from "../core/diagnostic.ts";
+import { collectingSync, type Diagnostic } from "../core/diagnostic.ts";
 import { hasDatabaseName } from "../sources/database/files.ts";
 import { filesUnder, type ProjectFiles } from "./files.ts";
 import { buildOrder } from "./graph.ts";
@@ -48,24 +48,20 @@ export function findTableFiles(
 }
 
 /** Renders the models. One that is disabled is in neither the tables nor the scope. */
-export async function loadTables(
+export function loadTables(
   found: TableFiles,
   { files, problems, ...given }: Omit<TemplateScope, "tables"> & {
     files: ProjectFiles;
     problems: Diagnostic[];
   },
-): Promise<{ tables: Table[]; scope: TemplateScope }> {
+): { tables: Table[]; scope: TemplateScope } {
   const names = new Map(
     [...found.sources, ...found.models].map(({ name }) => [name.toLowerCase(), name]),
   );
   const scope = { ...given, tables: names };
-  const models: Model[] = [];
-  for (const model of found.models) {
-    await collecting(problems, () => {
-      const text = files.read(model.path)?.text ?? "";
-      models.push(compileModel({ ...model, text }, scope));
-    });
-  }
+  const compile = (model: ModelFile) =>
+    compileModel({ ...model, text: files.read(model.path)?.text ?? "" }, scope);
+  const models = found.models.flatMap((one) => collectingSync(problems, () => compile(one)) ?? []);
   const enabled = models.filter(({ config }) => config.enabled);
   for (const { name, file } of models.filter(({ config }) => !config.enabled)) {
     names.delete(name.toLowerCase());

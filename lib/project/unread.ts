@@ -3,7 +3,7 @@
  */
 
 import { basename, join } from "node:path";
-import { collecting, type Diagnostic, placeAt } from "../core/diagnostic.ts";
+import { collectingSync, type Diagnostic, placeAt } from "../core/diagnostic.ts";
 import { filesUnder, isFolder, listFolder, type ProjectFiles } from "./files.ts";
 
 /** A folder counts only if it holds a file like `holding`: `model/` may be something else's. */
@@ -23,11 +23,11 @@ export function unreadParts(files: ProjectFiles): Diagnostic[] {
 }
 
 /** Reports YAML tests that were copied along with dbt models into a project that is not dbt's. */
-export async function unreadYamlTests(files: ProjectFiles): Promise<Diagnostic[]> {
+export function unreadYamlTests(files: ProjectFiles): Diagnostic[] {
   const problems: Diagnostic[] = [];
   for (const path of filesUnder(join(files.root, "models"))) {
     if (!/\.ya?ml$/i.test(path)) continue;
-    const source = await collecting(problems, () => files.read(path));
+    const source = collectingSync(problems, () => files.read(path));
     const found = source && LISTS_TESTS.exec(source.text);
     if (!found) continue;
     problems.push({

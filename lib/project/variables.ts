@@ -1,7 +1,7 @@
 /** A project's variables: declared with defaults, and overridden for one run. */
 
 import { z } from "zod";
-import type { Diagnostic } from "../core/diagnostic.ts";
+import { type Diagnostic, unlessThrown } from "../core/diagnostic.ts";
 import type { Value } from "../core/value.ts";
 
 export const variables = z.record(z.string(), z.json());
@@ -42,11 +42,7 @@ export function scalarsOf(all: Variables): Record<string, Value> {
 }
 
 function fromText(text: string): Variables[string] {
-  try {
-    const value: Variables[string] = JSON.parse(text);
-    const losesDigits = Number.isInteger(value) && !Number.isSafeInteger(value);
-    return losesDigits ? text : value;
-  } catch {
-    return text;
-  }
+  const value: Variables[string] | undefined = unlessThrown(() => JSON.parse(text));
+  const losesDigits = Number.isInteger(value) && !Number.isSafeInteger(value);
+  return value === undefined || losesDigits ? text : value;
 }

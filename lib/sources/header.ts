@@ -1,6 +1,6 @@
 /** The rules for a source's column names, whatever its format. */
 
-import { Failure, type Place } from "../core/diagnostic.ts";
+import { Failure } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { repeatedName, sameName, suggest } from "../core/names.ts";
 import { listed } from "../core/wording.ts";
@@ -8,6 +8,12 @@ import { isBlank } from "./csv/split.ts";
 import { settingOf, type Source } from "./source.ts";
 import { looksTyped } from "./typing/families.ts";
 import { isMissingMark } from "./typing/spelling.ts";
+
+interface Header {
+  source: Source;
+  line: number;
+  hasTitle: boolean;
+}
 
 /**
  * Each column's cells in the rows of a header, joined. Above the last row, a cell also heads the
@@ -86,7 +92,7 @@ function isYear(cell: string): boolean {
  * Numbers each name that an earlier column has: `amount`, `amount_2`. A hidden column's name stays
  * repeated, which `checkNames` refuses, since under another name it would not be hidden.
  */
-export function distinctNames(names: readonly string[], { hidden, settings }: Source): string[] {
+function distinctNames(names: readonly string[], { hidden, settings }: Source): string[] {
   const mayBeData = !mayQuote(names, { hidden: hidden.filter((name) => name !== "*") });
   if (settings.columns || mayBeData) return [...names];
   const taken = new Set(names.map((name) => name.toLowerCase()));
@@ -101,11 +107,26 @@ export function distinctNames(names: readonly string[], { hidden, settings }: So
   });
 }
 
+/** The names for a header as `written`, and what to tell the reader. Throws a `Failure` for a bad one. */
+export function readHeader(
+  written: string[],
+  header: Header,
+): { names: string[]; notes: string[] } {
+  const { source, line } = header;
+  const names = distinctNames(written, source);
+  checkNames(names, { source, headerLine: line });
+  return { names, notes: headerNotes(names, { ...header, written }) };
+}
+
 /** Throws a `Failure` unless the names are distinct, and include each column of declared type. */
 export function checkNames(
   names: readonly string[],
-  { source, place, hasHeader = true }: { source: Source; place: Place; hasHeader?: boolean },
+  { source, headerLine }: { source: Source; headerLine?: number },
 ): void {
+  const [hasHeader, place] = [headerLine !== undefined, {
+    file: source.file,
+    line: headerLine ?? 1,
+  }];
   const fail = (code: string, { message, hint }: { message: string; hint: string }) =>
     new Failure({ code, place, message, hint: hint.trim() });
   const ifHeadless = hasHeader
@@ -155,14 +176,9 @@ function mayQuote(names: readonly string[], { hidden }: Pick<Source, "hidden">):
 }
 
 /** What the reader should know about the row that was taken for the header. */
-export function headerNotes(
+function headerNotes(
   names: string[],
-  { source, line, hasTitle, written }: {
-    source: Source;
-    line: number;
-    hasTitle: boolean;
-    written: string[];
-  },
+  { source, line, hasTitle, written }: Header & { written: string[] },
 ): string[] {
   const notes = [];
   if (hasTitle) notes.push(`The header is on line ${line}; the title above it is left out.`);

@@ -3,22 +3,26 @@
  * number passes through a float. An array is read whole.
  */
 
-import { Failure, type Place } from "../core/diagnostic.ts";
+import { Failure, type Place, unlessThrown } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { sameName } from "../core/names.ts";
 import { breaksIn, isBlank } from "./csv/split.ts";
 import { decode } from "./decode.ts";
 import { checkNames } from "./header.ts";
 import type { Source } from "./source.ts";
-import { EMPTY_TEXT, type OpenOptions, type TextRows, type TextTable } from "./text_table.ts";
+import {
+  EMPTY_TEXT,
+  inBatches,
+  type OpenOptions,
+  type TextRows,
+  type TextTable,
+} from "./text_table.ts";
 import { sourceChanged } from "./typing/convert.ts";
 
 /** Each key, in order of appearance, and whether it has held nothing but strings and nulls. */
 type Keys = ReadonlyMap<string, boolean>;
 
 const LINE = { ...LIMITS.row, hint: "Write one object a line, or shorten it." };
-
-const OBJECTS_A_BATCH = 2048;
 
 interface Line {
   line: number;
@@ -33,7 +37,7 @@ export async function openJsonLines(
   const objects = () => isArray ? objectsOfArray(source) : linesOf(source);
   const keys = await findKeys(objects(), { source, thorough });
   const names = [...keys.keys()];
-  checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
+  checkNames(names, { source });
 
   async function* read(): AsyncGenerator<TextRows, void> {
     for await (const batch of objects()) {
@@ -95,16 +99,20 @@ function isStringOrNull(json: string): boolean {
 }
 
 async function* objectsOfArray(source: Source): AsyncGenerator<Line[]> {
-  let batch: Line[] = [];
-  for (const { text, line } of await elementsOf(source)) {
-    const place = { file: source.file, line };
-    requireWithin(LIMITS.row, { of: "This object", found: text.length, place });
-    batch.push({ line, members: membersOf(text, place, { inArray: true }) });
-    if (batch.length < OBJECTS_A_BATCH) continue;
-    yield batch;
-    batch = [];
+  const { file } = source;
+  let whole = "";
+  for await (const piece of decode(source)) {
+    whole += piece;
+    const size = { of: "The file", found: whole.length, isPartial: true };
+    requireWithin(LIMITS.jsonArray, { ...size, place: { file, line: 1 } });
   }
-  if (batch.length > 0) yield batch;
+  yield* inBatches(
+    elementsOf(whole, source).map(({ text, line }) => {
+      const place = { file, line };
+      requireWithin(LIMITS.row, { of: "This object", found: text.length, place });
+      return { line, members: membersOf(text, place, { inArray: true }) };
+    }),
+  );
 }
 
 /** The lines that are not blank, in batches that are not empty. */
@@ -216,34 +224,14 @@ function fixFor(line: string): string {
 }
 
 function isObject(line: string): boolean {
-  try {
-    JSON.parse(line);
-    return line.trimStart().startsWith("{");
-  } catch {
-    return false;
-  }
+  return line.trimStart().startsWith("{") && !!unlessThrown(() => JSON.parse(line));
 }
 
 /**
  * The text of each element, for `membersOf` to parse, and the line that it starts on. Throws a
  * `Failure` if the file is no array.
  */
-async function elementsOf(source: Source): Promise<Iterable<Element>> {
-  const place = { file: source.file, line: 1 };
-  let text = "";
-  for await (const piece of decode(source)) {
-    text += piece;
-    requireWithin(LIMITS.jsonArray, { of: "The file", found: text.length, isPartial: true, place });
-  }
-  return split(text, source);
-}
-
-interface Element {
-  text: string;
-  line: number;
-}
-
-function* split(text: string, { file }: Source): Generator<Element> {
+function* elementsOf(text: string, { file }: Source): Generator<{ text: string; line: number }> {
   const bad = (message: string, hint: string) =>
     new Failure({ code: "invalid-json", message, place: { file, line }, hint });
   let line = 1;

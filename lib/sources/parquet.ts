@@ -18,11 +18,15 @@ import { Failure, messageOf } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { checkNames } from "./header.ts";
 import type { Source } from "./source.ts";
-import { cellOf, type TextRows, type TextTable, withShortRows } from "./text_table.ts";
+import {
+  cellOf,
+  ROWS_A_BATCH,
+  type TextRows,
+  type TextTable,
+  withShortRows,
+} from "./text_table.ts";
 import { type ColumnType, isNumeric } from "../core/value.ts";
 import { columnTypeOf, isNested, type SqlType, WIDEST_DECIMAL } from "./sql_type.ts";
-
-const ROWS_A_BATCH = 2048;
 
 /** Throws a `Failure` for a file that cannot be decoded, as `batches` does. */
 export async function openParquet(source: Source): Promise<TextTable> {
@@ -39,7 +43,7 @@ export async function openParquet(source: Source): Promise<TextTable> {
   const root = parquetSchema(stored);
   const fields = root.children.map(fieldOf);
   const names = fields.map(({ name }) => name);
-  checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
+  checkNames(names, { source });
   const schema = undecoded(root);
   const options = { file, metadata: { ...stored, schema }, compressors, parsers: PARSERS };
 

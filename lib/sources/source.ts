@@ -1,6 +1,7 @@
 /** A data file, and what the project declares about it. */
 
 import { z } from "zod";
+import { unlessThrown } from "../core/diagnostic.ts";
 import { COLUMN_TYPES } from "../core/value.ts";
 import { parseType } from "./sql_type.ts";
 
@@ -37,7 +38,7 @@ export const sourceSettings = z.strictObject({
     message: "must be one character, and no quote or line break",
     params: { hint: 'Write a tab as "\\t".' },
   }).optional(),
-  encoding: z.string().refine(isEncoding, {
+  encoding: z.string().refine((label) => !!unlessThrown(() => new TextDecoder(label)), {
     message: "names no known encoding",
     params: { hint: 'Use a name such as "windows-1252", "utf-16le" or "shift_jis".' },
   }).optional(),
@@ -76,13 +77,4 @@ export function isHiddenIn({ hidden }: Pick<Source, "hidden">, column: string): 
 /** Names one of a source's settings in a hint. */
 export function settingOf({ name }: Pick<Source, "name">, key: keyof SourceSettings): string {
   return `sources.${name}.${key}`;
-}
-
-function isEncoding(label: string): boolean {
-  try {
-    new TextDecoder(label);
-    return true;
-  } catch {
-    return false;
-  }
 }

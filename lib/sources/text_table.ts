@@ -29,6 +29,19 @@ export interface TextRows {
   file?: string;
 }
 
+export const ROWS_A_BATCH = 2048;
+
+/** No batch is empty. */
+export function* inBatches<T>(rows: Iterable<T>): Generator<T[]> {
+  let batch: T[] = [];
+  for (const row of rows) {
+    if (batch.push(row) < ROWS_A_BATCH) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}
+
 /** For a format with no lines to measure. Throws a `Failure` if a row's cells hold too much. */
 export function withShortRows(batch: TextRows, { file }: { file: string }): TextRows {
   for (const [index, row] of batch.rows.entries()) {

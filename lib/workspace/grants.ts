@@ -32,7 +32,7 @@ export async function grants(options: ProjectOptions): Promise<string> {
 /** A file's columns are in its header. Those of a table in the server are known once it was built. */
 async function hiddenColumnsOf(project: Project): Promise<(table: string) => string[]> {
   if (project.hidden.length === 0) return () => [];
-  const built = new Map((await serverTables(project)).read());
+  const built = new Map(serverTables(project).read());
   const known = new Map(await headersOf(project.tables.filter((table) => "path" in table)));
   for (const table of project.tables) {
     const name = table.name.toLowerCase();

@@ -55,7 +55,7 @@ export const relationships = rowQuery({
   args: { to: tableName, field: columnName },
   keepsColumns: true,
   skips: ({ column }) => `${column.sql} is null`,
-  offenders: (scope, { to, field }) => orphansOf(scope, { to, field }),
+  offenders: orphansOf,
   offence: ({ column }, { to, field }) => `${column.name} has no match in ${to}.${field}`,
   async hint({ column, sample, tableNamed, dialect, read }, { to, field }) {
     const parent = tableNamed(to);
@@ -72,12 +72,14 @@ export const relationships = rowQuery({
   },
 });
 
-/** The rows whose value is in no row of the parent, or in none that meets `among`. */
+/** The rows whose value is in no row of the parent, or in none that meets `to_condition`. */
 function orphansOf(
   { table, from, column, tableNamed }: Scope<"column">,
-  { to, field, among }: { to: string; field: string; among?: string },
+  { to, field, to_condition }: { to: string; field: string; to_condition?: string },
 ): string {
   const parent = tableNamed(to);
+  // It throws for what is plainly no condition, which SQLite would take for true.
+  if (to_condition && parent.rows > 0) checkCondition(to_condition);
   const key = parent.column(field);
   const child = `${table.sql}.${column.sql}`;
   // An empty table matches nothing, and its types are only defaults.
@@ -85,7 +87,7 @@ function orphansOf(
   if (!areComparable(column, key)) {
     throw mismatch(column, `the ${key.type} column ${parent.name}.${key.name}`);
   }
-  const parents = among ? `${parent.sql} where ${among}` : parent.sql;
+  const parents = to_condition ? `${parent.sql} where ${to_condition}` : parent.sql;
   return [
     `select ${table.sql}.* from ${from}`,
     `left join (select distinct ${key.sql} as parent_key from ${parents}) as parent_keys`,
@@ -104,13 +106,7 @@ export const relationshipsWhere = rowQuery({
   },
   keepsColumns: true,
   skips: ({ column }) => `${column.sql} is null`,
-  offenders(scope, { to, field, to_condition }) {
-    const parent = scope.tableNamed(to);
-    if (!to_condition || parent.rows === 0) return orphansOf(scope, { to, field });
-    // It throws for what is plainly no condition, which SQLite would take for true.
-    checkCondition(to_condition);
-    return orphansOf(scope, { to, field, among: to_condition });
-  },
+  offenders: orphansOf,
   offence: ({ column }, { to, field, to_condition }) =>
     `${column.name} has no match in ${to}.${field}` +
     (to_condition ? ' that meets "to_condition"' : ""),

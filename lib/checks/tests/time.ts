@@ -20,9 +20,8 @@ import { inUtc, isMoment, mismatch, type Term, termOf } from "../comparison.ts";
 import { measure } from "../definition.ts";
 import { findInGroups, GROUP_BY } from "../groups.ts";
 import { bound, type KnownKey, sqlExpression } from "../options.ts";
-import type { Scope } from "../scope.ts";
+import { invalidCheck, type Scope } from "../scope.ts";
 import { refuseShares, refuseThresholds } from "../threshold.ts";
-import { Failure } from "../../core/diagnostic.ts";
 import { sameName } from "../../core/names.ts";
 import { knownNotes } from "../known.ts";
 import { SAMPLE_ROWS } from "../finding.ts";
@@ -138,7 +137,7 @@ export const noMissingDates = measure({
     const start = from === undefined ? undefined : numberOf(from, "from");
     const end = to === undefined ? undefined : numberOf(to, "to");
     if (start !== undefined && end !== undefined && start > end) {
-      throw invalid(`"from" ${from} is after "to" ${to}`, "Swap them.");
+      throw invalidCheck(`"from" ${from} is after "to" ${to}`, "Swap them.");
     }
     // A lone bound that lies past all the rows is itself missing, and does not make an empty span.
     const first = start ?? present.values().reduce((a, b) => Math.min(a, b), end ?? Infinity);
@@ -169,9 +168,5 @@ export const noMissingDates = measure({
 function dateOf(key: KnownKey, column: string) {
   const [only, ...others] = Object.entries(key);
   if (only && others.length === 0 && sameName(only[0], column)) return only[1];
-  throw invalid(`"known" must name ${column} alone`, `Write { ${column}: ["2026-12-25"] }.`);
-}
-
-function invalid(message: string, hint: string): Failure {
-  return new Failure({ code: "invalid-check", message, hint });
+  throw invalidCheck(`"known" must name ${column} alone`, `Write { ${column}: ["2026-12-25"] }.`);
 }

@@ -5,7 +5,7 @@
 
 import { type Column, type ColumnType, isNumeric, type Value } from "../../core/value.ts";
 import { Decimal } from "../../core/decimal.ts";
-import { inUtc, isPlainValue } from "../comparison.ts";
+import { inUtc, isPlainValue, onCalendar } from "../comparison.ts";
 
 type Cells = Value[];
 
@@ -82,13 +82,9 @@ export function readAs(cell: NonNullable<Value>, type: ColumnType): string | boo
 
 function readMoment(text: string, type: ColumnType): string | undefined {
   if (!isPlainValue(text) || NUMBER.test(text)) return;
-  try {
-    const moment = Temporal.PlainDateTime.from(inUtc(text)).toString();
-    if (type === "timestamp") return moment;
-    return moment.endsWith("T00:00:00") ? moment.slice(0, 10) : undefined;
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-  }
+  const moment = onCalendar(inUtc(text))?.toString();
+  if (type === "timestamp") return moment;
+  return moment?.endsWith("T00:00:00") ? moment.slice(0, 10) : undefined;
 }
 
 /** `tolerance` is absolute, and covers floats and decimals only. */

@@ -1,12 +1,11 @@
 /** Runs a unit test, and describes what differs. */
 
 import { z } from "zod";
-import { Failure } from "../../core/diagnostic.ts";
-import { findNamed, sameName, suggest } from "../../core/names.ts";
+import { findNamed, sameName } from "../../core/names.ts";
 import { type Column, type ResultSet, type Row, toRows } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
 import { measure } from "../definition.ts";
-import type { Scope } from "../scope.ts";
+import { columnNamed, type Scope } from "../scope.ts";
 import { diffRows, type RowDifference } from "./diff.ts";
 import { type Given, overGivenRows } from "./given.ts";
 import type { Finding } from "../finding.ts";
@@ -70,13 +69,8 @@ function namedColumns(
 ): Column[] {
   if (expect.length === 0) return columns;
   const named = expect.flatMap(Object.keys).map((name) => {
-    const column = findNamed(columns, name);
-    if (column) return column;
-    throw new Failure({
-      code: "unknown-column",
-      message: `"expect" names "${name}", but ${subject} gives no such column`,
-      hint: suggest(name, columns.map(({ name }) => name)),
-    });
+    const message = `"expect" names "${name}", but ${subject} gives no such column`;
+    return columnNamed(name, { columns, message });
   });
   return [...new Set(named)];
 }

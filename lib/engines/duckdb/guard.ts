@@ -38,11 +38,13 @@ export function startReaders(): Readers {
 export class DuckdbGuard implements Guard {
   readonly #allowed: readonly AllowedTable[];
   readonly #snapshot: Database;
-  readonly #copies: Copies;
+  readonly #folder: string;
   readonly #readers: Readers;
   readonly #setup: ReaderSetup;
   /** The tables that queries have asked for so far, each of which has its copy. */
   readonly #copied = new Set<string>();
+  /** A copy is made when first asked for, and kept while its table's `key` and `hidden` stand. */
+  readonly #copying = new Map<string, Promise<void>>();
 
   constructor(
     folder: string,
@@ -55,10 +57,17 @@ export class DuckdbGuard implements Guard {
     this.#allowed = allowed;
     this.#snapshot = snapshot;
     this.#readers = readers;
-    this.#copies = new Copies(folder, { allowed, snapshot });
+    this.#folder = folder;
+    mkdirSync(folder, { recursive: true });
+    // Erases whatever is not a copy of an allowed table, and with it any newly hidden value.
+    const current = new Set(allowed.map(stemOf));
+    for (const file of readdirSync(folder)) {
+      if (current.has(file.replace(/\.duckdb$/, ""))) continue;
+      rmSync(join(folder, file), { recursive: true });
+    }
     const tables = allowed.map((table) => {
       const { name, columns, hidden } = table;
-      return { name, columns, hidden, path: this.#copies.pathOf(table) };
+      return { name, columns, hidden, path: this.#pathOf(table) };
     });
     this.#setup = { folder, tables };
   }
@@ -74,7 +83,7 @@ export class DuckdbGuard implements Guard {
 
   digest(table: AllowedTable): Promise<string> {
     const digest = this.#snapshot.use((connection) => digestRows(connection, table));
-    return withStorageErrors(this.#setup.folder, digest);
+    return withStorageErrors(this.#folder, digest);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -91,47 +100,20 @@ export class DuckdbGuard implements Guard {
         const missed = error instanceof SqlError && error.cause.kind === "unknown" &&
           error.cause.what === "table" && findNamed(this.#allowed, error.cause.name);
         if (!missed || copied.includes(missed.name)) throw error;
-        await withStorageErrors(this.#setup.folder, this.#copies.make(missed));
+        const copying = this.#copying.getOrInsertComputed(missed.name, () => this.#copy(missed));
+        await withStorageErrors(this.#folder, copying);
         this.#copied.add(missed.name);
       }
     }
   }
-}
 
-/** A copy is made when first asked for, and kept while `key` and `hidden` stand. */
-class Copies {
-  readonly #folder: string;
-  readonly #snapshot: Database;
-  readonly #making = new Map<string, Promise<void>>();
-
-  /** Erases whatever is not a copy of an `allowed` table, and with it any newly hidden value. */
-  constructor(
-    folder: string,
-    { allowed, snapshot }: { allowed: readonly AllowedTable[]; snapshot: Database },
-  ) {
-    this.#folder = folder;
-    this.#snapshot = snapshot;
-    mkdirSync(folder, { recursive: true });
-    const current = new Set(allowed.map(stemOf));
-    for (const file of readdirSync(folder)) {
-      if (current.has(file.replace(/\.duckdb$/, ""))) continue;
-      rmSync(join(folder, file), { recursive: true });
-    }
-  }
-
-  pathOf(table: AllowedTable): string {
+  #pathOf(table: AllowedTable): string {
     return join(this.#folder, `${stemOf(table)}.duckdb`);
-  }
-
-  make(table: AllowedTable): Promise<void> {
-    const making = this.#making.get(table.name) ?? this.#copy(table);
-    this.#making.set(table.name, making);
-    return making;
   }
 
   /** The file gets its name only when it is whole. */
   async #copy(table: AllowedTable): Promise<void> {
-    const path = this.pathOf(table);
+    const path = this.#pathOf(table);
     if (existsSync(path)) return;
     const partial = `${path}.partial`;
     const [copy, name] = [stemOf(table), quoteName(table.name)];

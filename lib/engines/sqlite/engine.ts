@@ -140,15 +140,10 @@ export class SqliteEngine implements Engine {
       const measure = (list: string) =>
         this.#fetch(`select ${list} from ${quoteName(name)} limit 1`).rows.flat();
       const [[rows], widest] = [measure("count(*)"), measure(shapes.join())];
-      const columns = origins.map(({ name, origin }, i): Column => (
-        {
-          name,
-          type: typeOf(
-            Number(widest[i] ?? 0),
-            isUnion ? types[i] ?? origin : origin ?? types[i],
-          ),
-        }
-      ));
+      const columns = origins.map(({ name, origin }, i): Column => {
+        const expected = isUnion ? types[i] ?? origin : origin ?? types[i];
+        return { name, type: typeOf(Number(widest[i] ?? 0), expected) };
+      });
       for (const [i, column] of columns.entries()) {
         const mayHoldDates = column.type === "timestamp" && (isUnion || !origins[i]!.origin);
         if (mayHoldDates && !asVersion1) this.#padDates(name, column.name);

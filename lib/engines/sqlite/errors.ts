@@ -2,7 +2,8 @@
 
 import type { DatabaseSync } from "node:sqlite";
 import { messageOf, type ProjectError } from "../../core/diagnostic.ts";
-import { codeOf } from "../../sql/tokens.ts";
+import { partitionPoint } from "../../core/partition_point.ts";
+import { codeOf, type Token } from "../../sql/tokens.ts";
 import { SqlError } from "../engine.ts";
 import { unusableSnapshot } from "../sql_errors.ts";
 
@@ -63,14 +64,9 @@ function faultOffset(message: string, { database, sql }: { database: DatabaseSyn
   if (message === "incomplete input") return tokens.at(-1)?.offset;
   if (near === undefined) return tokens.find(({ text }) => text === named)?.offset;
   const suspects = tokens.filter(({ text }) => text === near);
-  let [low, high] = [0, suspects.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const upTo = sql.slice(0, suspects[middle]!.offset + near.length);
-    if (faultIn(upTo, database) === message) high = middle;
-    else low = middle + 1;
-  }
-  return suspects[low]?.offset;
+  const isBeforeFault = ({ offset }: Token) =>
+    faultIn(sql.slice(0, offset + near.length), database) !== message;
+  return suspects[partitionPoint(suspects, isBeforeFault)]?.offset;
 }
 
 function faultIn(sql: string, database: DatabaseSync): string | undefined {

@@ -6,6 +6,7 @@
 
 import { createHash } from "node:crypto";
 import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
+import { unlessThrown } from "../../core/diagnostic.ts";
 import { SqlError } from "../engine.ts";
 import { reportFault } from "./errors.ts";
 
@@ -85,16 +86,11 @@ function matches(pattern: SQLOutputValue, text: SQLOutputValue): bigint | null {
 /** To the `u` flag an emoji is one character. It also refuses some spellings, such as a lone brace. */
 function compile(pattern: string): RegExp | undefined {
   const escaped = pattern.replace(/\\([^a-z\d])/gi, (_, mark: string) => RegExp.escape(mark));
-  try {
-    return new RegExp(escaped, "u");
-  } catch {
-    try {
-      return new RegExp(pattern);
-    } catch {
-      // The pattern is not quoted, as it could come from a hidden column.
-      reportFault(new SqlError("a pattern of REGEXP is not a valid regular expression"));
-    }
-  }
+  const compiled = unlessThrown(() => new RegExp(escaped, "u")) ??
+    unlessThrown(() => new RegExp(pattern));
+  // The pattern is not quoted, as it could come from a hidden column.
+  if (!compiled) reportFault(new SqlError("a pattern of REGEXP is not a valid regular expression"));
+  return compiled;
 }
 
 /** `units` over 10 to the power of `scale`. */

@@ -200,13 +200,11 @@ function builtInPackage(
 ): ReadonlyMap<string, Macro> | undefined {
   const source = SOURCES.get(name);
   if (source === undefined) return;
-  const key = `${engine} ${name}`;
-  if (!compiled.has(key)) {
+  return compiled.getOrInsertComputed(`${engine} ${name}`, () => {
     const macros = new Map(compile(source, BUILT_IN).macros.map((macro) => [macro.name, macro]));
     for (const macro of compile(DIALECT_MACROS[engine] ?? "", BUILT_IN).macros) {
       if (macros.has(macro.name) || macro.name.startsWith("_")) macros.set(macro.name, macro);
     }
-    compiled.set(key, macros);
-  }
-  return compiled.get(key);
+    return macros;
+  });
 }

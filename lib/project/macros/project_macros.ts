@@ -1,6 +1,6 @@
 /** The macros of a project, compiled once for all its templates. */
 
-import { type Diagnostic, Failure, showPlace } from "../../core/diagnostic.ts";
+import { collectingSync, type Diagnostic, showPlace } from "../../core/diagnostic.ts";
 import type { Macro } from "../../template/runtime.ts";
 import { compile } from "../../template/statements.ts";
 import { filesUnder, type ProjectFiles } from "../files.ts";
@@ -35,16 +35,13 @@ export function loadMacros(
 ): Macros {
   const own = new Map<string, Macro>();
   for (const path of new Set(paths.flatMap(filesUnder).filter((path) => /\.sql$/i.test(path)))) {
-    try {
+    collectingSync(problems, () => {
       for (const macro of compile(files.read(path)?.text ?? "", files.name(path)).macros) {
         const problem = clashOf(macro, own.get(macro.name));
         if (problem) problems.push(problem);
         else own.set(macro.name, macro);
       }
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      problems.push(error.problem);
-    }
+    });
   }
   return {
     own,

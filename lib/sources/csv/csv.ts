@@ -3,13 +3,7 @@
 import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decode } from "../decode.ts";
-import {
-  checkNames,
-  distinctNames,
-  headerNotes,
-  joinHeader,
-  requireOneHeaderRow,
-} from "../header.ts";
+import { joinHeader, readHeader, requireOneHeaderRow } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
 import { Footnote, type TextRows, type TextTable } from "../text_table.ts";
 import { looksTyped } from "../typing/families.ts";
@@ -71,9 +65,7 @@ async function readTable(pieces: AsyncGenerator<string, void>, source: Source) {
   if (rows[0] === first.rows[start]) {
     requireOneHeaderRow(written, { rows, source, line: first.lines[start]! });
   }
-  const names = distinctNames(written, source);
-  checkNames(names, { source, place: { file, line } });
-  const notes = headerNotes(names, { source, line, hasTitle: layout.hasTitle, written });
+  const { names, notes } = readHeader(written, { source, line, hasTitle: layout.hasTitle });
 
   async function* split(): AsyncGenerator<TextRows> {
     yield first;

@@ -17,21 +17,23 @@ import {
 type File = Pick<Source, "path" | "file">;
 
 /** Throws a `Failure` if the file cannot be read. */
-export function listTables(file: File): Promise<StoredTable[]> {
-  return reading(file, async () => {
+export async function listTables(file: File): Promise<StoredTable[]> {
+  try {
     using reader = await openReader(file);
     return await reader.tables();
-  });
+  } catch (error) {
+    throw asFailure(error, file);
+  }
 }
 
 /** Throws a `Failure` if the file cannot be read or lacks the table. `batches` can throw one too. */
-export function openDatabaseTable(source: Source): Promise<TextTable> {
-  return reading(source, async () => {
+export async function openDatabaseTable(source: Source): Promise<TextTable> {
+  try {
     using resources = new DisposableStack();
     const reader = resources.use(await openReader(source));
     const contents = await reader.read(chosen(await reader.tables(), source));
     const names = contents.columns.map(({ name }) => name);
-    checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
+    checkNames(names, { source });
     const held = resources.move();
     return {
       names,
@@ -42,7 +44,9 @@ export function openDatabaseTable(source: Source): Promise<TextTable> {
       notes: [],
       [Symbol.asyncDispose]: () => Promise.resolve(held.dispose()),
     };
-  });
+  } catch (error) {
+    throw asFailure(error, source);
+  }
 }
 
 async function openReader({ path }: File): Promise<DatabaseReader> {
@@ -91,20 +95,12 @@ async function* batchesOf(
     // Both drivers can end a stream with no error when they fail midway.
     if (count !== expected) throw new Error(`only ${count} of ${expected} rows came`);
   } catch (error) {
-    throw error instanceof Failure ? error : unreadable(source, error);
+    throw asFailure(error, source);
   }
 }
 
-async function reading<T>(file: File, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof Failure ? error : unreadable(file, error);
-  }
-}
-
-function unreadable({ file }: File, error: unknown): Failure {
-  return new Failure({
+function asFailure(error: unknown, { file }: File): Failure {
+  return error instanceof Failure ? error : new Failure({
     code: "unreadable-source",
     message: `Cannot read ${file}: ${messageOf(error).split("\n")[0]}`,
     place: { file, line: 1 },

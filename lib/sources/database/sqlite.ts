@@ -5,9 +5,9 @@ import { basename, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import type { ColumnType } from "../../core/value.ts";
 import { quoteName } from "../../sql/spelling.ts";
+import { inBatches } from "../text_table.ts";
 import { type Contents, type DatabaseReader, isInWalMode, logsOf } from "./files.ts";
 
-const ROWS_A_BATCH = 2048;
 const SAFE = Number.MAX_SAFE_INTEGER;
 const LOCK_WAIT_MS = 5_000;
 /** What a column can hold, a bit for each. */
@@ -67,16 +67,8 @@ function contentsOf(database: DatabaseSync, name: string): Contents {
   select.setReturnArrays(true);
   select.setReadBigInts(true);
 
-  function* batches() {
-    let batch: (string | null)[][] = [];
-    for (const row of select.iterate() as Iterable<unknown> as Iterable<unknown[]>) {
-      if (batch.push(row.map(asText)) < ROWS_A_BATCH) continue;
-      yield batch;
-      batch = [];
-    }
-    if (batch.length > 0) yield batch;
-  }
-  return { columns, rows, batches: batches() };
+  const stored = Iterator.from(select.iterate() as Iterable<unknown> as Iterable<unknown[]>);
+  return { columns, rows, batches: inBatches(stored.map((row) => row.map(asText))) };
 }
 
 /** SQL for a cell's bit of `HOLDS`. */

@@ -150,9 +150,7 @@ class NoteCounter {
   constructor(private readonly column: ColumnContext) {}
 
   add(remark: string, example: Example): void {
-    const seen = this.#seen.get(remark);
-    if (seen) seen.count++;
-    else this.#seen.set(remark, { count: 1, first: example });
+    this.#seen.getOrInsert(remark, { count: 0, first: example }).count++;
   }
 
   notes(): string[] {

@@ -5,19 +5,17 @@ import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { titleRows } from "../csv/layout.ts";
 import { isBlank } from "../csv/split.ts";
-import {
-  checkNames,
-  distinctNames,
-  headerNotes,
-  joinHeader,
-  requireOneHeaderRow,
-} from "../header.ts";
+import { joinHeader, readHeader, requireOneHeaderRow } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
-import { EMPTY_TEXT, type TextRows, type TextTable, withShortRows } from "../text_table.ts";
+import {
+  EMPTY_TEXT,
+  ROWS_A_BATCH,
+  type TextRows,
+  type TextTable,
+  withShortRows,
+} from "../text_table.ts";
 import { numbers } from "../typing/numbers.ts";
 import { addressOf, type Merge, type Row, type Sheet, Workbook } from "./workbook.ts";
-
-const ROWS_A_BATCH = 2048;
 
 /** Throws a `Failure` for a bad file or header, as `batches` does for a bad cell. */
 export async function openXlsx(source: Source): Promise<TextTable> {
@@ -51,9 +49,7 @@ function readTable(workbook: Workbook, source: Source): TextTable {
   const line = headers[0]?.line ?? 1;
   const sample = first.slice(0, 100).map((row) => textsOf(row).slice(margin));
   requireOneHeaderRow(written, { rows: sample, source, line: first[0]?.line ?? line });
-  const names = distinctNames(written, source);
-  checkNames(names, { source, place: { file, line } });
-  const notes = headerNotes(names, { source, line, hasTitle: title > 0, written });
+  const { names, notes } = readHeader(written, { source, line, hasTitle: title > 0 });
   if (skipped.length > 0) {
     notes.push(`The sheet "${sheet.name}" is read, and the notes in ${namesOf(skipped)} are not.`);
   }
@@ -73,7 +69,7 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     );
     cells.forEach((cell, column) => {
       const { text, kind } = cell!;
-      const fault = (code: keyof typeof FAULTS) => cellFault(code, { source, column, line, text });
+      const fault = (code: CellFault) => cellFault(code, { source, column, line, text });
       if (isLeftOut && kind && kind !== "number") return;
       if (kind === "uncalculated") throw fault("uncalculated-formula");
       if (column < margin || column >= margin + names.length) {
@@ -215,28 +211,29 @@ function textsOf({ cells }: Row): string[] {
   return texts.slice(0, texts.findLastIndex((text) => !isBlank(text)) + 1);
 }
 
-const FAULTS = {
-  "error-cell": "Fix the formula, or wrap it in IFERROR to leave the cell empty.",
-  "uncalculated-formula": "Open the file in a spreadsheet, recalculate it and save it.",
-  "unnamed-column": "Name the column, or remove the value.",
-};
+type CellFault = "error-cell" | "uncalculated-formula" | "unnamed-column";
 
 function cellFault(
-  code: keyof typeof FAULTS,
+  code: CellFault,
   { source, column, line, text }: { source: Source; column: number; line: number; text: string },
 ): Failure {
   const ifTitled = `If rows stand above the header, count them in ${settingOf(source, "skip")}.`;
-  const [says, more] = {
-    "error-cell": [`holds the error ${text}`, ""],
-    "uncalculated-formula": ["holds a formula that was never calculated", ""],
-    "unnamed-column": ["has a value, but its column has no name", ifTitled],
-  }[code];
-  return new Failure({
-    code,
-    message: `Cell ${addressOf(column, line)} ${says}`,
-    place: { file: source.file, line },
-    hint: `${FAULTS[code]} ${more}`.trim(),
-  });
+  const [says, hint] = ({
+    "error-cell": [
+      `holds the error ${text}`,
+      "Fix the formula, or wrap it in IFERROR to leave the cell empty.",
+    ],
+    "uncalculated-formula": [
+      "holds a formula that was never calculated",
+      "Open the file in a spreadsheet, recalculate it and save it.",
+    ],
+    "unnamed-column": [
+      "has a value, but its column has no name",
+      `Name the column, or remove the value. ${ifTitled}`,
+    ],
+  } as const)[code];
+  const message = `Cell ${addressOf(column, line)} ${says}`;
+  return new Failure({ code, message, place: { file: source.file, line }, hint });
 }
 
 function emptySheet(source: Source): Failure {
