@@ -19,7 +19,7 @@ import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { Builder, requireLinks } from "./builder.ts";
 import { requireEngineChoice } from "./default_engine.ts";
-import { DigestCache } from "./digest_cache.ts";
+import { openDigestCache } from "./digest_cache.ts";
 import { planHistory, type Refresh, trialReason } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
@@ -76,7 +76,7 @@ export async function buildSnapshot(
   const plan = planHistory(project, { published, wanted, refresh, trial, historyFile });
   for (const { message, hint } of plan.missing.values()) warn(`${message}. ${hint}`);
   const builder = await Builder.begin(project, { engine, mayBeCorrupt, published, plan, onEvent });
-  const digests = await DigestCache.open(folder, { engine, reused: builder.reused });
+  const digests = await openDigestCache(folder, { engine, reused: builder.reused });
 
   const byName = new Map(project.tables.map((table) => [table.name, table]));
   const done = new Map<Table, TableResult>();

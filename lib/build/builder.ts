@@ -3,7 +3,7 @@
  * that is up to date is reused.
  */
 
-import { Failure, ProjectError } from "../core/diagnostic.ts";
+import { Failure, fileFailure, ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import type { TableResult } from "../core/result.ts";
 import { columnsWithUnits } from "../engines/columns.ts";
@@ -243,10 +243,9 @@ async function loadFile(
   { engine, key, hidden, files, onEvent }: Target & Progress & { files: SourceFiles },
 ): Promise<TableInfo> {
   const failure = (cause: string, hint: string) =>
-    new Failure({
+    fileFailure(source.file, {
       code: "source-failed",
       message: `Cannot load "${source.name}": ${cause}`,
-      place: { file: source.file, line: 1 },
       hint,
     });
   const bytes = files.versionsOf(source).reduce((sum, version) => sum + version.bytes, 0);

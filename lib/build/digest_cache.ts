@@ -16,53 +16,43 @@ interface Entry extends Pick<AllowedTable, "name" | "key" | "hidden"> {
   digest: string;
 }
 
-export class DigestCache {
-  readonly #file: CacheFile<Entry[]>;
-  readonly #engine: Engine;
-  #entries: Entry[];
-
-  /** Call it before any table is built: it forgets every digest but those of the `reused` tables. */
-  static async open(
-    folder: string,
-    { engine, reused }: { engine: Engine; reused: ReadonlyMap<string, TableInfo> },
-  ): Promise<DigestCache> {
-    const cache = new DigestCache(new CacheFile(join(folder, "digests.cache")), engine);
-    await cache.#keepOnly(({ name, key }) => reused.get(name)?.key === key);
-    return cache;
-  }
-
-  private constructor(file: CacheFile<Entry[]>, engine: Engine) {
-    this.#file = file;
-    this.#engine = engine;
-    this.#entries = file.read() ?? [];
-  }
-
+export interface DigestCache {
   /** Erases each digest that may cover a column hidden since, as a guess could be tested against it. */
-  forgetOutdated(tables: Iterable<AllowedTable>): Promise<void> {
-    const current = new Set(Array.from(tables, versionOf));
-    return this.#keepOnly((entry) => current.has(versionOf(entry)));
-  }
-
+  forgetOutdated(tables: Iterable<AllowedTable>): Promise<void>;
   /** The saved digest of `table`, or else the one that `compute` gives, which is then saved. */
-  async get(table: AllowedTable, compute: () => Promise<string>): Promise<string> {
-    const { name, key, hidden } = table;
-    const storageId = await this.#engine.storageId?.(name);
-    const saved = this.#entries.find((entry) => entry.name === name);
-    if (saved && saved.storageId === storageId && versionOf(saved) === versionOf(table)) {
-      return saved.digest;
-    }
-    const digest = await compute();
-    const others = this.#entries.filter((entry) => entry.name !== name);
-    this.#entries = [...others, { name, key, hidden, storageId, digest }];
-    await this.#file.write(this.#entries);
-    return digest;
-  }
+  get(table: AllowedTable, compute: () => Promise<string>): Promise<string>;
+}
 
-  async #keepOnly(isCurrent: (entry: Entry) => boolean): Promise<void> {
-    if (this.#entries.every(isCurrent)) return;
-    this.#entries = this.#entries.filter(isCurrent);
-    await this.#file.write(this.#entries);
-  }
+/** Call it before any table is built: it forgets every digest but those of the `reused` tables. */
+export async function openDigestCache(
+  folder: string,
+  { engine, reused }: { engine: Engine; reused: ReadonlyMap<string, TableInfo> },
+): Promise<DigestCache> {
+  const file = new CacheFile<Entry[]>(join(folder, "digests.cache"));
+  let entries = file.read() ?? [];
+  const keepOnly = async (isCurrent: (entry: Entry) => boolean) => {
+    if (!entries.every(isCurrent)) await file.write(entries = entries.filter(isCurrent));
+  };
+  await keepOnly(({ name, key }) => reused.get(name)?.key === key);
+  return {
+    forgetOutdated(tables) {
+      const current = new Set(Array.from(tables, versionOf));
+      return keepOnly((entry) => current.has(versionOf(entry)));
+    },
+    async get(table, compute) {
+      const { name, key, hidden } = table;
+      const storageId = await engine.storageId?.(name);
+      const saved = entries.find((entry) => entry.name === name);
+      if (saved && saved.storageId === storageId && versionOf(saved) === versionOf(table)) {
+        return saved.digest;
+      }
+      const digest = await compute();
+      const others = entries.filter((entry) => entry.name !== name);
+      entries = [...others, { name, key, hidden, storageId, digest }];
+      await file.write(entries);
+      return digest;
+    },
+  };
 }
 
 function versionOf({ name, key, hidden }: Omit<Entry, "digest">): string {

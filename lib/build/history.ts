@@ -4,7 +4,7 @@
  * trial, which sees the next increment and does not keep it.
  */
 
-import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure, fileFailure, ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { hashJson } from "../core/hash.ts";
 import type { TableInfo } from "../engines/engine.ts";
@@ -173,10 +173,9 @@ export function cannotExtend(
   model: Model,
   { cause, remedy }: { cause: string; remedy: string },
 ): Failure {
-  return new Failure({
+  return fileFailure(model.file, {
     code: "cannot-increment",
     message: `Cannot add to "${model.name}": ${cause}`,
-    place: { file: model.file, line: 1 },
     hint: `${remedy}. Or give up its earlier rows: ${howToRefresh(model)}`,
   });
 }

@@ -1,6 +1,6 @@
 /** Explains an engine's error in a model, and points to the line that the user wrote. */
 
-import { type Diagnostic, Failure, type Place, placeAt } from "../core/diagnostic.ts";
+import { type Diagnostic, Failure, fileFailure, type Place, placeAt } from "../core/diagnostic.ts";
 import { RepeatedColumn } from "../engines/columns.ts";
 import { type Engine, SqlError, type TableInfo } from "../engines/engine.ts";
 import { hintFor } from "../engines/hint.ts";
@@ -32,11 +32,10 @@ export async function withoutValues(
 
 /** A column's name is shown wherever its table is, so none may be a hidden value. */
 export function hiddenHeadings({ name, file }: Model, column: string): Failure {
-  return new Failure({
+  return fileFailure(file, {
     code: "hidden-headings",
     message: `Cannot build "${name}": its PIVOT would name columns after values from ${column}, ` +
       "which is hidden",
-    place: { file, line: 1 },
     hint: "Pivot on another column, or list the values to keep, as in ON kind IN ('a', 'b').",
   });
 }

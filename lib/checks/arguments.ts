@@ -5,6 +5,7 @@ import { Failure, type Place } from "../core/diagnostic.ts";
 import { sameName, suggest } from "../core/names.ts";
 import type { RenderSql } from "../project/render.ts";
 import { tablesRead } from "../sql/reads.ts";
+import { edited } from "../sql/spelling.ts";
 import { isPlainValue } from "./comparison.ts";
 import type { TestDefinition } from "./definition.ts";
 import { type Role, roleOf } from "./options.ts";
@@ -105,11 +106,9 @@ export function checkFragment(text: string, { key, place }: { key: string; place
 /** Blanks out the quoting that only some engines know: nested comments, `E'\''` and `$$'$$`. */
 function withPlainQuoting(sql: string): string {
   // A token that is never closed takes in the final space, and is left for the caller to find.
-  return tokenize(`${sql} `)
+  const blanks = tokenize(`${sql} `)
     .filter(({ kind }) => kind === "string" || kind === "comment")
     .filter(({ text, offset }) => /^([Ee$]|\/\*)/.test(text) && offset + text.length <= sql.length)
-    .reduceRight(
-      (rest, { text, offset }) => `${rest.slice(0, offset)} ${rest.slice(offset + text.length)}`,
-      sql,
-    );
+    .map(({ text, offset }) => ({ start: offset, end: offset + text.length, text: " " }));
+  return edited(sql, blanks);
 }

@@ -39,6 +39,14 @@ export class Failure extends Error {
   }
 }
 
+/** A failure of a whole file, which is reported at its first line. */
+export function fileFailure(
+  file: string,
+  { code, message, hint }: Omit<Diagnostic, "place">,
+): Failure {
+  return new Failure({ code, message, place: { file, line: 1 }, hint });
+}
+
 export function showPlace({ file, line, column }: Place): string {
   return column === undefined ? `${file}:${line}` : `${file}:${line}:${column}`;
 }

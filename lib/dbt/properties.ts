@@ -74,13 +74,8 @@ export function readProperties(layout: Layout): Properties {
       listAt(document, key).filter((item) => check(item, KEYS[key]))
         .map((item) => entryOf(item, document.folders))
     );
-  return {
-    models: section("models"),
-    seeds: section("seeds"),
-    sources: section("sources"),
-    data_tests: section("data_tests"),
-    unit_tests: section("unit_tests"),
-  };
+  const keys = Object.keys(KEYS) as (keyof Properties)[];
+  return Object.fromEntries(keys.map((key) => [key, section(key)])) as Properties;
 }
 
 export function entryOf(item: Declared, folders: string[]): Entry {

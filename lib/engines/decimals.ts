@@ -1,6 +1,6 @@
 /** The type of a file's decimals, on an engine whose decimals have at most 38 digits. */
 
-import { Failure } from "../core/diagnostic.ts";
+import { fileFailure } from "../core/diagnostic.ts";
 import { settingOf, type Source } from "../sources/source.ts";
 import { type DigitCount, type SourceColumn, WIDEST_DECIMAL } from "../sources/sql_type.ts";
 import { SqlError } from "./engine.ts";
@@ -13,12 +13,11 @@ export function withCountedDigits(
   const { digits, exceedsFloat, whole, scale } = count;
   if (digits) return { ...column, sqlType: { kind: "decimal", digits } };
   if (!exceedsFloat) return { ...column, type: "float", sqlType: { kind: "float" } };
-  throw new Failure({
+  throw fileFailure(source.file, {
     code: "too-many-digits",
     message:
       `Column "${column.name}" needs ${whole} digits before the point and ${scale} after it, and ` +
       `a decimal has ${WIDEST_DECIMAL} in all`,
-    place: { file: source.file, line: 1 },
     hint: 'To round it or to keep every digit, declare the column "float" or "text" in ' +
       `${settingOf(source, "types")}.`,
   });

@@ -2,7 +2,7 @@
 
 import { basename, join } from "node:path";
 import { type Declared, isRecord, itemsOf } from "../core/declared.ts";
-import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, fileFailure } from "../core/diagnostic.ts";
 import { filesUnder, type ProjectFiles } from "./files.ts";
 import { declaredInModule } from "./module_file.ts";
 import type { Project } from "./project.ts";
@@ -39,10 +39,9 @@ export async function loadDeclarations(
 function loadFile(path: string, files: ProjectFiles): Promise<Declared> | undefined {
   if (MISPLACED.test(path)) {
     const file = files.name(path);
-    throw new Failure({
+    throw fileFailure(file, {
       code: "unread-checks",
       message: `${file} would not be run: checks are .ts files`,
-      place: { file, line: 1 },
       hint: "Declare it in a .ts file, or start its name with _ to have it ignored.",
     });
   }

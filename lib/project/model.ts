@@ -1,6 +1,6 @@
 /** A model: its rendered SQL, the tables that it reads, and what its `config()` says. */
 
-import { Failure, placeAt } from "../core/diagnostic.ts";
+import { Failure, fileFailure, placeAt } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
 import { ctesOf, tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
@@ -88,10 +88,9 @@ export function selectOf({ name, file, sql }: Model): string {
   let found = `${others.length + 1} statements`;
   if (!first) found = "no SQL";
   else if (writes) found = first.text.toUpperCase();
-  throw new Failure({
+  throw fileFailure(file, {
     code: "not-one-select",
     message: `Cannot build "${name}": a model is one SELECT, but this file has ${found}`,
-    place: { file, line: 1 },
     hint: "Select the rows that the table should hold. A WITH clause can name the steps.",
   });
 }

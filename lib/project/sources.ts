@@ -2,7 +2,7 @@
 
 import { existsSync, globSync } from "node:fs";
 import { basename, extname, isAbsolute, join, resolve } from "node:path";
-import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, fileFailure, type Place } from "../core/diagnostic.ts";
 import { databaseKind, hasDatabaseName, labelOf } from "../sources/database/files.ts";
 import { formatOf, hasSourceExtension, requireReadable, stemOf } from "../sources/formats.ts";
 import { type Source, sourceSettings } from "../sources/source.ts";
@@ -75,10 +75,9 @@ export async function tablesInFile(
   const { listTables } = await import("../sources/database/database.ts");
   const tables = await listTables({ path, file });
   if (tables.length > 0) return tables.map((table) => ({ ...table, table: labelOf(table) }));
-  throw new Failure({
+  throw fileFailure(file, {
     code: "empty-database",
     message: `${file} holds no table`,
-    place: { file, line: 1 },
     hint:
       "A view cannot be a source. Store its rows in a table, or move the file out of the data folder.",
   });

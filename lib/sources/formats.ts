@@ -1,7 +1,7 @@
 /** The file formats that a source can have, and advice for data files in any other. */
 
 import { basename, extname, parse } from "node:path";
-import { Failure } from "../core/diagnostic.ts";
+import { fileFailure } from "../core/diagnostic.ts";
 import { openCsv } from "./csv/csv.ts";
 import { withoutDayNumbers } from "./day_numbers.ts";
 import { isGzipped } from "./decode.ts";
@@ -68,10 +68,9 @@ export async function openSource(source: Source, options: OpenOptions = {}): Pro
   const format = formatOf(source);
   const foreign = INAPPLICABLE_SETTINGS[format].find((key) => source.settings[key] !== undefined);
   if (foreign) {
-    throw new Failure({
+    throw fileFailure(source.file, {
       code: "foreign-setting",
       message: `${settingOf(source, foreign)} has no meaning for a ${format} file`,
-      place: { file: source.file, line: 1 },
       hint: "Remove the setting.",
     });
   }
@@ -119,10 +118,9 @@ export function requireReadable(file: string, { isNamed }: { isNamed: boolean })
   if (fix === undefined) return;
   const otherwise =
     " If it is no source, move it out of the data folder or start its name with a dot.";
-  throw new Failure({
+  throw fileFailure(file, {
     code: "unsupported-format",
     message: `${file} is not in a format that tieout reads`,
-    place: { file, line: 1 },
     hint: `${fix}.${isNamed ? "" : otherwise}`,
   });
 }

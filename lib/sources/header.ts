@@ -187,7 +187,7 @@ function headerNotes(
     const which = renamed.map((i) =>
       `column ${i + 1}${mayQuote(names, source) ? ` is "${names[i]}"` : " is numbered"}`
     );
-    notes.push(`The header repeats a name, so ${listed(which, { most: 5 })}.`);
+    notes.push(`The header repeats a name, so ${listed(which)}.`);
   }
   if (!source.settings.columns && names.some(looksTyped)) {
     notes.push(

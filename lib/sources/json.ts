@@ -3,7 +3,7 @@
  * number passes through a float. An array is read whole.
  */
 
-import { Failure, type Place, unlessThrown } from "../core/diagnostic.ts";
+import { Failure, fileFailure, type Place, unlessThrown } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { sameName } from "../core/names.ts";
 import { breaksIn, isBlank } from "./csv/split.ts";
@@ -86,10 +86,9 @@ async function findKeys(
     if (isEnough || keys.size > LIMITS.columns.most) break;
   }
   if (keys.size > 0) return keys;
-  throw new Failure({
+  throw fileFailure(source.file, {
     code: "empty-source",
     message: "The file has no object with a key, and so no columns",
-    place: { file: source.file, line: 1 },
     hint: "Give it at least one row, or remove it.",
   });
 }

@@ -14,7 +14,7 @@ import {
   type SchemaTree,
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import { Failure, messageOf } from "../core/diagnostic.ts";
+import { fileFailure, messageOf } from "../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
 import { checkNames } from "./header.ts";
 import type { Source } from "./source.ts";
@@ -31,10 +31,9 @@ import { columnTypeOf, isNested, type SqlType, WIDEST_DECIMAL } from "./sql_type
 /** Throws a `Failure` for a file that cannot be decoded, as `batches` does. */
 export async function openParquet(source: Source): Promise<TextTable> {
   const refuse = (error: unknown): never => {
-    throw new Failure({
+    throw fileFailure(source.file, {
       code: "unreadable-source",
       message: `Cannot read ${source.file} as Parquet: ${messageOf(error)}`,
-      place: { file: source.file, line: 1 },
       hint: "Check that it is a Parquet file, fully written, with no INTERVAL or BSON column.",
     });
   };

@@ -1,6 +1,6 @@
 /** Several files as one table: the rows of each in turn, under the columns of the first. */
 
-import { Failure } from "../core/diagnostic.ts";
+import { fileFailure } from "../core/diagnostic.ts";
 import { sameName } from "../core/names.ts";
 import { settingOf, type Source } from "./source.ts";
 import type { SqlType } from "./sql_type.ts";
@@ -54,10 +54,9 @@ export async function openParts(parts: Source[], open: Open): Promise<TextTable>
 function requireAlike(table: Heading, first: Heading): void {
   const { part } = table;
   const differs = (how: string, fix: string) =>
-    new Failure({
+    fileFailure(part.file, {
       code: "files-differ",
       message: `${part.file} differs from ${first.part.file}: ${how}`,
-      place: { file: part.file, line: 1 },
       hint: `${fix}, or leave the file out of ${settingOf(part, "path")}.`,
     });
   const lacking = first.names.filter((name) => indexIn(table, name) < 0);

@@ -129,14 +129,12 @@ interface NameIndex {
 const INDEXES = new WeakMap<readonly Output[], NameIndex>();
 
 function indexOf(outputs: readonly Output[]): NameIndex {
-  let index = INDEXES.get(outputs);
-  if (!index) {
+  return INDEXES.getOrInsertComputed(outputs, () => {
     const named = Map.groupBy(outputs.filter((one) => one.kind === "column"), ({ name }) => name);
     const runs = outputs.filter((one) => one.kind === "run");
     const hasRepeats = named.entries().some(([name, same]) => name && same.length > 1);
-    INDEXES.set(outputs, index = { named, runs, hasRepeats });
-  }
-  return index;
+    return { named, runs, hasRepeats };
+  });
 }
 
 /** Every column that `name` could mean. Undefined if there is none. */

@@ -66,9 +66,8 @@ export function findMismatch(
     get: (name) => tables.get(name) && { columns: tables.get(name)!.columns },
   };
   const { operands } = analyzeOver(sql, { tables: typed, grammar: {} });
-  const found = new Finder(sql, { operands, isSecret }).mixedTypes().take(MOST_COMPARED).find((
-    { kind },
-  ) => kind === "mismatch");
+  const findings = new Finder(sql, { operands, isSecret }).mixedTypes().take(MOST_COMPARED);
+  const found = findings.find(({ kind }) => kind === "mismatch");
   return found && { ...found, hint: ONE_TYPE, edit: undefined };
 }
 

@@ -1,7 +1,7 @@
 /** The tables and CTEs that a query names. This orders the build; it is never a guard. */
 
 import { parseSql } from "./parse.ts";
-import { quoteName, readString } from "./spelling.ts";
+import { edited, quoteName, readString } from "./spelling.ts";
 import { codeAndListsOf, isName, syntaxOf, type Token } from "./tokens.ts";
 
 interface TableMention {
@@ -64,18 +64,16 @@ export function namesIn(sql: string): Set<string> {
  */
 export function renameCtes(sql: string, names: ReadonlySet<string>): string {
   const { cteNames, references } = parseSql(sql);
-  const edits = [
+  const mentions = [
     ...cteNames.map((token) => ({ token, needsAlias: false })),
     ...references.filter(({ isCte }) => isCte)
       .map(({ token, alias, takesAlias }) => ({ token, needsAlias: takesAlias && !alias })),
   ];
-  return edits
-    .filter(({ token }) => names.has(token.value))
-    .sort((a, b) => b.token.offset - a.token.offset)
-    .reduce(
-      (text, { token, needsAlias }) =>
-        text.slice(0, token.offset) + quoteName(`tieout_cte_${token.value}`) +
-        (needsAlias ? ` as ${token.text}` : "") + text.slice(token.offset + token.text.length),
-      sql,
-    );
+  const edits = mentions.filter(({ token }) => names.has(token.value)).map(
+    ({ token, needsAlias }) => {
+      const text = quoteName(`tieout_cte_${token.value}`) + (needsAlias ? ` as ${token.text}` : "");
+      return { start: token.offset, end: token.offset + token.text.length, text };
+    },
+  );
+  return edited(sql, edits);
 }

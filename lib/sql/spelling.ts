@@ -16,3 +16,13 @@ export function writeLiteral(value: Value): string {
   // After a minus sign, a bare negative number would start a comment.
   return typeof value === "number" && value < 0 ? `(${value})` : String(value);
 }
+
+/** The SQL with each edit's text in place of its span. Edits at one place keep their order. */
+export function edited(sql: string, edits: { start: number; end: number; text: string }[]): string {
+  let [result, done] = ["", 0];
+  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
+    result += sql.slice(done, start) + text;
+    done = end;
+  }
+  return result + sql.slice(done);
+}

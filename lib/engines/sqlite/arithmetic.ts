@@ -12,7 +12,7 @@ import {
   numbersTakenBy,
   type TypedTables,
 } from "../../sql/operands.ts";
-import { quoteName } from "../../sql/spelling.ts";
+import { edited, quoteName } from "../../sql/spelling.ts";
 import type { Call, Cast, Expression, Operation, Span } from "../../sql/syntax.ts";
 import { DATE_WIDTH, isInteger, isNumber, mayBe, type OperandType } from "../../sql/types.ts";
 
@@ -161,22 +161,13 @@ class Rewriter {
 
   #spliced(): string {
     // The space separates a new name from a keyword, as in `select(a)*b`.
-    const edits = [
-      ...this.#wraps.map(({ end, after }) => ({ start: end, end, text: after })),
-      ...this.#wraps.toReversed().map(({ start, before }) => ({
-        start,
-        end: start,
-        text: ` ${before}`,
-      })),
-      ...this.#swaps,
-    ].sort((a, b) => a.start - b.start);
-    let at = 0;
-    const parts = edits.map(({ start, end, text }) => {
-      const kept = this.#sql.slice(at, start);
-      at = end;
-      return kept + text;
-    });
-    return parts.join("") + this.#sql.slice(at);
+    const closings = this.#wraps.map(({ end, after }) => ({ start: end, end, text: after }));
+    const openings = this.#wraps.map(({ start, before }) => ({
+      start,
+      end: start,
+      text: ` ${before}`,
+    }));
+    return edited(this.#sql, [...closings, ...openings.reverse(), ...this.#swaps]);
   }
 }
 

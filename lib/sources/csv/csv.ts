@@ -1,6 +1,6 @@
 /** A CSV or TSV file as a stream of rows of text. */
 
-import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
+import { type Diagnostic, Failure, fileFailure } from "../../core/diagnostic.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decode } from "../decode.ts";
 import { joinHeader, readHeader, requireOneHeaderRow } from "../header.ts";
@@ -104,10 +104,9 @@ function takeHeader({ rows, lines }: TextRows, source: Source) {
   const index = rows.findIndex((row) => !isEmptyRow(row));
   if (index < 0) {
     const { skip } = source.settings;
-    throw new Failure({
+    throw fileFailure(source.file, {
       code: "empty-source",
       message: skip ? `The file has no header below line ${skip}` : "The file is empty",
-      place: { file: source.file, line: 1 },
       hint: skip
         ? `Lower ${settingOf(source, "skip")}.`
         : "Give it a header row of column names, or remove it.",

@@ -1,7 +1,7 @@
 /** A table of a SQLite or DuckDB file as a stream of rows of text. Its "lines" are its rows. */
 
 import { setImmediate } from "node:timers/promises";
-import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { Failure, fileFailure, messageOf } from "../../core/diagnostic.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { checkNames } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
@@ -71,10 +71,9 @@ export function chosen(tables: StoredTable[], source: Source): StoredTable {
       .some((label) => sameName(label, wanted))
   );
   if (table) return table;
-  throw new Failure({
+  throw fileFailure(source.file, {
     code: "unknown-table",
     message: `${source.file} has no table "${wanted}"`,
-    place: { file: source.file, line: 1 },
     hint: `${suggest(wanted, tables.map(labelOf))} Name it in ${settingOf(source, "table")}. ` +
       "For a view, put its SELECT in a model.",
   });
@@ -100,10 +99,9 @@ async function* batchesOf(
 }
 
 function asFailure(error: unknown, { file }: File): Failure {
-  return error instanceof Failure ? error : new Failure({
+  return error instanceof Failure ? error : fileFailure(file, {
     code: "unreadable-source",
     message: `Cannot read ${file}: ${messageOf(error).split("\n")[0]}`,
-    place: { file, line: 1 },
     hint: "Check that the file is whole and readable, and that no other program is writing to it.",
   });
 }

@@ -17,7 +17,6 @@ const REASONS: Record<Reason, string> = {
   label: "This row is labelled as a total",
   figures: "This row's figures are the sum of other rows'",
 };
-const LINES_LISTED = 5;
 
 /**
  * The table as `totals` asks for it. Without that setting, `batches` ends in a `Failure` if any row
@@ -141,6 +140,6 @@ function isRemark({ labels }: Entry): boolean {
 }
 
 function linesOf(lines: number[]): string {
-  const shown = listed(lines.toSorted((a, b) => a - b).map(String), { most: LINES_LISTED });
+  const shown = listed(lines.toSorted((a, b) => a - b).map(String));
   return `${lines.length === 1 ? "line" : "lines"} ${shown}`;
 }

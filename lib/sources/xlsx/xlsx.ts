@@ -1,6 +1,6 @@
 /** A sheet of an .xlsx file as a stream of rows of text. Its "lines" are the sheet's row numbers. */
 
-import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { Failure, fileFailure, messageOf } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { titleRows } from "../csv/layout.ts";
@@ -249,10 +249,9 @@ function emptySheet(source: Source): Failure {
 }
 
 function asFailure(error: unknown, { file }: Source): Failure {
-  return error instanceof Failure ? error : new Failure({
+  return error instanceof Failure ? error : fileFailure(file, {
     code: "unreadable-source",
     message: `Cannot read ${file} as a workbook: ${messageOf(error)}`,
-    place: { file, line: 1 },
     hint: "Save it again as .xlsx with no password, or as CSV.",
   });
 }

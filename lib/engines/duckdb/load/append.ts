@@ -1,7 +1,7 @@
 /** Loads any source through the reader that all engines share, a row at a time. */
 
 import type { DuckDBAppender, DuckDBConnection } from "@duckdb/node-api";
-import { Failure, messageOf } from "../../../core/diagnostic.ts";
+import { Failure, fileFailure, messageOf } from "../../../core/diagnostic.ts";
 import type { Value } from "../../../core/value.ts";
 import { readSource } from "../../../sources/read.ts";
 import { settingOf, type Source } from "../../../sources/source.ts";
@@ -38,11 +38,10 @@ export async function appendSource(connection: DuckDBConnection, source: Source)
     if (!/Conversion Error|Could not convert/.test(messageOf(error)) || error instanceof Failure) {
       throw error;
     }
-    throw new Failure({
+    throw fileFailure(source.file, {
       code: "value-does-not-fit",
       message:
         "A timestamp column has both nanoseconds and a year outside 1678 to 2261, which DuckDB cannot hold",
-      place: { file: source.file, line: 1 },
       hint: `Round it to microseconds, or declare it "text" in ${settingOf(source, "types")}.`,
     });
   }
@@ -137,10 +136,9 @@ async function castColumn(
         throw error;
       }
       // DuckDB's own message may quote a hidden value.
-      throw new Failure({
+      throw fileFailure(source.file, {
         code: "value-does-not-fit",
         message: `DuckDB cannot read every value of column "${name}" as ${type}`,
-        place: { file: source.file, line: 1 },
         hint: `Correct the value, or declare the column "text" in ${settingOf(source, "types")}.`,
       });
     });
