@@ -107,6 +107,28 @@ Deno.test("a part of lib/ imports only from the rows above it", () => {
   assert.deepEqual([...new Set(shown(notFromAbove))], WITHIN_A_ROW);
 });
 
+Deno.test("no files import each other in a cycle, even for types", () => {
+  const IMPORTED = /(?:from |import\(\s*|import )"(\.[^"]+)"/g;
+  const left = new Map(FILES.map((file) => [file, importsOf(file, IMPORTED)]));
+  // What imports nothing that is left cannot be in a cycle.
+  for (let size; size !== left.size;) {
+    size = left.size;
+    for (const [file, targets] of left) {
+      if (!targets.some((one) => left.has(one))) left.delete(file);
+    }
+  }
+  assert.deepEqual([...left.keys()], []);
+});
+
+Deno.test("only documents/ parses Markdown, and judging a draft knows nothing of it", () => {
+  const outside = FILES.filter((file) => partOf(file) !== "documents");
+  assert.deepEqual(linesWith(/"(mdast-util-from-markdown|micromark)/, outside), []);
+  const judging = IMPORTS.filter(([file, target]) =>
+    /^(prose|claims|session)\//.test(file) && target.startsWith("documents/markdown/")
+  );
+  assert.deepEqual(shown(judging), []);
+});
+
 Deno.test("the row with no I/O reaches no file, process, network or clock", () => {
   const loaded = loadedWith(FILES.filter((file) => PURE.includes(partOf(file))));
   assert.deepEqual(loaded.filter((name) => /^node:(?!crypto$)/.test(name)), []);

@@ -22,7 +22,7 @@ const CASES = [
 Deno.test("a comparison needs a test if it is of averages or rates, and not of counts", () => {
   const needsTest = (text, template, ...checks) =>
     untestedDifference("And the channels?", {
-      draft: { text },
+      draft: { document: { text } },
       steps: [{ kind: "query", proposed: { template } }, ...checks],
     }) !== undefined;
   same(CASES.map(([text, sql]) => [text, sql, needsTest(text, sql)]), CASES);
