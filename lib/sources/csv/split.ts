@@ -3,12 +3,11 @@
  * every row is as wide as the header.
  */
 
+// @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { type Diagnostic, Failure, type Place } from "../../core/diagnostic.ts";
 import { LIMITS, requireWithin } from "../../core/limits.ts";
 import { EMPTY_TEXT, type TextRows } from "../text_table.ts";
-
-// @ts-types="@types/papaparse"
 
 const ROW = {
   ...LIMITS.row,
