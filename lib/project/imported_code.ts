@@ -16,7 +16,7 @@ const TYPE_IMPORT = /^\s*(?:import|export) type\s[\w\s{},*$]+from\s*["'].*?["']/
 /** Files, other programs, the network and the clock. */
 const OUTSIDE = [
   /\bDeno\.(?:read|open|l?stat|Command|connect)/,
-  /["'](?:node:)?(?:fs|fs\/promises|child_process|sqlite)["']/,
+  /["'](?:(?:node:)?(?:fs|fs\/promises|child_process)|node:sqlite)["']/,
   /\bfetch\(|\bDate\.now\b|\bDate\(\s*\)|\bTemporal\.Now\b/,
 ];
 const OWN_LIB = fileURLToPath(new URL("..", import.meta.url));

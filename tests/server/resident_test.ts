@@ -22,17 +22,19 @@ for (const engine of ["sqlite", "duckdb"]) {
         { name: "some", sql: "select * from sales", assert: (rows) => rows.length > 0 }] };`,
     });
     await using s = await serve(p);
-    let { version, claims } = (await s.get("/api/sessions/note/draft")).body;
+    let draft = (await s.get("/api/sessions/note/draft")).body;
+    const opened = draft.checked_at;
     const save = async (text) => {
-      const { body } = await s.put("/api/sessions/note/draft", { text, claims, version });
-      version = body.version;
-      return body.result.claims[0].verdict;
+      const { claims, version } = draft;
+      draft = (await s.put("/api/sessions/note/draft", { text, claims, version })).body;
+      return draft.result.claims[0].verdict;
     };
     const total = async () =>
       (await s.post("/api/query", { sql: "select sum(amount) from sales" })).body.rows;
     const warm = processesOf(s);
 
     assert.deepEqual([await save("It is 60.\n"), await total()], ["ok", [[60]]]);
+    assert.equal(draft.checked_at, opened, "the Save ran no step again");
     // An idle server lets go of the snapshot. The next query has to open it again.
     {
       using lock = await Deno.open(p.path(".tieout/lock"), { write: true });
