@@ -73,7 +73,7 @@ function nullNotes({ intent, x, y, interval }: Roles): string[] {
   });
 }
 
-export /** What the chart shows, for a reader who cannot see it. */
+/** What the chart shows, for a reader who cannot see it. */
 function altText(points: Point[], { intent, x, y, color }: Roles): string {
   const by = [x, color].filter((field) => field !== undefined).map(quoted).join(" and ");
   const subject = `A chart of the ${intent} of ${quoted(y)}${by && ` by ${by}`}`;

@@ -28,10 +28,19 @@ export function repeatable(flags: string, description: string): Option {
     .argParser((value, earlier: string[] = []) => [...earlier, value]);
 }
 
-export const PRETTY_OR_JSON = ["pretty", "json"];
+/** The flags of a command that prints its result for a person, or as JSON. */
+export interface FormatFlags extends ProjectFlags {
+  format: string;
+}
 
-export function prettyOrJsonOption(): Option {
-  return new Option("--format <format>", "pretty or json").default("pretty");
+export function formatOption(description = "pretty or json"): Option {
+  return new Option("--format <format>", description).default("pretty");
+}
+
+/** `readProjectFlags`, where `--format` must be pretty or json. */
+export function readFormatFlags(flags: FormatFlags, otherProblems: Diagnostic[] = []) {
+  const formats = unknownFormats([flags.format], ["pretty", "json"]);
+  return readProjectFlags(flags, [...formats, ...otherProblems]);
 }
 
 /** The options for loading a project. Throws a `ProjectError` with all that is wrong. */

@@ -49,6 +49,10 @@ export function print(stream: Output, text: string): void {
   }
 }
 
+export function printLines(stream: Output, lines: readonly string[]): void {
+  print(stream, joinLines(lines));
+}
+
 export function hasColour(stream: Output): boolean {
   return isScreen(stream) && !Deno.noColor;
 }
@@ -78,14 +82,14 @@ export async function withProgress<T>(
   const logLoad = (event: Loading) => {
     if (event.seconds < (dueAt.get(event.source) ?? LOG_SECONDS.first)) return;
     dueAt.set(event.source, event.seconds + LOG_SECONDS.every);
-    print(stderr, joinLines([oneLine(progressOf(event))]));
+    printLines(stderr, [oneLine(progressOf(event))]);
   };
   try {
     return await work((event) => {
       if (event.type === "loading" && !isLive) return logLoad(event);
       if (!("message" in event)) return replaceLine(progressOf(event));
       replaceLine("");
-      print(stderr, joinLines([oneLine(event.message)]));
+      printLines(stderr, [oneLine(event.message)]);
     });
   } finally {
     replaceLine("");

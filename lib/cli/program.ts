@@ -10,7 +10,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
 import type { Diagnostic } from "../core/diagnostic.ts";
 import { capitalized } from "../core/wording.ts";
-import { renderProblems } from "../report/explanation.ts";
+import { renderJson } from "../report/text.ts";
 import { knownProblems, problemsOf, strayRejection } from "../workspace/problems.ts";
 import { ask } from "./commands/ask.ts";
 import { check } from "./commands/check.ts";
@@ -27,9 +27,9 @@ import { report } from "./commands/report.ts";
 import { review } from "./commands/review.ts";
 import { serve } from "./commands/serve.ts";
 import { verify } from "./commands/verify.ts";
-import { type ProjectFlags, projectOptions, viewOf } from "./flags.ts";
+import { type FormatFlags, projectOptions } from "./flags.ts";
 import { divertConsole, print, stderr, stdout } from "./output.ts";
-import { EXIT, type ExitCode, type Subcommand } from "./subcommand.ts";
+import { EXIT, type ExitCode, printProblems, type Subcommand } from "./subcommand.ts";
 
 export const SUBCOMMANDS: Subcommand[] = [
   check,
@@ -89,7 +89,7 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
 }
 
 function reportStrayRejection({ reason }: PromiseRejectionEvent): never {
-  print(stderr, renderProblems([strayRejection(reason)], viewOf({ project: "." }, stderr)));
+  printProblems([strayRejection(reason)], { project: "." });
   Deno.exit(EXIT.refused);
 }
 
@@ -130,12 +130,15 @@ function escapeSqlComment(arg: string, index: number, args: string[]): string {
 
 async function reportError(error: unknown, command: Command): Promise<void> {
   const subcommand = SUBCOMMANDS.find(({ name }) => name === command.name());
-  const flags = { project: ".", ...command.opts<Partial<ProjectFlags>>() };
+  const flags = { project: ".", ...command.opts<Partial<FormatFlags>>() };
   const usage = subcommand ? `tieout ${subcommand.name}` : "tieout";
   const problems = error instanceof CommanderError
     ? [usageProblem(error, usage)]
     : problemsOf(error);
-  print(stderr, renderProblems(problems, viewOf(flags, stderr)));
+  printProblems(problems, flags);
+  if (subcommand?.jsonRefusal && flags.format === "json") {
+    print(stdout, renderJson({ ...subcommand.jsonRefusal, problems }));
+  }
   try {
     await subcommand?.reportProblems?.(flags, problems);
   } catch (second) {
@@ -143,7 +146,7 @@ async function reportError(error: unknown, command: Command): Promise<void> {
     const more = knownProblems(second);
     if (!more) throw second;
     const notShown = more.filter(({ code }) => !problems.some((shown) => shown.code === code));
-    print(stderr, renderProblems(notShown, viewOf(flags, stderr)));
+    printProblems(notShown, flags);
   }
 }
 

@@ -97,10 +97,9 @@ async function runAgents(folder: string, job: Job): Promise<Outcome> {
 
 function createContext(
   folder: string,
-  { project, options: { onEvent, ...rest }, state, trace }:
-    & Job
-    & { state: AskState; trace: Trace },
+  job: Job & { state: AskState; trace: Trace },
 ): AgentContext {
+  const { project, options: { onEvent, ...rest }, state, trace } = job;
   const options = { ...rest, onEvent: (event: RunEvent) => onEvent?.({ type: "run", event }) };
   const { copilot } = project.settings;
   const budget = new Budget(copilot.budget, trace);
@@ -111,7 +110,7 @@ function createContext(
     const asking = async () => (await model()).ask(question);
     return copilot.model.provider === "command" ? watchApprovals(folder, asking) : asking();
   };
-  return {
+  const context: AgentContext = {
     folder,
     state,
     project,
@@ -119,9 +118,10 @@ function createContext(
     trace,
     model: { name: copilot.model.name, ask: askModel },
     data: once(() => describeData(options)),
-    earlier: once(() => earlierText({ folder, state, project, options })),
+    earlier: once(() => earlierText(context)),
     say: (agent, news) => onEvent?.({ type: "agent", agent, ...news }),
   };
+  return context;
 }
 
 function detailOf(ending: Ending): string | undefined {
@@ -217,9 +217,8 @@ async function watchApprovals<T>(folder: string, work: () => Promise<T>): Promis
 }
 
 function lastRecords(folder: string): Map<string, string> {
-  const { text = "", file = "" } =
-    new ProjectFiles(Deno.cwd()).read(join(folder, "approvals.csv")) ??
-      {};
+  const source = new ProjectFiles(Deno.cwd()).read(join(folder, "approvals.csv"));
+  const { text = "", file = "" } = source ?? {};
   return new Map(
     recordsIn(text, file).map(({ place: _, ...record }) => [record.step, JSON.stringify(record)]),
   );

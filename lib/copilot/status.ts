@@ -44,13 +44,8 @@ export async function questionStatus(
     });
     const ending = endingOf(replay);
     const reasons = ending.status === "held" ? ending.reasons : [];
-    return {
-      status: ending.status,
-      reasons,
-      steps,
-      run: replay.run,
-      seconds: Object.fromEntries(timed),
-    };
+    const seconds = Object.fromEntries(timed);
+    return { status: ending.status, reasons, steps, run: replay.run, seconds };
   }
   if (steps.some(({ pending }) => pending !== undefined)) {
     return { status: "awaiting_review", reasons: [], steps };

@@ -45,13 +45,12 @@ export function verdictWarnings(leftOut: StepRow, counts: StepRow[]): string[] {
 
 export function timingText(timing: Timing | undefined): string {
   if (!timing) return "Time: none. Name its column with --time, if the table has one.";
-  const { time, exposure } = timing;
-  const marked = exposure.kind === "column"
-    ? `the time in ${exposure.column.name}`
-    : exposure.kind === "event"
-    ? `a user's first "${exposure.event}"`
-    : exposure.kind === "first_event"
-    ? "a user's first other event that names a variant"
-    : "a user's first other event that names a variant or, with none, their success";
-  return `Time: ${time.name}. Exposure: ${marked}.`;
+  return `Time: ${timing.time.name}. Exposure: ${exposureText(timing)}.`;
+}
+
+function exposureText({ exposure }: Timing): string {
+  if (exposure.kind === "column") return `the time in ${exposure.column.name}`;
+  if (exposure.kind === "event") return `a user's first "${exposure.event}"`;
+  const first = "a user's first other event that names a variant";
+  return exposure.kind === "first_event" ? first : `${first} or, with none, their success`;
 }

@@ -89,11 +89,7 @@ export async function runExperiment(
 
 function filesOf(found: ResolvedDesign, plan: object[]): Files {
   const { text, claims } = experimentDraft(found);
-  return {
-    "plan.json": jsonText(plan),
-    "draft.md": text,
-    "claims.json": claimsText(claims),
-  };
+  return { "plan.json": jsonText(plan), "draft.md": text, "claims.json": claimsText(claims) };
 }
 
 function sessionName(

@@ -8,9 +8,10 @@ import { indent, linesOf, oneLine } from "../report/text.ts";
 import { painter, type Style, type View, workingPath } from "../report/view.ts";
 import { ADVICE, timingText, verdictWarnings } from "./advice.ts";
 import { experiment as check } from "./check.ts";
+import type { ExperimentArgs } from "./check_rows.ts";
 import type { Experiment } from "./experiment.ts";
 import { percent } from "./reason.ts";
-import { type Design, type Rules, STEPS } from "./steps.ts";
+import { type Design, STEPS } from "./steps.ts";
 import type { Verdict } from "./verdict.ts";
 
 const STYLES: Record<Verdict, Style> = {
@@ -52,7 +53,7 @@ export function experimentLines(experiment: Experiment, view: View): string[] {
 const REWRITTEN = "The session differs from the last run's, and was rewritten. Settings that are " +
   "chosen after seeing results make false wins likelier.";
 
-export function designLines(design: Design) {
+export function designLines(design: Omit<Design, "rules"> & { rules: Partial<ExperimentArgs> }) {
   const { table, user, variant, event, success, control, timing, rules } = design;
   const { alpha, min_uplift, planned_users, expected_split } = rules;
   const split = Object.entries(expected_split ?? {}).map((entry) => entry.join("=")).join(", ");
@@ -70,15 +71,9 @@ export function designLines(design: Design) {
 }
 
 /** The settings that the check ran with, including the project's `check_defaults`. */
-function rulesOf({ session }: Experiment): Rules & { alpha: number } {
+function rulesOf({ session }: Experiment): ExperimentArgs {
   const proposal = session.steps.find(({ step }) => step === STEPS.verdict)?.proposal;
-  const args = check.args.parse(proposal && "with" in proposal ? proposal.with : undefined);
-  return {
-    alpha: args.alpha,
-    min_uplift: args.min_uplift ?? undefined,
-    planned_users: args.planned_users ?? undefined,
-    expected_split: args.expected_split ?? undefined,
-  };
+  return check.args.parse(proposal && "with" in proposal ? proposal.with : undefined);
 }
 
 function verdictLines({ variant, verdict, reason }: StepRow, view: View): string[] {
@@ -115,15 +110,9 @@ function effectLines(rows: StepRow[], alpha: number): string[] {
   return table(
     ["variant", isRelative ? "uplift" : "difference", level, "p-value", "│ is no change"],
     intervals.map(({ low, value, high }, i) => {
-      const p = Number(rows[i]?.p_value);
-      const pValue = p < 0.0001 ? "< 0.0001" : p.toFixed(4);
-      return [
-        `${rows[i]?.variant}`,
-        show(value),
-        `${show(low)} to ${show(high)}`,
-        pValue,
-        plot[i]!,
-      ];
+      const { variant, p_value } = rows[i]!;
+      const p = Number(p_value) < 0.0001 ? "< 0.0001" : Number(p_value).toFixed(4);
+      return [`${variant}`, show(value), `${show(low)} to ${show(high)}`, p, plot[i]!];
     }),
   );
 }
@@ -146,7 +135,7 @@ function reviewersOf(steps: StepResult[]): string {
 }
 
 function table(names: string[], rows: string[][]): string[] {
-  return tableLines(names.map((name, i) => ({ name, align: i === 0 ? "left" : "right" })), rows);
+  return tableLines([names, ...rows], { isRight: names.map((_, i) => i > 0) });
 }
 
 function leftOutLines(row: StepRow): string[] {

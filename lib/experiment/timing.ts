@@ -46,9 +46,10 @@ export async function findTiming(
     : named(names.time);
   if (!time) {
     if (names.exposure === undefined && names.exposedAt === undefined) return;
-    throw unclearTime(`An exposure cannot be used without the time of each event in "${table}"`, {
-      hint: "Name the column that holds it with --time.",
-    });
+    throw unclearTime(
+      `An exposure cannot be used without the time of each event in "${table}"`,
+      "Name the column that holds it with --time.",
+    );
   }
   requireOrdered(time, table);
 
@@ -57,17 +58,16 @@ export async function findTiming(
     return { time, exposure: await findExposure(gateway, { measure, time, name: names.exposure }) };
   }
   if (another) {
-    throw unclearTime(`It is not clear which column of "${table}" holds the time of exposure`, {
-      hint: `Name it with --exposed-at. ${suggest("", exposedAt.map(({ name }) => name))}`,
-    });
+    throw unclearTime(
+      `It is not clear which column of "${table}" holds the time of exposure`,
+      `Name it with --exposed-at. ${suggest("", exposedAt.map(({ name }) => name))}`,
+    );
   }
   requireOrdered(column, table);
   if (isNumeric(column.type) !== isNumeric(time.type)) {
     throw unclearTime(
       `"${column.name}" and "${time.name}" cannot be compared: only one is a number`,
-      {
-        hint: "Give both the same type, in a model over the table.",
-      },
+      "Give both the same type, in a model over the table.",
     );
   }
   return { time, exposure: { kind: "column", column } };
@@ -95,11 +95,11 @@ async function findTime(
   const named = likely.length > 0 ? likely : timeLike.filter(({ type }) => isNumeric(type));
   const candidates = [...new Set([...named, ...possible])];
   if (candidates.length === 0) return;
-  throw unclearTime(`It is not clear which column of "${table}" holds the time of an event`, {
-    hint: `Name it with --time, or pass --no-time to count every event. ${
-      suggest("", candidates.map(({ name }) => name))
-    }`,
-  });
+  const choices = suggest("", candidates.map(({ name }) => name));
+  throw unclearTime(
+    `It is not clear which column of "${table}" holds the time of an event`,
+    `Name it with --time, or pass --no-time to count every event. ${choices}`,
+  );
 }
 
 /** The columns, whatever their names, whose least or greatest value looks like a time. */
@@ -142,10 +142,11 @@ function requireColumn(name: string, { table, spare }: { table: string; spare: C
 /** Text sorts by its letters, which is not the order of "9:05" and "10:00", nor of two zones. */
 function requireOrdered({ name, type }: Column, table: string): void {
   if (type === "date" || type === "timestamp" || isNumeric(type)) return;
-  throw unclearTime(`"${name}" of "${table}" is ${type}, so it cannot put events in order`, {
-    hint: "Make it a timestamp, under the source's types or in a model. Or name another column " +
+  throw unclearTime(
+    `"${name}" of "${table}" is ${type}, so it cannot put events in order`,
+    "Make it a timestamp, under the source's types or in a model. Or name another column " +
       "with --time, or pass --no-time to count every event.",
-  });
+  );
 }
 
 async function findExposure(
@@ -159,13 +160,11 @@ async function findExposure(
     : events;
   if (event !== undefined) return { kind: "event", event };
   if (name !== undefined) {
+    const others = (await listEvents(gateway, measure)).filter((one) => one !== measure.success);
     throw new Failure({
       code: "unknown-event",
       message: `"${measure.table}" has no event "${name}" that could be the exposure`,
-      hint: suggest(
-        name,
-        (await listEvents(gateway, measure)).filter((e) => e !== measure.success),
-      ),
+      hint: suggest(name, others),
     });
   }
   // Some tables have one row for each user, which is a success or not. No success follows another
@@ -178,6 +177,6 @@ async function findExposure(
   return isOneRowEach ? { kind: "first_row" } : timing.exposure;
 }
 
-function unclearTime(message: string, { hint }: { hint: string }): Failure {
+function unclearTime(message: string, hint: string): Failure {
   return new Failure({ code: "unclear-time", message, hint });
 }

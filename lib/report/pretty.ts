@@ -1,7 +1,7 @@
 /** The terminal report: a line for each test, what went wrong below, and a count. */
 
 import { isFailure } from "../core/outcome.ts";
-import type { CheckResult, Moved, RunResult } from "../core/result.ts";
+import type { CheckResult, RunResult } from "../core/result.ts";
 import { capitalized, counted } from "../core/wording.ts";
 import { explanationLines } from "./explanation.ts";
 import { pad, tableLines, widest } from "./table.ts";
@@ -25,6 +25,7 @@ const WIDEST_NAME = 56;
 const LONGEST_SUMMARY = 100;
 
 export function renderPretty(run: RunResult, view: View): string {
+  const { moved } = run;
   const tests = testCasesOf(run);
   const paint = painter(view);
   const expected = tests.filter(({ status }) => status === "expected");
@@ -34,7 +35,7 @@ export function renderPretty(run: RunResult, view: View): string {
   return joinLines([
     ...[...Map.groupBy(tests, ({ group }) => group)]
       .flatMap(([group, members]) => section(capitalized(group), testLines(members, view))),
-    ...run.moved ? section(movedTitle(run.moved), moveLines(run.moved)) : [],
+    ...moved ? section(movedTitle(moved), tableLines([MOVE_HEADER, ...moveRows(moved)])) : [],
     ...section("Expected failures", expected.flatMap((test) => briefLines(test, view))),
     ...section("Warnings", explainedLines(warnings, view)),
     ...section("Failures", explainedLines(tests.filter(isFailure), view)),
@@ -58,11 +59,6 @@ function testLines(tests: TestCase[], view: View): string[] {
       ),
     ];
   });
-}
-
-function moveLines(moved: Moved): string[] {
-  const columns = MOVE_HEADER.map((name) => ({ name, align: "left" as const }));
-  return tableLines(columns, moveRows(moved));
 }
 
 function storedLine({ stored }: CheckResult, view: View): string[] {

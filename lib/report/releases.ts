@@ -7,21 +7,20 @@ import { explanationLines } from "./explanation.ts";
 import { indent, joinLines, oneLine } from "./text.ts";
 import { painter, type View } from "./view.ts";
 
-export function renderReleased(
-  { session, folder, files }: { session: string; folder: string; files: string[] },
-  view: View,
-): string {
-  return joinLines([
-    painter(view)("green", oneLine(`Released ${session} to ${folder}`)),
-    ...indent(files),
-    "Commit that folder. A copy of its receipt kept elsewhere shows if it is ever replaced.",
-  ]);
-}
+type Outcome =
+  | { released: true; session: string; folder: string; files: string[] }
+  | { released: false; session: string; reasons: string[]; hint?: string };
 
-export function renderHeld(
-  { session, reasons, hint }: { session: string; reasons: string[]; hint?: string },
-  view: View,
-): string {
+export function renderRelease(outcome: Outcome, view: View): string {
+  const { session } = outcome;
+  if (outcome.released) {
+    return joinLines([
+      painter(view)("green", oneLine(`Released ${session} to ${outcome.folder}`)),
+      ...indent(outcome.files),
+      "Commit that folder. A copy of its receipt kept elsewhere shows if it is ever replaced.",
+    ]);
+  }
+  const { reasons, hint } = outcome;
   const why = counted(reasons.length, "reason");
   return joinLines([
     painter(view)("red", oneLine(`Not released: ${session} is held for ${why}`)),

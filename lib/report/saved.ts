@@ -17,7 +17,7 @@ import type { View } from "./view.ts";
 
 export const RESULTS = "results.json";
 
-/** What the saved results were made from, with a hash of them so that it speaks for no others. */
+/** What the saved results were made from, with a hash of them so that no others are taken for them. */
 const INPUTS = "results.inputs.json";
 
 const REPORTS = {

@@ -2,44 +2,43 @@
 
 import widthOf from "fast-string-width";
 import type { StepRow } from "../core/result.ts";
-import {
-  type ColumnType,
-  isNumeric,
-  type ResultSet,
-  showValue,
-  type Value,
-} from "../core/value.ts";
+import { isNumeric, type ResultSet, showValue, type Value } from "../core/value.ts";
 import { counted } from "../core/wording.ts";
 import { clip, joinLines, oneLine } from "./text.ts";
 
 const WIDEST_SAMPLE_CELL = 60;
 
-interface TableColumn {
-  name: string;
-  align: "left" | "right";
+/** Says of each column whether it is aligned to the right. By default, none is. */
+interface Alignment {
+  isRight?: boolean[];
 }
 
-/** A header, a rule and a line for each row. */
-export function tableLines(columns: TableColumn[], rows: string[][]): string[] {
-  const header = columns.map(({ name }) => oneLine(name));
-  const body = rows.map((row) => row.map(oneLine));
-  const widths = header.map((name, i) => widest([name, ...body.map((row) => row[i] ?? "")]));
-  const rule = widths.map((width) => "─".repeat(width));
-  return [header, rule, ...body].map((cells) =>
-    cells.map((cell, i) => pad(cell, { width: widths[i] ?? 0, align: columns[i]?.align }))
+/** A header, a rule and a line for each row. The first of `rows` is the header. */
+export function tableLines(rows: string[][], alignment: Alignment = {}): string[] {
+  const [header = "", ...body] = alignedLines(rows, alignment);
+  return [header, widthsOf(rows).map((width) => "─".repeat(width)).join("  "), ...body];
+}
+
+/** A line for each row, with its cells in columns. */
+export function alignedLines(rows: string[][], { isRight = [] }: Alignment = {}): string[] {
+  const widths = widthsOf(rows);
+  return rows.map((cells) =>
+    cells.map((cell, i) => pad(oneLine(cell), { width: widths[i] ?? 0, isRight: isRight[i] }))
       .join("  ")
   );
+}
+
+function widthsOf(rows: string[][]): number[] {
+  return (rows[0] ?? []).map((_, i) => widest(rows.map((row) => oneLine(row[i] ?? ""))));
 }
 
 /** Rows that explain a failure. Text is quoted, so that padding and the word "NULL" show. */
 export function sampleLines(rows: readonly StepRow[]): string[] {
   const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   if (names.length === 0) return [];
-  const columns = names.map((name): TableColumn => ({
-    name,
-    align: rows.some((row) => typeof row[name] === "number") ? "right" : "left",
-  }));
-  return tableLines(columns, rows.map((row) => names.map((name) => sampleCell(row[name]))));
+  const isRight = names.map((name) => rows.some((row) => typeof row[name] === "number"));
+  const body = rows.map((row) => names.map((name) => sampleCell(row[name])));
+  return tableLines([names, ...body], { isRight });
 }
 
 /** The terminal columns that the widest of the texts takes. */
@@ -47,12 +46,9 @@ export function widest(texts: readonly string[]): number {
   return texts.reduce((width, text) => Math.max(width, widthOf(text)), 0);
 }
 
-export function pad(
-  text: string,
-  { width, align }: { width: number; align?: TableColumn["align"] },
-): string {
+export function pad(text: string, { width, isRight }: { width: number; isRight?: boolean }) {
   const space = " ".repeat(Math.max(0, width - widthOf(text)));
-  return align === "right" ? space + text : text + space;
+  return isRight ? space + text : text + space;
 }
 
 function sampleCell(cell: StepRow[string] | undefined): string {
@@ -65,13 +61,9 @@ const AMBIGUOUS = /^$|^NULL$|^[\s"]|\s$/;
 
 /** A query's rows for the terminal. */
 export function renderRows({ columns, rows }: ResultSet): string {
-  const header = columns.map(({ name, type }): TableColumn => ({ name, align: alignment(type) }));
-  const body = rows.map((row) => row.map(cellText));
-  return joinLines([...tableLines(header, body), "", counted(rows.length, "row")]);
-}
-
-function alignment(type: ColumnType): TableColumn["align"] {
-  return isNumeric(type) ? "right" : "left";
+  const cells = [columns.map(({ name }) => name), ...rows.map((row) => row.map(cellText))];
+  const isRight = columns.map(({ type }) => isNumeric(type));
+  return joinLines([...tableLines(cells, { isRight }), "", counted(rows.length, "row")]);
 }
 
 function cellText(value: Value): string {

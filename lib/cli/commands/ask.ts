@@ -1,25 +1,16 @@
 import { Argument, Option } from "commander";
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import { renderJson } from "../../report/text.ts";
-import {
-  PRETTY_OR_JSON,
-  type ProjectFlags,
-  readProjectFlags,
-  repeatable,
-  unknownFormats,
-  viewOf,
-} from "../flags.ts";
+import { type FormatFlags, formatOption, readFormatFlags, repeatable, viewOf } from "../flags.ts";
 import { print, stdin, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
-interface Flags extends ProjectFlags {
+interface Flags extends FormatFlags {
   session?: string;
   follow?: string;
   page?: string[];
   resume?: string;
   replay?: string;
   reviewer?: string;
-  format: string;
 }
 
 export const ask: Subcommand<Flags> = {
@@ -36,8 +27,7 @@ export const ask: Subcommand<Flags> = {
     new Option("--replay <session>", "show a session's trace step by step, with no model")
       .conflicts(["session", "follow", "resume", "reviewer"]),
     new Option("--reviewer <name>", "who decides in this terminal"),
-    new Option("--format <format>", "pretty or json, which never asks for a decision")
-      .default("pretty"),
+    formatOption("pretty or json, which never asks for a decision"),
   ],
   examples: [
     `ask "How many orders did each region take in March?"`,
@@ -49,11 +39,7 @@ export const ask: Subcommand<Flags> = {
 
   async run(flags, { args: [question] }) {
     const { session, follow, page: pages, resume, replay, reviewer, format } = flags;
-    const problems = [
-      ...unknownFormats([format], PRETTY_OR_JSON),
-      ...questionProblems(question, flags),
-    ];
-    const options = readProjectFlags(flags, problems);
+    const options = readFormatFlags(flags, questionProblems(question, flags));
     const isJson = format === "json";
     const { runAsk, outcomeText, replayText } = await import("../terminal/ask_dialog.ts");
     if (replay !== undefined) {
@@ -63,7 +49,7 @@ export const ask: Subcommand<Flags> = {
 
     const view = viewOf(flags, stdout);
     const start = resume === undefined
-      ? { question: question ?? "", session, follow, pages }
+      ? { question: question ?? "", options: { session, follow, pages } }
       : { resume };
     const isInteractive = !isJson && stdin.isTerminal() && stdout.isTerminal();
     const outcome = await runAsk(start, { options, reviewer, view, isInteractive });
@@ -71,11 +57,7 @@ export const ask: Subcommand<Flags> = {
     return outcome.status === "released" ? EXIT.passed : EXIT.failed;
   },
 
-  reportProblems({ format }, problems) {
-    if (format === "json") {
-      print(stdout, renderJson({ version: 1, status: "error", problems }));
-    }
-  },
+  jsonRefusal: { version: 1, status: "error" },
 };
 
 function questionProblems(question: string | undefined, { resume, replay }: Flags): Diagnostic[] {

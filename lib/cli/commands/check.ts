@@ -4,7 +4,6 @@ import type { Update } from "../../drafts/update.ts";
 import { outFolder } from "../../project/folders.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { renderGithub } from "../../report/github.ts";
-import { renderJson } from "../../report/json.ts";
 import { renderJunit } from "../../report/junit.ts";
 import { renderPretty } from "../../report/pretty.ts";
 import { saveReports, takeOverReports } from "../../report/saved.ts";
@@ -13,7 +12,8 @@ import type { View } from "../../report/view.ts";
 import type { CheckOptions, ProjectService } from "../../worker/service.ts";
 import { problemsOf } from "../../workspace/problems.ts";
 import {
-  type ProjectFlags,
+  type FormatFlags,
+  formatOption,
   readProjectFlags,
   type SelectorFlags,
   selectorOptions,
@@ -22,10 +22,10 @@ import {
 } from "../flags.ts";
 import { print, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
+import { renderJson } from "../../report/text.ts";
 
-interface Flags extends ProjectFlags, SelectorFlags {
+interface Flags extends FormatFlags, SelectorFlags {
   session?: string;
-  format: string;
   update?: boolean;
   fullRefresh?: boolean;
   failFast?: boolean;
@@ -51,8 +51,7 @@ export const check: Subcommand<Flags> = {
       "--session <name-or-dir>",
       "run this session alone, with the tables and their tests",
     ),
-    new Option("--format <formats>", "pretty, json, junit or github, or several with commas")
-      .default("pretty"),
+    formatOption("pretty, json, junit or github, or several with commas"),
     new Option("--full-refresh", "reuse nothing, and build incremental models from scratch"),
     new Option("--strict", "in a dbt project, let NULLs and empty tables fail its tests"),
     new Option("--fail-fast", "stop at the first table, test or session that fails"),

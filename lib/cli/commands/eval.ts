@@ -1,20 +1,16 @@
 import { Argument, Option } from "commander";
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import { renderJson } from "../../report/text.ts";
 import {
+  type FormatFlags,
+  formatOption,
   invalidValue,
-  PRETTY_OR_JSON,
-  prettyOrJsonOption,
-  type ProjectFlags,
-  readProjectFlags,
+  readFormatFlags,
   repeatable,
-  unknownFormats,
-  viewOf,
 } from "../flags.ts";
-import { print, stderr, stdout, withProgress } from "../output.ts";
-import { EXIT, type Subcommand } from "../subcommand.ts";
+import { print, stderr, withProgress } from "../output.ts";
+import { EXIT, printResult, type Subcommand } from "../subcommand.ts";
 
-interface Flags extends ProjectFlags {
+interface Flags extends FormatFlags {
   only?: string[];
   limit?: string;
   model?: string;
@@ -22,7 +18,6 @@ interface Flags extends ProjectFlags {
   copilot?: string;
   metadata?: string;
   resume?: string;
-  format: string;
 }
 
 export const evaluation: Subcommand<Flags> = {
@@ -37,7 +32,7 @@ export const evaluation: Subcommand<Flags> = {
     new Option("--copilot <file>", "a JSON file in place of the config's copilot settings"),
     new Option("--metadata <dir>", "Defog's column descriptions, a JSON file for each database"),
     new Option("--resume <dir>", "go on with a run that was cut short"),
-    prettyOrJsonOption(),
+    formatOption(),
   ],
   examples: [
     "eval evals/questions.yml",
@@ -45,12 +40,9 @@ export const evaluation: Subcommand<Flags> = {
   ],
 
   async run(flags, { args: [file = ""] }) {
-    const { only, limit, model, modelUrl, copilot, metadata, resume, format } = flags;
+    const { only, limit, model, modelUrl, copilot, metadata, resume } = flags;
     const options = {
-      ...readProjectFlags(flags, [
-        ...unknownFormats([format], PRETTY_OR_JSON),
-        ...limitProblems(limit),
-      ]),
+      ...readFormatFlags(flags, limitProblems(limit)),
       only: only?.flatMap((names) => names.split(",")).map((name) => name.trim()),
       limit: limit === undefined ? undefined : Number(limit),
       model,
@@ -60,26 +52,23 @@ export const evaluation: Subcommand<Flags> = {
       resume,
     };
     const { evaluate } = await import("../../copilot/eval/evaluate.ts");
-    const { markText, scorecardText, startText } = await import("../terminal/scorecard.ts");
+    const { progressText, scorecardText, startText } = await import("../terminal/scorecard.ts");
     const { folder, scorecard } = await withProgress((onEvent) =>
       evaluate(file, {
         ...options,
         onEvent: (event) => "message" in event && onEvent(event),
         onStart: (folder) => print(stderr, startText(folder)),
-        onMark: (mark, count) => print(stderr, markText(mark, count)),
+        onMark: (mark, count) => print(stderr, progressText(mark, count)),
       })
     );
-    const view = viewOf(flags, stdout);
-    const text = format === "json"
-      ? renderJson(scorecard)
-      : scorecardText(scorecard, { folder, view });
-    print(stdout, text);
+    printResult(scorecard, {
+      flags,
+      pretty: (card, view) => scorecardText(card, { folder, view }),
+    });
     return scorecard.ok ? EXIT.passed : EXIT.failed;
   },
 
-  reportProblems({ format }, problems) {
-    if (format === "json") print(stdout, renderJson({ version: 1, ok: false, problems }));
-  },
+  jsonRefusal: { version: 1, ok: false },
 };
 
 function limitProblems(limit: string | undefined): Diagnostic[] {

@@ -2,18 +2,12 @@ import { Argument, Option } from "commander";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { repeatedName } from "../../core/names.ts";
 import type { ExperimentRequest, ResolvedDesign } from "../../experiment/design.ts";
-import type { TimingNames } from "../../experiment/timing.ts";
-import { joinLines } from "../../report/text.ts";
+import type { Rules } from "../../experiment/steps.ts";
 import { invalidValue, type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print, stderr, stdin, stdout, withProgress } from "../output.ts";
+import { printLines, stderr, stdin, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
-interface Flags extends ProjectFlags, RuleFlags, TimingNames {
-  success?: string;
-  user?: string;
-  variant?: string;
-  event?: string;
-  control?: string;
+interface Flags extends ProjectFlags, RuleFlags, Omit<ExperimentRequest, "table" | keyof Rules> {
   session?: string;
   reviewer?: string;
 }
@@ -55,31 +49,19 @@ export const experiment: Subcommand<Flags> = {
     const problems: Diagnostic[] = [];
     const rules = readRules(flags, problems);
     const options = readProjectFlags(flags, problems);
-    const { success, user, variant, event, control, time, exposure, exposedAt, session } = flags;
     const { runExperiment } = await import("../../experiment/experiment.ts");
     const { designLines, experimentLines } = await import("../../experiment/terminal.ts");
 
     const reviewer = ({ design }: ResolvedDesign) => {
       if (flags.reviewer !== undefined || !stdin.isTerminal()) return flags.reviewer;
-      print(stderr, joinLines(["", ...designLines(design)]));
+      printLines(stderr, ["", ...designLines(design)]);
       return prompt("To approve this, type your name for the record:") ?? undefined;
     };
-    const request = {
-      table,
-      success,
-      user,
-      variant,
-      event,
-      control,
-      time,
-      exposure,
-      exposedAt,
-      ...rules,
-    };
+    const request = { ...flags, ...rules, table };
     const outcome = await withProgress((onEvent) =>
-      runExperiment(request, { ...options, session, reviewer, onEvent })
+      runExperiment(request, { ...options, session: flags.session, reviewer, onEvent })
     );
-    print(stdout, joinLines(experimentLines(outcome, viewOf(flags, stdout))));
+    printLines(stdout, experimentLines(outcome, viewOf(flags, stdout)));
     return outcome.result.release?.released ? EXIT.passed : EXIT.failed;
   },
 };

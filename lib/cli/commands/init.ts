@@ -4,11 +4,10 @@ import type { Initialized } from "../../init/init.ts";
 import type { PersonalColumn } from "../../init/personal.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
-import { renderProblems } from "../../report/explanation.ts";
-import { indent, joinLines, oneLine } from "../../report/text.ts";
-import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print, stderr, stdout } from "../output.ts";
-import { EXIT, type Subcommand } from "../subcommand.ts";
+import { indent, oneLine } from "../../report/text.ts";
+import { type ProjectFlags, readProjectFlags } from "../flags.ts";
+import { printLines, stdout } from "../output.ts";
+import { EXIT, printProblems, type Subcommand } from "../subcommand.ts";
 
 export const init: Subcommand = {
   name: "init",
@@ -22,8 +21,8 @@ export const init: Subcommand = {
     const { project, data } = readProjectFlags(flags, misplacedFlags(given, dir));
     const action = await import("../../init/init.ts");
     const done = await action.init({ project, data });
-    print(stdout, joinLines(summary(done, project).map(oneLine)));
-    print(stderr, renderProblems(done.problems, viewOf(flags, stderr)));
+    printLines(stdout, summary(done, project).map(oneLine));
+    printProblems(done.problems, flags);
     return done.problems.length > 0 ? EXIT.failed : EXIT.passed;
   },
 };

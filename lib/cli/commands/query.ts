@@ -1,23 +1,18 @@
-import { Argument, Option } from "commander";
+import { Argument } from "commander";
 import type { Answer } from "../../gateway/gateway.ts";
-import { renderProblems } from "../../report/explanation.ts";
 import { joinLines, linesOf, renderJson } from "../../report/text.ts";
 import { renderRows } from "../../report/table.ts";
-import { type ProjectFlags, readProjectFlags, unknownFormats, viewOf } from "../flags.ts";
-import { print, stderr, stdout, withProgress } from "../output.ts";
-import { EXIT, type Subcommand } from "../subcommand.ts";
-
-interface Flags extends ProjectFlags {
-  format: string;
-}
+import { type FormatFlags, formatOption, readProjectFlags, unknownFormats } from "../flags.ts";
+import { print, stdout, withProgress } from "../output.ts";
+import { EXIT, printProblems, type Subcommand } from "../subcommand.ts";
 
 const FORMATS = ["pretty", "json", "csv"];
 
-export const query: Subcommand<Flags> = {
+export const query: Subcommand<FormatFlags> = {
   name: "query",
   summary: "run one read-only query through the gateway, building the snapshot if it is stale",
   arguments: [new Argument("<sql>", "one SELECT, in quotes")],
-  options: [new Option("--format <format>", "pretty, json or csv").default("pretty")],
+  options: [formatOption("pretty, json or csv")],
   examples: [
     `query "select count(*) from orders"`,
     `query "select * from orders" --format csv > orders.csv`,
@@ -31,7 +26,7 @@ export const query: Subcommand<Flags> = {
     if (answer.status === "ok") return EXIT.passed;
     const problem = answer.problem ??
       { code: `query-${answer.status}`, message: answer.reason, hint: answer.hint };
-    print(stderr, renderProblems([problem], viewOf(flags, stderr)));
+    printProblems([problem], flags);
     return EXIT.failed;
   },
 

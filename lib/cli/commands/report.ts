@@ -2,10 +2,10 @@ import { Option } from "commander";
 import type { RunResult } from "../../core/result.ts";
 import { outFolder } from "../../project/folders.ts";
 import { discardPage } from "../../report/saved.ts";
-import { joinLines, oneLine } from "../../report/text.ts";
+import { oneLine } from "../../report/text.ts";
 import type { RunOptions } from "../../workspace/run.ts";
 import { type ProjectFlags, readProjectFlags, unknownFormats } from "../flags.ts";
-import { print, stderr, stdout, withProgress } from "../output.ts";
+import { print, printLines, stderr, stdout, withProgress } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -42,7 +42,7 @@ export const report: Subcommand<Flags> = {
 async function savePage(options: RunOptions): Promise<RunResult> {
   const { writeReport } = await import("../../release/report.ts");
   const { path, result } = await withProgress((onEvent) => writeReport({ ...options, onEvent }));
-  print(stdout, joinLines([oneLine(path)]));
+  printLines(stdout, [oneLine(path)]);
   // The page of a draft that passed leaves out the tests that it does not rest on.
   const where = options.session ? '"tieout check"' : "The report";
   if (!result.ok) print(stderr, `The run did not pass. ${where} says why.\n`);

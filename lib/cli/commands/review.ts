@@ -2,11 +2,10 @@ import { Argument, Option } from "commander";
 import type { ReviewItem } from "../../review/review.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
-import { renderProblems } from "../../report/explanation.ts";
-import { joinLines, oneLine } from "../../report/text.ts";
+import { oneLine } from "../../report/text.ts";
 import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
-import { print, stderr, stdin, stdout, withProgress } from "../output.ts";
-import { EXIT, type ExitCode, type Subcommand } from "../subcommand.ts";
+import { printLines, stdin, stdout, withProgress } from "../output.ts";
+import { EXIT, type ExitCode, printProblems, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
   step?: string;
@@ -73,23 +72,14 @@ async function reviewPending(session: string, flags: Flags): Promise<ExitCode> {
   if (items.length === 0) return reportRemaining(items);
   if (stdin.isTerminal() && stdout.isTerminal()) {
     const { reviewSteps } = await import("../terminal/review_dialog.ts");
-    return reportRemaining(
-      await reviewSteps(items, {
-        session,
-        reviewer,
-        options,
-        view,
-        wordingOnly,
-        isOneStep: step !== undefined,
-      }),
-    );
+    const isOneStep = step !== undefined;
+    const context = { session, reviewer, options, view, wordingOnly, isOneStep };
+    return reportRemaining(await reviewSteps(items, context));
   }
   const { cardLines } = await import("../terminal/review_card.ts");
-  print(stdout, joinLines(items.flatMap((item) => cardLines(item, { ...view, wordingOnly }))));
+  printLines(stdout, items.flatMap((item) => cardLines(item, { ...view, wordingOnly })));
   const code = reportRemaining(items);
-  if (code !== EXIT.passed) {
-    print(stderr, renderProblems([NO_TERMINAL], viewOf(flags, stderr)));
-  }
+  if (code !== EXIT.passed) printProblems([NO_TERMINAL], flags);
   return code;
 }
 
@@ -119,5 +109,5 @@ function missingFlags(flags: Flags): Diagnostic[] {
 }
 
 function say(line: string): void {
-  print(stdout, joinLines([oneLine(line)]));
+  printLines(stdout, [oneLine(line)]);
 }

@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { resolveFolders } from "../../project/folders.ts";
-import { joinLines, oneLine } from "../../report/text.ts";
+import { oneLine } from "../../report/text.ts";
 import { invalidValue, type ProjectFlags, readProjectFlags, repeatable } from "../flags.ts";
-import { print, stderr, stdout } from "../output.ts";
+import { print, printLines, stderr, stdout } from "../output.ts";
 import { EXIT, type Subcommand } from "../subcommand.ts";
 
 interface Flags extends ProjectFlags {
@@ -35,7 +35,7 @@ export const serve: Subcommand<Flags> = {
       for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, resolve);
     });
     const lines = server.links.map(({ url, reviewer }) => reviewer ? `${url} ${reviewer}` : url);
-    print(stdout, joinLines(lines.map(oneLine)));
+    printLines(stdout, lines.map(oneLine));
     if (server.isExposed) {
       print(stderr, "Other machines can reach this, and its tokens travel unencrypted.\n");
     }

@@ -3,8 +3,9 @@
  * outcome.
  */
 
-import { ask, type AskEvent, type Outcome, resume, type ResumeOptions } from "../../copilot/ask.ts";
+import { ask, resume } from "../../copilot/ask.ts";
 import { notAsked } from "../../copilot/ask_state.ts";
+import type { AskEvent, AskOptions, Outcome, ResumeOptions } from "../../copilot/outcome.ts";
 import { readTrace, totalsOf } from "../../copilot/trace/trace.ts";
 import { showTotals, showTrace } from "../../copilot/trace/view.ts";
 import { isFailure } from "../../core/outcome.ts";
@@ -16,11 +17,11 @@ import { explainCase, testCasesOf } from "../../report/test_case.ts";
 import { painter, type View } from "../../report/view.ts";
 import { pendingSteps } from "../../review/review.ts";
 import { locateSession } from "../../session/load.ts";
-import { print, stdout, withProgress } from "../output.ts";
+import { printLines, stdout, withProgress } from "../output.ts";
 import { askName, reviewSteps } from "./review_dialog.ts";
 
 type Start =
-  | { question: string; session?: string; follow?: string; pages?: string[] }
+  | { question: string; options: Pick<AskOptions, "session" | "follow" | "pages"> }
   | { resume: string };
 
 interface Terminal {
@@ -45,17 +46,14 @@ export async function runAsk(start: Start, terminal: Terminal): Promise<Outcome>
     });
 
   let outcome = await withEvents((options) =>
-    "resume" in start ? resume(start.resume, options) : ask(start.question, {
-      ...options,
-      session: start.session,
-      follow: start.follow,
-      pages: start.pages,
-    })
+    "resume" in start
+      ? resume(start.resume, options)
+      : ask(start.question, { ...options, ...start.options })
   );
   let reviewer: string | null | undefined = terminal.reviewer?.trim() || undefined;
   while (isInteractive && outcome.status === "awaiting_review") {
     const session = outcome.folder;
-    if (outcome.result) print(stdout, joinLines(["", ...answerLines(outcome.result), ""]));
+    if (outcome.result) printLines(stdout, ["", ...answerLines(outcome.result), ""]);
     reviewer ??= askName();
     if (reviewer === null) break;
     const items = await pendingSteps(session, options);

@@ -65,9 +65,8 @@ function verdictLines({ claims, uncited }: FilledDraft, view: View): string[] {
     ...uncited.map(({ text, line }) => ["uncited", text, "", `none (line ${line})`]),
   ];
   if (rows.length === 0) return [];
-  const columns = ["verdict", "text", "claim", "source"]
-    .map((name) => ({ name, align: "left" as const }));
-  const lines = tableLines(columns, rows).slice(2).map((line) =>
+  const header = ["verdict", "text", "claim", "source"];
+  const lines = tableLines([header, ...rows]).slice(2).map((line) =>
     /^(ok|assumption) /.test(line) ? line.trimEnd() : painter(view)("red", line.trimEnd())
   );
   return section("Its numbers", lines);
@@ -87,8 +86,7 @@ function recordLines(record: ApprovalRecord, kind: ReviewItem["kind"]): string[]
   const { decision, reviewer, decided_at, fingerprint, note } = record;
   const parts = [
     decision,
-    isWordingOnly(record, kind) &&
-    "(wording only)",
+    isWordingOnly(record, kind) && "(wording only)",
     reviewer && `by ${reviewer}`,
     decided_at && `at ${decided_at}`,
     !fingerprint && "(unbound)",

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
-import { indent, joinLines, oneLine, quoted } from "../../report/text.ts";
+import { indent, oneLine, quoted } from "../../report/text.ts";
 import type { View } from "../../report/view.ts";
 import { type DecisionInput, recordDecision } from "../../review/record_decision.ts";
 import {
@@ -12,7 +12,7 @@ import {
   type ReviewItem,
   type ReviewOptions,
 } from "../../review/review.ts";
-import { print, stderr, stdout } from "../output.ts";
+import { print, printLines, stderr, stdout } from "../output.ts";
 import { cardLines, previewLines } from "./review_card.ts";
 
 interface ReviewContext {
@@ -39,7 +39,7 @@ export async function reviewSteps(
   /** False if the reviewer has quit. */
   const present = async (item: ReviewItem, number: number): Promise<boolean> => {
     const heading = `Step ${number} of ${Math.max(number, items.length)}`;
-    say(["", heading, ...cardLines(item, { ...view, wordingOnly })]);
+    printLines(stdout, ["", heading, ...cardLines(item, { ...view, wordingOnly })]);
     const choice = await choose(item, context);
     if (choice === "quit" || choice === "skip") return choice === "skip";
     const { step, fingerprint, last: supersedes } = item;
@@ -47,8 +47,10 @@ export async function reviewSteps(
     const record = () => recordDecision(session, { ...input, wording_only: wordingOnly });
     if (await showingProblems(record, view)) {
       undecided.delete(item);
-      say([oneLine(`Recorded: ${choice.decision} ${step}`)]);
-    } else if (choice.sql) say(["Your SQL, which was not recorded:", ...quoted(choice.sql)]);
+      printLines(stdout, [oneLine(`Recorded: ${choice.decision} ${step}`)]);
+    } else if (choice.sql) {
+      printLines(stdout, ["Your SQL, which was not recorded:", ...quoted(choice.sql)]);
+    }
     return true;
   };
 
@@ -87,7 +89,7 @@ async function choose(item: ReviewItem, context: ReviewContext): Promise<Choice 
     const saved = await showingProblems(() => editSql(sql), context.view);
     if (saved === undefined) continue;
     if (saved === "" || saved === item.text.trimEnd()) {
-      say(["The SQL is empty or as proposed, so there is no edit to record."]);
+      printLines(stdout, ["The SQL is empty or as proposed, so there is no edit to record."]);
       continue;
     }
     // The editor opens on this again, so that a typo loses no work.
@@ -96,7 +98,9 @@ async function choose(item: ReviewItem, context: ReviewContext): Promise<Choice 
       const note = prompt("A note, if you like:");
       return note === null ? "quit" : { decision: "edit", sql, note };
     }
-    say(['Not recorded. "edit" goes on from your SQL, and "approve" takes the proposed SQL.']);
+    printLines(stdout, [
+      'Not recorded. "edit" goes on from your SQL, and "approve" takes the proposed SQL.',
+    ]);
   }
 }
 
@@ -106,7 +110,10 @@ async function confirmEdit(
 ): Promise<boolean> {
   const preview = await showingProblems(() => previewEdit(session, { ...options, sql }), view);
   if (!preview) return false;
-  say(indent(["Your SQL:", ...indent(quoted(sql)), "", ...previewLines(preview, view), ""]));
+  printLines(
+    stdout,
+    indent(["Your SQL:", ...indent(quoted(sql)), "", ...previewLines(preview, view), ""]),
+  );
   return askOneOf(["keep", "back"]) === "keep";
 }
 
@@ -137,10 +144,6 @@ async function showingProblems<T>(work: () => Promise<T>, view: View): Promise<T
     const problems = error instanceof Failure ? [error.problem] : error.problems;
     print(stderr, renderProblems(problems, view));
   }
-}
-
-function say(lines: string[]): void {
-  print(stdout, joinLines(lines));
 }
 
 /** Opens the SQL in the user's editor. Throws a `Failure` if that fails, as after vi's `:cq`. */

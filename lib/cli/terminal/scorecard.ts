@@ -19,7 +19,7 @@ export function startText(folder: string): string {
   return joinLines([oneLine(`If this is cut short, add --resume ${shown(folder)}`)]);
 }
 
-export function markText(
+export function progressText(
   mark: QuestionScore,
   { marked, of }: { marked: number; of: number },
 ): string {
@@ -40,7 +40,7 @@ export function scorecardText(
     oneLine(`${model}, on ${card.date.slice(0, 10)}`),
     spendingLine(card),
     "",
-    ...indent(markTable(marks)),
+    ...indent(scoreTable(marks)),
     "",
     ...marks.filter(({ verdict }) => verdict === "wrong").flatMap((mark) => [
       paint("red", oneLine(`Wrong: ${mark.id}: ${mark.reason}`)),
@@ -67,20 +67,17 @@ function spendingLine({ retries, tokens, estimated, cost, seconds }: Scorecard):
   return `${showRetries(retries)}, ${spent} (median ${showSeconds(seconds.median)} a question)`;
 }
 
-function markTable(marks: QuestionScore[]): string[] {
-  const columns = ["mark", "question", "retries", "time", "why"].map((name) => (
-    { name, align: name === "retries" || name === "time" ? "right" as const : "left" as const }
-  ));
-  return tableLines(
-    columns,
-    marks.map(({ verdict, id, trap, retries, seconds, reason }) => [
-      verdict,
-      trap ? `${id} (trap)` : id,
-      `${retries}`,
-      showSeconds(seconds),
-      clip(reason, LONGEST_REASON),
-    ]),
-  );
+function scoreTable(marks: QuestionScore[]): string[] {
+  const header = ["mark", "question", "retries", "time", "why"];
+  const rows = marks.map(({ verdict, id, trap, retries, seconds, reason }) => [
+    verdict,
+    trap ? `${id} (trap)` : id,
+    `${retries}`,
+    showSeconds(seconds),
+    clip(reason, LONGEST_REASON),
+  ]);
+  const isRight = header.map((name) => name === "retries" || name === "time");
+  return tableLines([header, ...rows], { isRight });
 }
 
 function shown(path: string): string {

@@ -27,15 +27,19 @@ import { experimentDraft } from "../../experiment/write_up.ts";
 import type { DescribedTable } from "../../explore/schema.ts";
 import { isUnanswered } from "../../project/session_files.ts";
 import { claimsText } from "../../report/claims_text.ts";
-import { undecidedSteps } from "../../session/decision.ts";
 import { withoutJinja } from "../../session/step_sql.ts";
-import { openWorkspace } from "../../workspace/workspace.ts";
 import { readAgentFile, saveAskState } from "../ask_state.ts";
 import { type Ending, whyNotDone } from "../outcome.ts";
 import { asData, clip, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
 import { capturePage, launchBrowser, type PageContent, pageContent } from "../web/capture.ts";
 import { pageAddresses } from "../web/download.ts";
-import { type AgentContext, loggedReader } from "./context.ts";
+import {
+  type AgentContext,
+  awaitingReview,
+  loggedReader,
+  replaySession,
+  withGateway,
+} from "./context.ts";
 import { PLAN_FILE, savedSteps, savePlan } from "./write_plan.ts";
 
 /** Writes the plan, the draft and its claims, or returns an ending if the question stops first. */
@@ -68,24 +72,22 @@ async function writeTest(
   { difference, ...question }: EventNames & Metric,
   context: AgentContext,
 ): Promise<Ending | undefined> {
-  const { folder, options, say } = context;
-  const workspace = await openWorkspace(options);
-  const written = await workspace.withGateway(async (gateway) => {
+  const { folder, say } = context;
+  const written = await withGateway(context, async (gateway) => {
     const probe = loggedReader(gateway, { context, purpose: "See whether the test can be judged" });
     try {
       // A variant that the data calls the control is the control, whatever the model says.
-      const found = await resolveDesign(probe, { ...question, control: undefined }).catch(
-        (error) => {
-          if (error.problem?.code !== "unknown-control") throw error;
-          return resolveDesign(probe, question);
-        },
-      );
+      const withoutControl = { ...question, control: undefined };
+      const found = await resolveDesign(probe, withoutControl).catch((error) => {
+        if (error.problem?.code !== "unknown-control") throw error;
+        return resolveDesign(probe, question);
+      });
       return { found, steps: experimentPlan(found.design, gateway.dialect) };
     } catch (error) {
       if (error instanceof Failure) return error;
       throw error;
     }
-  }, options);
+  });
   if (written instanceof Failure) {
     const { code, message, hint } = written.problem;
     // A question has no flags, and which column is the time is not for a model to guess.
@@ -173,7 +175,7 @@ ${DATA_RULE}`;
 
 /** The model is asked unless exactly one table has the usual columns. Undefined if none fits. */
 async function chooseEventTable(context: AgentContext): Promise<EventTable | undefined> {
-  const { state: { question }, model, project } = context;
+  const { state: { question }, model, project, trace } = context;
   const data = await context.data();
   const usual = await usableEventTables(data.tables.map(({ name }) => ({ table: name })), context);
   if (usual.length === 1) return usual[0];
@@ -189,22 +191,15 @@ async function chooseEventTable(context: AgentContext): Promise<EventTable | und
     prompt: paragraphs(notesText(question, data), `Question: ${question}`),
     schema: eventTableSchema(data.tables),
   });
-  context.trace.record({
-    kind: "message",
-    from: "planner",
-    to: "query",
-    type: "events",
-    body: names,
-  });
+  trace.record({ kind: "message", from: "planner", to: "query", type: "events", body: names });
   return names.table === "" ? undefined : (await usableEventTables([names], context))[0];
 }
 
 async function usableEventTables(
   candidates: EventNames[],
-  { options }: AgentContext,
+  context: AgentContext,
 ): Promise<EventTable[]> {
-  const workspace = await openWorkspace(options);
-  return await workspace.withGateway(async (gateway) => {
+  return await withGateway(context, async (gateway) => {
     const found = candidates.map((names) =>
       findEventTable(gateway, names).catch((error) => {
         if (error instanceof Failure || error instanceof ProjectError) return [];
@@ -212,7 +207,7 @@ async function usableEventTables(
       })
     );
     return (await Promise.all(found)).flat();
-  }, options);
+  });
 }
 
 function eventTableSchema(tables: DescribedTable[]) {
@@ -237,25 +232,21 @@ async function nameListingSteps(
 ): Promise<object[]> {
   const most = Math.min(MOST_NAMES, context.project.settings.gateway.max_rows);
   const columns = { events: event, variants: variant };
-  const workspace = await openWorkspace(context.options);
-  return await workspace.withGateway(({ dialect }) =>
+  return await withGateway(context, ({ dialect }) =>
     LISTS.map((step) => ({
       step,
       kind: "query",
       agent: "planner",
       purpose: `List the names of the ${step}, which the model will be shown`,
       sql: withoutJinja(commonestSql({ table, column: columns[step], most }, dialect)),
-    })), context.options);
+    })));
 }
 
 /** Runs those steps once each has a decision. A reviewer's edit decides what is listed. */
-async function readNames({ folder, options }: AgentContext): Promise<Names | Ending> {
-  const { session } = await (await openWorkspace(options)).session(folder);
-  const waiting = undecidedSteps(session);
-  if (waiting.length > 0) {
-    return { status: "awaiting_review", steps: waiting.map(({ step }) => step) };
-  }
-  const { steps } = (await (await openWorkspace(options)).replay(folder, options)).result;
+async function readNames(context: AgentContext): Promise<Names | Ending> {
+  const waiting = await awaitingReview(context);
+  if (waiting) return waiting;
+  const { steps } = (await replaySession(context)).result;
   const names: Names = { events: [], variants: [] };
   const reasons = LISTS.flatMap((list) => {
     const step = steps.find(({ step }) => step === list);

@@ -9,9 +9,14 @@ import { toRows } from "../../core/value.ts";
 import type { DataDescription } from "../../explore/schema.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Project, ProjectOptions } from "../../project/project.ts";
+import { undecidedSteps } from "../../session/decision.ts";
+import type { Session } from "../../session/session.ts";
+import type { GatewayUse } from "../../workspace/execute.ts";
 import type { Reader } from "../../workspace/query.ts";
+import { openWorkspace, type Replay } from "../../workspace/workspace.ts";
 import type { AskState } from "../ask_state.ts";
 import type { Model } from "../models/model.ts";
+import type { Ending } from "../outcome.ts";
 import type { Trace } from "../trace/trace.ts";
 
 export interface AgentContext {
@@ -30,6 +35,28 @@ export interface AgentContext {
   say(agent: string, news: { step?: string; message: string }): void;
 }
 
+type Located = Pick<AgentContext, "folder" | "options">;
+
+/** The question's session, as its files are now. */
+export async function loadSession({ folder, options }: Located): Promise<Session> {
+  return (await (await openWorkspace(options)).session(folder)).session;
+}
+
+/** Runs the session's approved steps, and logs them. */
+export async function replaySession({ folder, options }: Located): Promise<Replay> {
+  return await (await openWorkspace(options)).replay(folder, options);
+}
+
+/** The ending for a session in which a step still needs a decision. */
+export async function awaitingReview(context: Located): Promise<Ending | undefined> {
+  const steps = undecidedSteps(await loadSession(context)).map(({ step }) => step);
+  if (steps.length > 0) return { status: "awaiting_review", steps };
+}
+
+export async function withGateway<T>({ options }: Located, use: GatewayUse<T>): Promise<T> {
+  return await (await openWorkspace(options)).withGateway(use, options);
+}
+
 const STATUSES = {
   ok: "done",
   truncated: "done",
@@ -44,11 +71,9 @@ const STATUSES = {
  */
 export function loggedReader(
   gateway: Gateway,
-  { context: { folder, project, options, trace }, purpose }: {
-    context: AgentContext;
-    purpose: string;
-  },
+  { context, purpose }: { context: AgentContext; purpose: string },
 ): Reader {
+  const { folder, project, options, trace } = context;
   const log = stepLogger(project.folders, options);
   return {
     dialect: gateway.dialect,

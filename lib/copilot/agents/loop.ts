@@ -8,9 +8,8 @@ import { join } from "node:path";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
 import { awaitPerson } from "../../session/approvals.ts";
-import { sessionState, undecidedSteps } from "../../session/decision.ts";
-import type { Session } from "../../session/session.ts";
-import { openWorkspace, type Replay } from "../../workspace/workspace.ts";
+import { sessionState } from "../../session/decision.ts";
+import type { Replay } from "../../workspace/workspace.ts";
 import { saveAskState } from "../ask_state.ts";
 import { auditSteps } from "../audit/audit.ts";
 import { untestedDifference } from "../audit/untested.ts";
@@ -18,22 +17,29 @@ import { citableResults } from "../narrator/cells.ts";
 import { finishSaving, writeAnswer } from "../narrator/write_answer.ts";
 import { type Ending, type Finding, whyNotDone } from "../outcome.ts";
 import { webNumberFindings } from "../web/web_numbers.ts";
-import { type AgentContext, loggedReader } from "./context.ts";
+import {
+  type AgentContext,
+  awaitingReview,
+  loadSession,
+  loggedReader,
+  replaySession,
+  withGateway,
+} from "./context.ts";
 import { writeSql } from "./query_agent.ts";
 import { PLAN_FILE, proposePlan, replaceSql } from "./write_plan.ts";
 
 export async function advance(context: AgentContext): Promise<Ending> {
-  const { folder, options } = context;
+  const { folder } = context;
   const early = await ensurePlan(context);
   if (early) return early;
   if (isUnanswered(folder)) {
     await finishSaving(folder);
-    const { session } = await (await openWorkspace(options)).session(folder);
+    const session = await loadSession(context);
     const stopped = session.draft ? undefined : await answer(context);
     if (stopped) return stopped;
     await finishAnswer(context);
   }
-  return endingOf(await (await openWorkspace(options)).replay(folder, options));
+  return endingOf(await replaySession(context));
 }
 
 /** Writes the plan if there is none. Returns an ending if the question stops before that. */
@@ -47,9 +53,9 @@ async function answer(context: AgentContext): Promise<Ending | undefined> {
   const { folder, options, model, trace, state: { question } } = context;
   let steps: StepResult[];
   do {
-    const waiting = undecided((await (await openWorkspace(options)).session(folder)).session);
-    if (waiting.length > 0) return { status: "awaiting_review", steps: waiting };
-    ({ steps } = (await (await openWorkspace(options)).replay(folder, options)).result);
+    const waiting = await awaitingReview(context);
+    if (waiting) return waiting;
+    ({ steps } = (await replaySession(context)).result);
   } while (await auditAndRepair(steps, context));
 
   const isCitable = citableResults(steps).length > 0;
@@ -62,8 +68,9 @@ async function answer(context: AgentContext): Promise<Ending | undefined> {
 }
 
 /** Requires a person's approval if any finding is unresolved, and then marks the question answered. */
-async function finishAnswer({ folder, options, state, project }: AgentContext): Promise<void> {
-  const { session } = await (await openWorkspace(options)).session(folder);
+async function finishAnswer(context: AgentContext): Promise<void> {
+  const { folder, state, project } = context;
+  const session = await loadSession(context);
   const step = session.steps.at(-1)!.step;
   state.findings = state.findings
     .filter(({ code }) => code !== "untested-difference" && code !== "web-number")
@@ -93,10 +100,6 @@ export function endingOf({ session, result, run }: Replay): Ending {
   return { status: state, steps: pending, ...onlyNeedsApproval && { result } };
 }
 
-function undecided(session: Session): string[] {
-  return undecidedSteps(session).map(({ step }) => step);
-}
-
 const MOST_REWRITES = 2;
 
 /**
@@ -119,9 +122,8 @@ async function auditAndRepair(
   for (const task of state.tasks) {
     const { step, sql, returned } = task;
     // A label such as "under 10 minutes" may well be right. That is for a person to say.
-    const fault = state.findings.filter((found) =>
-      found.step === step && found.code !== "typed-label"
-    )
+    const fault = state.findings
+      .filter((found) => found.step === step && found.code !== "typed-label")
       .map(({ message }) => message).join(" ");
     const ran = steps.find((result) => result.step === step);
     // SQL that a person wrote, in the plan or in a review, is theirs to change.
@@ -145,12 +147,9 @@ async function auditAndRepair(
 
 /** The audit's only query checks whether a key of an approved join is unique. */
 async function audit(steps: readonly StepResult[], context: AgentContext): Promise<Finding[]> {
-  const workspace = await openWorkspace(context.options);
-  return await workspace.withGateway((gateway) => {
-    const probe = loggedReader(gateway, {
-      context,
-      purpose: "See whether the key of a join repeats",
-    });
+  const purpose = "See whether the key of a join repeats";
+  return await withGateway(context, (gateway) => {
+    const probe = loggedReader(gateway, { context, purpose });
     return auditSteps(steps, {
       question: context.state.question,
       tables: gateway.tables,
@@ -166,5 +165,5 @@ async function audit(steps: readonly StepResult[], context: AgentContext): Promi
         return status !== "ok" || rows.length > 0;
       },
     });
-  }, context.options);
+  });
 }

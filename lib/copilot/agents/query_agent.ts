@@ -8,12 +8,11 @@ import { z } from "zod";
 import { findNamed, repeatedName } from "../../core/names.ts";
 import type { Column } from "../../core/value.ts";
 import { codeOf } from "../../sql/tokens.ts";
-import { openWorkspace } from "../../workspace/workspace.ts";
 import type { Task } from "../ask_state.ts";
 import { isGrouped, mayAggregate } from "../audit/aggregates.ts";
 import { asData, DATA_RULE, notesText, paragraphs, schemaText } from "../prompt_text.ts";
 import { webNumberIn } from "../web/web_numbers.ts";
-import type { AgentContext } from "./context.ts";
+import { type AgentContext, withGateway } from "./context.ts";
 
 const RETRIES = 3;
 const FIRST_WAIT_MS = 50;
@@ -59,7 +58,7 @@ Name each computed column with AS, and select whatever you group by. ${data.sql_
     const webNumber = webNumberIn(sql, context);
     const verdict = webNumber
       ? { sql, fault: webNumber }
-      : await validateSql(sql, { task, options });
+      : await validateSql(sql, { task, context });
     if (!("fault" in verdict)) return verdict;
     const { fault } = returned = verdict;
     tried.set(normalizedSql(sql), verdict);
@@ -111,13 +110,10 @@ export interface ValidSql {
 
 async function validateSql(
   sql: string,
-  { task, options }: { task: Task; options: AgentContext["options"] },
-): Promise<ValidSql | { sql: string; fault: string }> {
-  const workspace = await openWorkspace(options);
-  const { status, reason, hint, columns, reads } = await workspace.withGateway(
-    (gateway) => gateway.describe(sql),
-    options,
-  );
+  { task, context }: { task: Task; context: AgentContext },
+): Promise<ValidSql | RejectedSql> {
+  const answer = await withGateway(context, (gateway) => gateway.describe(sql));
+  const { status, reason, hint, columns, reads } = answer;
   if (status !== "ok") return { sql, fault: `${reason}. ${hint}`.trim() };
   const fault = Object.keys(reads).length === 0
     ? "It reads no table. Compute the result from the data."

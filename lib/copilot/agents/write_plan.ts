@@ -58,16 +58,10 @@ function requireTotal(task: Task, { sql, columns, tasks }: ValidSql & { tasks: T
 export const PLAN_FILE = "plan.json";
 
 function writePlan(folder: string, tasks: Task[]): Promise<void> {
-  const queries = tasks.map(({ step, purpose, role, sql = "" }) => (
-    {
-      step,
-      kind: "query",
-      agent: "query",
-      purpose,
-      sql: withoutJinja(sql),
-      ...role === "test" && { rows: false },
-    }
-  ));
+  const queries = tasks.map(({ step, purpose, role, sql = "" }) => {
+    const query = { step, kind: "query", agent: "query", purpose, sql: withoutJinja(sql) };
+    return role === "test" ? { ...query, rows: false } : query;
+  });
   const checks = tasks.flatMap((task) => checkOf(task) ?? []).map((check, index) => (
     { step: `S${tasks.length + index + 1}`, kind: "check", agent: "planner", ...check }
   ));

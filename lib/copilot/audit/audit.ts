@@ -77,9 +77,8 @@ async function* problemsOf(query: StepResult, audit: Audit): AsyncGenerator<Prob
     const types = read.flatMap((found) => findNamed([found], column?.name ?? "")?.type ?? []);
     const isWrong = types.length > 0 && !types.some((t) => isNumeric(t) || t === "boolean");
     if (name !== "count" && isBare && isWrong) {
-      const message = `It takes the ${name} of ${column?.name}, which is ${
-        types[0]
-      } and not a number.`;
+      const [type] = types;
+      const message = `It takes the ${name} of ${column?.name}, which is ${type} and not a number.`;
       yield { code: "wrong-type", message };
     }
   }
@@ -120,10 +119,7 @@ function ignoredColumns(done: StepResult[], { question, tables }: Audit): Proble
     !EVERYDAY.test(name) && !(used.includes("*") && reads.includes(table)) &&
     !used.some((word) => word.includes(name.toLowerCase()))
   );
-  const spoken = candidates.map(({ table, name }) => [
-    spokenName(name),
-    `${table}.${name}`,
-  ]);
+  const spoken = candidates.map(({ table, name }) => [spokenName(name), `${table}.${name}`]);
   return Object.values(termsIn(question, Object.fromEntries(spoken))).map((column) => ({
     code: "ignored-column",
     message: `The question names ${column}, which no query uses.`,

@@ -100,7 +100,7 @@ async function askAndScore(
     if (!(error instanceof Failure && MODEL_FAULT.test(error.problem.code))) throw error;
     judgement = { verdict: "failed", reason: error.problem.message };
   }
-  const { retries, tokens, estimated, cost, seconds } = totalsOf(await readTrace(folder));
+  const { steps: _steps, models: _models, ...spent } = totalsOf(await readTrace(folder));
   return {
     id,
     question: text,
@@ -110,11 +110,7 @@ async function askAndScore(
     sql: readAskState(folder)?.tasks.flatMap(({ sql }) => sql ?? []) ?? [],
     gold_sql: golds.map(({ sql }) => sql),
     session,
-    retries,
-    tokens,
-    estimated,
-    cost,
-    seconds,
+    ...spent,
   };
 }
 

@@ -60,7 +60,8 @@ function readCopilot(path: string, { files }: Project): CopilotSettings {
 
 /**
  * Running `eval` is the user's policy for every step of its own sessions. Like any policy, it
- * signs for no assumption, literal or doubt. Throws a `Failure` if the database is not there.
+ * cannot approve an assumption, a literal or an audit finding. Throws a `Failure` if the
+ * database is not there.
  */
 export async function optionsFor(
   question: Question,

@@ -41,7 +41,7 @@ export function commandProvider(
       // In a group of its own, so that what it starts can be killed with it.
       const child = spawn(program, args, { cwd, env, detached: true });
       const ended = endingOf(child, signal);
-      await using _will = child.pid
+      await using _cleanup = child.pid
         ? await onProcessExit({ kind: "kill", group: child.pid })
         : null;
       // A command that reads no input is judged by its exit code and output.

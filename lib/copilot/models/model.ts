@@ -110,13 +110,10 @@ async function ask<T>(
 const BYTES_A_TOKEN = 3;
 const TOKENS_AN_IMAGE = 1_600;
 
-interface Connection {
+interface Connection extends ModelOptions {
   provider: Provider;
   settings: ModelSettings;
   price?: Price;
-  trace: Trace;
-  budget: Budget;
-  signal?: AbortSignal;
 }
 
 /** `flaw` is what the model should be told of its reply. */
