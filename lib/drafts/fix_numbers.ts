@@ -13,9 +13,9 @@ const MOST_SOURCES = 3;
 
 export function* numberFixes(
   result: SessionResult,
-  fixing: Fixing & { spokenFor: Mention[] },
+  fixing: Fixing & { rebound: Mention[] },
 ): Generator<Offer> {
-  const { draft, evidence, edit, cite, most, spokenFor } = fixing;
+  const { draft, evidence, edit, cite, most, rebound } = fixing;
   if (!cite || result.uncited.length === 0) return;
   // The reasons list the uncited numbers together, and in order.
   const first = result.release!.reasons.indexOf(reasonFor.uncited(result.uncited[0]!));
@@ -26,7 +26,7 @@ export function* numberFixes(
     const isIt = ({ start }: Mention) => start === mention.start;
     const index = result.uncited.findIndex(isIt);
     const text = boundText(number, { ...fixing, earlier: uncited.slice(0, i) });
-    if (first < 0 || index < 0 || text === undefined || spokenFor.some(isIt)) continue;
+    if (first < 0 || index < 0 || text === undefined || rebound.some(isIt)) continue;
     const reason = first + index;
     const adding = (claim: ClaimInput) => ({
       reason,

@@ -48,8 +48,8 @@ export function fixesFor(result: SessionResult, given: Omit<Fixing, "most" | "fi
   if (result.uncited.length === 0 && result.claims.every(isSound)) return [];
   const fixing = { ...given, filled: judgeDraft(given.draft, given.evidence).filled, most: 20 };
   const forClaims = [...claimFixes(result, fixing)];
-  const spokenFor = forClaims.flatMap(({ binds }) => binds ?? []);
-  return [...forClaims, ...numberFixes(result, { ...fixing, spokenFor })]
+  const rebound = forClaims.flatMap(({ binds }) => binds ?? []);
+  return [...forClaims, ...numberFixes(result, { ...fixing, rebound })]
     .filter(({ reason }) => reason >= 0)
     .map(({ text = given.edit.text, claims = given.edit.claims, binds: _, ...fix }) => ({
       ...fix,

@@ -80,12 +80,9 @@ async function updateDraft(
   }
 
   // First, so that no policy or earlier signature can release the new text, even after a crash.
-  await awaitPerson(session.folder, {
-    step: recommend.step,
-    note: `Updated ${
-      changes.map(({ id }) => id).join(", ")
-    }. Read the words around the new numbers.`,
-  });
+  const ids = changes.map(({ id }) => id).join(", ");
+  const note = `Updated ${ids}. Read the words around the new numbers.`;
+  await awaitPerson(session.folder, { step: recommend.step, note });
   const withoutMark = (text: string) => text.replace(/^\uFEFF/, "");
   const rewritten = Array.from(writer.contents, ([path, content]) => ({
     file: files.name(path),

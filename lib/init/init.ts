@@ -223,9 +223,8 @@ async function findData(
   for (const path of paths) {
     const file = displayPath(path, project);
     const written = relative(project, path).replaceAll(sep, "/");
-    for (
-      const { name, table } of await collecting(problems, () => tablesInFile({ path, file })) ?? []
-    ) {
+    const tables = await collecting(problems, () => tablesInFile({ path, file }));
+    for (const { name, table } of tables ?? []) {
       const settings = sourceSettings.parse({ path: written, table });
       sources.push({ name, path, file, settings });
     }

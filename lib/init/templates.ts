@@ -72,9 +72,7 @@ export function ignoreText(namesThisMachine: boolean): string {
 /** A query, a draft that cites it, and a policy that covers this session alone. */
 export function sessionFiles(tables: string[]): Files {
   const counts = tables.slice(0, MOST_COUNTED).map((name) =>
-    `select ${literalText(name)} as table_name, count(*) as row_count from {{ ref(${
-      jinjaText(name)
-    }) }}`
+    `select ${literalText(name)} as table_name, count(*) as row_count from ${refText(name)}`
   );
   const cited = { format: "1,234", step: "row_counts" };
   const claims = [{ id: "rows", kind: "value", ...cited, expr: "row_count", agg: "sum" }];
@@ -98,11 +96,11 @@ export function sessionFiles(tables: string[]): Files {
 /** A SQL string in a file that Jinja reads first. */
 function literalText(text: string): string {
   const literal = writeLiteral(text);
-  return /\{[{%#]/.test(literal) ? `{{ ${jinjaText(literal)} }}` : literal;
+  return /\{[{%#]/.test(literal) ? `{{ ${JSON.stringify(literal)} }}` : literal;
 }
 
-function jinjaText(text: string): string {
-  return JSON.stringify(text);
+function refText(table: string): string {
+  return `{{ ref(${JSON.stringify(table)}) }}`;
 }
 
 const TIEOUT_ROOT = fileURLToPath(new URL("../..", import.meta.url));

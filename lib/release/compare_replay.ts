@@ -62,13 +62,10 @@ export function replayDifferences(
     ...variableDifferences(receipt.vars, vars),
     ...planDifferences(receipt.steps, result.steps),
     ...dataDifferences(pairs, unchanged),
-    ...pairs.flatMap(({ then, now, place }) =>
-      stepDifferences(then, { now, moved: changedClaims(receipt, { result, step: now.step }) }).map(
-        (
-          difference,
-        ) => ({ ...difference, place }),
-      )
-    ),
+    ...pairs.flatMap(({ then, now, place }) => {
+      const moved = changedClaims(receipt, { result, step: now.step });
+      return stepDifferences(then, { now, moved }).map((difference) => ({ ...difference, place }));
+    }),
     ...sha256(result.text ?? "") === receipt.text_sha256 || isReworded(receipt, result)
       ? []
       : [changed("text", "The draft no longer gives the released text")],

@@ -300,11 +300,8 @@ function differenceFrom({ released, reasons }: Release, pinned: string[]): Expla
 
 /** Each of `others` cancels one item, since a reason can be in a list twice. */
 function without(items: string[], others: string[]): string[] {
-  const left = [...items];
-  for (const other of others) {
-    if (left.includes(other)) left.splice(left.indexOf(other), 1);
-  }
-  return left;
+  const spare = Map.groupBy(others, (other) => other);
+  return items.filter((item) => spare.get(item)?.pop() === undefined);
 }
 
 function joinPhrases(...parts: (string | false)[]): string {

@@ -112,47 +112,31 @@ interface Subject {
 /** Why the record decides nothing, whatever the step is. */
 function whyInvalid(record: ApprovalRecord, { step, session }: Subject): Halt | undefined {
   const { decision, note, edited_sql, fingerprint } = record;
+  const invalid = (halt: string, hint: string): Halt => ({ code: "invalid_record", halt, hint });
   if (decision === PENDING) {
-    return {
-      code: "undecided",
-      halt: `awaiting a person: ${note}`,
-      hint: `Decide on ${step.step} with "${reviewCommand(session)}".`,
-    };
+    const hint = `Decide on ${step.step} with "${reviewCommand(session)}".`;
+    return { code: "undecided", halt: `awaiting a person: ${note}`, hint };
   }
   if (decision !== "approve" && decision !== "edit" && decision !== "reject") {
-    return {
-      code: "invalid_record",
-      halt: `unknown decision "${decision}"`,
-      hint: "Write approve, edit or reject.",
-    };
+    return invalid(`unknown decision "${decision}"`, "Write approve, edit or reject.");
   }
   if (decision === "edit" && edited_sql.trim() === "") {
-    return {
-      code: "invalid_record",
-      halt: "an edit without SQL",
-      hint: "Put the SQL to run in edited_sql.",
-    };
+    return invalid("an edit without SQL", "Put the SQL to run in edited_sql.");
   }
   if (decision === "approve" && edited_sql.trim() !== "") {
-    return {
-      code: "invalid_record",
-      halt: "an approval with edited SQL: it is unclear which SQL was approved",
-      hint: 'Write "edit" to run edited_sql, or empty it to run the SQL as proposed.',
-    };
+    return invalid(
+      "an approval with edited SQL: it is unclear which SQL was approved",
+      'Write "edit" to run edited_sql, or empty it to run the SQL as proposed.',
+    );
   }
   if (decision === "edit" && step.kind !== "query") {
-    return {
-      code: "invalid_record",
-      halt: `an edit of a ${step.kind} step, which has no SQL`,
-      hint: "Approve or reject it.",
-    };
+    return invalid(`an edit of a ${step.kind} step, which has no SQL`, "Approve or reject it.");
   }
   if (fingerprint === "" && session.requireFingerprint) {
-    return {
-      code: "invalid_record",
-      halt: "unbound record: it has no fingerprint, and require_fingerprint is set",
-      hint: `Decide again with "${reviewCommand(session)}", which writes one.`,
-    };
+    return invalid(
+      "unbound record: it has no fingerprint, and require_fingerprint is set",
+      `Decide again with "${reviewCommand(session)}", which writes one.`,
+    );
   }
 }
 

@@ -9,7 +9,7 @@ import { MOVE_HEADER, movedTitle, moveRows } from "../../what_moved.ts";
 import { oneLine } from "../../text.ts";
 import { Graph, tableLineage } from "./lineage.tsx";
 import { STATUSES } from "../labels.ts";
-import { Badge, Fold, Rows, Scroll, Sql } from "./elements.tsx";
+import { Badge, Fold, Rows, Scroll, Sql, Table, Term } from "./elements.tsx";
 
 export function DataTests({ run }: { run: RunResult }) {
   const { tables } = run;
@@ -38,10 +38,7 @@ export function TestResults({ run: { tables, checks } }: { run: RunResult }) {
         <Fold title="Passed" gist={`${passed.length} of ${counted(checks.length, "test")}`}>
           <dl class="passed">
             {passed.map(({ id, examined, message }) => (
-              <>
-                <dt>{id}</dt>
-                <dd>{counted(examined, "row")}{message && `, ${message}`}</dd>
-              </>
+              <Term name={id}>{counted(examined, "row")}{message && `, ${message}`}</Term>
             ))}
           </dl>
         </Fold>
@@ -99,14 +96,9 @@ export function WhatMoved({ moved }: { moved: Moved }) {
     <section id="moved">
       <h2>{movedTitle(moved)}</h2>
       <Scroll label="What moved">
-        <table class="rows">
-          <thead>
-            <tr>{MOVE_HEADER.map((name) => <th>{name}</th>)}</tr>
-          </thead>
-          <tbody>
-            {moveRows(moved).map((row) => <tr>{row.map((cell) => <td>{oneLine(cell)}</td>)}</tr>)}
-          </tbody>
-        </table>
+        <Table class="rows" columns={MOVE_HEADER}>
+          {moveRows(moved).map((row) => <tr>{row.map((cell) => <td>{oneLine(cell)}</td>)}</tr>)}
+        </Table>
       </Scroll>
     </section>
   );

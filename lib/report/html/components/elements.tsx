@@ -36,6 +36,37 @@ export function Scroll({ label, children }: { label: string; children: Child }) 
   return <div class="scroll" role="group" aria-label={label} tabindex={0}>{children}</div>;
 }
 
+interface TableProps {
+  class?: string;
+  columns: readonly (string | { label: string; align?: string })[];
+  /** The rows of its body. */
+  children: Child;
+}
+
+export function Table({ class: className, columns, children }: TableProps) {
+  const header = columns.map((column) =>
+    typeof column === "string" ? <th>{column}</th> : <th class={column.align}>{column.label}</th>
+  );
+  return (
+    <table class={className}>
+      <thead>
+        <tr>{header}</tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  );
+}
+
+/** One entry of a `dl`. */
+export function Term({ name, children }: { name: string; children: Child }) {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
 export function Sql({ text }: { text: string }) {
   return <pre class="sql">{linesOf(text).join("\n")}</pre>;
 }
@@ -58,6 +89,7 @@ export function Rows({ label, rows, cited = [] }: RowsProps) {
     .map((index) => ({ index, cells: flatten(rows[index] ?? {}) }));
   const columns = [...new Set(shown.flatMap(({ cells }) => [...cells.keys()]))].map((name) => ({
     name,
+    label: oneLine(name),
     align: shown.some(({ cells }) => typeof cells.get(name) === "number") ? "right" : undefined,
   }));
   const isCited = (index: number, name: string) =>
@@ -67,21 +99,16 @@ export function Rows({ label, rows, cited = [] }: RowsProps) {
   return (
     <>
       <Scroll label={label}>
-        <table class="rows">
-          <thead>
-            <tr>{columns.map(({ name, align }) => <th class={align}>{oneLine(name)}</th>)}</tr>
-          </thead>
-          <tbody>
-            {shown.map(({ index, cells }) => (
-              <tr>
-                {columns.map(({ name, align }) => {
-                  const text = cells.has(name) ? valueText(cells.get(name) ?? null) : "";
-                  return <td class={align}>{isCited(index, name) ? <mark>{text}</mark> : text}</td>;
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <Table class="rows" columns={columns}>
+          {shown.map(({ index, cells }) => (
+            <tr>
+              {columns.map(({ name, align }) => {
+                const text = cells.has(name) ? valueText(cells.get(name) ?? null) : "";
+                return <td class={align}>{isCited(index, name) ? <mark>{text}</mark> : text}</td>;
+              })}
+            </tr>
+          ))}
+        </Table>
       </Scroll>
       {shown.length < rows.length && (
         <p class="muted">

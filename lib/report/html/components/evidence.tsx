@@ -5,7 +5,7 @@ import { counted } from "../../../core/wording.ts";
 import { explainStep } from "../../sentences.ts";
 import { evidenceId, type Excerpt, type Scope } from "../scope.ts";
 import { approvalText, claimLabel, foundText, VERDICTS } from "../labels.ts";
-import { Badge, Rows, Scroll, Sql } from "./elements.tsx";
+import { Badge, Rows, Scroll, Sql, Table, Term } from "./elements.tsx";
 
 /** The panel behind a figure. As a popover, it opens, closes and returns focus with no script. */
 export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult }) {
@@ -28,14 +28,7 @@ export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult })
       </header>
       {verdict === "assumption" && <p>The author assumed this. It was not checked.</p>}
       {VERDICTS[verdict].tone === "bad" && <p>{hint && correction ? hint : message}</p>}
-      <dl>
-        {facts.map(([name, value]) => (
-          <>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </>
-        ))}
-      </dl>
+      <dl>{facts.map(([name, value]) => <Term name={name}>{value}</Term>)}</dl>
       {steps.map((step) => <Source scope={scope} of={claim} step={step} />)}
     </aside>
   );
@@ -73,33 +66,25 @@ export function Block({ scope, block }: { scope: Scope; block: BlockResult }) {
   const label = title || `A ${kind} of step ${block.step}`;
   const captioned = claims.filter(({ occurrences }) =>
     occurrences.some(({ start }) => start >= block.start && start < block.end)
-  );
+  ).map((claim) => <Figure scope={scope} claim={claim} text={claim.text} />);
   return (
     <figure>
       {table && title && <figcaption>{title}</figcaption>}
       <Scroll label={label}>
         {chart && <img src={chart} alt={[label, note].filter(Boolean).join(". ")} />}
         {table && (
-          <table>
-            <thead>
-              <tr>{table.columns.map(({ label, align }) => <th class={align}>{label}</th>)}</tr>
-            </thead>
-            <tbody>
-              {table.rows.map((row) => (
-                <tr>{row.map((cell, i) => <td class={table.columns[i]?.align}>{cell}</td>)}</tr>
-              ))}
-            </tbody>
-          </table>
+          <Table columns={table.columns}>
+            {table.rows.map((row) => (
+              <tr>{row.map((cell, i) => <td class={table.columns[i]?.align}>{cell}</td>)}</tr>
+            ))}
+          </Table>
         )}
       </Scroll>
       {table && note && <p class="muted">{note}</p>}
       {captioned.length > 0 && (
         <p class="muted">
           Figures in the caption:
-          {captioned.map((
-            claim,
-            i,
-          ) => [i > 0 ? " · " : " ", <Figure scope={scope} claim={claim} text={claim.text} />])}
+          {captioned.map((figure, i) => [i > 0 ? " · " : " ", figure])}
         </p>
       )}
       {step && (

@@ -17,7 +17,7 @@ import {
   stepLabel,
 } from "../labels.ts";
 import { Draft } from "./draft.tsx";
-import { Badge, Fold, Rows, Sql } from "./elements.tsx";
+import { Badge, Fold, Rows, Sql, Table, Term } from "./elements.tsx";
 import { Evidence } from "./evidence.tsx";
 
 /** The decision, then the draft, then how it was checked. A frozen session has only a decision. */
@@ -88,45 +88,37 @@ export function ClaimTable({ scope }: { scope: Scope }) {
   const total = claims.length + uncited.length;
   if (total === 0) return null;
   const matched = claims.filter(matchesSource).length;
+  const columns = ["As written", "Verdict", "Value found", "Should read", "Claim"];
   return (
     <Fold title="Figures" gist={`${matched} of ${total} match their source`}>
-      <table class="records claims">
-        <thead>
+      <Table class="records claims" columns={columns}>
+        {uncited.map(({ text, line }) => (
           <tr>
-            {["As written", "Verdict", "Value found", "Should read", "Claim"].map((name) => (
-              <th>{name}</th>
-            ))}
+            <th scope="row">{text}</th>
+            <td>
+              <Badge label={{ text: "No source", tone: "bad" }} />
+            </td>
+            <td></td>
+            <td></td>
+            <td class="muted">None, on line {line}</td>
           </tr>
-        </thead>
-        <tbody>
-          {uncited.map(({ text, line }) => (
-            <tr>
-              <th scope="row">{text}</th>
-              <td>
-                <Badge label={{ text: "No source", tone: "bad" }} />
-              </td>
-              <td></td>
-              <td></td>
-              <td class="muted">None, on line {line}</td>
-            </tr>
-          ))}
-          {claims.toSorted((a, b) => Number(isSound(a)) - Number(isSound(b))).map((claim) => (
-            <tr>
-              <th scope="row">
-                <button type="button" class="figure plain" popovertarget={evidenceId(scope, claim)}>
-                  {claim.text}
-                </button>
-              </th>
-              <td>
-                <Badge label={claimLabel(claim)} />
-              </td>
-              <td data-label="Value found">{foundText(claim)}</td>
-              <td data-label="Should read">{claim.correction}</td>
-              <td data-label="Claim" class="muted">{claim.id}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+        {claims.toSorted((a, b) => Number(isSound(a)) - Number(isSound(b))).map((claim) => (
+          <tr>
+            <th scope="row">
+              <button type="button" class="figure plain" popovertarget={evidenceId(scope, claim)}>
+                {claim.text}
+              </button>
+            </th>
+            <td>
+              <Badge label={claimLabel(claim)} />
+            </td>
+            <td data-label="Value found">{foundText(claim)}</td>
+            <td data-label="Should read">{claim.correction}</td>
+            <td data-label="Claim" class="muted">{claim.id}</td>
+          </tr>
+        ))}
+      </Table>
     </Fold>
   );
 }
@@ -142,12 +134,12 @@ export function Unchecked({ session: { literals, set_aside } }: { session: Sessi
   return (
     <Fold title="Not checked" gist={gist} open={literals.length > 0}>
       <dl>
-        {Array.from(Map.groupBy(numerals, ({ reason }) => reason), ([reason, found]) => (
-          <>
-            <dt>{reason}</dt>
-            <dd>{[...new Set(found.map(({ text }) => text))].join(" · ")}</dd>
-          </>
-        ))}
+        {Array.from(
+          Map.groupBy(numerals, ({ reason }) => reason),
+          ([reason, found]) => (
+            <Term name={reason}>{[...new Set(found.map(({ text }) => text))].join(" · ")}</Term>
+          ),
+        )}
       </dl>
     </Fold>
   );
@@ -158,12 +150,9 @@ export function AuditTable({ session: { steps } }: { session: SessionResult }) {
   const gist = `${planned} of ${steps.length} ran as planned`;
   return (
     <Fold title="Steps" gist={gist} open={planned < steps.length}>
-      <table class="records audit">
-        <thead>
-          <tr>{["Step", "Purpose", "Decision", "Outcome"].map((name) => <th>{name}</th>)}</tr>
-        </thead>
-        <tbody>{steps.map(auditRow)}</tbody>
-      </table>
+      <Table class="records audit" columns={["Step", "Purpose", "Decision", "Outcome"]}>
+        {steps.map(auditRow)}
+      </Table>
     </Fold>
   );
 }
