@@ -7,6 +7,7 @@ import type { Approval, StepResult } from "../core/result.ts";
 import type { TextFile } from "../project/files.ts";
 import { readRecords } from "../sources/records.ts";
 import { join } from "node:path";
+// @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { lockReplaceable, saveFile } from "../core/save.ts";
 import { findLayout } from "../sources/csv/layout.ts";
@@ -138,8 +139,6 @@ function requireColumns(names: string[], place: Place): void {
   }
 }
 
-// @ts-types="@types/papaparse"
-
 export type NewRecord = Omit<
   ApprovalRecord,
   "place" | "decided_at" | "lastFingerprint" | "firstFingerprint"
@@ -197,11 +196,10 @@ export function awaitPerson(folder: string, about: { step: string; note: string 
 }
 
 function decidedMeanwhile({ step, decision, reviewer }: ApprovalRecord): Failure {
+  const who = reviewer || "someone";
   return new Failure({
     code: "decided-meanwhile",
-    message: `Nothing was recorded: ${
-      reviewer || "someone"
-    } has meanwhile written "${decision}" for ${step}`,
+    message: `Nothing was recorded: ${who} has meanwhile written "${decision}" for ${step}`,
     hint: `To overrule that, review it again with --step ${step}.`,
   });
 }

@@ -7,6 +7,7 @@ import { saveFile } from "../../core/save.ts";
 import type { ProjectFiles } from "../../project/files.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
 import { renderJson } from "../../report/text.ts";
+import { traceTotals } from "../trace/event.ts";
 import { TRAPS } from "./questions.ts";
 
 export const SCORECARD_FILE = "scorecard.json";
@@ -25,14 +26,7 @@ const score = z.object({
   gold_sql: z.array(z.string()),
   /** Its folder, within the run's. */
   session: z.string(),
-  retries: z.number(),
-  tokens: z.number(),
-  /** Some of the tokens are an estimate. */
-  estimated: z.boolean(),
-  /** In dollars; null without a price. */
-  cost: z.number().nullable(),
-  /** Spent on the model. */
-  seconds: z.number(),
+  ...traceTotals.omit({ steps: true, models: true }).shape,
 });
 
 const savedRun = z.object({

@@ -61,19 +61,20 @@ export type TraceBody = Unstamped<TraceEvent>;
 export type TraceEvent = z.output<typeof traceEvent>;
 export type Tokens = z.output<typeof tokens>;
 
-export interface Totals {
+export const traceTotals = z.object({
   /** Turns of an agent, however many tries each took. */
-  steps: number;
-  retries: number;
-  tokens: number;
+  steps: z.int(),
+  retries: z.int(),
+  tokens: z.number(),
   /** Some of the tokens are our estimate, and so is their cost. */
-  estimated: boolean;
-  /** In dollars; null if some tokens had no price. */
-  cost: number | null;
+  estimated: z.boolean(),
+  cost: z.number().nullable().describe("In dollars. Null if some tokens had no price"),
   /** Spent on the model and on waiting to try again, not on queries or on people. */
-  seconds: number;
-  models: string[];
-}
+  seconds: z.number(),
+  models: z.array(z.string()),
+});
+
+export type Totals = z.output<typeof traceTotals>;
 
 export function totalsOf(events: readonly TraceEvent[]): Totals {
   const requests = events.filter((event) => event.kind === "request");

@@ -3,7 +3,7 @@
 import { z } from "@hono/zod-openapi";
 import { traceWithoutPrompts } from "../../copilot/ask_state.ts";
 import { FINDING_CODES } from "../../copilot/outcome.ts";
-import { totalsOf, traceEvent } from "../../copilot/trace/event.ts";
+import { totalsOf, traceEvent, traceTotals } from "../../copilot/trace/event.ts";
 import { sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
 import { runResult } from "./result_schemas.ts";
@@ -49,18 +49,7 @@ const question = z.object({
   seconds: z.record(text, z.number()).optional().describe("How long each step took in that run"),
 });
 
-const trace = z.object({
-  events: z.array(traceEvent),
-  totals: z.object({
-    steps: z.int(),
-    retries: z.int(),
-    tokens: z.number(),
-    estimated: z.boolean(),
-    cost: z.number().nullable().describe("In dollars. Null if some tokens had no price"),
-    seconds: z.number(),
-    models: texts,
-  }),
-});
+const trace = z.object({ events: z.array(traceEvent), totals: traceTotals });
 
 const progress = streams("What each agent has said since they began, and then how it ended", {
   event: z.object({ agent: text, step: text.optional(), message: text }),

@@ -10,14 +10,14 @@ import { ADVICE, verdictWarnings } from "../../experiment/advice.ts";
 import { STEPS } from "../../experiment/steps.ts";
 import type { Verdict as Name } from "../../experiment/verdict.ts";
 import { Draft } from "../../report/html/components/draft.tsx";
-import { Badge, Fold, Scroll, Sql } from "../../report/html/components/elements.tsx";
+import { Badge, Fold, Scroll, Sql, Table } from "../../report/html/components/elements.tsx";
 import { Evidence } from "../../report/html/components/evidence.tsx";
 import { Session } from "../../report/html/components/session.tsx";
 import type { Label } from "../../report/html/labels.ts";
 import type { Scope } from "../../report/html/scope.ts";
 import { type Context, href } from "../context.ts";
 import type { QuestionState } from "../jobs.ts";
-import { Problems } from "./layout.tsx";
+import { Banner, Problems } from "./layout.tsx";
 import { ReviewCard, reviewLabel } from "./review_card.tsx";
 
 interface Props {
@@ -113,13 +113,10 @@ function Ended({ status, reasons, problems }: QuestionState) {
   if (!ending) return null;
   const { text, tone, advice, action } = ending;
   return (
-    <section class={`decision ${tone}`}>
-      <p>
-        <strong>{text}</strong> {advice}
-      </p>
+    <Banner title={text} tone={tone} lead={advice}>
       {problems.length === 0 && reasons.map((reason) => <p>{reason}</p>)}
       {action && <button type="button" class="button" data-do="resume">{action}</button>}
-    </section>
+    </Banner>
   );
 }
 
@@ -153,14 +150,11 @@ function Answer({ id, state: { status, steps, charts: drawn }, run, draft }: Ans
     );
   }
   if (steps.some(({ kind, pending }) => pending !== undefined && kind !== "recommend")) return null;
+  const lead = "Read this draft, then approve or reject it below.";
   return (
     <div class="unsigned">
       <Verdict session={session} />
-      <section class="decision caution">
-        <p>
-          <strong>Not signed</strong> Read this draft, then approve or reject it below.
-        </p>
-      </section>
+      <Banner title="Not signed" tone="caution" lead={lead} />
       <Draft scope={scope} />
       {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
     </div>
@@ -258,34 +252,27 @@ function DeveloperView({ state, trace }: { state: QuestionState; trace: TraceEve
 
 function Calls({ replies }: { replies: Extract<TraceEvent, { kind: "reply" }>[] }) {
   if (replies.length === 0) return null;
+  const amounts = ["Seconds", "Tokens in", "Tokens out", "Cost"].map((label) => ({
+    label,
+    align: "right",
+  }));
   return (
     <Scroll label="Calls of the model">
-      <table class="rows">
-        <thead>
-          <tr>
-            <th>Agent</th>
-            {["Seconds", "Tokens in", "Tokens out", "Cost"].map((name) => (
-              <th class="right">{name}</th>
-            ))}
-            <th>Model</th>
-          </tr>
-        </thead>
-        <tbody>
-          {replies.map(({ agent, model, error, latency_ms, tokens, cost }) => {
-            const about = tokens.estimated ? "≈ " : "";
-            return (
-              <tr>
-                <td>{agent}{error && " (failed)"}</td>
-                <td class="right">{(latency_ms / 1000).toFixed(2)}</td>
-                <td class="right">{about}{showCount(tokens.input)}</td>
-                <td class="right">{about}{showCount(tokens.output)}</td>
-                <td class="right">{cost === null ? "unknown" : about + showDollars(cost)}</td>
-                <td>{model}</td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
+      <Table class="rows" columns={["Agent", ...amounts, "Model"]}>
+        {replies.map(({ agent, model, error, latency_ms, tokens, cost }) => {
+          const about = tokens.estimated ? "≈ " : "";
+          return (
+            <tr>
+              <td>{agent}{error && " (failed)"}</td>
+              <td class="right">{(latency_ms / 1000).toFixed(2)}</td>
+              <td class="right">{about}{showCount(tokens.input)}</td>
+              <td class="right">{about}{showCount(tokens.output)}</td>
+              <td class="right">{cost === null ? "unknown" : about + showDollars(cost)}</td>
+              <td>{model}</td>
+            </tr>
+          );
+        })}
+      </Table>
     </Scroll>
   );
 }

@@ -3,7 +3,7 @@
 import { raw } from "hono/html";
 import type { HoldReason, RunResult, SessionResult } from "../../core/result.ts";
 import { counted } from "../../core/wording.ts";
-import { type Edit, type SavedDraft } from "../../drafts/files.ts";
+import type { Edit, SavedDraft } from "../../drafts/files.ts";
 import type { Fix } from "../../drafts/fixes.ts";
 import type { Verdicts } from "../../drafts/judge.ts";
 import type { OpenDraft } from "../../drafts/open_draft.ts";
@@ -11,12 +11,12 @@ import { defaultLabel, digestOf, type ListedRelease, listReleases } from "../../
 import { Decision } from "../../report/html/components/session.tsx";
 import { approvalText, decisionSummary } from "../../report/html/labels.ts";
 import { explainReason } from "../../report/sentences.ts";
-import type { ReviewItem } from "../../review/review.ts";
 import { isUnbound } from "../../session/approvals.ts";
 import { judging } from "../api/draft_routes.ts";
 import { type Context, href } from "../context.ts";
-import { Empty, Problems } from "./layout.tsx";
+import { Banner, Empty, Problems } from "./layout.tsx";
 import { ReviewCard } from "./review_card.tsx";
+import { Term } from "../../report/html/components/elements.tsx";
 
 type Typed = Edit & { version: string; cite?: boolean };
 
@@ -105,19 +105,25 @@ function Status(
     }
     return <Release session={session} digest={digestOf(session)} releases={releases} />;
   }
-  if (!awaitsSignature) return <Unsaved session={session} />;
-  return <Sign c={c} session={session} item={signature} />;
+  const figures = figuresOf(session);
+  if (!awaitsSignature) {
+    return <Banner title="Not saved" tone="caution" lead={`${figures} Save it to go on.`} />;
+  }
+  const lead = `${figures} Read the words around them, which nothing checks.`;
+  return (
+    <>
+      <Banner title="Needs a signature" tone="caution" lead={lead} />
+      <ReviewCard c={c} session={session.name} item={signature} />
+    </>
+  );
 }
 
 function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
   const TONES: Record<string, string> = { "+": "good", "-": "bad" };
+  const lead = "Someone else has saved this draft. To keep their change, make it in your text too.";
   const lines = diff.trimEnd().split("\n").filter((line) => !line.startsWith("\\"));
   return (
-    <section class="decision caution">
-      <p>
-        <strong>Changed meanwhile</strong>{" "}
-        Someone else has saved this draft. To keep their change, make it in your text too.
-      </p>
+    <Banner title="Changed meanwhile" tone="caution" lead={lead}>
       <pre class="conflict" tabindex={0} role="group" aria-label={`Changes to ${saved.files.text}`}>
         {lines.map((line) => <span class={TONES[line.charAt(0)]}>{line}</span>)}
       </pre>
@@ -125,7 +131,7 @@ function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
         <button type="button" class="button" data-choose="mine">Save mine over theirs</button>
         <button type="button" class="button" data-choose="theirs">Use theirs</button>
       </p>
-    </section>
+    </Banner>
   );
 }
 
@@ -135,13 +141,10 @@ function Releases({ c, name, releases }: { c: Context; name: string; releases: L
   return (
     <dl class="releases" aria-label="Releases">
       {releases.map(({ label, files }) => (
-        <>
-          <dt>Release {label}</dt>
-          <dd>
-            {files.map((file) => <a href={linkTo(label, file)}>{file}</a>)}
-            {files.length === 0 && "Its receipt is damaged."}
-          </dd>
-        </>
+        <Term name={`Release ${label}`}>
+          {files.map((file) => <a href={linkTo(label, file)}>{file}</a>)}
+          {files.length === 0 && "Its receipt is damaged."}
+        </Term>
       ))}
     </dl>
   );
@@ -168,12 +171,9 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
     // With a correction on offer, a hint is worth reading only if it names the slip.
     return claim?.correction === undefined || claim.slip ? claim?.hint : "";
   };
+  const lead = `Not ready to send, for ${counted(reasons.length, "reason")}.`;
   return (
-    <section class="decision bad">
-      <p>
-        <strong>{review ? "Awaiting review" : "Held"}</strong> Not ready to send, for{" "}
-        {counted(reasons.length, "reason")}.
-      </p>
+    <Banner title={review ? "Awaiting review" : "Held"} tone="bad" lead={lead}>
       <ol>
         {reasons.slice(0, MOST_SHOWN).map((reason, index) => {
           const offered = fixes.filter((fix) => fix.reason === index);
@@ -195,7 +195,7 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
           A step awaits a decision. <a href={review}>Review it</a>
         </p>
       )}
-    </section>
+    </Banner>
   );
 }
 
@@ -226,42 +226,12 @@ function figuresOf(session: SessionResult): string {
   return decisionSummary({ ...session, release: { released: true, reasons: [] } });
 }
 
-function Unsaved({ session }: { session: SessionResult }) {
-  return (
-    <section class="decision caution">
-      <p>
-        <strong>Not saved</strong> {figuresOf(session)} Save it to go on.
-      </p>
-    </section>
-  );
-}
-
-function Sign(
-  { c, session, item }: { c: Context; session: SessionResult; item: ReviewItem },
-) {
-  return (
-    <>
-      <section class="decision caution">
-        <p>
-          <strong>Needs a signature</strong> {figuresOf(session)}{" "}
-          Read the words around them, which nothing checks.
-        </p>
-      </section>
-      <ReviewCard c={c} session={session.name} item={item} />
-    </>
-  );
-}
-
 function Unbound({ review }: { review: string }) {
-  return (
-    <section class="decision caution">
-      <p>
-        <strong>Needs a review</strong>{" "}
-        An approval of this session has no fingerprint, so it does not say which version was
-        approved. <a href={review}>Review its steps</a>
-      </p>
-    </section>
-  );
+  const lead = [
+    "An approval of this session has no fingerprint, so it does not say which version was approved. ",
+    <a href={review}>Review its steps</a>,
+  ];
+  return <Banner title="Needs a review" tone="caution" lead={lead} />;
 }
 
 function Release(
@@ -272,12 +242,9 @@ function Release(
   },
 ) {
   const done = releases.find((release) => release.digest === digest);
+  const title = done ? `Released as ${done.label}` : "Ready to release";
   return (
-    <section class="decision good">
-      <p>
-        <strong>{done ? `Released as ${done.label}` : "Ready to release"}</strong>{" "}
-        {decisionSummary(session)}
-      </p>
+    <Banner title={title} tone="good" lead={decisionSummary(session)}>
       <p class="muted">{approvalText(session.steps.at(-1)!)}.</p>
       {!done && (
         <form class="finish">
@@ -289,7 +256,7 @@ function Release(
           <button type="submit" class="button primary">Release this version</button>
         </form>
       )}
-    </section>
+    </Banner>
   );
 }
 

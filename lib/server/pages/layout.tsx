@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import type { Child } from "hono/jsx";
 import { type Diagnostic, showPlace } from "../../core/diagnostic.ts";
 import { resolveFolders } from "../../project/folders.ts";
+import type { Tone } from "../../report/html/labels.ts";
 import { type Context, href } from "../context.ts";
 
 const SECTIONS = {
@@ -112,5 +113,25 @@ export function Problems({ problems }: { problems: readonly Diagnostic[] }) {
         </p>
       ))}
     </>
+  );
+}
+
+interface BannerProps {
+  title: string;
+  tone: Tone;
+  /** What follows the title on its line. */
+  lead: Child;
+  children?: Child;
+}
+
+/** Where a draft or a question stands, in the style of the report's decision. */
+export function Banner({ title, tone, lead, children }: BannerProps) {
+  return (
+    <section class={`decision ${tone}`}>
+      <p>
+        <strong>{title}</strong> {lead}
+      </p>
+      {children}
+    </section>
   );
 }

@@ -8,7 +8,7 @@ import type { RunResult } from "../../core/result.ts";
 import { counted, showCount } from "../../core/wording.ts";
 import type { Caveat, Overview, SessionSummary } from "../../overview/overview.ts";
 import { TestResults, WhatMoved } from "../../report/html/components/data_tests.tsx";
-import { Badge } from "../../report/html/components/elements.tsx";
+import { Badge, Table } from "../../report/html/components/elements.tsx";
 import { Graph, tableLineage } from "../../report/html/components/lineage.tsx";
 import { titleOf } from "../../report/html/draft.ts";
 import { decisionSummary, type Label, type Tone } from "../../report/html/labels.ts";
@@ -264,6 +264,7 @@ function Tables({ tables, run }: { tables: Overview["tables"]; run?: RunResult }
     const { rows, status } = ran.get(table.name) ?? { rows: null, status: "pass" as const };
     return { ...table, rows, status };
   });
+  const columns = ["Table", "Description", "File", { label: "Rows", align: "right" }];
   return (
     <section id="tables">
       <h2>Tables</h2>
@@ -278,26 +279,16 @@ function Tables({ tables, run }: { tables: Overview["tables"]; run?: RunResult }
             <div class="card">
               <Graph nodes={tableLineage(known)} />
             </div>
-            <table class="records">
-              <thead>
+            <Table class="records" columns={columns}>
+              {known.map(({ name, description, file, rows }) => (
                 <tr>
-                  <th>Table</th>
-                  <th>Description</th>
-                  <th>File</th>
-                  <th class="right">Rows</th>
+                  <th scope="row">{name}</th>
+                  <td>{description}</td>
+                  <td class="muted">{file}</td>
+                  <td class="right" data-label="Rows">{rows !== null && showCount(rows)}</td>
                 </tr>
-              </thead>
-              <tbody>
-                {known.map(({ name, description, file, rows }) => (
-                  <tr>
-                    <th scope="row">{name}</th>
-                    <td>{description}</td>
-                    <td class="muted">{file}</td>
-                    <td class="right" data-label="Rows">{rows !== null && showCount(rows)}</td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
+              ))}
+            </Table>
           </>
         )}
     </section>

@@ -8,7 +8,7 @@ import { showValue } from "../../core/value.ts";
 import { counted, listed } from "../../core/wording.ts";
 import { diffLines } from "../../report/diff.ts";
 import { PlainDraft } from "../../report/html/components/draft.tsx";
-import { Badge, Scroll, Sql } from "../../report/html/components/elements.tsx";
+import { Badge, Scroll, Sql, Table, Term } from "../../report/html/components/elements.tsx";
 import { claimLabel, type Label, originOfName } from "../../report/html/labels.ts";
 import { describeMove } from "../../report/sentences.ts";
 import { linesOf, oneLine } from "../../report/text.ts";
@@ -184,12 +184,7 @@ export function Opinion({ preview }: { preview: Preview }) {
       {hint && <p class="muted">{oneLine(hint)}</p>}
       <dl>
         {Object.entries(facts).map(([name, found]) =>
-          found.length > 0 && (
-            <>
-              <dt>{name}</dt>
-              <dd>{found}</dd>
-            </>
-          )
+          found.length > 0 && <Term name={name}>{found}</Term>
         )}
       </dl>
     </div>
@@ -268,22 +263,17 @@ function Verdicts({ filled: { claims, uncited } }: { filled: FilledDraft }) {
   if (rows.length === 0) return null;
   return (
     <Scroll label="Verdicts">
-      <table class="verdicts">
-        <thead>
-          <tr>{["Figure", "Verdict", "Source"].map((name) => <th>{name}</th>)}</tr>
-        </thead>
-        <tbody>
-          {rows.map(({ text, label, source }) => (
-            <tr>
-              <th scope="row">{oneLine(text)}</th>
-              <td>
-                <Badge label={label} />
-              </td>
-              <td class="muted">{oneLine(source)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Table class="verdicts" columns={["Figure", "Verdict", "Source"]}>
+        {rows.map(({ text, label, source }) => (
+          <tr>
+            <th scope="row">{oneLine(text)}</th>
+            <td>
+              <Badge label={label} />
+            </td>
+            <td class="muted">{oneLine(source)}</td>
+          </tr>
+        ))}
+      </Table>
     </Scroll>
   );
 }
