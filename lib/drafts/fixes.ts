@@ -1,13 +1,17 @@
-/** What a person can accept, to be rid of a reason that holds a draft. */
+/** Corrections that a person can accept, each for one of the reasons that hold a draft. */
 
 import type { Draft, Evidence } from "../claims/draft.ts";
 import { judgeDraft } from "../claims/judge.ts";
-import { isSound } from "../core/outcome.ts";
+import { isSound, reasonFor } from "../core/outcome.ts";
 import type { Place } from "../core/diagnostic.ts";
-import type { Mention, SessionResult } from "../core/result.ts";
+import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
 import type { Edit } from "./files.ts";
-import { claimFixes } from "./fix_claims.ts";
-import { numberFixes } from "./fix_numbers.ts";
+import type { Claim, ClaimInput } from "../claims/claim.ts";
+import { correctionsOf } from "../claims/live/refresh.ts";
+import { withClaims, withClaimText, withoutClaim } from "./claim_list.ts";
+import { findUncited, proposeClaims, type Uncited } from "../claims/cite/propose.ts";
+import { normalized } from "../claims/bind.ts";
+import { unfilledOffset } from "../documents/document.ts";
 
 /** One with neither `text` nor `claims` is only advice. */
 export interface Fix {
@@ -29,9 +33,9 @@ interface Splice {
 }
 
 /** A fix, with whole new texts. `binds` is the number that an existing claim would then cover. */
-export type Offer = Omit<Fix, keyof Edit> & Partial<Edit> & { binds?: Mention };
+type Offer = Omit<Fix, keyof Edit> & Partial<Edit> & { binds?: Mention };
 
-export interface Fixing {
+interface Fixing {
   draft: Draft;
   /** With its live numbers in. */
   filled: Draft;
@@ -65,4 +69,131 @@ function spliceBetween(before: string, after: string): Splice | undefined {
   while (start < shared && before[start] === after[start]) start++;
   while (start + tail < shared && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   return { start, end: before.length - tail, insert: after.slice(start, after.length - tail) };
+}
+
+/** Fixes for claims that do not hold: the right number, the number as retyped, or no claim. */
+function* claimFixes(result: SessionResult, fixing: Fixing): Generator<Offer> {
+  const { draft, evidence, edit, editable, most } = fixing;
+  const failing = result.claims.filter((claim) => !isSound(claim)).slice(0, most);
+  const corrections = failing.some(({ correction }) => correction !== undefined)
+    ? correctionsOf(draft, evidence)
+    : [];
+  for (const judged of failing) {
+    const { id, occurrences } = judged;
+    const claim = draft.claims.find((claim) => claim.id === id)!;
+    const reason = result.release!.reasons.indexOf(reasonFor.claim(judged));
+    const changing = (change: string, claims: () => string) =>
+      claim.place.file === editable
+        ? { reason, claims: claims() }
+        : { reason, by_hand: { place: claim.place, change } };
+    const reading = (to: string) =>
+      changing(
+        `change the text of claim ${id} from "${claim.text}" to "${to}"`,
+        () => withClaimText(edit.claims, { id, to }),
+      );
+
+    const correction = corrections.find((correction) => correction.id === id);
+    if (correction) {
+      const { from, to, text } = correction;
+      yield { kind: "correct", summary: `Change ${from} to ${to}`, text: text(), ...reading(to) };
+      continue;
+    }
+    const numbers = (occurrences.length > 0 ? occurrences : result.uncited).slice(0, most);
+    const retyped = numbers.find((number) => fits(number, { claim, judged, ...fixing }));
+    if (retyped) {
+      const summary = `Let claim ${id} answer for ${retyped.text}, on line ${retyped.line}`;
+      yield { kind: "rebind", summary, binds: retyped, ...reading(retyped.text) };
+    } else if (occurrences.length === 0) {
+      const removing = changing(`remove claim ${id}`, () => withoutClaim(edit.claims, id));
+      yield { kind: "remove", summary: `Remove claim ${id}`, ...removing };
+    }
+  }
+}
+
+/** Whether the claim would hold for that number, if the number were its text. */
+function fits(
+  { text, start }: Mention,
+  { claim, judged, filled, evidence }: Fixing & { claim: Claim; judged: ClaimResult },
+): boolean {
+  if (claim.format !== undefined || text === claim.text || judged.actual === null) return false;
+  const claims = filled.claims.map((other) => other.id === claim.id ? { ...claim, text } : other);
+  const trial = judgeDraft({ ...filled, claims }, evidence).claims.find(({ id }) =>
+    id === claim.id
+  );
+  return trial?.verdict === "ok" && trial.occurrences.some((one) => one.start === start);
+}
+
+const MOST_SOURCES = 3;
+
+/** Fixes for uncited numbers: a proposed citation, or an assumption. */
+function* numberFixes(
+  result: SessionResult,
+  fixing: Fixing & { rebound: Mention[] },
+): Generator<Offer> {
+  const { draft, evidence, edit, cite, most, rebound } = fixing;
+  if (!cite || result.uncited.length === 0) return;
+  // The reasons list the uncited numbers together, and in order.
+  const first = result.release!.reasons.indexOf(reasonFor.uncited(result.uncited[0]!));
+  const { uncited } = findUncited(draft, evidence);
+  const suggestions = proposeClaims(draft, evidence);
+  for (const [i, number] of uncited.slice(0, most).entries()) {
+    const { id, mention } = number;
+    const isIt = ({ start }: Mention) => start === mention.start;
+    const index = result.uncited.findIndex(isIt);
+    const text = boundText(number, { ...fixing, earlier: uncited.slice(0, i) });
+    if (first < 0 || index < 0 || text === undefined || rebound.some(isIt)) continue;
+    const reason = first + index;
+    const adding = (claim: ClaimInput) => ({
+      reason,
+      text,
+      claims: withClaims(edit.claims, [claim]),
+    });
+    const { candidates = [], slips = [] } = suggestions.find(isIt) ?? {};
+    yield* slips.map((summary): Offer => ({ kind: "slip", reason, summary }));
+    for (const claim of slips.length > 0 ? [] : candidates.slice(0, MOST_SOURCES)) {
+      yield { kind: "cite", summary: `Cite ${sourceOf(claim)}`, ...adding({ ...claim, id }) };
+    }
+    const summary = `Declare ${mention.text} an assumption, which no data backs`;
+    yield { kind: "assume", summary, ...adding({ id, text: mention.text, kind: "assumption" }) };
+  }
+}
+
+/** An earlier number with the same text would take the new claim, unless a link binds it here. */
+function boundText(
+  { id, mention, isLinked }: Uncited,
+  { draft: { document }, filled, earlier }: Fixing & { earlier: Uncited[] },
+): string | undefined {
+  const isTwin = (other: Uncited) => normalized(other.mention.text) === normalized(mention.text);
+  if (isLinked || !earlier.some(isTwin)) return document.text;
+  const start = unfilledOffset(filled.document, mention.start);
+  const span = { start, end: start + mention.end - mention.start };
+  if (!document.canEdit(span)) return;
+  return document.edited([{ ...span, text: mention.text, linkTo: id }]).text;
+}
+
+type Rows = Pick<Extract<ClaimInput, { kind: "count" }>, "step" | "where">;
+
+const CHANGES = { change: "change", pct_change: "percentage change", pct_fall: "percentage fall" };
+
+function sourceOf(claim: ClaimInput): string {
+  if (claim.kind === "count") return `the number of rows in ${rowsOf(claim)}`;
+  if (claim.kind === "var") return `the variable ${claim.name}`;
+  if ("step" in claim) return cellOf(claim);
+  if ("from" in claim) {
+    return `the ${CHANGES[claim.kind]} from ${cellOf(claim.from)} to ${cellOf(claim.to)}`;
+  }
+  if (claim.kind !== "formula") return claim.id;
+  const inputs = Object.entries(claim.inputs).map(([name, cell]) => `${name} is ${cellOf(cell)}`);
+  return `${claim.expr}, where ${inputs.join(" and ")}`;
+}
+
+function cellOf({ expr, agg, ...rows }: Rows & { expr: string; agg?: string }): string {
+  return `${agg ? `the ${agg} of ` : ""}${expr} in ${rowsOf(rows)}`;
+}
+
+function rowsOf({ step, where = {} }: Rows): string {
+  const conditions = Object.entries(where).map(([name, value]) =>
+    `${name} = ${typeof value === "object" && value ? value.var : value}`
+  );
+  return conditions.length > 0 ? `${step} (${conditions.join(", ")})` : step;
 }
