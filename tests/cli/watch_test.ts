@@ -59,3 +59,14 @@ Deno.test("a busy run dies with a watcher that is killed", async () => {
   await using watcher = watching(p);
   assert.deepEqual(await watcher.until(/busy/), ["busy"]);
 });
+
+Deno.test("--watch reports a wrong project, and goes on once it is fixed", async () => {
+  using p = project({ "data/t.csv": "id\n1\n", "tieout.config.ts": { colour: true } });
+  await using watcher = watching(p);
+  const isOk = () => JSON.parse(p.read(".tieout/results.json")).ok;
+  assert.match((await watcher.until(/^Watching/))[0], /^error\[invalid-config\]/);
+  assert.equal(isOk(), false);
+  p.write({ "tieout.config.ts": {} });
+  await watcher.until(/^Watching/);
+  assert.equal(isOk(), true);
+});
