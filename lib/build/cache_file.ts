@@ -67,5 +67,3 @@ export function hashCode(lib: string): string {
   for (const folder of DECIDING_FOLDERS) add(join(lib, folder));
   return hash.digest("hex");
 }
-
-export { CacheFile as Memo }; // FORWARD

@@ -39,5 +39,3 @@ export async function runConcurrently<Item, Result>(
   failed.signal.throwIfAborted();
   return await Promise.all(tasks.values());
 }
-
-export { runConcurrently as sideBySide }; // FORWARD

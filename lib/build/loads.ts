@@ -42,5 +42,3 @@ export function continuesFrom(history: History, mark: LoadMark): boolean {
 function idOf(key: string): string {
   return key.slice(0, 8);
 }
-
-export { continuesFrom as goesOnFrom }; // FORWARD

@@ -223,5 +223,3 @@ function lastRecords(folder: string): Map<string, string> {
     recordsIn(text, file).map(({ place: _, ...record }) => [record.step, JSON.stringify(record)]),
   );
 }
-
-export { saveQuestion as pose }; // FORWARD

@@ -120,5 +120,3 @@ export async function traceWithoutPrompts(folder: string): Promise<TraceEvent[]>
   return (await readTrace(folder))
     .map((event) => event.kind === "request" ? { ...event, system: "", prompt: "" } : event);
 }
-
-export { readAskState as readInquiry }; // FORWARD

@@ -121,7 +121,3 @@ async function listing(
   const [first] = await readTrace(folder);
   return { question: asked?.question ?? null, asked_at: first?.at ?? null, state };
 }
-
-export { questionStatus as standingOf }; // FORWARD
-
-export type { QuestionStatus as Standing }; // FORWARD

@@ -2,7 +2,7 @@
 
 import type { Draft, Evidence } from "../claims/draft.ts";
 import { judgeDraft } from "../claims/judge.ts";
-import { isSound, reasonFor } from "../core/outcome.ts";
+import { isSound } from "../core/outcome.ts";
 import type { Place } from "../core/diagnostic.ts";
 import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
 import type { Edit } from "./files.ts";
@@ -81,7 +81,9 @@ function* claimFixes(result: SessionResult, fixing: Fixing): Generator<Offer> {
   for (const judged of failing) {
     const { id, occurrences } = judged;
     const claim = draft.claims.find((claim) => claim.id === id)!;
-    const reason = result.release!.reasons.indexOf(reasonFor.claim(judged));
+    const reason = result.held_by!.findIndex(({ code, subject }) =>
+      code === "claim" && subject === id
+    );
     const changing = (change: string, claims: () => string) =>
       claim.place.file === editable
         ? { reason, claims: claims() }
@@ -133,7 +135,7 @@ function* numberFixes(
   const { draft, evidence, edit, cite, most, rebound } = fixing;
   if (!cite || result.uncited.length === 0) return;
   // The reasons list the uncited numbers together, and in order.
-  const first = result.release!.reasons.indexOf(reasonFor.uncited(result.uncited[0]!));
+  const first = result.held_by!.findIndex(({ code }) => code === "uncited");
   const { uncited } = findUncited(draft, evidence);
   const suggestions = proposeClaims(draft, evidence);
   for (const [i, number] of uncited.slice(0, most).entries()) {

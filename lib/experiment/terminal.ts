@@ -90,7 +90,7 @@ function heldLines({ result: session, run }: Experiment, view: View): string[] {
     painter(view)("red", "No verdict."),
     ...indent([
       ...fault ? [explainStep(fault), fault.hint].filter((line) => line !== undefined) : [],
-      ...causes.map(({ text }) => explainReason(text, { session, run })),
+      ...causes.map((reason) => explainReason(reason, { session, run })),
     ].map(oneLine)),
   ];
 }

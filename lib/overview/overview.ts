@@ -10,7 +10,7 @@ import { textFor } from "../explore/schema.ts";
 import { outFolder, resolveFolders } from "../project/folders.ts";
 import { changedSince, inputFiles, settingsFiles } from "../project/inputs.ts";
 import type { ProjectOptions } from "../project/project.ts";
-import { scopeOf } from "../project/run_scope.ts";
+import { scopeOf } from "../project/selection.ts";
 import { isUnplanned, sessionFolders } from "../project/session_files.ts";
 import { type SessionState, sessionState } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
@@ -189,5 +189,3 @@ export async function readLastRun(
     if (!(error instanceof Deno.errors.NotFound || error instanceof SyntaxError)) throw error;
   }
 }
-
-export type { SessionSummary as SessionStanding }; // FORWARD

@@ -156,5 +156,3 @@ function matching(glob: string, folder: string): string[] {
     .filter((path) => !isFolder(path) && !basename(path).startsWith("~$"));
   return [...Map.groupBy(paths, realPath).values()].map(([first]) => first!);
 }
-
-export { tablesInFile as offers }; // FORWARD

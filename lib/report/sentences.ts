@@ -1,9 +1,9 @@
 /** A run in plain words, for a reader who does not know its statuses. The text is not escaped. */
 
-import { reasonFor } from "../core/outcome.ts";
 import type {
   CheckResult,
   ClaimResult,
+  HoldReason,
   MovedFigure,
   RunResult,
   SessionResult,
@@ -58,27 +58,33 @@ export function describeMove({ name, was, now }: MovedFigure): string[] {
   return [...lines("no longer shows", was), ...lines("now shows", now)];
 }
 
-/** One of a release's `reasons` as a sentence. */
+/** Why a draft is held, a sentence for each reason. A result stored without codes has its own words. */
+export function explainReasons(found: Findings): string[] {
+  const { held_by, release } = found.session;
+  return held_by?.map((reason) => explainReason(reason, found)) ??
+    release?.reasons.map((text) => sentence(capitalized(text))) ?? [];
+}
+
+interface Findings {
+  session: SessionResult;
+  run: Pick<RunResult, "checks">;
+}
+
 export function explainReason(
-  reason: string,
-  { session, run }: { session: SessionResult; run: Pick<RunResult, "checks"> },
+  { code, subject, text }: HoldReason,
+  { session, run }: Findings,
 ): string {
-  const claim = session.claims.find((one) => reasonFor.claim(one) === reason);
+  const claim = code === "claim" && session.claims.find(({ id }) => id === subject);
   if (claim) return explainClaim(claim);
-
-  const number = session.uncited.find((one) => reasonFor.uncited(one) === reason);
-  if (number) return `The draft says ${number.text} and cites no source for it.`;
-
-  const block = session.blocks.find((one) => reasonFor.block(one) === reason);
+  if (code === "uncited") return `The draft says ${subject} and cites no source for it.`;
+  const block = code === "block" &&
+    session.blocks.find(({ step, status }) => step === subject && status !== "ok");
   if (block) return sentence(`The ${block.kind} of ${block.step} cannot be shown`, block.message);
-
-  const test = run.checks.find((one) => reasonFor.test(one) === reason);
+  const test = code === "test" && run.checks.find(({ id }) => id === subject);
   if (test) return explainTest(test);
-
-  const step = session.steps.find((one) =>
-    (one.kind === "check" ? reasonFor.checkStep : reasonFor.recommendStep)(one) === reason
-  );
-  return (step && explainStep(step)) ?? sentence(capitalized(reason));
+  const isStep = code === "check_step" || code === "recommend_step";
+  const step = isStep && session.steps.find(({ step }) => step === subject);
+  return (step && explainStep(step)) || sentence(capitalized(text));
 }
 
 function explainClaim({ id, text, verdict, correction, message }: ClaimResult): string {

@@ -6,7 +6,7 @@
 import { type Receipt, storedReleases } from "../project/releases.ts";
 import type { Build } from "../build/build.ts";
 import { howToRefresh } from "../build/history.ts";
-import { goesOnFrom, markOf } from "../build/loads.ts";
+import { continuesFrom, markOf } from "../build/loads.ts";
 import type { HistoryUse } from "../core/history.ts";
 import { withHoldReasons } from "../core/outcome.ts";
 import type { HoldReason, SessionResult } from "../core/result.ts";
@@ -104,7 +104,7 @@ async function lossOf(subject: Subject, receipts: Receipt[]): Promise<string | u
   if (!receipt) return;
   const released = receipt.history?.find(({ table }) => table === model.name);
   // A receipt with no marks was written beside a table with no `start`, so any other is a new one.
-  if (released ? goesOnFrom(history, released.mark) : !history.start) return;
+  if (released ? continuesFrom(history, released.mark) : !history.start) return;
   const { at = "", cause } = history.start ?? {};
   // A mark shows that the table was incremental already, so the plain one was an outdated copy.
   const isAccepted = cause === "refresh" || cause === "conversion" && !released;

@@ -125,7 +125,9 @@ function withArguments(
   });
   const [unexpected] = extra.keys();
   if (namesUsed.has("kwargs")) frame.names.set("kwargs", extra);
-  else if (unexpected) throw new TemplateError(`${macro}() cannot take "${unexpected}"`, signature());
+  else if (unexpected) {
+    throw new TemplateError(`${macro}() cannot take "${unexpected}"`, signature());
+  }
   if (namesUsed.has("varargs")) frame.names.set("varargs", tuple(args.slice(parameters.length)));
   else if (args.length > parameters.length) {
     throw new TemplateError(`${macro}() cannot take ${args.length} arguments`, signature());

@@ -27,8 +27,7 @@ import {
   unusedOverrides,
 } from "../project/project.ts";
 import { type RenderSql, renderSql } from "../project/render.ts";
-import { scopeOf } from "../project/run_scope.ts";
-import { selectFrom, type SelectionOptions } from "../project/selection.ts";
+import { scopeOf, selectFrom, type SelectionOptions } from "../project/selection.ts";
 import { loadSessions } from "../session/load.ts";
 import { trackMoves } from "../session/moved.ts";
 import { NotCached, type StepCache } from "../session/run_steps.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chartSettings } from "../../lib/charts/spec.ts";
+import { chartSettings } from "../../lib/charts/chart_settings.ts";
 import { finalMarkdown } from "../../lib/report/markdown/draft.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { placed } from "./support.ts";

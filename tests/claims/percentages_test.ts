@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { planChart } from "../../lib/charts/plan.ts";
+import { planChart } from "../../lib/charts/chart_spec.ts";
 import { resultSetOf } from "../../lib/claims/blocks/blocks.ts";
 import { tabulate } from "../../lib/claims/blocks/table.ts";
 import { claimToKeep, proposeClaims } from "../../lib/claims/cite/propose.ts";

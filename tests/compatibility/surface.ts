@@ -5,7 +5,7 @@ import { traverseFast } from "@babel/types";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { chartSettings } from "../../lib/charts/spec.ts";
+import { chartSettings } from "../../lib/charts/chart_settings.ts";
 import { COMMON_OPTIONS } from "../../lib/checks/options.ts";
 import { TABLE_CHECKS } from "../../lib/checks/plan_checks.ts";
 import { TESTS } from "../../lib/checks/registry.ts";
@@ -19,7 +19,7 @@ import { configSchema } from "../../lib/project/config.ts";
 import { api } from "../../lib/server/api/api.ts";
 import { STEP_CHECKS } from "../../lib/session/checks/registry.ts";
 import { sessionSchema } from "../../lib/session/declaration.ts";
-import { stepSchema } from "../../lib/session/plan.ts";
+import { stepSchema } from "../../lib/session/plan_json.ts";
 import { ROOT } from "../support.ts";
 
 /** What is given or printed as a TypeScript type: the type, its file, and the page that shows it. */

@@ -9,7 +9,7 @@ import { knownProblems } from "../../lib/workspace/problems.ts";
 import { contentsOf } from "../../lib/release/contents.ts";
 import { Workspace } from "../../lib/workspace/workspace.ts";
 import { verify } from "../../lib/release/verify.ts";
-import { recordSession, replayDifferences } from "../../lib/audit/receipt_replay.ts";
+import { recordSession, replayDifferences } from "../../lib/release/compare_replay.ts";
 import { resume } from "../../lib/copilot/ask.ts";
 import { evaluate } from "../../lib/copilot/eval/evaluate.ts";
 import { run } from "../../lib/workspace/run.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, utimesSync, writeFileSync } from "node:fs";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
 import { ENDLESS } from "../processes.ts";
 import { assertRefused, finish, start, untilBusy } from "./command.ts";

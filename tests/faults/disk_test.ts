@@ -4,7 +4,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { mock } from "node:test";
 import { release } from "../../lib/release/release.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
 import { testNeeding } from "../support.ts";
 import { assertRefused, finish } from "./command.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { release } from "../../lib/release/release.ts";
-import { recordDecision } from "../../lib/review/decision.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
 import { recordsIn } from "../../lib/session/approvals.ts";
 import { keptProposal } from "../../lib/session/proposal.ts";

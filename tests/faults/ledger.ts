@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
-import { runAndSave } from "../../lib/overview/last_run.ts";
+import { runAndSave } from "../../lib/overview/overview.ts";
 import { chainFaults, readLog } from "../../lib/audit/log.ts";
 import { project } from "../support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { evaluate, parseExpression } from "../../lib/claims/expression.ts";
-import { filledIn, single } from "../../lib/claims/formula.ts";
+import { filledIn, single } from "../../lib/claims/trace.ts";
 import { Unanswered } from "../../lib/claims/unanswered.ts";
 import { Decimal } from "../../lib/core/decimal.ts";
 import { INHERITED, oneOf, runs, soup } from "./support.ts";

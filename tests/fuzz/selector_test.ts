@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { matchesGlob } from "node:path";
 import * as fc from "fast-check";
 import { Failure } from "../../lib/core/diagnostic.ts";
-import { Catalog } from "../../lib/project/selection_match.ts";
-import { parseSelector, wildcard } from "../../lib/project/selection_syntax.ts";
+import { Catalog, parseSelector, wildcard } from "../../lib/project/selector.ts";
 import { INHERITED, oneOf, runs, soup } from "./support.ts";
 
 const NAMES = [...INHERITED, "2026", "a1", "tag"];

@@ -13,7 +13,12 @@ const wrong = claimOf({
 });
 
 Deno.test("a summary has the decisions first, then failing claims, tests and warnings", () => {
-  const reasons = ["claim C1: mismatch", "uncited number 15%", "test orders.id.unique failed"];
+  const held_by = [
+    { code: "claim", subject: "C1", text: "claim C1: mismatch" },
+    { code: "uncited", subject: "15%", text: "uncited number 15%" },
+    { code: "test", subject: "orders.id.unique", text: "test orders.id.unique failed" },
+  ];
+  const reasons = held_by.map(({ text }) => text);
   const pin = ["claim C1: mismatch"];
   const run = runOf({
     checks: [
@@ -35,6 +40,7 @@ Deno.test("a summary has the decisions first, then failing claims, tests and war
         claims: [wrong],
         uncited: [{ text: "15%", line: 2, column: 1 }],
         release: { released: false, reasons },
+        held_by,
       }),
     ],
   });
@@ -107,7 +113,11 @@ Deno.test("a reason is explained by what it names, or else repeated", () => {
   });
   const explain = (reason) => explainReason(reason, { session, run: runOf({}) });
   assert.deepEqual(
-    ["check S1 did not run", "claim C1: not_run", "test t did not run"].map(explain),
+    [
+      { code: "check_step", subject: "S1", text: "check S1 did not run" },
+      { code: "claim", subject: "C1", text: "claim C1: not_run" },
+      { code: "test", subject: "t", text: "test t did not run" },
+    ].map(explain),
     [
       "Step S1 was skipped, as it needs S0, which did not finish.",
       "The draft says 3 (claim C1), which could not be checked: Step S0 is rejected.",

@@ -1,6 +1,6 @@
 /** Draws each block of a draft from its step's result, or says why it cannot. */
 
-import { columnsDrawn, planChart } from "../../charts/plan.ts";
+import { columnsDrawn, planChart } from "../../charts/chart_spec.ts";
 import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
 import type { BlockResult, ClaimResult, StepResult, StepRow } from "../../core/result.ts";
 import type { ResultSet, Value } from "../../core/value.ts";

@@ -1,7 +1,7 @@
 /** What each block of a draft asks for, or what is wrong with it. */
 
 import { z } from "zod";
-import { chartSettings } from "../../charts/spec.ts";
+import { chartSettings } from "../../charts/chart_settings.ts";
 import { type Declared, validate } from "../../core/declared.ts";
 import type { Diagnostic, Place } from "../../core/diagnostic.ts";
 import type { Block, Run } from "../../documents/document.ts";

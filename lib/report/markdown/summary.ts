@@ -6,7 +6,7 @@ import type { RunResult } from "../../core/result.ts";
 import { showValue } from "../../core/value.ts";
 import { counted, showCount } from "../../core/wording.ts";
 import { countLine, describe, testCasesOf } from "../test_case.ts";
-import { explainReason } from "../sentences.ts";
+import { explainReasons } from "../sentences.ts";
 import { clip, joinLines, oneLine } from "../text.ts";
 import { MOVE_HEADER, movedTitle, moveRows } from "../what_moved.ts";
 
@@ -67,11 +67,9 @@ function decisionLines(decision: OutcomeOf<"release">, run: RunResult): string[]
   const heading = ["", `### ${shown(session.name)}: ${summary}`];
   if (status === "expected") return heading;
   if (status === "pass") return [...heading, "", checkedLine(decision)];
-  const write = (reason: string) =>
-    `- ${shown(release.expected ? reason : explainReason(reason, { session, run }))}`;
   // For a pinned session, what matters is how the reasons differ from the pin.
-  const reasons = release.expected ? explanation.list ?? [] : release.reasons;
-  return [...heading, "", ...firstOf(reasons, write)];
+  const reasons = release.expected ? explanation.list ?? [] : explainReasons({ session, run });
+  return [...heading, "", ...firstOf(reasons, (reason) => `- ${shown(reason)}`)];
 }
 
 /** For a released draft: what was checked, and what was not. */

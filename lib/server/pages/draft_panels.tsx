@@ -181,7 +181,7 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
           const hasNoSource = offered[0]?.kind === "assume";
           return (
             <li>
-              {explainReason(reason.text, { session, run })}
+              {explainReason(reason, { session, run })}
               {hint && <p class="muted">{hint}</p>}
               {hasNoSource && <p class="muted">{NO_SOURCE}</p>}
               {offered.map((fix) => <Offer fix={fix} />)}

@@ -12,7 +12,7 @@ import { Badge, Table } from "../../report/html/components/elements.tsx";
 import { Graph, tableLineage } from "../../report/html/components/lineage.tsx";
 import { titleOf } from "../../report/html/draft.ts";
 import { decisionSummary, type Label, type Tone } from "../../report/html/labels.ts";
-import { explainReason, explainStep } from "../../report/sentences.ts";
+import { explainReasons, explainStep } from "../../report/sentences.ts";
 import type { RefusedRun } from "../../report/test_case.ts";
 import { type Context, type Env, href } from "../context.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
@@ -245,7 +245,7 @@ function explainState(
   const failures = session.steps
     .filter(({ status, passed }) => status === "blocked" || status === "failed" || passed === false)
     .flatMap((step) => explainStep(step) ?? []);
-  const explained = reasons.map((reason) => explainReason(reason, { session, run }));
+  const explained = reasons.length > 0 ? explainReasons({ session, run }) : [];
   const pinned = isDeepStrictEqual(reasons, session.release?.expected)
     ? " It is kept as a test of the checks, and this is the outcome expected."
     : "";

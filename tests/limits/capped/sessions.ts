@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { declaredInYaml } from "../../../lib/dbt/yaml_file.ts";
+import { declaredInYaml } from "../../../lib/project/yaml_file.ts";
 import { renderHtml } from "../../../lib/report/html/page.tsx";
 import { run } from "../../../lib/workspace/run.ts";
 import { project } from "../../support.ts";

@@ -7,9 +7,8 @@ import { definitionsOf, type Nodes, spanOfNode } from "../../../documents/markdo
 import { inWrittenOrder } from "../../text.ts";
 import { type Figure as Marked, figuresOf, splitAtFigures } from "../draft.ts";
 import type { Scope } from "../scope.ts";
-import { Block } from "./block.tsx";
-import { Figure } from "./figure.tsx";
-import { Scroll } from "./scroll.tsx";
+import { Block, Figure } from "./evidence.tsx";
+import { Scroll } from "./elements.tsx";
 
 interface Context {
   /** Absent for plain Markdown. */

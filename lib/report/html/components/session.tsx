@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isSound } from "../../../core/outcome.ts";
 import type { SessionResult, StepResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
-import { explainReason, explainStep } from "../../sentences.ts";
+import { explainReasons, explainStep } from "../../sentences.ts";
 import { Graph, sessionLineage } from "./lineage.tsx";
 import { evidenceId, type Scope } from "../scope.ts";
 import {
@@ -67,7 +67,7 @@ export function Decision({ scope: { session, run } }: { scope: Scope }) {
       </p>
       {release?.released === false && (
         <ol>
-          {release.reasons.map((reason) => <li>{explainReason(reason, { session, run })}</li>)}
+          {explainReasons({ session, run }).map((reason) => <li>{reason}</li>)}
         </ol>
       )}
       {release?.released && signature && <p class="muted">{approvalText(signature)}.</p>}

@@ -1,2 +1,0 @@
-// FORWARD
-export * from "../project/releases.ts";

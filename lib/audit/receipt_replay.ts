@@ -1,2 +1,0 @@
-// FORWARD
-export * from "../release/compare_replay.ts";

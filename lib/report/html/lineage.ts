@@ -1,2 +1,0 @@
-// FORWARD
-export * from "./components/lineage.tsx";
