@@ -19,11 +19,11 @@ import type { Project } from "../project/project.ts";
 import type { Table } from "../project/tables.ts";
 import { Builder, requireLinks } from "./builder.ts";
 import { requireEngineChoice } from "./default_engine.ts";
-import { DigestCache } from "./digest_cache.ts";
+import { openDigestCache } from "./digest_cache.ts";
 import { planHistory, type Refresh, trialReason } from "./history.ts";
 import { HistoryFile } from "./history_file.ts";
 import { lockFolder } from "./lock.ts";
-import { SnapshotIntegrity } from "./integrity.ts";
+import { checkIntegrity } from "./integrity.ts";
 import { runConcurrently } from "./concurrently.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -61,7 +61,7 @@ export async function buildSnapshot(
   const folder = project.folders.out;
   resources.use(await lockFolder(folder, progress));
   const notice = await requireEngineChoice(project);
-  const integrity = resources.use(await SnapshotIntegrity.open(folder, progress));
+  const integrity = resources.use(await checkIntegrity(folder, progress));
   const { mayBeCorrupt } = integrity;
   const engine = resources.use(
     await openEngine(project.settings.engine, { folder, guarded, mayBeCorrupt, ...progress }),
@@ -76,7 +76,7 @@ export async function buildSnapshot(
   const plan = planHistory(project, { published, wanted, refresh, trial, historyFile });
   for (const { message, hint } of plan.missing.values()) warn(`${message}. ${hint}`);
   const builder = await Builder.begin(project, { engine, mayBeCorrupt, published, plan, onEvent });
-  const digests = await DigestCache.open(folder, { engine, reused: builder.reused });
+  const digests = await openDigestCache(folder, { engine, reused: builder.reused });
 
   const byName = new Map(project.tables.map((table) => [table.name, table]));
   const done = new Map<Table, TableResult>();

@@ -44,13 +44,8 @@ export async function questionStatus(
     });
     const ending = endingOf(replay);
     const reasons = ending.status === "held" ? ending.reasons : [];
-    return {
-      status: ending.status,
-      reasons,
-      steps,
-      run: replay.run,
-      seconds: Object.fromEntries(timed),
-    };
+    const seconds = Object.fromEntries(timed);
+    return { status: ending.status, reasons, steps, run: replay.run, seconds };
   }
   if (steps.some(({ pending }) => pending !== undefined)) {
     return { status: "awaiting_review", reasons: [], steps };
@@ -126,7 +121,3 @@ async function listing(
   const [first] = await readTrace(folder);
   return { question: asked?.question ?? null, asked_at: first?.at ?? null, state };
 }
-
-export { questionStatus as standingOf }; // FORWARD
-
-export type { QuestionStatus as Standing }; // FORWARD

@@ -39,6 +39,14 @@ export class Failure extends Error {
   }
 }
 
+/** A failure of a whole file, which is reported at its first line. */
+export function fileFailure(
+  file: string,
+  { code, message, hint }: Omit<Diagnostic, "place">,
+): Failure {
+  return new Failure({ code, message, place: { file, line: 1 }, hint });
+}
+
 export function showPlace({ file, line, column }: Place): string {
   return column === undefined ? `${file}:${line}` : `${file}:${line}:${column}`;
 }
@@ -59,6 +67,25 @@ export async function collecting<T>(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     problems.push(error.problem);
+  }
+}
+
+/** `collecting`, for synchronous work. */
+export function collectingSync<T>(problems: Diagnostic[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    problems.push(error.problem);
+  }
+}
+
+/** The result of synchronous `work`, or undefined if it throws an error of this kind. */
+export function unlessThrown<T>(work: () => T, kind: new () => Error = Error): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof kind)) throw error;
   }
 }
 

@@ -13,9 +13,11 @@ import {
   openWorkspace,
   type SessionPlan,
   sessionPlan,
+  type View,
   type Workspace,
   type WorkspaceOptions,
 } from "../workspace/workspace.ts";
+import { type SessionState, sessionState } from "../session/decision.ts";
 import { quotableClaims } from "../session/run_sessions.ts";
 import { knownProblems } from "../workspace/problems.ts";
 import { type ReviewItem, toItem } from "../review/review.ts";
@@ -33,6 +35,7 @@ export interface OpenDraft {
 export interface DraftReplay {
   /** Of the saved draft, as `check` would give it. */
   result: SessionResult;
+  state: SessionState;
   /** With no sessions. */
   run: RunResult;
   /** The recommend step, to sign. */
@@ -60,9 +63,10 @@ export async function openDraft(folder: string, options: WorkspaceOptions): Prom
   try {
     const workspace = await openWorkspace(options);
     const plan = sessionPlan(await workspace.plan({ session: folder }));
-    const replay = await replayOf(plan, { workspace, editable: saved.files.claims });
+    const view = await workspace.view(plan);
+    const replay = await replayOf(view, { plan, workspace, editable: saved.files.claims });
     if (readDraft(folder, files).version !== saved.version) return openDraft(folder, options);
-    return { ...opened, replay, problems: [] };
+    return { ...opened, checked_at: view.ranAt.toISOString(), replay, problems: [] };
   } catch (error) {
     const problems = knownProblems(error);
     if (!problems) throw error;
@@ -71,15 +75,15 @@ export async function openDraft(folder: string, options: WorkspaceOptions): Prom
 }
 
 async function replayOf(
-  plan: SessionPlan,
-  { workspace, editable }: { workspace: Workspace; editable: string },
+  { session, quoted, result, quotedResults, run }: View,
+  { plan, workspace, editable }: { plan: SessionPlan; workspace: Workspace; editable: string },
 ): Promise<DraftReplay> {
-  const { session, quoted, result, quotedResults, run } = await workspace.view(plan);
   const recommend = session.steps.find(({ kind }) => kind === "recommend");
   const written = recommend && "claims" in recommend.proposal ? recommend.proposal.claims : [];
   const claims = session.draft?.claims.map(({ place }, i) => ({ value: written[i], place })) ?? [];
   return {
     result,
+    state: sessionState(session, result),
     run: { ...run, sessions: [] },
     signature: recommend && toItem(recommend, session, result),
     spare: await spareSteps(plan, workspace),

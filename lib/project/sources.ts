@@ -1,14 +1,14 @@
 /** A project's sources: what its data folder holds, and what its config points to. */
 
-import { existsSync, globSync, realpathSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { basename, extname, isAbsolute, join, resolve } from "node:path";
-import { collecting, type Diagnostic, Failure, type Place } from "../core/diagnostic.ts";
+import { collecting, type Diagnostic, fileFailure, type Place } from "../core/diagnostic.ts";
 import { databaseKind, hasDatabaseName, labelOf } from "../sources/database/files.ts";
 import { formatOf, hasSourceExtension, requireReadable, stemOf } from "../sources/formats.ts";
 import { type Source, sourceSettings } from "../sources/source.ts";
 import type { LoadedConfig } from "./config.ts";
 import { filesUnder, isFolder } from "./files.ts";
-import { displayPath, type Folders } from "./folders.ts";
+import { displayPath, type Folders, realPath } from "./folders.ts";
 import type { Node } from "./graph.ts";
 
 export interface SourceTable extends Node, Omit<Source, "hidden"> {
@@ -75,10 +75,9 @@ export async function tablesInFile(
   const { listTables } = await import("../sources/database/database.ts");
   const tables = await listTables({ path, file });
   if (tables.length > 0) return tables.map((table) => ({ ...table, table: labelOf(table) }));
-  throw new Failure({
+  throw fileFailure(file, {
     code: "empty-database",
     message: `${file} holds no table`,
-    place: { file, line: 1 },
     hint:
       "A view cannot be a source. Store its rows in a table, or move the file out of the data folder.",
   });
@@ -157,9 +156,3 @@ function matching(glob: string, folder: string): string[] {
     .filter((path) => !isFolder(path) && !basename(path).startsWith("~$"));
   return [...Map.groupBy(paths, realPath).values()].map(([first]) => first!);
 }
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
-}
-
-export { tablesInFile as offers }; // FORWARD

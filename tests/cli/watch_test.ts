@@ -29,7 +29,7 @@ function watching(p) {
   };
 }
 
-Deno.test("--watch reruns for an imported module and a far source, never for output", async () => {
+Deno.test("--watch reruns for an imported module and a far source, never for output @slow", async () => {
   using far = project({ "t.csv": "id\n1\n" });
   using p = project({
     "tieout.config.ts": { sources: { t: { path: far.path("t.csv") } } },
@@ -58,4 +58,15 @@ Deno.test("a busy run dies with a watcher that is killed", async () => {
   // The run shares the pipe, so disposal, which reads to its end, returns only once both are gone.
   await using watcher = watching(p);
   assert.deepEqual(await watcher.until(/busy/), ["busy"]);
+});
+
+Deno.test("--watch reports a wrong project, and goes on once it is fixed", async () => {
+  using p = project({ "data/t.csv": "id\n1\n", "tieout.config.ts": { colour: true } });
+  await using watcher = watching(p);
+  const isOk = () => JSON.parse(p.read(".tieout/results.json")).ok;
+  assert.match((await watcher.until(/^Watching/))[0], /^error\[invalid-config\]/);
+  assert.equal(isOk(), false);
+  p.write({ "tieout.config.ts": {} });
+  await watcher.until(/^Watching/);
+  assert.equal(isOk(), true);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { WorkerPool } from "../../lib/worker/pool.ts";
+import { WorkerPool } from "../../lib/worker/worker_pool.ts";
 import { project } from "../support.ts";
 
 const PEOPLE = { "data/people.csv": "id,email,phone\n1,ann@x.test,555\n" };
@@ -36,7 +36,7 @@ const CONFIGS = {
 };
 
 for (const [name, hide] of Object.entries(CONFIGS)) {
-  Deno.test(`an edit of ${name} holds from the next call`, async () => {
+  Deno.test(`an edit of ${name} holds from the next call @slow`, async () => {
     using p = project(PEOPLE);
     using far = project();
     await using pool = new WorkerPool({ project: p.dir });

@@ -1,10 +1,9 @@
 /** All of a draft's page that follows from what is typed. The script swaps each slot as a whole. */
 
 import { raw } from "hono/html";
-import { reasonFor } from "../../core/outcome.ts";
-import type { RunResult, SessionResult } from "../../core/result.ts";
+import type { HoldReason, RunResult, SessionResult } from "../../core/result.ts";
 import { counted } from "../../core/wording.ts";
-import { type Edit, type SavedDraft } from "../../drafts/files.ts";
+import type { Edit, SavedDraft } from "../../drafts/files.ts";
 import type { Fix } from "../../drafts/fixes.ts";
 import type { Verdicts } from "../../drafts/judge.ts";
 import type { OpenDraft } from "../../drafts/open_draft.ts";
@@ -12,12 +11,12 @@ import { defaultLabel, digestOf, type ListedRelease, listReleases } from "../../
 import { Decision } from "../../report/html/components/session.tsx";
 import { approvalText, decisionSummary } from "../../report/html/labels.ts";
 import { explainReason } from "../../report/sentences.ts";
-import type { ReviewItem } from "../../review/review.ts";
 import { isUnbound } from "../../session/approvals.ts";
 import { judging } from "../api/draft_routes.ts";
 import { type Context, href } from "../context.ts";
-import { Empty, Problems } from "./layout.tsx";
+import { Banner, Empty, Problems } from "./layout.tsx";
 import { ReviewCard } from "./review_card.tsx";
+import { Term } from "../../report/html/components/elements.tsx";
 
 type Typed = Edit & { version: string; cite?: boolean };
 
@@ -79,7 +78,7 @@ function Status(
       </>
     );
   }
-  const { run, signature } = replay;
+  const { run, signature, state: { state, pending } } = replay;
   if (session.frozen) return <Decision scope={{ id: "draft", session, run, charts: new Map() }} />;
   if (!session.release || !session.draft) {
     return (
@@ -91,37 +90,40 @@ function Status(
 
   const last = session.steps.at(-1);
   const awaitsSignature = is_saved && signature && last &&
-    (last.status === "rejected" || last.status === "halted" && signature.pending !== undefined);
+    (last.status === "rejected" || last.status === "halted" && pending.includes(last.step));
   const next = awaitsSignature ? "recommend_step" : "unsaved";
-  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next).map(({ text }) =>
-    text
-  );
+  const reasons = (session.held_by ?? []).filter(({ code }) => code !== next);
   if (reasons.length > 0) {
-    const isHalted = session.steps.some(({ kind, status }) =>
-      kind !== "recommend" && status === "halted"
-    );
-    const review = isHalted ? href(c, "/review") : undefined;
+    const review = state === "awaiting_review" && pending[0] !== signature?.step
+      ? href(c, "/review")
+      : undefined;
     return <Findings {...{ session, run, reasons, fixes, review }} />;
   }
-  if (session.release.released) {
+  if (is_saved && state === "released") {
     if (session.steps.some(({ approval }) => isUnbound(approval))) {
       return <Unbound review={href(c, `/review/${encodeURIComponent(session.name)}`)} />;
     }
     return <Release session={session} digest={digestOf(session)} releases={releases} />;
   }
-  if (!awaitsSignature) return <Unsaved session={session} />;
-  return <Sign c={c} session={session} item={signature} />;
+  const figures = figuresOf(session);
+  if (!awaitsSignature) {
+    return <Banner title="Not saved" tone="caution" lead={`${figures} Save it to go on.`} />;
+  }
+  const lead = `${figures} Read the words around them, which nothing checks.`;
+  return (
+    <>
+      <Banner title="Needs a signature" tone="caution" lead={lead} />
+      <ReviewCard c={c} session={session.name} item={signature} />
+    </>
+  );
 }
 
 function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
   const TONES: Record<string, string> = { "+": "good", "-": "bad" };
+  const lead = "Someone else has saved this draft. To keep their change, make it in your text too.";
   const lines = diff.trimEnd().split("\n").filter((line) => !line.startsWith("\\"));
   return (
-    <section class="decision caution">
-      <p>
-        <strong>Changed meanwhile</strong>{" "}
-        Someone else has saved this draft. To keep their change, make it in your text too.
-      </p>
+    <Banner title="Changed meanwhile" tone="caution" lead={lead}>
       <pre class="conflict" tabindex={0} role="group" aria-label={`Changes to ${saved.files.text}`}>
         {lines.map((line) => <span class={TONES[line.charAt(0)]}>{line}</span>)}
       </pre>
@@ -129,7 +131,7 @@ function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
         <button type="button" class="button" data-choose="mine">Save mine over theirs</button>
         <button type="button" class="button" data-choose="theirs">Use theirs</button>
       </p>
-    </section>
+    </Banner>
   );
 }
 
@@ -139,13 +141,10 @@ function Releases({ c, name, releases }: { c: Context; name: string; releases: L
   return (
     <dl class="releases" aria-label="Releases">
       {releases.map(({ label, files }) => (
-        <>
-          <dt>Release {label}</dt>
-          <dd>
-            {files.map((file) => <a href={linkTo(label, file)}>{file}</a>)}
-            {files.length === 0 && "Its receipt is damaged."}
-          </dd>
-        </>
+        <Term name={`Release ${label}`}>
+          {files.map((file) => <a href={linkTo(label, file)}>{file}</a>)}
+          {files.length === 0 && "Its receipt is damaged."}
+        </Term>
       ))}
     </dl>
   );
@@ -157,7 +156,7 @@ interface FindingsProps {
   session: SessionResult;
   run: RunResult;
   /** The first of the release's reasons, so that the fixes' indices hold. */
-  reasons: string[];
+  reasons: HoldReason[];
   fixes: Fix[];
   /** Where steps are decided, if one of them awaits that. */
   review?: string;
@@ -167,16 +166,14 @@ const MOST_SHOWN = 40;
 const NO_SOURCE = "No source was found in the approved steps. Add a query for it, or:";
 
 function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
-  const hintOn = (reason: string) => {
-    const claim = session.claims.find((claim) => reasonFor.claim(claim) === reason);
+  const hintOn = ({ code, subject }: HoldReason) => {
+    const claim = session.claims.find(({ id }) => code === "claim" && id === subject);
     // With a correction on offer, a hint is worth reading only if it names the slip.
     return claim?.correction === undefined || claim.slip ? claim?.hint : "";
   };
+  const lead = `Not ready to send, for ${counted(reasons.length, "reason")}.`;
   return (
-    <section class="decision bad">
-      <p>
-        <strong>Held</strong> Not ready to send, for {counted(reasons.length, "reason")}.
-      </p>
+    <Banner title={review ? "Awaiting review" : "Held"} tone="bad" lead={lead}>
       <ol>
         {reasons.slice(0, MOST_SHOWN).map((reason, index) => {
           const offered = fixes.filter((fix) => fix.reason === index);
@@ -198,7 +195,7 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
           A step awaits a decision. <a href={review}>Review it</a>
         </p>
       )}
-    </section>
+    </Banner>
   );
 }
 
@@ -229,42 +226,12 @@ function figuresOf(session: SessionResult): string {
   return decisionSummary({ ...session, release: { released: true, reasons: [] } });
 }
 
-function Unsaved({ session }: { session: SessionResult }) {
-  return (
-    <section class="decision caution">
-      <p>
-        <strong>Not saved</strong> {figuresOf(session)} Save it to go on.
-      </p>
-    </section>
-  );
-}
-
-function Sign(
-  { c, session, item }: { c: Context; session: SessionResult; item: ReviewItem },
-) {
-  return (
-    <>
-      <section class="decision caution">
-        <p>
-          <strong>Needs a signature</strong> {figuresOf(session)}{" "}
-          Read the words around them, which nothing checks.
-        </p>
-      </section>
-      <ReviewCard c={c} session={session.name} item={item} />
-    </>
-  );
-}
-
 function Unbound({ review }: { review: string }) {
-  return (
-    <section class="decision caution">
-      <p>
-        <strong>Needs a review</strong>{" "}
-        An approval of this session has no fingerprint, so it does not say which version was
-        approved. <a href={review}>Review its steps</a>
-      </p>
-    </section>
-  );
+  const lead = [
+    "An approval of this session has no fingerprint, so it does not say which version was approved. ",
+    <a href={review}>Review its steps</a>,
+  ];
+  return <Banner title="Needs a review" tone="caution" lead={lead} />;
 }
 
 function Release(
@@ -275,12 +242,9 @@ function Release(
   },
 ) {
   const done = releases.find((release) => release.digest === digest);
+  const title = done ? `Released as ${done.label}` : "Ready to release";
   return (
-    <section class="decision good">
-      <p>
-        <strong>{done ? `Released as ${done.label}` : "Ready to release"}</strong>{" "}
-        {decisionSummary(session)}
-      </p>
+    <Banner title={title} tone="good" lead={decisionSummary(session)}>
       <p class="muted">{approvalText(session.steps.at(-1)!)}.</p>
       {!done && (
         <form class="finish">
@@ -292,7 +256,7 @@ function Release(
           <button type="submit" class="button primary">Release this version</button>
         </form>
       )}
-    </section>
+    </Banner>
   );
 }
 

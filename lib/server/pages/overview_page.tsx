@@ -8,11 +8,11 @@ import type { RunResult } from "../../core/result.ts";
 import { counted, showCount } from "../../core/wording.ts";
 import type { Caveat, Overview, SessionSummary } from "../../overview/overview.ts";
 import { TestResults, WhatMoved } from "../../report/html/components/data_tests.tsx";
-import { Badge } from "../../report/html/components/elements.tsx";
+import { Badge, Table } from "../../report/html/components/elements.tsx";
 import { Graph, tableLineage } from "../../report/html/components/lineage.tsx";
 import { titleOf } from "../../report/html/draft.ts";
 import { decisionSummary, type Label, type Tone } from "../../report/html/labels.ts";
-import { explainReason, explainStep } from "../../report/sentences.ts";
+import { explainReasons, explainStep } from "../../report/sentences.ts";
 import type { RefusedRun } from "../../report/test_case.ts";
 import { type Context, type Env, href } from "../context.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
@@ -22,7 +22,7 @@ export const overviewPage = new Hono<Env>().get("/", async (c) => {
   const problems = problemsOf(overview);
   return page(
     c,
-    { title: "Overview", script: "overview.ts", style: "overview.css" },
+    { title: "Overview", script: "overview_page.ts", style: "overview.css" },
     <>
       <Heading
         title={running ? "A run is under way" : headline(overview)}
@@ -245,7 +245,7 @@ function explainState(
   const failures = session.steps
     .filter(({ status, passed }) => status === "blocked" || status === "failed" || passed === false)
     .flatMap((step) => explainStep(step) ?? []);
-  const explained = reasons.map((reason) => explainReason(reason, { session, run }));
+  const explained = reasons.length > 0 ? explainReasons({ session, run }) : [];
   const pinned = isDeepStrictEqual(reasons, session.release?.expected)
     ? " It is kept as a test of the checks, and this is the outcome expected."
     : "";
@@ -264,6 +264,7 @@ function Tables({ tables, run }: { tables: Overview["tables"]; run?: RunResult }
     const { rows, status } = ran.get(table.name) ?? { rows: null, status: "pass" as const };
     return { ...table, rows, status };
   });
+  const columns = ["Table", "Description", "File", { label: "Rows", align: "right" }];
   return (
     <section id="tables">
       <h2>Tables</h2>
@@ -278,26 +279,16 @@ function Tables({ tables, run }: { tables: Overview["tables"]; run?: RunResult }
             <div class="card">
               <Graph nodes={tableLineage(known)} />
             </div>
-            <table class="records">
-              <thead>
+            <Table class="records" columns={columns}>
+              {known.map(({ name, description, file, rows }) => (
                 <tr>
-                  <th>Table</th>
-                  <th>Description</th>
-                  <th>File</th>
-                  <th class="right">Rows</th>
+                  <th scope="row">{name}</th>
+                  <td>{description}</td>
+                  <td class="muted">{file}</td>
+                  <td class="right" data-label="Rows">{rows !== null && showCount(rows)}</td>
                 </tr>
-              </thead>
-              <tbody>
-                {known.map(({ name, description, file, rows }) => (
-                  <tr>
-                    <th scope="row">{name}</th>
-                    <td>{description}</td>
-                    <td class="muted">{file}</td>
-                    <td class="right" data-label="Rows">{rows !== null && showCount(rows)}</td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
+              ))}
+            </Table>
           </>
         )}
     </section>

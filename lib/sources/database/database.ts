@@ -1,7 +1,7 @@
 /** A table of a SQLite or DuckDB file as a stream of rows of text. Its "lines" are its rows. */
 
 import { setImmediate } from "node:timers/promises";
-import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { Failure, fileFailure, messageOf } from "../../core/diagnostic.ts";
 import { sameName, suggest } from "../../core/names.ts";
 import { checkNames } from "../header.ts";
 import { settingOf, type Source } from "../source.ts";
@@ -17,21 +17,23 @@ import {
 type File = Pick<Source, "path" | "file">;
 
 /** Throws a `Failure` if the file cannot be read. */
-export function listTables(file: File): Promise<StoredTable[]> {
-  return reading(file, async () => {
+export async function listTables(file: File): Promise<StoredTable[]> {
+  try {
     using reader = await openReader(file);
     return await reader.tables();
-  });
+  } catch (error) {
+    throw asFailure(error, file);
+  }
 }
 
 /** Throws a `Failure` if the file cannot be read or lacks the table. `batches` can throw one too. */
-export function openDatabaseTable(source: Source): Promise<TextTable> {
-  return reading(source, async () => {
+export async function openDatabaseTable(source: Source): Promise<TextTable> {
+  try {
     using resources = new DisposableStack();
     const reader = resources.use(await openReader(source));
     const contents = await reader.read(chosen(await reader.tables(), source));
     const names = contents.columns.map(({ name }) => name);
-    checkNames(names, { source, place: { file: source.file, line: 1 }, hasHeader: false });
+    checkNames(names, { source });
     const held = resources.move();
     return {
       names,
@@ -42,7 +44,9 @@ export function openDatabaseTable(source: Source): Promise<TextTable> {
       notes: [],
       [Symbol.asyncDispose]: () => Promise.resolve(held.dispose()),
     };
-  });
+  } catch (error) {
+    throw asFailure(error, source);
+  }
 }
 
 async function openReader({ path }: File): Promise<DatabaseReader> {
@@ -67,10 +71,9 @@ export function chosen(tables: StoredTable[], source: Source): StoredTable {
       .some((label) => sameName(label, wanted))
   );
   if (table) return table;
-  throw new Failure({
+  throw fileFailure(source.file, {
     code: "unknown-table",
     message: `${source.file} has no table "${wanted}"`,
-    place: { file: source.file, line: 1 },
     hint: `${suggest(wanted, tables.map(labelOf))} Name it in ${settingOf(source, "table")}. ` +
       "For a view, put its SELECT in a model.",
   });
@@ -91,23 +94,14 @@ async function* batchesOf(
     // Both drivers can end a stream with no error when they fail midway.
     if (count !== expected) throw new Error(`only ${count} of ${expected} rows came`);
   } catch (error) {
-    throw error instanceof Failure ? error : unreadable(source, error);
+    throw asFailure(error, source);
   }
 }
 
-async function reading<T>(file: File, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof Failure ? error : unreadable(file, error);
-  }
-}
-
-function unreadable({ file }: File, error: unknown): Failure {
-  return new Failure({
+function asFailure(error: unknown, { file }: File): Failure {
+  return error instanceof Failure ? error : fileFailure(file, {
     code: "unreadable-source",
     message: `Cannot read ${file}: ${messageOf(error).split("\n")[0]}`,
-    place: { file, line: 1 },
     hint: "Check that the file is whole and readable, and that no other program is writing to it.",
   });
 }
