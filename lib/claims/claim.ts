@@ -32,7 +32,7 @@ const expr = z.string().transform((text, context) => {
     if (!(error instanceof SyntaxError)) throw error;
     return refuse(
       error.message,
-      'Use names, numbers, + - * / and brackets. Put a name with spaces in double quotes: "net sales".',
+      'Use names, numbers, + - * / ^ and brackets. Put a name with spaces in double quotes: "net sales".',
     );
   }
 });
@@ -95,6 +95,11 @@ export const claimSchema = z.discriminatedUnion("kind", [
   z.strictObject({ ...common, kind: z.literal("quote"), session: name, claim: name }),
   z.strictObject({ ...common, kind: z.literal("assumption") }),
   z.strictObject({ ...common, kind: z.literal(LITERAL) }),
+  z.strictObject({
+    ...common,
+    kind: z.literal("external"),
+    source: z.string().trim().min(1).max(300),
+  }),
 ]);
 
 /** A claim as it is written. */
@@ -173,8 +178,8 @@ function* textFaults({ kind, text, format, context }: Claim): Generator<Fault> {
   if (text !== "" && format !== undefined) {
     const hint = 'Give "text" as the draft has it, or "format" for a number that {{ID}} fills in.';
     yield { code, path: ["text"], message: 'has both "text" and "format"', hint };
-  } else if (format !== undefined && (kind === "assumption" || kind === LITERAL)) {
-    const message = `is ${kind === LITERAL ? "a" : "an"} ${kind}, so there is no value to format`;
+  } else if (format !== undefined && ["assumption", "external", LITERAL].includes(kind)) {
+    const message = `is of the kind "${kind}", so there is no value to format`;
     yield { code, path: ["format"], message, hint: 'Give its "text".' };
   } else if (context !== undefined && text === "") {
     const hint = 'Give "text" as the draft has it. A claim that is linked needs neither.';

@@ -2,7 +2,7 @@
 
 import { toExactValue, toValue } from "../core/decimal.ts";
 import { showValue, type Value } from "../core/value.ts";
-import { capitalized } from "../core/wording.ts";
+import { capitalized, listed } from "../core/wording.ts";
 import { directionOf } from "../prose/context/direction.ts";
 import { namesDate } from "../prose/dates.ts";
 import { readQuantity } from "../prose/quantity.ts";
@@ -14,6 +14,7 @@ import {
   type WrittenNumber,
   writtenNumberOf,
 } from "./compare_number.ts";
+import { assumedNumbers } from "./constants.ts";
 import type { Draft, Evidence, Quotable } from "./draft.ts";
 import { writeLabel } from "./live/format.ts";
 import { inUnitOf, isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
@@ -72,7 +73,10 @@ export function compare(
 ): Comparison[] {
   const each = occurrences.length > 0 ? occurrences : [undefined];
   try {
-    if (isNumericClaim(claim)) return each.map(numberComparer(claim, sources));
+    if (isNumericClaim(claim)) {
+      const assumed = assumedNumbers(claim);
+      return each.map(numberComparer(claim, sources)).map((one) => withAssumed(one, assumed));
+    }
     const comparison = compareText(claim, sources);
     return each.map((one) =>
       isGoverned(one) ? { ...comparison, direction: "not_checked" } : comparison
@@ -82,6 +86,13 @@ export function compare(
     const { verdict, message, hint } = error;
     return each.map(() => ({ verdict, actual: null, message, hint }));
   }
+}
+
+/** The arithmetic is still checked, but a right result is only as good as what was typed into it. */
+function withAssumed(comparison: Comparison, assumed: string[]): Comparison {
+  if (comparison.verdict !== "ok" || assumed.length === 0) return comparison;
+  const message = `An assumption: ${comparison.message}, but no data backs the ${listed(assumed)}`;
+  return { ...comparison, verdict: "assumption", message };
 }
 
 function isGoverned(occurrence: Occurrence | undefined): boolean {
@@ -172,6 +183,11 @@ function inHeaderScale(
 
 function compareText(claim: Exclude<Claim, NumericClaim>, sources: Sources): Comparison {
   switch (claim.kind) {
+    case "external": {
+      const { source } = claim;
+      const message = `A figure from outside, not checked. Its source: ${source}`;
+      return { verdict: "assumption", actual: null, message, source };
+    }
     case "literal":
     case "assumption":
       return { verdict: "assumption", actual: null, message: "An assumption: no data backs it" };

@@ -60,7 +60,8 @@ export function compareNumber(given: Case): Comparison {
   }
 
   const value = inStatedTerms(given);
-  const fits = value && holds(quantity, { value, relation: relationOf(given) });
+  const fits = value && holds(quantity, { value, relation: relationOf(given) }) &&
+    (!qualifier?.isDoubtful || holdsFor(quantity, value));
   if (fits && !isPointsForPercentage(given) && !isPercentForDifference(given)) {
     const unchecked = leavesDirectionOpen(given) && { direction: "not_checked" } as const;
     return { verdict: "ok", actual, message: found, ...unchecked, ...moved };
@@ -192,7 +193,7 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
       hint: 'That is no share. Divide it by its whole, or put "pct" in its column\'s name.',
     };
   }
-  if (isBound(qualifier?.relation)) {
+  if (isBound(qualifier?.relation) && (!qualifier.isDoubtful || holdsFor(quantity, value))) {
     return { hint: "The bound does not hold. Reword it, or correct what the claim cites." };
   }
   if (quantity.form === "fraction" || quantity.form === "multiple") {

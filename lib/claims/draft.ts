@@ -5,6 +5,7 @@ import type { Value } from "../core/value.ts";
 import type { Document } from "../documents/document.ts";
 import type { LabelSettings } from "../project/config.ts";
 import { type Claim, LITERAL } from "./claim.ts";
+import { assumedNumbers } from "./constants.ts";
 
 export interface Draft {
   document: Document;
@@ -26,12 +27,13 @@ export interface Evidence {
 export type Quotable = ClaimResult & { heldBy?: string[] };
 
 /**
- * Whether the draft has a number for which only a person can sign: an assumption, a literal or a
- * quote, which may repeat a wrong number and whose words of direction or bound are not checked.
+ * Whether the draft has a number for which only a person can sign: an assumption, a figure
+ * from outside, a literal or a quote, which may repeat a wrong number and whose words of direction or bound are not checked.
  */
 export function needsSignature({ document, claims }: Draft): boolean {
-  return claims.some(({ kind, check_words }) =>
-    kind === "assumption" || kind === LITERAL || kind === "quote" || check_words === false
+  return claims.some((claim) =>
+    ["assumption", "external", "quote", LITERAL].includes(claim.kind) ||
+    claim.check_words === false || assumedNumbers(claim).length > 0
   ) ||
     marksLiteral(document);
 }

@@ -1,4 +1,4 @@
-/** A claim's arithmetic: `+ - * /`, brackets, numbers and names. It is parsed, never run as code. */
+/** A claim's arithmetic: `+ - * / ^`, brackets, numbers and names. It is parsed, never run as code. */
 
 import { Decimal } from "../core/decimal.ts";
 import { LIMITS, requireWithin } from "../core/limits.ts";
@@ -12,7 +12,7 @@ export interface Name {
   group?: string;
 }
 
-export type Operator = "+" | "-" | "*" | "/";
+export type Operator = "+" | "-" | "*" | "/" | "^";
 export type Term = Name | { number: string } | { operator: Operator; left: Term; right: Term };
 
 export interface Expression {
@@ -20,6 +20,9 @@ export interface Expression {
   term: Term;
   names: Name[];
 }
+
+/** The largest exponent, and the most places from the point at which a power may start. */
+const MOST_POWER = 1_000;
 
 const SPACE = /\s*/y;
 const NUMBER = /(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,2})?(?![\p{L}\p{N}_])/iuy;
@@ -68,6 +71,12 @@ export function parseExpression(text: string): Expression {
     if (sign) {
       return { operator: sign as Operator, left: { number: "0" }, right: factor(depth + 1) };
     }
+    // A power binds tighter than a sign, and to the right: -a^2 is -(a^2), and a^b^c is a^(b^c).
+    const left = operand(depth);
+    return take(/\^|\*\*/y) ? { operator: "^", left, right: factor(depth + 1) } : left;
+  }
+
+  function operand(depth: number): Term {
     if (take(/\(/y)) {
       const inner = sum(depth + 1);
       return take(/\)/y) ? inner : expected('")"');
@@ -88,11 +97,14 @@ export function parseExpression(text: string): Expression {
   }
 
   const term = sum(0);
-  return take(/$/y) === undefined ? expected("one of + - * /") : { text, term, names };
+  return take(/$/y) === undefined ? expected("one of + - * / ^") : { text, term, names };
 }
 
-/** Computes in decimals. A division by zero is `Unanswered`. */
-export function evaluate({ term, text }: Expression, valueOf: (name: Name) => Decimal): Decimal {
+/** Computes in decimals. A division by zero, or a power that has no value, is `Unanswered`. */
+export function evaluate(
+  { term, text }: Pick<Expression, "term" | "text">,
+  valueOf: (name: Name) => Decimal,
+): Decimal {
   function compute(part: Term): Decimal {
     if ("number" in part) return new Decimal(part.number);
     if ("name" in part) return valueOf(part);
@@ -104,6 +116,8 @@ export function evaluate({ term, text }: Expression, valueOf: (name: Name) => De
         return left.minus(right);
       case "*":
         return left.times(right);
+      case "^":
+        return raised(left, { exponent: right, text });
       case "/":
         if (!right.isZero()) return left.dividedBy(right);
         throw new Unanswered(`${text} divides by zero`, {
@@ -112,6 +126,40 @@ export function evaluate({ term, text }: Expression, valueOf: (name: Name) => De
     }
   }
   return compute(term);
+}
+
+function raised(base: Decimal, { exponent, text }: { exponent: Decimal; text: string }): Decimal {
+  const power = exponent.abs().lte(MOST_POWER) ? base.pow(exponent) : undefined;
+  if (power?.isFinite() && Math.abs(power.e) <= MOST_POWER) return power;
+  const [from, to] = [base, exponent].map((one) => one.toSignificantDigits(6));
+  throw new Unanswered(`${text} raises ${from} to the power ${to}, which gives no usable number`, {
+    hint:
+      `A root needs a base above zero. An exponent is at most ${MOST_POWER}, and so are a power's digits.`,
+  });
+}
+
+/** What each relative change in it is measured from: the `a` of `(b - a) / a` and of `b / a - 1`. */
+export function basesOfChanges(term: Term): Name[] {
+  if (!("operator" in term)) return [];
+  const { operator, left, right } = term;
+  const isDivisor = (part: Term) =>
+    "name" in part && "name" in right && part.name === right.name && part.group === right.group;
+  const ratioIn = (part: Term, other: Term) =>
+    "number" in other ? factorsOf(part).filter((one) => one.operator === "/") : [];
+  const own = operator === "/"
+    ? factorsOf(left).filter((one) => one.operator === "-" && [one.left, one.right].some(isDivisor))
+      .map(() => right)
+    : operator === "-" && !("number" in left && Number(left.number) === 0)
+    ? [...ratioIn(left, right), ...ratioIn(right, left)].map((ratio) => ratio.right)
+    : [];
+  return [...own.filter((one) => "name" in one), ...[left, right].flatMap(basesOfChanges)];
+}
+
+/** The operations that a product or a power is made of. */
+function factorsOf(term: Term): Extract<Term, { operator: Operator }>[] {
+  if (!("operator" in term)) return [];
+  if (term.operator === "^") return factorsOf(term.left);
+  return term.operator === "*" ? [term.left, term.right].flatMap(factorsOf) : [term];
 }
 
 /** The unit that its result has, given those of its names. */

@@ -6,7 +6,7 @@ import { asMeasured, measuredIn, sharedUnit } from "../core/units.ts";
 import { isNumeric, type Measured, showValue } from "../core/value.ts";
 import type { Quantity } from "../prose/quantity.ts";
 import type { Claim, Reference } from "./claim.ts";
-import { evaluate, type Expression, type Name, unitOf } from "./expression.ts";
+import { basesOfChanges, evaluate, type Expression, type Name, unitOf } from "./expression.ts";
 import { cellOf, columnOf, numberIn, onlyRow, type Picked, type PickRows } from "./rows.ts";
 import { Unanswered } from "./unanswered.ts";
 
@@ -20,6 +20,8 @@ export interface Measure extends Measured {
   subject: string;
   /** For a change of any kind. */
   ends?: Ends;
+  /** The seconds in one of it, if its column is named for minutes or hours. */
+  seconds?: number;
 }
 
 export interface Ends {
@@ -46,7 +48,7 @@ export function measure(claim: NumericClaim, pick: PickRows): Measure {
       );
       const given = Array.from(inputs, ([name, { value }]) => `${name} = ${showNumber(value)}`);
       return {
-        value: evaluate(claim.expr, ({ name }) => inputs.get(name)?.value ?? new Decimal(NaN)),
+        value: computed(claim.expr, ({ name }) => inputs.get(name)?.value ?? new Decimal(NaN)),
         ...unitOf(claim.expr, ({ name }) => measuredIn(inputs.get(name) ?? {})),
         subject: `${claim.expr.text} with ${given.join(", ")}`,
       };
@@ -56,16 +58,47 @@ export function measure(claim: NumericClaim, pick: PickRows): Measure {
   }
 }
 
-/** In points, if it is a percentage that is kept at another scale and the draft writes it as one. */
-export function inUnitOf(measured: Measure, { unit }: Pick<Quantity, "unit">): Measure {
-  const { value, subject, ends, scale } = measured;
-  if (scale === undefined || unit !== "%" && unit !== "pp") return measured;
-  return {
-    value: value.times(scale),
-    subject: `${subject}, as a percentage,`,
-    ends: ends && { from: ends.from.times(scale), to: ends.to.times(scale) },
+/**
+ * In points, if it is a percentage that is kept at another scale and the draft writes it as one. For
+ * a duration such as 4:35, in the unit of its last part.
+ */
+export function inUnitOf(measured: Measure, { unit, style }: Quantity): Measure {
+  const { value, subject, ends, scale, seconds } = measured;
+  const times = (factor: number, as: string) => ({
+    value: value.times(factor),
+    subject: `${subject}, ${as},`,
+    ends: ends && { from: ends.from.times(factor), to: ends.to.times(factor) },
     unit: measured.unit,
-  };
+  });
+  if (style.clock && seconds) {
+    const isToMinutes = style.clock.parts === 2 && seconds === 3600;
+    return isToMinutes ? times(60, "in minutes") : times(seconds, "in seconds");
+  }
+  const isScaled = scale !== undefined && (unit === "%" || unit === "pp");
+  return isScaled ? times(scale, "as a percentage") : measured;
+}
+
+function secondsIn({ names }: Expression): Pick<Measure, "seconds"> {
+  const has = (unit: RegExp) => names.some(({ name }) => unit.test(name));
+  if (has(/(?<![a-z])(?:secs?|seconds?)(?![a-z])/i)) return {};
+  if (has(/(?<![a-z])(?:mins|minutes?)(?![a-z])|_min$/i)) return { seconds: 60 };
+  return has(/(?<![a-z])(?:hrs?|hours?)(?![a-z])/i) ? { seconds: 3600 } : {};
+}
+
+/** As `evaluate`, but a relative change from below zero is `Unanswered`. */
+function computed(expr: Expression, valueOf: (name: Name) => Decimal): Decimal {
+  for (const base of basesOfChanges(expr.term)) {
+    if (valueOf(base).lt(0)) throw fromBelowZero(base.name, valueOf(base));
+  }
+  return evaluate(expr, valueOf);
+}
+
+/** From −200 to 300 would be −250%: the sign says the opposite of what happened. */
+function fromBelowZero(subject: string, base: Decimal): Unanswered {
+  return new Unanswered(
+    `A percentage change needs a base above zero, and ${subject} is ${showNumber(base)}`,
+    { hint: 'State the difference, with the kind "change". For a loss that grew, cite -profit.' },
+  );
 }
 
 /** The later value over the earlier. Across zero there is no factor. */
@@ -91,7 +124,10 @@ function movement(
       hint: 'Multiply the one that is a fraction by 100, in its "expr".',
     });
   }
-  if (kind === "change") return { value: change, subject: `the change ${levels}`, ends, ...unit };
+  if (kind === "change") {
+    return { value: change, subject: `the change ${levels}`, ends, seconds: to.seconds, ...unit };
+  }
+  if (from.value.lt(0)) throw fromBelowZero(from.subject, from.value);
   if (from.value.isZero()) {
     throw new Unanswered(`A percentage of ${from.subject} divides by zero`, {
       hint: 'State the difference instead, with the kind "change".',
@@ -109,7 +145,10 @@ function resolve(reference: Reference, pick: PickRows): Measure {
   // With no rows nothing is evaluated, and a misspelt column would sum to 0.
   for (const { name } of expr.names) columnOf(picked.step, name);
   const subject = `${expr.text} of ${picked.label}`;
-  const unit = unitOf(expr, ({ name }) => measuredIn(columnOf(picked.step, name)));
+  const unit = {
+    ...unitOf(expr, ({ name }) => measuredIn(columnOf(picked.step, name))),
+    ...secondsIn(expr),
+  };
   if (!agg) return { value: valueInRow(expr, { picked, row: onlyRow(picked) }), subject, ...unit };
   if (picked.rows.length === 0 && agg !== "sum") {
     throw new Unanswered(`${picked.label} has no rows, so they have no ${agg}`, {
@@ -128,7 +167,7 @@ const AGGREGATES = {
 };
 
 function valueInRow(expr: Expression, at: { picked: Picked; row: StepRow }): Decimal {
-  return evaluate(expr, (named) => numberOfCell(named, at));
+  return computed(expr, (named) => numberOfCell(named, at));
 }
 
 /** The number that a name stands for in a row. Anything else is `Unanswered`. */

@@ -38,6 +38,7 @@ function formulaOf(claim: Claim, writing: Writing): Formula {
   const { pick, vars, isPublished } = writing;
   switch (claim.kind) {
     case "assumption":
+    case "external":
     case "literal":
       return single("");
     case "quote":
@@ -97,8 +98,8 @@ export interface Formula {
   binding: number;
 }
 
-const BINDING = { negative: 0, "+": 1, "-": 1, "*": 2, "/": 2, single: 3 };
-const SIGNS = { "+": "+", "-": "−", "*": "×", "/": "/" };
+const BINDING = { negative: 0, "+": 1, "-": 1, "*": 2, "/": 2, "^": 3, single: 4 };
+const SIGNS = { "+": "+", "-": "−", "*": "×", "/": "/", "^": "^" };
 
 /** A longer list of values is cut short. */
 const MOST_LISTED = 8;
@@ -114,7 +115,10 @@ function figure(value: Decimal): Formula {
 
 function joined(operator: Operator, [left, right]: [Formula, Formula]): Formula {
   const binding = BINDING[operator];
-  const first = bracketed(left, left.binding < binding);
+  const first = bracketed(
+    left,
+    left.binding < binding || left.binding === BINDING["^"] && operator === "^",
+  );
   const second = bracketed(right, right.binding <= binding);
   return { text: `${first} ${SIGNS[operator]} ${second}`, binding };
 }

@@ -266,6 +266,8 @@ export interface ClaimResult {
   place: Place;
   /** Where the draft has its text, without any link around it. */
   occurrences: Mention[];
+  /** For an `external` figure, whose verdict is `assumption`: where it comes from. */
+  source?: string;
   /** For a `quote`: the claim that it repeats, and the verdict on it or on what that quotes. */
   quoted?: { session: string; claim: string; verdict: Verdict };
 }

@@ -1,7 +1,8 @@
 /** What a numeral says, and how to write another value in its manner. */
 
 import { Decimal } from "../core/decimal.ts";
-import { readDigits, writeDigits } from "./reading/digits.ts";
+import { readDigits, readDuration, writeDigits } from "./reading/digits.ts";
+import { inPlainDigits } from "./reading/mixed.ts";
 import { notationOf } from "./reading/notation.ts";
 import { writeWords } from "./reading/spelling.ts";
 import type { Quantity } from "./reading/affixes.ts";
@@ -18,7 +19,10 @@ export function readQuantity(
   { locale }: { locale?: string } = {},
 ): Quantity | undefined {
   const notation = notationOf(locale);
-  if (/\d/.test(text)) return readDigits(text, notation);
+  if (/\d/.test(text)) {
+    return readDigits(text, notation) ?? readDuration(text, notation) ??
+      readDigits(inPlainDigits(text, notation), notation);
+  }
   const read = /^\p{L}/u.test(text) ? readWordsAt(text, { start: 0, notation }) : undefined;
   return read?.end === text.length ? read.quantity : undefined;
 }

@@ -8,6 +8,7 @@ import type { Mention } from "../core/result.ts";
 import { type Document, newRun, type Run, sourceOf, type Span } from "../documents/document.ts";
 import { findNumerals, readFirstEnd } from "./numerals.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
+import { type Notation, notationOf } from "./reading/notation.ts";
 
 /** A stretch of a passage. `start` and `end` count in the passage's text, and `source` in the document. */
 export interface Excerpt extends Span {
@@ -57,6 +58,7 @@ export function scanDocument(document: Document, { locale }: { locale?: string }
     };
     const passages = document.runs.map((run) => readPassage(run, { mention, locale }));
     linkPassages(new Map(document.runs.map((run, i) => [run, passages[i]!])));
+    shareSeparator(passages.flatMap(({ numerals }) => numerals), notationOf(locale));
     const setAside = [
       ...passages.flatMap((passage) => passage.setAside)
         .map(({ source, reason }) => ({ ...source, reason })),
@@ -78,6 +80,22 @@ export function numeralsIn(label: string, options: { locale?: string } = {}): st
 
 export function inReadingOrder(a: Mention, b: Mention): number {
   return a.start - b.start;
+}
+
+/**
+ * "583" does not show how its draft parts thousands, and its correction may need to. It takes the way of
+ * the draft's longer numbers or, with none, of the locale.
+ */
+function shareSeparator(numerals: Numeral[], { groupMarks, groupSize }: Notation): void {
+  const { long = [], short = [] } = Object.groupBy(
+    numerals.flatMap(({ quantity }) => quantity?.form === "digits" ? quantity : []),
+    ({ value, style }) => value.abs().gte(`1e${style.power + 3}`) ? "long" : "short",
+  );
+  const mayBeYear = ({ value }: Quantity) => value.isInteger() && value.gte(1900) && value.lt(2100);
+  const isUnparted = long.some((one) => !one.style.exponent && !one.style.clock && !mayBeYear(one));
+  const group = long.find(({ style }) => style.group)?.style.group ??
+    (isUnparted ? undefined : { mark: groupMarks.charAt(0), size: groupSize });
+  for (const { style } of short) style.group ??= group;
 }
 
 /** A paragraph that ends in a full stop is a statement of its own, unless it is a table's caption. */

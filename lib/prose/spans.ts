@@ -2,6 +2,7 @@
 
 import { CURRENCY_AFTER, CURRENCY_BEFORE, MINUS, scalePattern, UNIT } from "./reading/affixes.ts";
 import { EXPONENT } from "./reading/digits.ts";
+import { PASTED_EXPONENT, SMALLER_GROUP } from "./reading/mixed.ts";
 import { MULTIPLES, ONES, readWordsAt, TENS } from "./reading/words.ts";
 import { FIXED_SPACES, type Notation, notationOf } from "./reading/notation.ts";
 import { countsQuarters, statesQuantity, type Usage } from "./reading/usage.ts";
@@ -24,12 +25,12 @@ const PREFIX = new RegExp(
 const SPACED_THOUSANDS = String.raw`(?<![\p{L}\p{N}:/]|\p{N}[-.,])\d{1,3}(?: \d{3}(?!\d))+`;
 const JOINER = String.raw`(?:[.,'’_/⁄:·×*]|[${FIXED_SPACES}](?=\d{3}(?!\d))|\^[-−]?)`;
 const DIGITS = new RegExp(
-  String.raw`(?:${SPACED_THOUSANDS}|\p{N})(?:${EXPONENT}|${JOINER}?\p{N})*`,
+  String.raw`(?:${SPACED_THOUSANDS}|\p{N})(?:${PASTED_EXPONENT}|${EXPONENT}|${JOINER}?\p{N})*`,
   "uy",
 );
 
-/** These change what a number means, and leave it with no reading. */
-const UNREAD = String.raw`\s?‰|\+(?!\p{N})|\s?[¼-¾⅐-⅞]|\sand\sa\s(?:half|quarter|third)\b|` +
+/** These change what a number means. Some leave it with no reading. */
+const MODIFIER = String.raw`\s?‰|\+(?!\p{N})|\s?[¼-¾⅐-⅞]|\sand\sa\s(?:half|quarter|third)\b|` +
   String.raw`[\s-](?:hundred|dozen)s?\b`;
 const GLUED = new RegExp(String.raw`\p{L}(?:\p{L}|(?:${JOINER}|(?<=\d[eE])[-+−])?\p{N})*`, "uy");
 
@@ -38,7 +39,7 @@ const suffixes = new WeakMap<Notation, Record<"money" | "other", RegExp>>();
 function suffixOf(notation: Notation, { isMoney }: { isMoney: boolean }): RegExp {
   const build = (isMoney: boolean) =>
     new RegExp(
-      `(?:${scalePattern(notation, { isMoney })}|${UNREAD})*` +
+      `(?:${scalePattern(notation, { isMoney })}|${MODIFIER}|${SMALLER_GROUP})*` +
         String.raw`(?:${UNIT}|\s?${CURRENCY_AFTER})?(?:\+(?!\p{N}))?`,
       "uy",
     );

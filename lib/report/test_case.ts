@@ -204,8 +204,10 @@ function describeClaim(claim: ClaimResult): Description {
   };
 }
 
-function claimSummary({ text, verdict, actual, quoted }: ClaimResult): string {
+function claimSummary({ text, verdict, actual, quoted, source, message }: ClaimResult): string {
   const written = showValue(text);
+  if (source !== undefined) return `${written} is from ${showValue(source)}, not checked`;
+  if (verdict === "assumption" && actual !== null) return `${written}: ${message}`;
   if (verdict === "assumption") return `${written} is an assumption, not checked`;
   if (verdict === "ok" && quoted) {
     return `${written} quotes ${quoted.claim} of ${quoted.session} (${quoted.verdict} there)`;

@@ -179,8 +179,10 @@ function textBefore({ step, fingerprint }: Step, { approvals, folder }: Session)
 }
 
 function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked"] {
-  const assumptions = claims.filter(({ kind }) => kind === "assumption");
-  return { assumptions: assumptions.map(({ id, text }) => ({ id, text })), literals };
+  const assumptions = claims
+    .filter(({ kind, verdict }) => kind === "assumption" || verdict === "assumption")
+    .map(({ id, text, source }) => ({ id, text: source ? `${text} (source: ${source})` : text }));
+  return { assumptions, literals };
 }
 
 interface ReviewQueue {

@@ -24,7 +24,7 @@ const REFUSED = [
     "Claim C1 sets a cell against itself, so it is the same whatever the cell holds",
   ]),
   [{ ...value, expr: "n +" }, 'Invalid claim: "expr" needs a name or a number at its end'],
-  [{ ...value, expr: "Deno.exit(1)" }, 'Invalid claim: "expr" needs one of + - * / at "(1)"'],
+  [{ ...value, expr: "Deno.exit(1)" }, 'Invalid claim: "expr" needs one of + - * / ^ at "(1)"'],
   [{ ...value, expr: "(n" }, 'Invalid claim: "expr" needs ")" at its end'],
   [
     { ...value, expr: `${"(".repeat(40)}n${")".repeat(40)}` },

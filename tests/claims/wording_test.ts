@@ -84,7 +84,8 @@ const CASES = [
   ["Rentals fell by more than {30%}.", pct, "ok checked"],
   ["Rentals fell by less than {30%}.", pct, "mismatch checked"],
   ["Rentals rose by less than {5%}.", pct, "mismatch contradicted"],
-  ["Profit rose {50%}.", moved("pct_change", "loss"), "mismatch contradicted"],
+  ["Profit rose {50%}.", moved("pct_change", "loss"), "no_such_row"],
+  ["Profit rose by {50}.", moved("change", "loss"), "mismatch contradicted"],
   ["Rentals rose by {256}.", aug(), "ok not_checked"],
   ["Rentals will rise {5%}.", { kind: "assumption" }, "assumption not_checked"],
   ["It fell from {256} to {171}.", [aug(), sep()], "ok checked, ok checked"],
@@ -185,7 +186,7 @@ Deno.test("every occurrence is judged, and the one that is wrong is shown", () =
 
 Deno.test("a locale decides what a comma is", () => {
   const verdicts = ["de", undefined].map((locale) =>
-    judged("Es sind {25,6}.", aug("n / 10"), locale)[0].verdict
+    judged("Es sind {2,56}.", aug("n / 100"), locale)[0].verdict
   );
   assert.deepEqual(verdicts, ["ok", "mismatch"]);
 });

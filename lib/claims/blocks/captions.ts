@@ -11,10 +11,11 @@ export function caveatsOf(claims: readonly ClaimResult[]): Map<number, string> {
   }));
 }
 
-/** Undefined unless it is an assumption, or quotes a claim that no data stands behind. */
+/** Undefined unless it is an assumption or from outside, or quotes a claim that no data stands behind. */
 export function caveatOn(
-  { verdict, quoted }: Pick<ClaimResult, "verdict" | "quoted">,
+  { verdict, quoted, source }: Pick<ClaimResult, "verdict" | "quoted" | "source">,
 ): string | undefined {
+  if (source !== undefined) return `source: ${source.replaceAll(/[\s\p{Cc}]+/gu, " ")}`;
   const original = quoted?.verdict ?? verdict;
   if (original === "assumption") return "assumption";
   if (!quoted || original === "ok") return;

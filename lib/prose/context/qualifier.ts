@@ -11,23 +11,32 @@ export interface Qualifier {
   phrase: string;
   /** "Not more than". The relation is then already the opposite. */
   negated?: true;
+  /**
+   * The words may be no bound, as in "passed 5 tests". The number must then be right within its
+   * rounding, and the true value not on the wrong side of it.
+   */
+  isDoubtful?: true;
 }
 
 const BEFORE: [Relation, string][] = [
   [">", "(?:more|greater) than|exceed(?:s|ed|ing)?|in excess of|>"],
-  ["<", "(?:less|fewer) than|<"],
-  [">=", "at least|(?:more|greater) than or equal to|a minimum of|>=|≥|⩾"],
-  ["<=", "at most|less than or equal to|<=|≤|⩽"],
+  [">", "top(?:s|ped|ping)|(?:surpass|outstripp?|eclips)(?:e|s|es|ed|ing)?|north of"],
+  ["<", "(?:less|fewer) than|(?:short|shy|south) of|<"],
+  [">=", "at least|(?:more|greater) than or equal to|a minimum of|upwards? of|at or above|>=|≥|⩾"],
+  ["<=", "at most|less than or equal to|at or below|<=|≤|⩽"],
   ["about", String.raw`about|roughly|around|approximately|approx(?: \.)?|circa|close to|~|≈|∼`],
   ["nearly", "nearly|almost"],
 ];
 
-/** These are as often no bound: "over 10 days", "lower than 256 in August". */
-const IF_CLAIMED: [Relation, string][] = [
-  [">", "over|above|(?:higher|larger|bigger|longer) than"],
-  ["<", "under|below|(?:lower|smaller|shorter) than"],
-  [">=", "at or above"],
-  ["<=", "at or below"],
+/** These are bounds unless `isPlain` says otherwise: "over 10 days", "lower than 256 in August". */
+const USUALLY: [Relation, string][] = [
+  [">", "over|above|beyond|(?:higher|larger|bigger|longer) than"],
+  ["<", "under|below|beneath|(?:lower|smaller|shorter) than"],
+];
+
+const DOUBTFUL: [Relation, string][] = [
+  [">=", "pass(?:es|ed|ing)|cross(?:es|ed|ing)|br(?:oke|oken|eaks?)(?: through)?|beats?|beaten"],
+  [">=", "clear(?:s|ed)|breach(?:es|ed)|(?:\\S+ed|rose|grew|went|shot|blew) past"],
 ];
 
 const AFTER: [Relation, string][] = [
@@ -40,13 +49,14 @@ const AFTER: [Relation, string][] = [
 
 /** A pattern for any bound or hedge before a number, or none. */
 export const QUALIFIED = `(?:(?:just|well|slightly|a little|no|not) )?(?:(?:up to|${
-  [...BEFORE, ...IF_CLAIMED].map(([, words]) => words).join("|")
+  [...BEFORE, ...USUALLY].map(([, words]) => words).join("|")
 }) )?`;
 
 const leading = (table: [Relation, string][]) =>
   table.map(([relation, words]) => ({ relation, pattern: ending(`(?:${words}) `) }));
 const ALWAYS = leading(BEFORE);
-const CLAIMED = leading([...BEFORE, ...IF_CLAIMED]);
+const ANY = leading([...BEFORE, ...USUALLY]);
+const MAYBE = leading(DOUBTFUL);
 const TRAILING = AFTER.map(([relation, words]) => ({
   relation,
   pattern: opening(`${PLAIN_WORD}??(?<words>${words}) `),
@@ -74,14 +84,54 @@ export function mirrored(bound: Bound): Bound {
 
 /** The bound or hedge on a number. `claimed` is the part of `before` in the claim's own text. */
 export function qualifierIn({ before, after }: Words, claimed = ""): Qualifier | undefined {
-  const own = longestEnding(claimed, CLAIMED);
-  const found = own ?? longestEnding(before, ALWAYS);
+  const own = longestEnding(claimed, ANY);
+  const sure = own ?? longestEnding(before, ALWAYS);
+  const found = sure ?? longestEnding(before, ANY) ?? longestEnding(before, MAYBE);
   if (!found) return trailingIn(after);
-  const lead = before.slice(0, -found.words.length - 1);
+  const { words } = found;
+  const lead = before.slice(0, -words.length - 1);
   if (!own && LOOKALIKES[found.relation]?.test(lead)) return;
-  const { relation, words } = found;
-  if (!isBound(relation) || !endsNegated(lead)) return { relation, phrase: `${words} #` };
+  if (!sure && isPlain(words, { before: lead, after })) return trailingIn(after);
+  const isDoubtful = found.relation === ">=" && !sure;
+  // In "orders over $500" the claim may cite the threshold itself.
+  const isInclusive = !sure && !isDoubtful && PLURAL_NOUN.test(lead);
+  const relation = isInclusive ? `${found.relation}=` as Bound : found.relation;
+  if (!isBound(relation) || !endsNegated(lead)) {
+    return { relation, phrase: `${words} #`, ...isDoubtful && { isDoubtful } };
+  }
+  if (isDoubtful) return;
   return { relation: OPPOSITES[relation], phrase: `not ${words} #`, negated: true };
+}
+
+const PLURAL_NOUN = ending(
+  String.raw`(?!(?:was|has|is|\S+ss|remains|stays) )(?:\p{L}+s|people|those) `,
+);
+const PERIODS = opening(
+  String
+    .raw`(?:(?:-|–|to) # )?(?:- )?${PLAIN_WORD}?(?:second|minute|hour|day|night|week|weekend|month|quarter|` +
+    "year|season|decade|period)s? ",
+);
+/** After these, "over 10 days" is longer than ten days. */
+const TAKES_LENGTH = ending(
+  "(?:is|are|was|were|be|been|for|of|at|to|by|in|with|just|well|slightly|little|not|takes?|took|taken|" +
+    "taking|last(?:s|ed|ing)?|wait(?:s|ed|ing)?|spen[dt]s?|averag(?:es?|ed|ing)|aged|needs?|" +
+    "needed|saves?|saved|lost|ha(?:s|d|ve)|rides|trips|calls|:) ",
+);
+/** "256 rentals over 12 stations", "a rise over 256", "spread over 5 stores", "handed over 3 keys". */
+const RELATES = ending(
+  String
+    .raw`# (?!\S+ed |(?:is|are|was|were|had|has|have|made|spent|paid|sold|took|to|and|or|of) )\p{L}+ |` +
+    "(?:increase|rise|gain|growth|improvement|lead|change|premium|spread|split|distributed|" +
+    "divided|summed|pooled|aggregated|computed|calculated|measured|handed|carried|left|rolled) ",
+);
+const HAS_NUMBER = /# [^.;]*$/;
+const NAMES_OTHER = opening("(?:in|for|at|on|last|a year|the year|the previous) ");
+
+/** Whether words such as "over" give a span or set two figures side by side, and are no bound. */
+function isPlain(words: string, { before, after }: Words): boolean {
+  if (words.endsWith(" than")) return NAMES_OTHER.test(after) || HAS_NUMBER.test(before);
+  if (words === "over" && PERIODS.test(after) && !TAKES_LENGTH.test(before)) return true;
+  return /^(?:over|above|under|below)$/.test(words) && RELATES.test(before);
 }
 
 const DENIAL = ending(
@@ -94,7 +144,13 @@ export function isDenied({ before }: Words): boolean {
   return DENIAL.test(before);
 }
 
-const MINUS_WORD = ending("(?:is|are|was|were|of|at|to|from|by|an?|:) (?:minus|negative) ");
+const MINUS_WORD = ending(
+  String.raw`(?:^|(?:is|are|was|were|be|been|became|of|at|to|from|by|an?|and|between|than|near|` +
+    String.raw`about|around|roughly|nearly|almost|only|just|over|under|above|below|hits?|hitting|` +
+    String.raw`reach(?:es|ing)?|(?:reach|touch|averag|record|post|register|total|show|scor|stay|` +
+    String.raw`remain|return|yield|report|measur|end|clos)l?(?:ed|s|es)|[:(=.]) )minus |` +
+    "(?<!(?:#|false|true|tested) )negative ",
+);
 
 /** "Was minus 4", but not "sales minus 4". */
 export function followsMinus({ before }: Words): boolean {

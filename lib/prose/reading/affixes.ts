@@ -12,7 +12,7 @@ const CURRENCY_CODE = "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|HKD|SGD|TWD|K
 const COUNTRY = String.raw`U\.S\.|US|AU|CA|CN|HK|MX|NT|NZ|SG|JP|[ACRS]`;
 
 export const CURRENCY_BEFORE = String
-  .raw`(?:(?<!\p{L})(?:(?:${COUNTRY}|${CURRENCY_CODE})\p{Sc}|${CURRENCY_CODE}|Rs\.?)|\p{Sc})`;
+  .raw`(?:(?<!\p{L})(?:(?:${COUNTRY}|${CURRENCY_CODE})\p{Sc}|${CURRENCY_CODE}|Rs\.?|(?:R|Rp|RM|KSh)(?=\d))|\p{Sc})`;
 
 /** Not when it opens the next number, as the second `$` does in a row of `$5 $6`. */
 export const CURRENCY_AFTER = String
@@ -31,11 +31,17 @@ export const SCALE_WORDS: ReadonlyMap<string, number> = new Map([
 const SCALES = new Map([
   ...SCALE_WORDS,
   ...Object.entries({ k: 3, m: 6, mm: 6, mn: 6, mln: 6, b: 9, bn: 9, bln: 9, t: 12, tn: 12 }),
+  ...Object.entries({ grand: 3, thou: 3, mil: 6, mill: 6, bil: 9, tril: 12, trn: 12, cr: 7 }),
 ]);
+
+/** A thousand, but not in "4 grand slams". */
+export const GRAND =
+  String.raw`grand(?![\s-](?:slam|prix|total|final|jur|prize|piano|tour|opening|` +
+  "champion|master|child|parent))";
 
 /** Apart from money, `5 m`, `5mm` and `5t` are measures. */
 const LETTERS = {
-  money: String.raw`\s*(?:[kKmMbBtT]|mm|MM)`,
+  money: String.raw`\s*(?:[kKmMbBtT]|mm|MM|[Mm]ill|[Cc]r)`,
   other: String.raw`\s*[kKMB]|[mT]|MM`,
 };
 
@@ -43,7 +49,9 @@ const LETTERS = {
 export function scalePattern({ scales }: Notation, { isMoney }: { isMoney: boolean }): string {
   const local = [...scales.keys()].sort((a, b) => b.length - a.length)
     .map((word) => `${word.replaceAll(".", "\\.").replaceAll(" ", "\\s")}|`).join("");
-  const words = `(?i:${local}(?:${[...SCALE_WORDS.keys()].join("|")})s?|mn|mln|bn|bln|tn)`;
+  const words = `(?i:${local}(?:${
+    [...SCALE_WORDS.keys()].join("|")
+  })s?|mn|mln|bn|bln|tn|trn|mil|bil|tril|thou|${GRAND})`;
   const letters = isMoney ? LETTERS.money : LETTERS.other;
   return String.raw`(?:(?:\s*|-)${words}|(?:${letters})(?![&/]\p{Lu}))(?![\p{L}\p{N}])`;
 }
@@ -110,6 +118,8 @@ export interface Style {
   /** As in `.87`. */
   omitsZero?: boolean;
   group?: { mark: string; size: number };
+  /** For a duration such as `4:35`, whose value is in the unit of its last part. */
+  clock?: { parts: number; width: number };
   /** As written: `e-03`, ` × 10⁶`. */
   exponent?: string;
   /** The text of a quantity in words. */

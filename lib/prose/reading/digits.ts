@@ -94,7 +94,31 @@ export function readDigits(text: string, notation: Notation): Quantity | undefin
   };
 }
 
+/** `4:35` is 275, and `1:02:03` 3,723. */
+export function readDuration(text: string, { point }: Notation): Quantity | undefined {
+  if (!/^\d{1,4}(?::[0-5]\d){1,2}$/.test(text)) return;
+  const parts = text.split(":");
+  const clock = { parts: parts.length, width: text.startsWith("0") ? text.indexOf(":") : 1 };
+  return {
+    value: new Decimal(parts.reduce((sum, part) => sum * 60 + Number(part), 0)),
+    tolerance: new Decimal(0.5),
+    unit: "",
+    form: "digits",
+    style: { positive: ["", ""], negative: ["-", ""], power: 0, decimals: 0, point, clock },
+  };
+}
+
+function writeDuration(value: Decimal, { parts, width }: NonNullable<Style["clock"]>): string {
+  let [rest, written] = [value.abs().round(), ""];
+  for (let part = 1; part < parts; part++) {
+    written = `:${rest.mod(60).toFixed().padStart(2, "0")}${written}`;
+    rest = rest.dividedToIntegerBy(60);
+  }
+  return `${value.round().lt(0) ? "-" : ""}${rest.toFixed().padStart(width, "0")}${written}`;
+}
+
 export function writeDigits(value: Decimal, style: Style): string {
+  if (style.clock) return writeDuration(value, style.clock);
   const { decimals, exponent, group } = style;
   const scaled = value.times(`1e${-style.power}`);
   const power = exponent ? scaled.toSignificantDigits(decimals + 1).e : 0;

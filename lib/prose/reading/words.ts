@@ -1,7 +1,7 @@
 /** Reads English numbers in words: the words, their grammar, and then a whole quantity. */
 
 import { Decimal } from "../../core/decimal.ts";
-import { type Quantity, SCALE_WORDS, type Style, UNIT, unitOf } from "./affixes.ts";
+import { GRAND, type Quantity, SCALE_WORDS, type Style, UNIT, unitOf } from "./affixes.ts";
 import type { Notation } from "./notation.ts";
 
 /** By value. */
@@ -196,6 +196,7 @@ const MAX_WORDS = 32;
 
 /** The "fold" of "tenfold" is left for the unit. */
 const NEXT_WORD = /(?:\s+|[-‐‑])?(\p{L}+?)(?=fold\b|[^\p{L}\p{N}_]|$)/iuy;
+const THOUSAND = new RegExp(`${GRAND}\\b`, "iy");
 const NEXT_UNIT = new RegExp(UNIT, "uy");
 
 interface WordsRead {
@@ -263,7 +264,8 @@ function wordsFrom(text: string, start: number): { words: string[]; ends: number
   while (words.length < MAX_WORDS) {
     const word = NEXT_WORD.exec(text)?.[1];
     if (!word) break;
-    words.push(word.toLowerCase());
+    THOUSAND.lastIndex = NEXT_WORD.lastIndex - word.length;
+    words.push(THOUSAND.test(text) ? "thousand" : word.toLowerCase().replace(/^[mb]il$/, "$&lion"));
     ends.push(NEXT_WORD.lastIndex);
   }
   return { words, ends };

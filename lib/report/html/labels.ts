@@ -30,7 +30,8 @@ export const VERDICTS: Record<Verdict, Label> = {
 };
 
 /** A faithful quotation of a wrong number passes, but must not be labelled a match. */
-export function claimLabel(claim: Pick<ClaimResult, "verdict" | "quoted">): Label {
+export function claimLabel(claim: Pick<ClaimResult, "verdict" | "quoted" | "source">): Label {
+  if (claim.source !== undefined) return { text: "Outside source", tone: "caution" };
   const caveat = claim.verdict === "ok" && caveatOn(claim);
   if (!caveat) return VERDICTS[claim.verdict];
   return { text: capitalized(caveat), tone: "caution" };
@@ -82,6 +83,7 @@ export function decisionSummary({ release, claims, steps, frozen }: SessionResul
   }
   const matched = claims.filter(matchesSource).length;
   const assumed = claims.filter(({ verdict }) => verdict === "assumption").length;
+  const outside = claims.filter(({ source }) => source !== undefined).length;
   const quoted = claims.length - matched - assumed;
   const checked = matched === 0
     ? "No figure in the text is tied to a source."
@@ -90,7 +92,8 @@ export function decisionSummary({ release, claims, steps, frozen }: SessionResul
     : `All ${matched} cited figures match their sources.`;
   return [
     checked,
-    assumed > 0 && `Not checked: ${counted(assumed, "assumption")}.`,
+    assumed > outside && `Not checked: ${counted(assumed - outside, "assumption")}.`,
+    outside > 0 && `From outside sources, and not checked: ${counted(outside, "figure")}.`,
     quoted > 0 && `Only quoted from another draft: ${counted(quoted, "figure")}.`,
   ].filter(Boolean).join(" ");
 }

@@ -137,6 +137,7 @@ export const claimResult = z.object({
   significance: z.enum(["checked", "contradicted"]).optional(),
   place,
   occurrences: z.array(mention),
+  source: text.optional(),
   quoted: z.object({ session: text, claim: text, verdict }).optional(),
 }).meta({ id: "ClaimResult" }) satisfies z.ZodType<Core.ClaimResult>;
 

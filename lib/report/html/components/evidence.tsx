@@ -26,7 +26,11 @@ export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult })
         <Badge label={claimLabel(claim)} />
         <button type="button" popovertarget={id} popovertargetaction="hide" autofocus>Close</button>
       </header>
-      {verdict === "assumption" && <p>The author assumed this. It was not checked.</p>}
+      {verdict === "assumption" && (
+        <p>
+          {claim.kind === "assumption" ? "The author assumed this. It was not checked." : message}
+        </p>
+      )}
       {VERDICTS[verdict].tone === "bad" && <p>{hint && correction ? hint : message}</p>}
       <dl>{facts.map(([name, value]) => <Term name={name}>{value}</Term>)}</dl>
       {steps.map((step) => <Source scope={scope} of={claim} step={step} />)}
