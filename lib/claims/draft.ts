@@ -4,14 +4,13 @@ import type { ClaimResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
 import type { Document } from "../documents/document.ts";
 import type { LabelSettings } from "../project/config.ts";
+import type { ScanOptions } from "../prose/scan.ts";
 import { type Claim, LITERAL } from "./claim.ts";
 import { assumedNumbers } from "./constants.ts";
 
-export interface Draft {
+export interface Draft extends ScanOptions {
   document: Document;
   claims: Claim[];
-  /** How it writes numbers, as a BCP 47 tag. */
-  locale?: string;
   /** The config's other names and units for the steps' columns. */
   labels?: LabelSettings;
 }

@@ -70,7 +70,7 @@ export interface Anchor extends Span {
 
 /** Markup that can hold a numeral, and is no part of any run. */
 export interface Mark extends Span {
-  reason: "list marker" | "link target" | "footnote mark";
+  reason: "list marker" | "link target" | "footnote mark" | "front matter";
 }
 
 /** A chart or a table that is to be drawn from a step's rows. */

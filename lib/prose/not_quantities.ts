@@ -1,6 +1,8 @@
 /** Finds the numerals in plain text that state no quantity. */
 
-import { COUNTS_NOTHING, DATE_PATTERN, TIME_PATTERN, YEAR } from "./dates.ts";
+import { COUNTS_NOTHING, DATE_PATTERN, MONTHS, TIME_PATTERN } from "./dates.ts";
+import { findPattern } from "./patterns.ts";
+import { findYears, withoutCount } from "./years.ts";
 import { type Run, type Span, spanOf } from "../documents/document.ts";
 
 interface NotQuantity extends Span {
@@ -8,14 +10,25 @@ interface NotQuantity extends Span {
 }
 
 /** Letters that make an amount of the digits joined to them: `USD500`, `x3`. */
-const AMOUNT_PREFIX = `(?:${Intl.supportedValuesOf("currency").join("|")}|RMB|RM|Rs|kr|x)`;
+const AMOUNT_PREFIX = `(?:${
+  Intl.supportedValuesOf("currency").join("|")
+}|RMB|RM|Rs|Rp|KSh|kr|x|R(?=\\d[\\dkm]|\\dbn))`;
 
 /** A space has gone missing in "up12". */
 const SHORT_WORD = "(?:about|and|approx|at|by|down|fell|from|is|of|over|rose|than|to|up|was|were)";
 
+const EXTENSION =
+  "csv|tsv|json|geojson|xlsx?|parquet|sql|py|ipynb|[Rr]md|md|txt|pdf|png|jpe?g|svg|" +
+  "html|zip|gz|pbix|twbx?";
+
 const IDENTIFIER = [
   String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
   String.raw`v\d+(?:\.\d+)+`,
+  // A file's name, and a name with underscores.
+  String.raw`[\w-]{1,80}(?:\.\w{1,10})?\.(?:${EXTENSION})|\d{1,8}_[A-Za-z]\w*`,
+  // A form's name.
+  String.raw`\d\d?-[KQF]|[A-Z]-\d{1,3}|109\d-[A-Z]{1,4}|40[13]\([kb]\)|501\(c\)(?:\(\d\))?`,
+  String.raw`Python\s[23](?:\.\d\d?){0,2}\+?|(?<=\p{Lu}\w{0,20}\s)\d\d?\.\d\d?\.\d\d?(?!\.\d)`,
   String.raw`(?!(?:${AMOUNT_PREFIX}|${SHORT_WORD})-?\d)(?:[A-Z]{2,}-\d\w*|[A-Za-z_]+\d\w*)`,
   String.raw`[2-6]G|[23]D|(?:[kcm]?m|ft|[Rrχη])[²³]|[A-Z][A-Za-z]?[₀-₉]+`,
 ].join("|");
@@ -25,8 +38,31 @@ const PART = "Appendix|Article|Chapter|Chart|Equation|Exhibit|Figure|Footnote|Fo
 const STANDARD = "ASC|ASU|IAS|IEC|IEEE|IFRS|ISO|RFC|SAB|SFAS";
 const LABEL = String.raw`\d{1,4}(?:[A-Za-z]\d?)?(?:[-–.]\d{1,4}|-[A-Z])*(?:\([a-z\d]\))*`;
 
+/** Things that a write-up numbers in turn. A larger number after one of them may be an amount. */
+const ITEM =
+  "Recommendation|Finding|Insight|Observation|Question|Query|Task|Objective|Hypothesis|" +
+  "Problem|Case\\s[Ss]tudy|Experiment|Scenario|Option|Phase|Stage|Tier|Sprint|Round|Wave|Week|Day";
+const CLASS =
+  "Cluster|Cohort|Dashboard|Goal|Group|Level|Model|Priority|Quarter|Segment|Test|Type|Year";
+/** In "orders per week 41", the 41 is an amount. */
+const IN_TURN =
+  String.raw`(?<!\b(?:[Pp]er|[Aa]n?|[Ee]ach|[Ee]very|[Tt]h(?:is|at|e)|[Ll]ast|[Nn]ext|` +
+  String.raw`[Ff]irst|[Ss]ame|[Oo]ne|[Pp]revious|[Pp]rior|[Bb]est|[Ww]orst)\s)`;
+const NUMBERED = [
+  String.raw`${IN_TURN}(?:(?:${ITEM}|${
+    ITEM.toUpperCase().replace("\\S", "\\s")
+  })\s#?\d\d?|(?:${CLASS})\s#?\d|` +
+  String.raw`(?:week|day|month|phase|stage|step|tier|question|version)\s\d\d?)` +
+  String.raw`(?:${COUNTS_NOTHING}|(?=\s(?:\p{Lu}|(?:had|saw|of\s(?:the|\d{4}))\b)))`,
+  String.raw`(?<=\b(?:[Ii]n|[Ff]or|[Ss]ince|[Dd]uring|[Uu]ntil)\s)[Ww]eek\s\d\d?`,
+  String.raw`(?<=\b(?:[Ii]n|[Ff]or|[Dd]uring)\s|^)[Ww]eeks\s\d\d?(?:[-–]|\s(?:to|and)\s)\d\d?`,
+  String
+    .raw`Forms?\s(?:\d{3,4}|[A-Z]{1,2}-?\d{1,4})(?:-?[A-Z]{1,4})?|[Vv]ersion\s\d\d?(?:\.\d\d?)+`,
+].join("|");
+
 /** A part of a document, or a standard. "Note 3 shops closed" counts shops. */
 const REFERENCE = [
+  NUMBERED,
   String.raw`(?:${STANDARD})\s(?:Topic\s|No\.\s)?${LABEL}`,
   String.raw`(?:(?:${PART}|${PART.toUpperCase()})|Fig\.|No\.|` +
   String.raw`(?<=\b(?:[Ss]ee|in|on|within)\s)(?:${PART.toLowerCase()}))\s${LABEL}` +
@@ -49,129 +85,114 @@ const ANY_PATTERN = new RegExp(
   "gu",
 );
 
-/** What looks like no quantity, in order. Two may overlap, and one may be part of a longer numeral. */
-export function findNotQuantities(run: Run): NotQuantity[] {
-  const because = (reason: string) => (span: Span) => ({ ...span, reason });
-  const matched = Object.keys(PATTERNS);
-  const found = Array.from(run.text.matchAll(ANY_PATTERN))
-    .flatMap((match) =>
-      matched.filter((name) => match.groups?.[name]).map((name) => because(name)(spanOf(match)))
-    )
-    .map((one) => one.reason === "date" ? { ...one, ...withoutCount(run.text, one) } : one)
-    .filter(({ start, end }) => /\p{N}/u.test(run.text.slice(start, end)));
-  return [
-    ...found,
-    ...findYears(run, found.filter(({ reason }) => reason === "date")).map(because("date")),
-    ...listMarkers(run).map(because("list marker")),
-    ...Array.from(run.text.matchAll(/\[\^\d{1,3}\]/g), spanOf).map(because("footnote mark")),
-  ].sort((a, b) => a.start - b.start);
+/** What one run cannot show of its draft. */
+export interface DraftHints {
+  /** The config's patterns to set aside. */
+  patterns?: readonly string[];
+  /** The years that the draft uses as dates. */
+  years?: ReadonlySet<number>;
 }
 
-/** Numbering that is typed as text: "2. Method" in a heading, "(1) this, and (2) that". */
-function listMarkers({ text, kind }: Run): Span[] {
-  const opening = kind === "heading"
-    ? /^\d\d?(?:\.\d\d?)*(?=[.)]\s)/g
-    : /(?<=^\()\d\d?(?=\)\s\p{Lu})/gu;
-  const inline = Array.from(
-    text.matchAll(/(?<=(?:^|[:;,.]\s|\b(?:and|or)\s)\()\d\d?(?=\)\s\p{L})/gu),
-  );
-  const countsUp = inline.length > 1 && inline.every(([n], index) => Number(n) === index + 1);
-  return Array.from(countsUp ? inline : text.matchAll(opening), spanOf);
-}
-
-// Tells a year from a count of the same size, by the words around it. A count taken for a year
-// would go unchecked, so a number in doubt is no year: "from 1950 to 2010", "rose by 2030".
-
-const CANDIDATE = new RegExp(
-  String.raw`(?<![\p{L}\p{N}])(?<year>${YEAR})` +
-    String.raw`(?:(?<decade>(?<=0)s)|[-–/](?<last>${YEAR}|\d\d))?(?![\p{L}\p{N}])`,
+/** A key of a bibliography, with its page, and a numbered source: `[@lee2019, p. 3]`, `shown [12].` */
+const CITATION = new RegExp(
+  String
+    .raw`(?<=[[;]\s?(?:see\s)?-?)@[\w:./-]{1,80}(?:,\s(?:pp?|chap|sec)\.\s?\d{1,4}(?:[-–]{1,2}\d{1,4})?)?` +
+    String
+      .raw`(?=[\];,])|(?<=\p{L}\s?)(?<!\b(?:is|are|was|were|of|to|by|at|from|had|has|\w+ed)\s)\[\d\d?\](?=[.,;]|$)`,
   "gu",
 );
 
-/** How much is read on either side, in characters. It keeps the reading linear. */
-const REACH = 60;
-
-const ending = (pattern: string) => new RegExp(String.raw`\b(?:${pattern})$`, "i");
-
-/** What follows these is a year, whatever comes next: "fiscal 2019 revenue". */
-const NAMES_YEAR = ending(
-  String
-    .raw`(?:FY|CY|Act\sof|fiscal|(?:fiscal|financial|calendar|tax)\syears?)\s|(?:mid|pre|post)-`,
-);
-
-const TAKES_AMOUNT = "account(?:s|ed|ing)?|result(?:s|ed|ing)?|br(?:ings?|ought)|t(?:akes?|ook)|" +
-  "s(?:ells?|old)|b(?:uys?|ought)|pa(?:ys?|id)|ask(?:s|ed)?|responsible|room|enough|capacity|" +
-  String.raw`space|one|\b1`;
-const PART_OF_YEAR = String.raw`as|beginning|start|middle|end|close|course|months?|weeks?|days?|` +
-  String.raw`(?:first|second|third|fourth|last|final|each)\s(?:half|quarter)|quarters|Q[1-4]`;
-const SEASON = "spring|summer|autumn|winter";
-
-/** What follows these is a year, unless it counts something: "in 2000 trips". */
-const SUGGESTS_YEAR = ending(
-  String.raw`(?:(?<!\b(?:${TAKES_AMOUNT})\s)(?:in|for)(?:\s(?:both|either|early|late))?|since|` +
-    String.raw`during|throughout|until|before|after|the\syears?|year[-\s]end|${SEASON}|` +
-    String.raw`(?:${PART_OF_YEAR}|${SEASON})\sof)\s`,
-);
-
-const UNCOUNTED = new RegExp(`^${COUNTS_NOTHING}`, "u");
-
-/** In "In 2026 orders rose", the noun is the subject of the sentence. */
-const OPENS_SENTENCE = /\b(?:In|Since|During)\s$/;
-const SUBJECT_AND_VERB =
-  /^(?:\s\p{L}+){1,2}\s(?:rose|fell|grew|was|were|had|has|have|increased|decreased|declined)\b/u;
-
-const JOINS_YEARS =
-  /^(?:\s?,\s|,?\s(?:and|or|&|through|versus|vs\.?|(?:as\s)?compared\s(?:to|with))\s)$/;
-
-/** In "1,900 in 2019 and 2020 in 2021", the 2020 has a date of its own. */
-const IS_DATED = /^\s(?:in|for|during)\s(?:\p{Lu}|\d|fiscal)/u;
-
-const OPENS_WITH_DATE = /\b(?:In|On|By|During)\s$/;
-const LAST_YEAR = new RegExp(String.raw`\s${YEAR}$`);
-const PLURAL = /^\s(?:\p{Ll}+[^\Ws]s|people)\b/u;
-
-/** A date, less a last number that may count something: "In August 1950 buyers came". */
-function withoutCount(text: string, { start, end }: Span): Span {
-  const after = text.slice(end, end + REACH);
-  const year = LAST_YEAR.exec(text.slice(start, end));
-  const counts = year && OPENS_WITH_DATE.test(text.slice(Math.max(0, start - REACH), start)) &&
-    PLURAL.test(after) && !UNCOUNTED.test(after) && !SUBJECT_AND_VERB.test(after);
-  return { start, end: counts ? start + year.index : end };
-}
-
-/** The years, decades and spans of years in a run that are used as dates. */
-function findYears(run: Run, dates: readonly Span[]): Span[] {
+/** What looks like no quantity, in order. Two may overlap, and one may be part of a longer numeral. */
+export function findNotQuantities(
+  run: Run,
+  { patterns = [], years = new Set() }: DraftHints = {},
+): NotQuantity[] {
   const { text } = run;
-  const dateEnds = new Set(dates.map(({ end }) => end));
-  const years: Span[] = [];
-  let previous: { year: number; end: number } | undefined;
-
-  for (const { 0: written, index: start, groups = {} } of text.matchAll(CANDIDATE)) {
-    const end = start + written.length;
-    const year = Number(groups.year);
-    const before = text.slice(Math.max(0, start - REACH), start);
-    const after = text.slice(end, end + REACH);
-    const last = Number(groups.last?.padStart(4, written.slice(0, 2)) ?? year);
-    if (last < year) continue;
-
-    const continuesList = previous !== undefined && Math.abs(year - previous.year) <= 2 &&
-      JOINS_YEARS.test(text.slice(previous.end, start)) && !IS_DATED.test(after);
-    const isSuggested = continuesList || last === year + 1 || SUGGESTS_YEAR.test(before);
-    const isYear = groups.decade !== undefined || NAMES_YEAR.test(before) ||
-      (written === text && isLabel(run)) || /^['’]s\b/.test(after) ||
-      (before.endsWith("(") && after.startsWith(":")) ||
-      (isSuggested && UNCOUNTED.test(after)) ||
-      (OPENS_SENTENCE.test(before) && SUBJECT_AND_VERB.test(after));
-
-    if (isYear && !dateEnds.has(end)) years.push({ start, end });
-    previous = isYear || dateEnds.has(end) ? { year: last, end } : undefined;
-  }
-  return years;
+  const because = (reason: string) => (span: Span) => ({ ...span, reason });
+  const matched = Object.keys(PATTERNS);
+  const found = Array.from(text.matchAll(ANY_PATTERN))
+    .flatMap((match) =>
+      matched.filter((name) => match.groups?.[name]).map((name) => because(name)(spanOf(match)))
+    )
+    .filter((one) => one.reason !== "date" || !isMonthsAmount(one, run))
+    .filter((one) => one.reason !== "time" || !isDuration(one, run))
+    .map((one) => one.reason === "date" ? { ...one, ...withoutCount(text, one) } : one);
+  const dates = found.filter(({ reason }) => reason === "date");
+  return [
+    ...Array.from(text.matchAll(CITATION), spanOf).map(because("citation")),
+    ...found,
+    ...findYears(run, { dates, used: years }).map(because("date")),
+    ...listMarkers(run).map(because("list marker")),
+    ...Array.from(text.matchAll(/\[\^\d{1,3}\]/g), spanOf).map(because("footnote mark")),
+    ...patterns.flatMap((one) => findPattern(one, text).map(because(`pattern: ${one}`))),
+  ].filter(({ start, end }) => /\p{N}/u.test(text.slice(start, end)))
+    .sort((a, b) => a.start - b.start);
 }
 
-/** Whether its place makes a run a label: in a table's header, or in a column headed "Year". */
-function isLabel({ kind, cell }: Run): boolean {
-  if (!cell) return kind === "label";
-  const header = cell.table[0]?.[cell.column]?.text ?? "";
-  return cell.row === 0 || /^(?:(?:fiscal|financial|calendar) )?year$/i.test(header);
+/** How much is read on either side, in characters. It keeps the reading linear. */
+const REACH = 80;
+
+/** The text before a span in its sentence, with its column's header or its list's lead-in. */
+function leadOf({ start }: Span, { text, cell, leadIn }: Run): string {
+  const labels = cell ? [cell.table[0]?.[cell.column], cell.table[cell.row]?.[0]] : [leadIn];
+  const before = text.slice(Math.max(0, start - REACH), start).split(/[.!?]\s(?=\p{Lu})/u).at(-1);
+  return `${labels.map((label) => label?.text.slice(-REACH) ?? "").join(" | ")} | ${before}`;
+}
+
+const MONTH = `(?:${
+  MONTHS.map((month) => `${month.slice(0, 3)}(?:${month.slice(3)})?`).join("|")
+})`;
+const MONTH_AND_NUMBER = new RegExp(String.raw`^${MONTH}\s\d\d?$`);
+const BEFORE_ANOTHER = new RegExp(String.raw`^(?:[,;]|,?\sand)\s${MONTH}\s\d`);
+const AFTER_ANOTHER = new RegExp(String.raw`\b${MONTH}\s\d+(?:[,;]|,?\sand)\s$`);
+const LEADS_TO_DATE =
+  /\b(?:on|from|between|until|since|before|after|due|dates?|days|deadlines?)\b/i;
+
+/** "Orders by month: May 25, June 17" gives an amount for each month. */
+function isMonthsAmount(span: Span, run: Run): boolean {
+  if (!MONTH_AND_NUMBER.test(run.text.slice(span.start, span.end))) return false;
+  const lead = leadOf(span, run);
+  if (LEADS_TO_DATE.test(lead)) return false;
+  return /\b(?:by|per|each)\smonth\b|\bmonthly\b.*:/i.test(lead) || AFTER_ANOTHER.test(lead) ||
+    BEFORE_ANOTHER.test(run.text.slice(span.end, span.end + REACH));
+}
+
+const NAMES_LENGTH = new RegExp(
+  String
+    .raw`\b(?:duration|length|pace|wait\w*|took|takes?|last(?:ed|s)|averag\w+|avg|mean|median|` +
+    String.raw`fell|rose|dropped|improved|cut|down|faster|slower|longer|shorter|mm:ss|` +
+    String.raw`(?!(?:start|end|local|peak|opening|closing|the)\b)\w+\stimes?)\b`,
+  "i",
+);
+const LEADS_TO_HOUR =
+  /(?:\b(?<!(?:stood|stands|steady|flat)\s)(?:at|until|till|before|after|since)|day,?|\d{4},?)\s(?:about\s|around\s)?$/i;
+const NAMES_ZONE = /^\s?(?:UTC|GMT|[A-Z]{1,2}[SDE]T|[ECMP]T|local|h)\b/;
+
+/** "Fell from 12:45 to 4:35" is a length of time. With no sign either way, so is any but a round hour. */
+function isDuration(span: Span, run: Run): boolean {
+  const written = run.text.slice(span.start, span.end);
+  if (!/^[\d:]+$/.test(written)) return false;
+  const lead = leadOf(span, run);
+  if (LEADS_TO_HOUR.test(lead) || NAMES_ZONE.test(run.text.slice(span.end, span.end + 8))) {
+    return false;
+  }
+  return NAMES_LENGTH.test(lead) || !/^\d\d?:\d[05](?::00)?$/.test(written);
+}
+
+/** Numbering that is typed as text: "2. Method" in a heading, "1) this; 2) that". */
+function listMarkers({ text, kind, heading }: Run): Span[] {
+  const opening = kind === "heading"
+    ? /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s|\uFE0F?\u20E3)/gu
+    : /(?<=^\()\d\d?(?=\)\s\p{Lu})|(?<=^[^\p{L}\p{N}]{0,8})\d(?=\uFE0F?\u20E3)/gu;
+  const inline = Array.from(text.matchAll(
+    /(?<=(?:^|\n|[:;,.]\s|\b(?:and|or)\s)\(?)\d\d?(?=\)\s\p{L})|(?<=^|\n)\d\d?(?=\.\s\p{Lu})/gu,
+  ));
+  if (inline.length > 1 && inline.every(([n], index) => Number(n) === index + 1)) {
+    return inline.map(spanOf);
+  }
+  // "2.1 Method" needs no full stop under "2. Study".
+  const section = kind === "heading" && /^((?:\d\d?\.)+)\d\d?(?=\s\p{Lu})/u.exec(text);
+  const above = /^[^\p{L}\p{N}]{0,8}(\d[\d.]*?)[.)]?\s/u.exec(heading?.text ?? "")?.[1];
+  if (section && section[1] === `${above}.`) return [spanOf(section)];
+  return Array.from(text.matchAll(opening), spanOf);
 }

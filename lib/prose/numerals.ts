@@ -3,7 +3,7 @@
  * whether or not it can be read, so that `$1.2M` is never taken for 1.2.
  */
 
-import { findNotQuantities } from "./not_quantities.ts";
+import { type DraftHints, findNotQuantities } from "./not_quantities.ts";
 import { type Run, type Span, spanOf } from "../documents/document.ts";
 import { findNumberWords, quantityAt } from "./spans.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
@@ -14,11 +14,14 @@ interface Finding extends Span {
 }
 
 /** Every numeral of a run in order, those that are no quantities with the reason. */
-export function findNumerals(run: Run, { locale }: { locale?: string } = {}): Finding[] {
+export function findNumerals(
+  run: Run,
+  { locale, ...hints }: DraftHints & { locale?: string } = {},
+): Finding[] {
   const numerals = numeralsInDigits(run.text, { locale });
   if (run.kind === "code") return numerals.map((span) => ({ ...span, setAside: "code" }));
 
-  const aside = setAsideAmong(numerals, run);
+  const aside = setAsideAmong(numerals, { run, hints });
   const inAside = offsetsIn(aside);
   const inDigits = numerals.filter(({ start }) => !inAside.has(start));
   const taken = offsetsIn([...aside, ...inDigits]);
@@ -41,14 +44,17 @@ function offsetsIn(spans: readonly Span[]): Set<number> {
 }
 
 /** "May 25%" holds no date, nor does "May [25](#C1)": its author says that it is a number. */
-function setAsideAmong(numerals: readonly Span[], run: Run): Finding[] {
+function setAsideAmong(
+  numerals: readonly Span[],
+  { run, hints }: { run: Run; hints: DraftHints },
+): Finding[] {
   const inNumeral = interiorOf(numerals);
   const linkEdges = new Set(run.anchors.flatMap(({ start, end }) => [start, end]));
   const aside: Finding[] = [];
-  for (const { reason, ...span } of findNotQuantities(run)) {
+  for (const { reason, ...span } of findNotQuantities(run, hints)) {
     if (span.start < (aside.at(-1)?.end ?? 0)) continue;
     if (inNumeral.has(span.start) || inNumeral.has(span.end)) continue;
-    const isPhrase = reason === "date" || reason === "reference";
+    const isPhrase = /^(?:date|reference|pattern)/.test(reason);
     if (isPhrase && !interiorOf([span]).isDisjointFrom(linkEdges)) continue;
     aside.push({ ...span, setAside: reason });
   }

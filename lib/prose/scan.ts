@@ -6,9 +6,11 @@
 
 import type { Mention } from "../core/result.ts";
 import { type Document, newRun, type Run, sourceOf, type Span } from "../documents/document.ts";
+import type { DraftHints } from "./not_quantities.ts";
 import { findNumerals, readFirstEnd } from "./numerals.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
 import { type Notation, notationOf } from "./reading/notation.ts";
+import { yearsUsedIn } from "./years.ts";
 
 /** A stretch of a passage. `start` and `end` count in the passage's text, and `source` in the document. */
 export interface Excerpt extends Span {
@@ -47,16 +49,27 @@ interface Scan {
   setAside: (Mention & { reason: string })[];
 }
 
-const scans = new WeakMap<Document, Map<string | undefined, Scan>>();
+const scans = new WeakMap<Document, Map<string, Scan>>();
 
-/** `locale` is the BCP 47 tag of the way that the draft writes numbers. */
-export function scanDocument(document: Document, { locale }: { locale?: string } = {}): Scan {
-  return scans.getOrInsert(document, new Map()).getOrInsertComputed(locale, () => {
+export interface ScanOptions {
+  /** How the draft writes numbers, as a BCP 47 tag. */
+  locale?: string;
+  /** The config's patterns for numerals that are no quantities. */
+  setAside?: readonly string[];
+}
+
+export function scanDocument(
+  document: Document,
+  { locale, setAside: patterns = [] }: ScanOptions = {},
+): Scan {
+  const key = JSON.stringify([locale, patterns]);
+  return scans.getOrInsert(document, new Map()).getOrInsertComputed(key, () => {
+    const hints = { patterns, years: yearsUsedIn(document.runs) };
     const mention = (text: string, { start, end }: Span): Mention => {
       const { line, column } = document.placeOf(start);
       return { text, line, column, start, end };
     };
-    const passages = document.runs.map((run) => readPassage(run, { mention, locale }));
+    const passages = document.runs.map((run) => readPassage(run, { mention, locale, ...hints }));
     linkPassages(new Map(document.runs.map((run, i) => [run, passages[i]!])));
     shareSeparator(passages.flatMap(({ numerals }) => numerals), notationOf(locale));
     const setAside = [
@@ -127,7 +140,10 @@ function linkPassages(passages: Map<Run | undefined, Passage>): void {
 
 function readPassage(
   run: Run,
-  { mention, locale }: { mention(text: string, span: Span): Mention; locale?: string },
+  { mention, locale, ...hints }: DraftHints & {
+    mention(text: string, span: Span): Mention;
+    locale?: string;
+  },
 ): Passage {
   const excerpt = ({ start, end }: Span): Excerpt => {
     const text = run.text.slice(start, end).replace(/[ \t\r\n\uFFFC]+/g, " ").trim();
@@ -143,7 +159,7 @@ function readPassage(
     setAside: [],
     excerpt,
   };
-  for (const finding of findNumerals(run, { locale })) {
+  for (const finding of findNumerals(run, { locale, ...hints })) {
     const found = excerpt(finding);
     if (finding.setAside) passage.setAside.push({ ...found, reason: finding.setAside });
     else passage.numerals.push({ ...found, quantity: readQuantity(found.text, { locale }) });

@@ -13,6 +13,7 @@ import {
 } from "../document.ts";
 import { type Caption, readBlock } from "./blocks.ts";
 import { appendAligned, charactersOf } from "./characters.ts";
+import { frontMatterOf } from "./front_matter.ts";
 import { appendHtml } from "./html.ts";
 import { definitionsOf, holdsBlocks, type Nodes, parseInline, spanOfNode, walk } from "./tree.ts";
 
@@ -38,6 +39,11 @@ export function contentOf(tree: Nodes, source: string): Content {
     marks.push(...inner.marks);
     return inner.runs[0] ?? newRun("caption");
   };
+  for (const { isProse, start, end } of frontMatterOf(source)?.values ?? []) {
+    const markdown = source.slice(start, end).replaceAll(/[\r\n]/g, " ");
+    if (isProse) readCaption({ markdown, start, isLabel: false });
+    else marks.push({ start, end, reason: "front matter" });
+  }
   let run = begin("paragraph");
   let table: Cell["table"] = [];
   let linkStart = 0;
@@ -104,14 +110,20 @@ export function contentOf(tree: Nodes, source: string): Content {
       case "inlineCode":
         appendAligned(run, { source, span, syntax: "code", value: node.value });
         break;
-      case "code":
-        appendAligned(begin(namesLanguage(node.lang) ? "code" : "paragraph"), {
-          source,
-          span: codeBody(source, span),
-          syntax: "code",
-          value: node.value,
-        });
+      case "code": {
+        const body = begin(isProgram(node) ? "code" : "paragraph");
+        const { value, lang } = node;
+        appendAligned(body, { source, span: codeBody(source, span), syntax: "code", value });
+        if (/^[ct]sv$/i.test(lang ?? "")) {
+          runs.pop();
+          for (const cell of cellsOf(body)) runs.push(cell);
+        }
+        // In JSON, a comma parts two numbers and never the thousands of one.
+        if (/^(?:nd)?json/i.test(lang ?? "")) {
+          body.text = body.text.replaceAll(/"(?:[^"\\\n]|\\.)*"|,/g, (s) => s === "," ? GAP : s);
+        }
         break;
+      }
       case "html":
         for (
           const apart of appendHtml(holdsBlocks(parent) ? begin("paragraph") : run, {
@@ -170,9 +182,36 @@ function contentOfCaption({ markdown, start, isLabel }: Caption): Omit<Content, 
   };
 }
 
-/** A fence marked as plain text or Markdown holds prose or figures, not a program. */
-function namesLanguage(name: string | null | undefined): boolean {
-  return Boolean(name) && !/^(?:text|txt|plain|plaintext|md|markdown)$/i.test(name ?? "");
+/** A fence marked as text, data or a program's output holds prose or figures. */
+const NOT_PROGRAM = /^(?:text|txt|plain|plaintext|md|markdown|[ct]sv|(?:nd)?json[lc5]?|output)$/i;
+const OPENS_PROGRAM =
+  /^\s*(?:SELECT\s|select\s[^]{0,400}?\bfrom\s|(?:WITH|with)\s\w+\s(?:AS|as)\s*\(|CREATE\s|import\s\w+(?:\sas\s|\n)|library\(|pip3?\sinstall\s|git\sclone\s)/;
+
+function isProgram({ lang, value }: { lang?: string | null; value: string }): boolean {
+  return lang ? !NOT_PROGRAM.test(lang) : OPENS_PROGRAM.test(value);
+}
+
+/** Delimited text as a table, so that each figure has its header and its row's label. */
+function cellsOf(body: Run): Run[] {
+  const delimiter = /\t|;/.exec(body.text.split("\n", 1)[0]!)?.[0] ?? ",";
+  const field = new RegExp(
+    String.raw`(?:"([^"\n]*)"|([^${delimiter}\r\n]*))(${delimiter}|\r\n?|\n|$)`,
+    "dg",
+  );
+  const table: Run[][] = [[]];
+  for (const { 3: after, indices } of body.text.matchAll(field)) {
+    const [start, end] = indices![1] ?? indices![2]!;
+    const row = table.at(-1)!;
+    row.push({
+      ...body,
+      kind: "cell",
+      text: body.text.slice(start, end),
+      origins: body.origins.slice(start, end),
+      cell: { table, row: table.length - 1, column: row.length },
+    });
+    if (after !== delimiter) table.push([]);
+  }
+  return table.flat();
 }
 
 function codeBody(source: string, { start, end }: Span): Span {

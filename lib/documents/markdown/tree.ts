@@ -5,6 +5,7 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import type { Block, Span } from "../document.ts";
 import { markLength } from "./characters.ts";
+import { withoutFrontMatter } from "./front_matter.ts";
 
 type Root = ReturnType<typeof fromMarkdown>;
 export type Nodes = Root | Root["children"][number];
@@ -25,7 +26,7 @@ export function parseBlocks(source: string): Nodes {
 }
 
 function parseWithout(constructs: string[], source: string): Nodes {
-  return fromMarkdown(source, {
+  return fromMarkdown(withoutFrontMatter(source), {
     // One tilde means "about". The transforms would make links that have no position.
     extensions: [gfm({ singleTilde: false }), { disable: { null: constructs } }],
     mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),

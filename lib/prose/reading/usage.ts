@@ -16,16 +16,17 @@ const LABELLED = endsIn(
   "step|phase|stage|tier|level|chapter|section|part|figure|table|option|page|appendix|number",
 );
 const ORDINAL_ENDING = /^-(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b/;
-const IDIOM = /^(?:-(?:sided|tailed|way|factor|dimensional|sum)\b| o['’]clock)/;
+const IDIOM = /^(?:-(?:sided|tailed|wheeled|way|factor|dimensional|sum)\b| o['’]clock)/;
 
 const PICKS_ONE = endsIn(
-  "the|this|that|which|no|any|each|every|some|another|other|either|neither|such|same|" +
+  "the|this|that|which|no|any|each|every|some|another|other|either|neither|such|same|into|" +
     "(?:an?|the|this|that) (?!only)\\p{L}+(?:est|er|ous|ent|al|ive|ic|ed)|" +
     "first|second|third|last|next|new|old|good|bad|big|small|large|right|wrong|(?:the|an) only",
 );
 const AFTER_PRONOUN = opensWith(
   "of|another|can|cannot|could|may|might|must|should|would|hand|by one|or more|or the other|" +
-    "time|off|stop|on-one|such|reason|thing|way|who|whose",
+    "time|off|stop|on-one|such|reason|thing|way|who|whose|approach|example|possible|possibility|" +
+    "explanation|caveat|limitation|interesting|important|notable",
 );
 const COUNTED_PERIOD = opensWith("year|quarter|month|week|day|hour");
 const COUNTS_ONE = endsIn("(?<!the )only|exactly|all but|an? (?:further|additional)");

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { faultOfPattern } from "../../lib/prose/patterns.ts";
+import { scanDocument } from "../../lib/prose/scan.ts";
+import { markdown } from "../claims/support.ts";
+
+const scan = (text, options) => scanDocument(markdown(text), options);
+const flagged = (text, options) =>
+  scan(text, options).passages.flatMap(({ numerals }) => numerals.map(({ text }) => text));
+const fence = (language, body) => `\`\`\`${language}\n${body}\n\`\`\``;
+
+/** In each, «the quantities» are marked, and no other numeral needs a claim. */
+const DRAFTS = [
+  "Orders by month: May «25», June «17».",
+  "Orders by month:\n\n- May «25»\n- June «17»",
+  "We met on May 25, June 17 and July 2.",
+  "Handle time fell from «12:45» to «4:35».",
+  "|Team|Wait|\n|-|-|\n|A|«4:30»|",
+  "We open from 9:00 to 17:30. Traffic fell at 14:32.",
+  "It cost «R4500», with an R2 of «0.4».",
+  fence("csv", 'year,region,orders,revenue\n2014,North,«583»,«473»\n2015,South,«398»,"«1,200»"'),
+  fence("json", '{"orders": [«583»,«398»], "revenue": "«1,200»"}'),
+  fence("sql", "select 1 limit 10"),
+  fence("", "SELECT 1 LIMIT 10"),
+  fence("", "North «583»"),
+  "## 📌 1. Summary",
+  "## 2. Study\n\n### 2.1 Method\n\n### «4.5» Stars",
+  "## 1️⃣ Summary",
+  "# 2014",
+  "# Sales review 2014",
+  "# Orders hit «2014»",
+  "The data runs from 2014 to 2017.",
+  "Sales grew «20%» from 2014 to 2017.",
+  "Orders rose from «2014» to «2017».",
+  "We began in 2014. Sales grew from 2014 to 2017.",
+  "We had from «2014» to «2017» orders.",
+  "It was «$4M» (2022), after a late-2021 peak, says the 2019 survey.",
+  "We lost the «2019» new riders.",
+  "- 2018: «4.1»",
+  "|Order Year|Last year|Orders per year|\n|-|-|-|\n|2014|«2015»|«2016»|",
+  "Recommendation 1: close it. Finding 2 shows why.",
+  "It peaked in week 41. Week 42 was flat.",
+  "Orders this week «41», per day «6».",
+  "We will: 1) close it; 2) move it.",
+  "See the 10-K, the W-2, Form 1099 filings and the 401(k).",
+  "Run 01_load.sql on 2019_trips.csv with Python 3.11.",
+  "As shown [@lee:2019, p. 33; @2020report], and in other work [12].",
+  "It was [«25»].",
+  "---\ntitle: Sales rose «12%»\nweight: 3\nformat:\n  fig-width: 7\n---\n\nWe had «5».",
+  "---\nNote: this is prose\nand has «5» in it\n---",
+];
+
+for (const marked of DRAFTS) {
+  Deno.test(`the quantities of ${JSON.stringify(marked)}`, () => {
+    const expected = Array.from(marked.matchAll(/«(.+?)»/g), (found) => found[1]);
+    assert.deepEqual(flagged(marked.replaceAll(/[«»]/g, "")), expected);
+  });
+}
+
+Deno.test("a pattern sets aside its numerals under its own name, but no amount and no link", () => {
+  const setAside = ["Store #", "ticket ##", "Vision 2030"];
+  const text =
+    "STORE 12 sold 40, ticket #881 says. Store 5% off, store [7](#C1). Vision 2030 goals";
+  assert.deepEqual(flagged(text, { setAside }), ["40", "5%", "7"]);
+  assert.deepEqual(scan(text, { setAside }).setAside.map(({ text, reason }) => [text, reason]), [
+    ["STORE 12", "pattern: Store #"],
+    ["ticket #881", "pattern: ticket ##"],
+    ["Vision 2030", "pattern: Vision 2030"],
+  ]);
+});
+
+Deno.test("a pattern that would match numbers of every kind, or none, is refused", () => {
+  assert.deepEqual(
+    ["#", "$#", "#%", "of #", "was #.", "Store"].filter((p) => !faultOfPattern(p)),
+    [],
+  );
+  assert.deepEqual(flagged("It was 12.", { setAside: ["(a+)+ .* #"] }), ["12"]);
+});
