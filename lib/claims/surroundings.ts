@@ -41,7 +41,7 @@ const MOST_TRIED = 50;
 
 const SENTENCE_END = /[.!?]["'”’)]?\s+(?=[\p{Lu}\p{N}])/u;
 
-/** A `context` for the number at a span: "We had … rentals in September". */
+/** A `context` for the number at a span: "We had … orders in September". */
 export function contextOf(passage: Passage, span: Span): string {
   const { before, after, labels } = textAround({ ...span, passage });
   const offset = span.start - before.length;

@@ -6,6 +6,7 @@ import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { Citations } from "../report/suggestions.ts";
+import { decide, undecidedSteps } from "../session/decision.ts";
 import { withClaims } from "./claim_list.ts";
 import { DraftWriter, requireUnedited } from "./files.ts";
 import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
@@ -44,11 +45,22 @@ export async function cite(nameOrFolder: string, options: CiteOptions): Promise<
     await writer.write();
   }
   const steps = result.steps.filter(({ kind }) => kind !== "recommend");
+  const unapproved = session.unapprovedQueries?.() ?? [];
+  const halted = unapproved.flatMap((step) => {
+    const decision = decide(step, session);
+    return "halt" in decision
+      ? { step: step.step, status: "halted" as const, detail: decision.halt }
+      : [];
+  });
   return {
+    session: /[/\\]/.test(nameOrFolder) ? nameOrFolder : session.name,
     draft: session.draft.document.file,
     searched: steps.filter(({ status, rows }) => status === "done" && rows).map(({ step }) => step),
-    not_searched: steps.filter(({ status }) => status !== "done")
+    not_searched: [...steps.filter(({ status }) => status !== "done"), ...halted]
       .map(({ step, status, detail }) => ({ step, status, detail })),
+    to_review: [...undecidedSteps(session), ...unapproved].filter(({ kind }) =>
+      kind !== "recommend"
+    ).map(({ step }) => step),
     suggestions,
     written: options.write
       ? { file: project.files.name(path), ids: saved.map(({ id }) => id) }

@@ -76,6 +76,13 @@ const otherNames = z.array(z.string().trim().min(1));
 /** What drafts call a column of any step, and what its numbers measure. */
 const labelSettings = z.strictObject({
   names: otherNames.optional(),
+  /** Words around a number that make it this column's: `#` is the number, and `_` any other. */
+  patterns: z.array(
+    z.string().trim().refine((text) => text.length > 1 && text.split("#").length === 2, {
+      error: 'must have one "#", and something beside it',
+      params: { hint: 'Write "#" for the number and "_" for any other, as in "# of _ seats".' },
+    }),
+  ).optional(),
   /** `%`, `fraction`, a currency's code, or any other unit. */
   unit: z.string().trim().min(1).optional(),
   /** 1000 for a column that is kept in thousands. */

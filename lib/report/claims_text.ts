@@ -1,6 +1,7 @@
-/** Claims as tools write them. */
+/** Claims as tools write them, and as a sentence describes them. */
 
 import type { ClaimInput } from "../claims/claim.ts";
+import type { Value } from "../core/value.ts";
 
 /** A claim on one line, as both claims.json and a checks file take it. */
 export function claimLine(claim: ClaimInput): string {
@@ -10,4 +11,41 @@ export function claimLine(claim: ClaimInput): string {
 /** The text of a claims.json. */
 export function claimsText(claims: readonly ClaimInput[]): string {
   return `[${claims.map((claim) => `\n  ${claimLine(claim)}`).join(",")}\n]\n`;
+}
+
+type Rows = Pick<Extract<ClaimInput, { kind: "count" }>, "step" | "where">;
+
+const CHANGES = { change: "change", pct_change: "percentage change", pct_fall: "percentage fall" };
+
+/** What a claim cites: "orders in months (month = 2026-08)". */
+export function sourceOf(claim: ClaimInput): string {
+  if (claim.kind === "count") return `the number of rows in ${rowsOf(claim)}`;
+  if (claim.kind === "var") return `the variable ${claim.name}`;
+  if ("step" in claim) return cellOf(claim);
+  if ("from" in claim) {
+    return `the ${CHANGES[claim.kind]} from ${cellOf(claim.from)} to ${cellOf(claim.to)}`;
+  }
+  if (claim.kind !== "formula") return claim.id;
+  const inputs = Object.entries(claim.inputs).map(([name, cell]) => `${name} is ${cellOf(cell)}`);
+  return `${claim.expr}, where ${inputs.join(" and ")}`;
+}
+
+function cellOf({ expr, agg, ...rows }: Rows & { expr: string; agg?: string }): string {
+  return `${agg ? `the ${agg} of ` : ""}${expr} in ${rowsOf(rows)}`;
+}
+
+function rowsOf({ step, where = {} }: Rows): string {
+  const conditions = Object.entries(where).map(([name, value]) =>
+    `${name} = ${typeof value === "object" && value ? value.var : value}`
+  );
+  return conditions.length > 0 ? `${step} (${conditions.join(", ")})` : step;
+}
+
+/** A figure, with no more decimals than a reader needs to tell it from the draft's. */
+export function showFound(value: Value): string {
+  if (typeof value !== "number") return String(value);
+  return value.toLocaleString(
+    "en",
+    Math.abs(value) < 1 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 2 },
+  );
 }

@@ -1,20 +1,23 @@
 /** What `cite` found, for a person who must decide what to keep. */
 
-import { claimToKeep, type Suggestion } from "../claims/cite/propose.ts";
+import { anchored, claimToKeep, type Suggestion } from "../claims/cite/propose.ts";
 import { showPlace } from "../core/diagnostic.ts";
 import type { StepResult } from "../core/result.ts";
 import { counted, showCount } from "../core/wording.ts";
-import { claimLine } from "./claims_text.ts";
+import { claimLine, showFound, sourceOf } from "./claims_text.ts";
 import { excerptLines } from "./explanation.ts";
 import { indent, joinLines, oneLine } from "./text.ts";
 import { painter, type Style, type View } from "./view.ts";
 
 /** The value that `cite --format json` prints. */
 export interface Citations {
+  session: string;
   /** The file in which the suggestions' lines count. */
   draft: string;
   searched: string[];
   not_searched: Pick<StepResult, "step" | "status" | "detail">[];
+  /** The steps among those that wait for `tieout review`. */
+  to_review: string[];
   suggestions: Suggestion[];
   /** Null unless they were to be saved. */
   written: { file: string; ids: string[] } | null;
@@ -30,7 +33,8 @@ export function renderSuggestions(citations: Citations, view: View): string {
 }
 
 function linesFor(suggestion: Suggestion, { file, view }: { file: string; view: View }): string[] {
-  const { text, line, column, candidates, slips, shadowed_by: twin } = suggestion;
+  const { text, line, column, candidates, slips, contradicted_by: named, shadowed_by: twin } =
+    suggestion;
   const paint = painter(view);
   const place = { file, line, column };
   const heading = [
@@ -38,8 +42,13 @@ function linesFor(suggestion: Suggestion, { file, view }: { file: string; view: 
     paint(...findingOf(suggestion)),
     paint("dim", oneLine(showPlace(place))),
   ];
-  const [best, ...others] = candidates.map((claim) => oneLine(claimLine(claim)));
+  const [best, ...others] = candidates.map((claim) =>
+    oneLine(claimLine(anchored(claim, suggestion)))
+  );
   const notes = [
+    ...named
+      ? [`The words name ${sourceOf(named.claim)}, which is ${showFound(named.value)}.`]
+      : [],
     ...slips.map((slip) => `slip: ${slip}`),
     ...twin
       ? [
@@ -59,45 +68,73 @@ function linesFor(suggestion: Suggestion, { file, view }: { file: string; view: 
   ];
 }
 
-function findingOf({ candidates: { length }, slips, close_call }: Suggestion): [Style, string] {
+function findingOf(suggestion: Suggestion): [Style, string] {
+  const { candidates: { length }, slips, close_call, chance_fit, contradicted_by } = suggestion;
+  if (contradicted_by) return ["red", "the data says otherwise"];
   if (length === 0) return ["red", "no source fits"];
   const fits = length === 1 ? "1 source fits" : `${length} sources fit`;
   if (slips.length > 0) return ["red", `${fits}, but a slip is likelier`];
   if (close_call) return ["yellow", `${fits}, and it is a close call`];
+  if (chance_fit) return ["yellow", `${fits}, perhaps by chance`];
   return ["green", length === 1 ? fits : `${fits}, best first`];
 }
 
 function searchLines({ searched, not_searched }: Citations): string[] {
   return [
-    searched.length > 0
-      ? `Searched ${searched.join(", ")}.`
-      : "No step has rows to search. Approve a query in approvals.csv, or with auto_approve.",
+    searched.length > 0 ? `Searched ${searched.join(", ")}.` : "No step has rows to search.",
     ...not_searched.map(({ step, status, detail }) =>
       `Not searched: ${step} is ${status.replace("_", " ")}${detail && ` (${detail})`}.`
     ),
   ];
 }
 
-function closingLines({ suggestions, written }: Citations): string[] {
-  const kept = suggestions.filter(claimToKeep);
-  const close = kept.filter(({ close_call }) => close_call).map((one) => claimToKeep(one)?.id);
-  const left = suggestions.length - kept.length;
-  const lines = [
-    `${counted(suggestions.length, "uncited number")}: ${showCount(kept.length)} with a claim to ` +
-    `keep, ${showCount(left)} without.`,
-  ];
-  if (suggestions.some(({ candidates }) => candidates.length === 0)) {
+function closingLines(citations: Citations): string[] {
+  const { session, written, to_review, to_review: [waiting], searched, not_searched } = citations;
+  const suggestions = citations.suggestions.filter(({ implied }) => !implied);
+  const count = (holds: (one: Suggestion) => unknown) => suggestions.filter(holds).length;
+  const kept = count(claimToKeep);
+  const contradicted = count((one) => one.contradicted_by);
+  const doubtful = count(({ candidates }) => candidates.length > 0) - kept;
+  const sourceless = suggestions.length - kept - contradicted - doubtful;
+  const parts = Object.entries({
+    "with a claim to keep": kept,
+    "in doubt": doubtful,
+    "contradicted": contradicted,
+    "with no source": sourceless,
+  }).filter(([, n]) => n > 0).map(([what, n]) => `${showCount(n)} ${what}`);
+  const lines = parts.length > 0
+    ? [`${counted(suggestions.length, "uncited number")}: ${parts.join(", ")}.`]
+    : [];
+  if (kept > 0) {
+    lines.push(
+      written
+        ? `Added ${counted(written.ids.length, "claim")} to ${written.file}.`
+        : "Copy the claims that you agree with, or save those to keep with --write.",
+      "Read each against its sentence: it is a proposal.",
+    );
+  }
+  if (doubtful > 0) {
+    lines.push(
+      "--write saves none that is in doubt. Copy the right claim, or name its row and column in the sentence.",
+    );
+  }
+  if (citations.suggestions.some(({ contradicted_by }) => contradicted_by)) {
+    lines.push("Where the data says otherwise, correct the number or the words, and cite again.");
+  }
+  if (sourceless > 0 && waiting !== undefined) {
+    const isNew = searched.length === 0 && not_searched.length === to_review.length;
+    const only = isNew ? "" : ` --step ${waiting}`;
+    lines.push(
+      `A query runs once it is approved: run "tieout review ${session}${only}", and cite again.`,
+    );
+  } else if (sourceless > 0) {
     lines.push(
       "With no source, correct the number, declare an assumption, or add a query for it:",
       "to plan.json if the session has one, or else as a file in models/steps/.",
     );
   }
-  if (kept.length === 0) return lines;
-  lines.push(
-    written
-      ? `Added ${counted(written.ids.length, "claim")} to ${written.file}.`
-      : "Copy the claims that you agree with, or save the first of each with --write.",
-    "Each is a guess: a number can fit by chance. Read it against its sentence.",
-  );
-  return close.length > 0 ? [...lines, `Close calls: ${close.join(", ")}.`] : lines;
+  if (written && kept === suggestions.length) {
+    lines.push(`Next, run "tieout check --session ${session}".`);
+  }
+  return lines;
 }

@@ -3,11 +3,13 @@
  * `draft.ts` fills in a draft for its signer, and `record_decision.ts` writes what was decided.
  */
 
+import { bind } from "../claims/bind.ts";
 import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
+import { scanDocument } from "../prose/scan.ts";
 import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
 import { decide, type Decision } from "../session/decision.ts";
 import { hasFigures, missingAmong } from "../session/figures.ts";
@@ -66,7 +68,7 @@ export async function pendingSteps(
   const opened = await (await openWorkspace(options)).session(nameOrFolder);
   const { project, session } = opened;
   const steps = step === undefined
-    ? all ? session.steps : mayNeedReview(session)
+    ? [...queriesToStartWith(session), ...all ? session.steps : mayNeedReview(session)]
     : [findStep(session, step)];
   // The snapshot is unlocked before anyone reads, so that a slow reviewer blocks no run.
   const items = steps.every(({ kind }) => kind === "check")
@@ -76,6 +78,17 @@ export async function pendingSteps(
       (gateway) => reviewItems(steps, { ...options, ...opened, gateway }),
     );
   return all || step !== undefined ? items : items.filter(({ pending }) => pending);
+}
+
+/**
+ * A new draft cites no query until `cite` has searched one, and `cite` searches none until it is
+ * approved. So its review starts with the saved queries that are not approved.
+ */
+function queriesToStartWith(session: Session): Step[] {
+  const { draft, savedQueries, unapprovedQueries } = session;
+  if (!draft || !unapprovedQueries || savedQueries?.().length) return [];
+  const { uncited } = bind(scanDocument(draft.document, draft).passages, draft.claims, draft);
+  return uncited.length > 0 ? unapprovedQueries() : [];
 }
 
 /** The steps that need a decision, and a signed draft whose figures only a run can compare. */
@@ -114,8 +127,13 @@ export async function previewEdit(
   return withGatewayOf({ ...options, project }, (gateway) => previewThrough(gateway, edit));
 }
 
-export function findStep({ name, steps }: Session, id: string): Step {
-  const named = steps.map((step) => ({ name: step.step, step }));
+export function findStep(
+  { name, steps, savedQueries, unapprovedQueries }: Session,
+  id: string,
+): Step {
+  // A saved query can be decided on before any claim cites it.
+  const all = new Set([...steps, ...savedQueries?.() ?? [], ...unapprovedQueries?.() ?? []]);
+  const named = [...all].map((step) => ({ name: step.step, step }));
   const found = findNamed(named, id);
   if (found) return found.step;
   throw new Failure({

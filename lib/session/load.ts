@@ -252,13 +252,19 @@ async function loadSession(
     draft,
   };
   if (found.plan) return session;
-  const savedQueries = () =>
+  const queries = ({ usable }: { usable: boolean }) =>
     project.stepFiles.flatMap((file) => {
-      if (cited.has(file.name)) return steps.filter(({ step }) => step === file.name);
-      const step = uncitedStep(file, context);
-      return step && "approval" in decide(step, session) ? [step] : [];
+      const isCited = cited.has(file.name);
+      const step = isCited
+        ? steps.find(({ step }) => step === file.name)
+        : uncitedStep(file, context);
+      return step && usable === (isCited || "approval" in decide(step, session)) ? [step] : [];
     });
-  return { ...session, savedQueries };
+  return {
+    ...session,
+    savedQueries: () => queries({ usable: true }),
+    unapprovedQueries: () => queries({ usable: false }),
+  };
 }
 
 /** Undefined if it cannot be a step. That is no fault of a draft that does not cite it. */

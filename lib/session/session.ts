@@ -20,6 +20,8 @@ export interface Session {
   steps: Step[];
   /** With no plan: a step for each saved query that is cited or approved, in the order of the files. */
   savedQueries?(): Step[];
+  /** With no plan: the other saved queries. `cite` can search one once a reviewer approves it. */
+  unapprovedQueries?(): Step[];
   approvals: ReadonlyMap<string, ApprovalRecord>;
   draft?: Draft;
   scope: TemplateScope;

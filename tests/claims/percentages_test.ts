@@ -68,7 +68,13 @@ for (const name of ["v", "w"]) {
           vars: {},
         })[0],
       );
-    assert.deepEqual(cited("9.5%"), { id: "C1", text: "9.5%", kind: "value", ...from });
+    assert.deepEqual(cited("9.5%"), {
+      id: "C1",
+      text: "9.5%",
+      kind: "value",
+      ...from,
+      context: "North had …",
+    });
     assert.deepEqual([cited("950%"), cited("0.095%")], [undefined, undefined]);
   });
 }

@@ -16,9 +16,11 @@ const shop = (files = {}) =>
     ...files,
   });
 
-const claim = (id, text, month) =>
+const claim = (id, text, month, context) =>
   `{ "id": "${id}", "text": "${text}", "kind": "value", "step": "months", ` +
-  `"where": { "month": "${month}" }, "expr": "orders" }`;
+  `"where": { "month": "${month}" }, "expr": "orders", "context": "${context}" }`;
+const AUGUST = claim("C1", "400", "2026-08", "August had … orders and September");
+const SEPTEMBER = claim("C2", "300", "2026-09", "orders and September had …");
 
 Deno.test("cite prints claims, slips and numbers with no source, and writes nothing", async () => {
   using dir = shop({
@@ -30,19 +32,19 @@ Deno.test("cite prints claims, slips and numbers with no source, and writes noth
     "400  1 source fits  sessions/note/draft.md:1:12",
     "  1 | August had 400 orders.",
     "    |            ^^^",
-    `  ${claim("C1", "400", "2026-08")}`,
+    `  ${claim("C1", "400", "2026-08", "August had … orders")}`,
     "",
-    "33.3%  no source fits  sessions/note/draft.md:2:18",
+    "33.3%  the data says otherwise  sessions/note/draft.md:2:18",
     "  2 | Orders then fell 33.3%.",
     "    |                  ^^^^^",
-    "  slip: 33.3% is the change in orders of months backwards in time, from 300 (2026-09) to 400 (2026-08); forwards it is -25%",
+    "  The words name the percentage fall from orders in months (month = 2026-08) to orders in months (month = 2026-09), which is 25.",
+    "  slip: 33.3% is the change in orders of months backwards in time, from 300 (September 2026) to 400 (August 2026); forwards it is -25%",
     "",
     "Searched months.",
-    "2 uncited numbers: 1 with a claim to keep, 1 without.",
-    "With no source, correct the number, declare an assumption, or add a query for it:",
-    "to plan.json if the session has one, or else as a file in models/steps/.",
-    "Copy the claims that you agree with, or save the first of each with --write.",
-    "Each is a guess: a number can fit by chance. Read it against its sentence.",
+    "2 uncited numbers: 1 with a claim to keep, 1 contradicted.",
+    "Copy the claims that you agree with, or save those to keep with --write.",
+    "Read each against its sentence: it is a proposal.",
+    "Where the data says otherwise, correct the number or the words, and cite again.",
     "",
   ]);
   assert.equal(existsSync(dir.path(CLAIMS)), false);
@@ -60,7 +62,7 @@ Deno.test("a draft is held until its proposals are saved, and a second save adds
   assert.deepEqual((await cite("note", { project: dir.dir, write: true })).suggestions, []);
   assert.equal(
     dir.read(CLAIMS),
-    `[\n  ${claim("C1", "400", "2026-08")},\n  ${claim("C2", "300", "2026-09")}\n]\n`,
+    `[\n  ${AUGUST},\n  ${SEPTEMBER}\n]\n`,
   );
 });
 
@@ -68,7 +70,7 @@ Deno.test("--write leaves what claims.json held as it was written", async () => 
   const own = '\uFEFF[\r\n\t{"id":"C1",\r\n\t"text":"400","kind":"assumption"}';
   using dir = shop({ [CLAIMS]: `${own}\r\n]\r\n` });
   await cite("note", { project: dir.dir, write: true });
-  assert.equal(dir.read(CLAIMS), `${own},\r\n  ${claim("C2", "300", "2026-09")}\r\n]\r\n`);
+  assert.equal(dir.read(CLAIMS), `${own},\r\n  ${SEPTEMBER}\r\n]\r\n`);
 });
 
 Deno.test("a broken claims.json is refused, and left alone", async () => {
@@ -83,6 +85,51 @@ Deno.test("a query that nobody approved is not searched", async () => {
   const { searched, suggestions } = await cite("note", { project: dir.dir, write: true });
   assert.deepEqual([searched, suggestions.flatMap(({ candidates }) => candidates)], [[], []]);
   assert.equal(existsSync(dir.path(CLAIMS)), false);
+});
+
+Deno.test("--write saves no close call, no chance fit and nothing that the data contradicts", async () => {
+  using dir = shop({
+    "data/orders.csv": "month,orders,days\n2026-07,300,31\n2026-08,400,25\n2026-09,300,24\n",
+    "sessions/note/draft.md":
+      "August had 400 orders.\n\nA month had 300 orders.\n\nWe hired 25 people.\n\nJuly had 400 orders.\n",
+  });
+  const { stdout } = await dir.tieout("cite", "note", "--write", "--format", "json");
+  const { suggestions, written } = JSON.parse(stdout);
+  assert.deepEqual(
+    suggestions.map((
+      one,
+    ) => [one.close_call, one.chance_fit, one.contradicted_by?.value ?? one.contradicted_by]).slice(
+      2,
+    ),
+    [[false, true, null], [false, false, 300]],
+  );
+  assert.deepEqual([suggestions[1].close_call, written.ids], [true, ["C1"]]);
+  const { claims: [saved] } = (await run({ project: dir.dir })).sessions[0];
+  assert.deepEqual([saved.verdict, saved.place.line], ["ok", 1]);
+});
+
+Deno.test("a new session is led from cite through review to its release", async () => {
+  using dir = shop({
+    "tieout.config.ts": {},
+    "models/steps/days.sql": "select count(*) as n from orders",
+  });
+  const approve = (step) =>
+    dir.tieout("review", "note", "--step", step, "--decision", "approve", "--reviewer", "Ada");
+  const first = await dir.tieout("cite", "note", "--write");
+  assert.match(first.stdout, /Not searched: months is halted \(no approval record\)/);
+  assert.match(first.stdout, /run "tieout review note", and cite again/);
+  assert.match(
+    (await dir.tieout("review", "note")).stdout,
+    /3 steps left to review: days, months, recommend/,
+  );
+
+  await approve("days");
+  assert.match((await dir.tieout("cite", "note")).stdout, /run "tieout review note --step months"/);
+  await approve("months");
+  assert.match((await dir.tieout("cite", "note", "--write")).stdout, /Added 2 claims[^]*Next, run/);
+  assert.match((await dir.tieout("review", "note")).stdout, /1 step left to review: recommend/);
+  await approve("recommend");
+  assert.equal((await dir.tieout("release", "note")).code, 0);
 });
 
 Deno.test("an unknown session is exit 2, in JSON too", async () => {

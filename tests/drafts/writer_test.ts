@@ -10,7 +10,7 @@ import { note, TOTAL } from "./support.ts";
 
 const [DRAFT, CLAIMS] = ["sessions/note/draft.md", "sessions/note/claims.json"];
 const fromWindows = (...lines) => `\uFEFF${lines.join("\r\n")}\r\n`;
-const draft = (total) => fromWindows(`Sales came to ${total}.`, "The best region sold 30.");
+const draft = (total) => fromWindows(`Sales came to ${total}.`, "The amount for the west was 30.");
 const claims = (text) => fromWindows("[", `  ${JSON.stringify({ ...TOTAL, text })}`, "]");
 
 /** Each finds the stale 59 and the uncited 30. */

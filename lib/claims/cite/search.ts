@@ -4,9 +4,12 @@
  */
 
 import { partitionPoint } from "../../core/partition_point.ts";
-import { OTHER_SENTENCE } from "./clues.ts";
-import type { Figure } from "./figures.ts";
-import type { Cue, Support } from "./support.ts";
+import { type Figure, isSameMeasure, isSameSeries, keyOf } from "./figures.ts";
+import type { Arithmetic as Asked, Support } from "./support.ts";
+import { headerScaleOf, scaled, withHeaderPercent } from "../../prose/headers.ts";
+import { startOf } from "../../prose/periods.ts";
+import type { Quantity } from "../../prose/quantity.ts";
+import { mayBePercentage } from "../wording/units.ts";
 import { directionOf } from "../../prose/context/direction.ts";
 import { isBound, qualifierIn, type Relation } from "../../prose/context/qualifier.ts";
 import { wordsAround } from "../../prose/context/words.ts";
@@ -14,6 +17,7 @@ import type { Numeral, Passage } from "../../prose/scan.ts";
 
 /** The values that the draft's text could stand for. */
 export interface Target {
+  quantity: Quantity;
   low: number;
   high: number;
   unit: string;
@@ -27,15 +31,18 @@ export interface Target {
 
 type Operation = keyof typeof OPERATIONS;
 
-export type Source =
-  | { operation: "value" | "percent"; a: Figure; b?: never; score: number }
-  | { operation: Operation; a: Figure; b: Figure; score: number };
+/** One figure, or two and what is done with them. */
+export type Derivation =
+  | { operation: "value" | "percent"; a: Figure; b?: never }
+  | { operation: Operation; a: Figure; b: Figure };
+
+export type Source = Derivation & { score: number };
 
 interface Arithmetic {
   /** The `b` for which `a` and `b` give `result`, and the `a`. */
   findB(a: number, result: number): number;
   findA(b: number, result: number): number;
-  cue: Cue;
+  cue: Asked;
 }
 
 const OPERATIONS = {
@@ -54,6 +61,8 @@ const OPERATIONS = {
 /** One figure of a pair must be among this many that the words point at most. */
 const MOST_ANCHORS = 40;
 const COST = { cell: 0, count: 0.3, sum: 0.7, mean: 0.8, rate: 0.8, percent: 0.2, pair: 0.9 };
+/** About how many kinds of arithmetic are tried where the words ask for none. */
+const UNASKED = 10;
 const CUE = 0.5;
 const NEIGHBOUR = 0.4;
 /** The support that anything but a cell needs, and how much more for each tenfold chance of a fluke. */
@@ -62,6 +71,7 @@ const NEEDED = { least: 0.3, perTenfold: 0.45 };
 /** Among `n` figures, about `n ** exponent` pairs are related in each way. */
 const RELATIONS = {
   series: { exponent: 1, cost: 0 },
+  whole: { exponent: 1.2, cost: 0.1 },
   related: { exponent: 1.4, cost: 0.25 },
   unrelated: { exponent: 2.2, cost: 0.8 },
 };
@@ -81,30 +91,36 @@ export function singleSources(target: Target, { figures, support }: Search): Sou
   const needed = supportNeeded(target, figures.length);
   const couldBeChance = flukesAmong(target, figures.length) > 1;
   return scales.flatMap(([operation, scale]) =>
-    between(figures, [target.low / scale, target.high / scale]).flatMap((a) => {
-      if (a.kind === "count" && (operation === "percent" || target.unit !== "")) return [];
-      // The judge scales a column whose unit it knows, and no other reading of it can be right.
-      if (a.unit && takesPercent(target) && !target.isFraction && scale !== (a.scale ?? 1)) {
-        return [];
-      }
-      const isOddUnit = operation === "value" && target.unit === "%" && isTally(a);
-      const isPlain = a.kind === "cell" && !isOddUnit && !target.isBound;
-      // A cell that holds the very number speaks for itself, unless many could by chance.
-      if (support.of(a) < (isPlain ? couldBeChance ? 0 : -Infinity : needed)) return [];
-      const cue = a.kind === "cell" || a.kind === "count" ? 0 : CUE * support.cue(a.kind);
-      const cost = COST[a.kind] + (operation === "percent" ? COST.percent : 0) +
-        (isOddUnit ? CUE : 0);
-      const repeat = support.isNeighbour(a) ? NEIGHBOUR : 0;
-      return { operation, a, score: support.of(a) + cue - cost - repeat };
-    })
+    signed(target).flatMap((ends) => between(figures, ends.map((end) => end / scale))).flatMap(
+      (a) => {
+        if (a.kind === "count" && (operation === "percent" || target.unit !== "")) return [];
+        // The judge scales a column whose unit it knows, and no other reading of it can be right.
+        if (a.unit && takesPercent(target) && !target.isFraction && scale !== (a.scale ?? 1)) {
+          return [];
+        }
+        const isOddUnit = operation === "value" && target.unit === "%" && isTally(a);
+        const isPlain = a.kind === "cell" && !isOddUnit && !target.isBound;
+        // A cell that holds the very number speaks for itself, unless many could by chance.
+        if (support.of(a) < (isPlain ? couldBeChance ? 0 : -Infinity : needed)) return [];
+        const cue = a.kind === "cell" || a.kind === "count" ? 0 : CUE * support.asksFor(a.kind);
+        const cost = COST[a.kind] + (operation === "percent" ? COST.percent : 0) +
+          (isOddUnit ? CUE : 0);
+        const repeat = support.isNeighbour(a) ? NEIGHBOUR : 0;
+        return { operation, a, score: support.of(a) + cue - cost - repeat };
+      },
+    )
   ).sort(bestFirst);
+}
+
+/** "Fell 5%" may be a change that a step has worked out as −5. */
+function signed({ low, high, sense }: Target): number[][] {
+  return sense === "down" && low > 0 ? [[low, high], [-high, -low]] : [[low, high]];
 }
 
 /** The sources made of two figures, best first. A change among them may run backwards in time. */
 export function pairSources(target: Target, search: Search): Source[] {
   const { figures, support } = search;
-  const anchors = figures.filter((figure) => support.of(figure) > 0)
-    .sort((a, b) => support.of(b) - support.of(a)).slice(0, MOST_ANCHORS);
+  const anchors = support.best(MOST_ANCHORS);
   const sources: Source[] = [];
   for (const operation of operationsFor(target, support)) {
     const { findA, findB } = OPERATIONS[operation];
@@ -125,7 +141,9 @@ export function pairSources(target: Target, search: Search): Source[] {
 }
 
 export function bestFirst(a: Source, b: Source): number {
-  return b.score - a.score;
+  const start = ({ a, b = a }: Source) => b.period ? startOf(b.period) : 0;
+  // Where the words name no period, the latest is likeliest.
+  return Math.abs(b.score - a.score) > 1e-9 ? b.score - a.score : start(b) - start(a);
 }
 
 export function isChange(operation: Source["operation"]): boolean {
@@ -141,9 +159,7 @@ function takesPercent({ unit, isFraction }: Target): boolean {
 }
 
 function operationsFor(target: Target, support: Support): Operation[] {
-  const asked = (["sum", "mean"] as const).filter((operation) =>
-    support.cue(operation) > OTHER_SENTENCE
-  );
+  const asked = (["sum", "mean"] as const).filter((operation) => support.asksFor(operation) > 0);
   if (target.isFraction) return ["pct_change", "share"];
   if (target.unit === "x") return ["ratio"];
   if (target.unit === "%") return ["pct_change", "share", "change", ...asked];
@@ -166,12 +182,17 @@ function scorePair(
   if (!relation) return;
   const { exponent, cost } = RELATIONS[relation];
   const [weaker, stronger] = [Math.min, Math.max].map((pick) => pick(support.of(a), support.of(b)));
-  const neighbours = [a, b].filter(support.isNeighbour).length * NEIGHBOUR / 2;
-  // A period's predecessor often goes unnamed; otherwise both figures must be pointed at.
-  const named = ((relation === "series" ? stronger : weaker) ?? 0) + neighbours;
-  if (named < supportNeeded(target, figures.length ** exponent)) return;
+  const neighbours = [a, b].filter((one) => support.isNeighbour(one)).length * NEIGHBOUR / 2;
+  // A period's predecessor, or a part's whole, often goes unnamed. Otherwise both figures must be pointed at.
+  const named = (relation === "series" || relation === "whole" ? stronger : weaker)! + neighbours;
   const isMovement = target.sense !== undefined;
-  const cue = isMovement ? Number(isChange(operation)) : support.cue(OPERATIONS[operation].cue);
+  const isUnasked = isMovement
+    ? !isChange(operation)
+    : support.asksOtherThan(OPERATIONS[operation].cue);
+  if (named < supportNeeded(target, figures.length ** exponent * (isUnasked ? UNASKED ** 2 : 1))) {
+    return;
+  }
+  const cue = isMovement ? Number(isChange(operation)) : support.asksFor(OPERATIONS[operation].cue);
   const isOddUnit = operation === "change" && target.unit === "%";
   const complexity = COST.pair + cost + (COST[a.kind] + COST[b.kind]) / 4 + (isOddUnit ? CUE : 0);
   return (support.of(a) + support.of(b)) / 2 + neighbours + CUE * cue - complexity;
@@ -181,17 +202,45 @@ function relationOf(
   operation: Operation,
   [a, b]: [Figure, Figure],
 ): keyof typeof RELATIONS | undefined {
-  if (a.series === b.series) return operation === "share" ? "related" : "series";
+  if (isSameSeries(a, b)) return operation === "share" ? "related" : "series";
   if (a.kind === "rate" || b.kind === "rate") return;
-  const isPartOfTotal = isQuotient(operation) && b.kind === "sum" && a.kind !== "mean";
-  const isSamePeriod = a.time === b.time || !a.time || !b.time;
-  if (a.measure === b.measure && (a.kind === b.kind || isPartOfTotal) && isSamePeriod) {
-    return "related";
+  const isOverTotal = isQuotient(operation) && b.kind === "sum" && a.kind !== "mean";
+  const isSamePeriod = !a.period || !b.period || keyOf(a.period) === keyOf(b.period);
+  if (isSameMeasure(a, b) && (a.kind === b.kind || isOverTotal) && isSamePeriod) {
+    const { values } = a.rows.members[0]!;
+    const isPart = Object.entries(b.rows.where).every(([name, value]) => values[name] === value);
+    return isOverTotal && isPart && operation === "share" ? "whole" : "related";
   }
+  if (isChange(operation) && isSameMeasure(a, b) && a.kind !== b.kind) return;
   if (a.rows === b.rows && a.kind === b.kind) return "related";
   if (a.kind === "mean" || b.kind === "mean") return;
-  const isSameName = a.expr === b.expr && a.step !== b.step;
+  const isSameName = a.formula.expr === b.formula.expr && a.rows.table !== b.rows.table;
   return isSameName && isSamePeriod && isQuotient(operation) ? "related" : "unrelated";
+}
+
+/** How many of the figures that the words leave open may be expected to fit, for one to be trusted. */
+const MOST_FLUKES = 0.05;
+
+/** Whether the words leave so much open, for so few digits, that the source may fit by chance. */
+export function isChanceFit(
+  { operation, a, b }: Derivation,
+  { target, support }: { target: Target; support: Support },
+): boolean {
+  const [first, second] = [support.choicesWith(a), b ? support.choicesWith(b) : 1];
+  const relation = b && relationOf(operation, [a, b]);
+  const isImplied = relation === "series" || relation === "whole";
+  const asked = b
+    ? OPERATIONS[operation].cue
+    : a.kind === "cell" || a.kind === "count"
+    ? undefined
+    : a.kind;
+  const isAsked = !asked || support.asksFor(asked) > 0 || isChange(operation) && target.sense;
+  const choices = (isImplied ? Math.min(first, second) : first * second) * (isAsked ? 1 : UNASKED);
+  // People write round numbers far more often than others.
+  const zeros = /0*$/.exec(target.quantity.value.toFixed())![0].length;
+  return choices > 1 &&
+    4 * flukesAmong(target, choices) * 3 ** zeros + Number(target.quantity.value.isZero()) >
+      MOST_FLUKES;
 }
 
 /** With more to try, and fewer digits to match, something is likelier to fit by chance. */
@@ -205,10 +254,8 @@ function supportNeeded(target: Target, tries: number): number {
 }
 
 /** Whether it comes from a column of whole numbers whose name suggests no percentage. */
-function isTally({ step, names }: Figure): boolean {
-  return step.columns.some(({ name, type }) =>
-    type === "integer" && name === names[0]?.text && !/%|pct|perc|share|rate/i.test(name)
-  );
+function isTally({ formula: { fields: [field] } }: Figure): boolean {
+  return field?.column.type === "integer" && !mayBePercentage(field);
 }
 
 /** The figures from one of the `ends` to the other, with room for floating-point error. */
@@ -222,21 +269,25 @@ function between(figures: Figure[], ends: number[]): Figure[] {
 
 // The range of values in which to look for a number's source.
 
-/** Undefined for a numeral that cannot be read. */
-export function targetOf(numeral: Numeral, passage: Passage): Target | undefined {
-  const { quantity } = numeral;
-  if (!quantity) return;
-  const [value, tolerance] = [quantity.value.toNumber(), quantity.tolerance.toNumber()];
+/** None for a numeral that cannot be read, and two where a header gives a scale that a column may have too. */
+export function targetsOf(numeral: Numeral, passage: Passage): Target[] {
+  if (!numeral.quantity) return [];
+  const plain = withHeaderPercent(numeral.quantity, passage);
+  const scale = headerScaleOf(plain, passage);
   const relation = qualifierIn(wordsAround(passage, numeral))?.relation;
-  const reach = Math.max(tolerance, Math.abs(value) * reachOf(relation, value));
-  return {
-    low: value - reach,
-    high: value + reach,
-    isBound: isBound(relation),
-    unit: quantity.unit,
-    isFraction: quantity.form === "fraction",
-    sense: directionOf(passage, numeral)?.sense,
-  };
+  return [plain, ...scale ? [scaled(plain, scale.power)] : []].map((quantity) => {
+    const [value, tolerance] = [quantity.value.toNumber(), quantity.tolerance.toNumber()];
+    const reach = Math.max(tolerance, Math.abs(value) * reachOf(relation, value));
+    return {
+      quantity,
+      low: value - reach,
+      high: value + reach,
+      isBound: isBound(relation),
+      unit: quantity.unit,
+      isFraction: quantity.form === "fraction",
+      sense: directionOf(passage, numeral)?.sense,
+    };
+  });
 }
 
 /** How far off to look, as a part of the number. The judge rules out the wrong side of a bound. */

@@ -102,15 +102,20 @@ function leadOf(rival: Cue, { held = [], exists, over }: Rule & { over: Cue[] })
 }
 
 /** How much a cue gives of the terms that its name has and the `others` lack. */
-function distinctShare({ name, tokens, sentence, strength }: Cue, others: Name[]): number {
+function distinctShare(
+  { name, tokens, sentence, strength, isPattern }: Cue,
+  others: Name[],
+): number {
+  if (isPattern) return 1;
   const shared = termsOf(others);
   const given = new Set(tokens.map((i) => sentence.tokens[i]!.term));
-  const shares = name!.spellings.map(({ weights }) => {
+  const shares = name!.spellings.map(({ weights, asides }) => {
     const distinct = [...weights].filter(([term]) => !shared.has(term));
     const sum = (some: typeof distinct) => some.reduce((total, [, weight]) => total + weight, 0);
     if (distinct.length === 0) return strength > 0.99 ? CLEAR : 0;
     const found = distinct.filter(([term]) => given.has(term));
-    const counted = (some: typeof distinct) => some.filter(([term]) => !isVague(term)).length;
+    const counted = (some: typeof distinct) =>
+      some.filter(([term]) => !isVague(term) && (given.has(term) || !asides.has(term))).length;
     return (sum(found) / sum(distinct) +
       (counted(found) / counted(distinct) || found.length / distinct.length)) / 2;
   });
@@ -460,6 +465,7 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
 
   const match = (cue: Cue): Match => {
     if (held.includes(cue.name!)) return "same";
+    if (cue.isPattern) return "other";
     const { tokens } = cue.sentence;
     const isPartOfOwn = cue.tokens.every((i) => own.has(tokens[i]!.term));
     if (isPartOfOwn || isAccountedFor(cue, cited)) return;

@@ -17,7 +17,7 @@ import {
   standing,
   type Stretch,
 } from "./sentences.ts";
-import type { Vocabulary } from "./vocabulary.ts";
+import { isMeasure, type Vocabulary } from "./vocabulary.ts";
 
 /** How far from the number a cue stands. Within `earlier`, `heading` and `referent`, farther is more. */
 export const DISTANCE = {
@@ -99,7 +99,10 @@ export function contextOf(
     const leading = dimension === PERIODS ? OTHER_TIMES : OTHERS;
     return own.some(({ word }) => leading.has(word));
   };
-  const all = [...cues, ...outer].map((cue) =>
+  const hasPattern = cues.some(({ isPattern }) => isPattern);
+  const isOverruled = ({ name, isPattern }: Cue) =>
+    hasPattern && !isPattern && name && isMeasure(name);
+  const all = [...cues, ...outer].filter((cue) => !isOverruled(cue)).map((cue) =>
     cue.distance > DISTANCE.clause && cue.distance !== DISTANCE.header && isRelative(cue)
       ? { ...cue, isBinding: false }
       : cue
@@ -163,15 +166,18 @@ function withinSentence(
   const mentions = sentence.mentions.some((one) => covers(one, number))
     ? standing(sentence, number)
     : settled(sentence);
-  // A numeral that is part of a name or a date, as in "aged 25 to 34", divides nothing.
+  const own = sentence.numbers.find(({ first }) => first === number.first);
+  // A numeral that is part of a name or a date, as in "aged 25 to 34", divides nothing. Nor does
+  // the other number of a pattern.
   const others = sentence.numbers.filter((other) =>
     (other.last < number.first || other.first > number.last) &&
+    !own?.partners?.includes(other.first) &&
     !mentions.some((one) => one.strength >= CLEAR && covers(one, other))
   );
   const earlier = others.filter(({ first }) => first < number.first).slice(-REACH);
   const numbers: (Stretch & Partial<NumberAt>)[] = [
     ...earlier,
-    sentence.numbers.find(({ first }) => first === number.first) ?? number,
+    own ?? number,
     ...others.filter(({ first }) => first > number.first).slice(0, REACH),
   ];
   const self = earlier.length;
@@ -196,20 +202,27 @@ function withinSentence(
     starts.slice(self + 1).find(Number.isFinite) ?? tokens.length,
   ];
   const ownerOf = (mention: NameMention) => {
-    const attached = numbers.findIndex((one) => isLabelFor(mention, { number: one, tokens }));
-    const after = attached >= 0
-      ? attached
-      : numbers.findIndex((one) => isNounOf(mention, { number: one, tokens }));
+    const labelled = numbers.findIndex((one) => isLabelFor(mention, { number: one, tokens }));
+    const counted = numbers.findIndex((one) => isNounOf(mention, { number: one, tokens }));
+    // In "5 orders (2 late)" the orders are the 5, but in "5 North (2)" North has the 2.
+    const after = labelled < 0 || (counted >= 0 && mention.name && isMeasure(mention.name))
+      ? counted
+      : labelled;
     return {
       owner: after >= 0 ? after : starts.findLastIndex((at) => at <= mention.first),
       isAttached: after >= 0,
     };
   };
   const paired = respectively(mentions, { tokens, numbers });
+  const sides = sidesOf(own, { sentence, mentions });
+  for (const [mention, isOwn] of sides ?? []) paired.set(mention, isOwn ? self : numbers.length);
   const placed = mentions.map((mention) => ({
     mention,
     ...paired.has(mention) ? { owner: paired.get(mention)!, isAttached: true } : ownerOf(mention),
   }));
+  for (const mention of numbers[self]!.measures ?? []) {
+    placed.push({ mention, owner: self, isAttached: true });
+  }
 
   // Two numbers of a sentence differ in something. Unless the words say in what, it may be anything.
   const named = new Set(
@@ -254,6 +267,25 @@ function withinSentence(
     return { ...mention, sentence, distance, role: isOwnSide ? "subject" : role, isBinding };
   });
   return { own: tokens.slice(start, end), cues, isEarlierLevel };
+}
+
+/**
+ * In "North beat South 5-3", where patterns make both numbers one measure, they go with the last two
+ * names before them, in order. Gives each label of the sentence, and whether it is this number's.
+ */
+function sidesOf(
+  own: NumberAt | undefined,
+  { sentence, mentions }: { sentence: Sentence; mentions: NameMention[] },
+): Map<NameMention, boolean> | undefined {
+  const other = sentence.numbers.find(({ first }) => first === own?.partners?.[0]);
+  if (!own || !other || other.measures?.[0]?.name !== own.measures?.[0]?.name) return;
+  const labels = mentions.filter(({ name }) => name && !isMeasure(name));
+  const before = labels.filter(({ last, strength }) => last < own.first && strength >= CLEAR);
+  const second = before.at(-1);
+  const first = before.findLast(({ dimension, name }) =>
+    dimension === second?.dimension && name !== second.name
+  );
+  return new Map(labels.map((one) => [one, one === (own.first < other.first ? first : second)]));
 }
 
 /** The first token after `before` that goes with `after`. Undefined if nothing divides them. */

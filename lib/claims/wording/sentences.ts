@@ -5,7 +5,14 @@ import { directionOf } from "../../prose/context/direction.ts";
 import { type Period, periodsIn } from "../../prose/periods.ts";
 import type { Numeral, Passage } from "../../prose/scan.ts";
 import { isContent, type Token, tokensOf } from "../../prose/terms.ts";
-import { isVague, type Name, type Spelling, type Vocabulary } from "./vocabulary.ts";
+import {
+  isMeasure,
+  isVague,
+  type Name,
+  type Pattern,
+  type Spelling,
+  type Vocabulary,
+} from "./vocabulary.ts";
 
 export interface Sentence extends Span {
   passage: Passage;
@@ -13,6 +20,8 @@ export interface Sentence extends Span {
   numbers: NumberAt[];
   /** They may overlap. `standing` keeps the best of those that do. */
   mentions: NameMention[];
+  /** The numerals among a pattern's own words, which are not among `numbers`. */
+  inPatterns: Numeral[];
 }
 
 /** The indexes of a sentence's first and last token of something. */
@@ -23,6 +32,10 @@ export interface Stretch {
 
 export interface NumberAt extends Stretch {
   numeral: Numeral;
+  /** What the config's patterns say that it measures. No other measure is then its own. */
+  measures?: NameMention[];
+  /** The first tokens of the other numbers of that pattern. */
+  partners?: number[];
 }
 
 /** It has a `name` or a `period`. */
@@ -34,6 +47,8 @@ export interface NameMention extends Stretch {
   tokens: number[];
   /** How much of the name they give, up to 1. */
   strength: number;
+  /** It comes from a pattern, and its `tokens` are that pattern's words. */
+  isPattern?: boolean;
 }
 
 export const PERIODS = "periods";
@@ -93,9 +108,61 @@ function readSentence(
     const indexes = Array.from({ length: last - first + 1 }, (_, i) => first + i);
     return { dimension: PERIODS, period, first, last, tokens: indexes, strength: 1 };
   });
-  const sentence = { ...span, passage, tokens, numbers, mentions: [] };
-  const mentions = [...periods, ...namesIn(sentence, vocabulary)].sort((a, b) => a.first - b.first);
-  return { ...sentence, mentions };
+  const measured = numbers.map((number): NumberAt => ({
+    ...number,
+    ...patternsAround(number, { tokens, numbers, patterns: vocabulary.patterns }),
+  }));
+  const taken = new Set(
+    measured.flatMap(({ measures = [] }) => measures).flatMap((one) => one.tokens),
+  );
+  const sentence = {
+    ...span,
+    passage,
+    tokens,
+    numbers: measured.filter(({ first }) => !taken.has(first)),
+    inPatterns: numbers.filter(({ first }) => taken.has(first)).map(({ numeral }) => numeral),
+    mentions: [],
+  };
+  const names = namesIn(sentence, vocabulary)
+    .filter((one) => !isMeasure(one.name!) || !one.tokens.every((i) => taken.has(i)));
+  return { ...sentence, mentions: [...periods, ...names].sort((a, b) => a.first - b.first) };
+}
+
+/** The measures of the longest patterns that fit around a number. */
+function patternsAround(
+  number: Stretch,
+  { tokens, numbers, patterns }: { tokens: Token[]; numbers: Stretch[]; patterns: Pattern[] },
+): Pick<NumberAt, "measures" | "partners"> {
+  const found = patterns.flatMap(({ name, before, after }) => {
+    const [words, partners]: [number[], number[]] = [[], []];
+    const fits = (terms: string[], step: 1 | -1) => {
+      const [near, far] = step > 0 ? ["first", "last"] as const : ["last", "first"] as const;
+      let at = number[far];
+      return terms.every((term) => {
+        at += step;
+        if (term !== "_") return words.push(at) && tokens[at]?.term.replace("–", "-") === term;
+        const partner = numbers.find((one) => one[near] === at);
+        if (partner) at = partner[far];
+        return partner && partners.push(partner.first);
+      });
+    };
+    return fits(after, 1) && fits(before.toReversed(), -1) ? { name, words, partners } : [];
+  }).sort((a, b) => b.words.length - a.words.length);
+  const [longest] = found;
+  if (!longest) return {};
+  const { first, last } = number;
+  const measures = found.filter(({ words }) => words.length === longest.words.length).map((
+    { name, words },
+  ) => ({
+    dimension: name.dimension,
+    name,
+    first,
+    last,
+    tokens: words,
+    strength: 1,
+    isPattern: true,
+  }));
+  return { measures, partners: longest.partners };
 }
 
 function namesIn(sentence: Sentence, { index }: Vocabulary): NameMention[] {
@@ -212,7 +279,7 @@ export function standing({ mentions, tokens }: Sentence, except?: Stretch): Name
 /** The numerals that are part of a label that is written out in full, as in "Trail-200" or "aged 25 to 34". */
 export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Numeral[] {
   if (passage.numerals.length === 0) return [];
-  return sentencesOf(passage, vocabulary).flatMap(({ tokens, numbers, mentions }) =>
+  return sentencesOf(passage, vocabulary).flatMap(({ tokens, numbers, mentions, inPatterns }) =>
     numbers.filter(({ first, last, numeral }) =>
       numeral.quantity?.unit === "" && !/\p{Sc}/u.test(numeral.text) &&
       !directionOf(passage, numeral) &&
@@ -229,6 +296,6 @@ export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Nume
             /^(?:is|are|was|were|had|has|have|of|at|by|:|,)$/.test(word)
           );
       })
-    ).map(({ numeral }) => numeral)
+    ).map(({ numeral }) => numeral).concat(inPatterns)
   );
 }

@@ -15,6 +15,15 @@ export interface Vocabulary {
   /** The spellings to try where a text has this term. */
   index: Map<string, Spelling[]>;
   years: Set<number>;
+  patterns: Pattern[];
+}
+
+/** A way of writing a measure that the config gives, such as "# of _ seats". */
+export interface Pattern {
+  name: Name;
+  /** The terms on either side of its number. `_` stands for any other number. */
+  before: string[];
+  after: string[];
 }
 
 /** One of the alternatives that words choose between: a value of a label column, or a measure. */
@@ -31,6 +40,8 @@ export interface Spelling {
   weights: Map<string, number>;
   /** The terms that no other name of the dimension has. */
   unique: Set<string>;
+  /** The terms that stand only in brackets, as in "Fees (note 2)". A writer leaves them out. */
+  asides: Set<string>;
   /** Set for a code such as "IN", which is named only in exactly these letters. */
   exact?: string;
 }
@@ -78,7 +89,13 @@ export function vocabularyOf(steps: readonly StepResult[], given: Given = {}): V
   );
   const years = tables.values().flatMap(({ rows, fields }) => [...rows, ...fields])
     .flatMap(({ period }) => period?.year ? [period.year] : []);
-  return { tables, index: names.index(), years: new Set(years) };
+  return { tables, index: names.index(), years: new Set(years), patterns: names.patterns };
+}
+
+const MEASURES = "measures of ";
+
+export function isMeasure({ dimension }: Name): boolean {
+  return dimension.startsWith(MEASURES);
 }
 
 /** The period of a cell: its row's, with what its column's name adds. */
@@ -219,6 +236,10 @@ function coarsened(periods: (Period | undefined)[], column: string): (Period | u
   });
 }
 
+/** In "Year ended 31 March 2019", these are part of the period and name no measure. */
+const LEADS_TO_PERIOD =
+  /\b(?:(?:for the )?(?:fiscal )?years? end(?:ed|ing)?|fiscal years|as (?:of|at))[\s,:]*$/i;
+
 function fieldsOf(column: Column, { step, names }: { step: StepResult; names: Names }): Field[] {
   const groups = new Set(
     step.rows?.flatMap(({ [column.name]: cell }) =>
@@ -228,7 +249,9 @@ function fieldsOf(column: Column, { step, names }: { step: StepResult; names: Na
   return (groups.size > 0 ? [...groups] : [undefined]).map((group) => {
     const text = [column.name, group ?? []].flat().join(" ").replaceAll("_", " ");
     const [dated, second] = periodsIn(text, { isName: true });
-    const rest = dated && !second ? `${text.slice(0, dated.start)} ${text.slice(dated.end)}` : text;
+    const rest = dated && !second
+      ? `${text.slice(0, dated.start).replace(LEADS_TO_PERIOD, "")} ${text.slice(dated.end)}`
+      : text;
     const name = names.measure(column.name, {
       step: step.step,
       text: rest.trim().replaceAll(/\s+/g, " "),
@@ -254,6 +277,7 @@ export function isVague(term: string): boolean {
 
 /** Collects the names, and then weighs each term by how well it tells a dimension's names apart. */
 class Names {
+  readonly patterns: Pattern[] = [];
   readonly #settings: LabelSettings;
   readonly #dimensions = new Map<string, Map<string, { name: Name; written: Token[][] }>>();
 
@@ -280,10 +304,17 @@ class Names {
   }
 
   measure(column: string, { step, text }: { step: string; text: string }): Name {
-    return this.#name({ dimension: `measures of ${step}`, text }, () => [
+    const { names = [], patterns = [] } = settingsFor(this.#settings, column);
+    const name = this.#name({ dimension: MEASURES + step, text }, () => [
       tokensOfName(text).filter(({ word }) => !currencyIn(word)),
-      ...(settingsFor(this.#settings, column).names ?? []).map(tokensOf),
+      ...names.map(tokensOf),
     ]);
+    for (const pattern of patterns) {
+      const terms = tokensOf(pattern.replaceAll("–", "-")).map(({ term }) => term);
+      const at = terms.indexOf("#");
+      this.patterns.push({ name, before: terms.slice(0, at), after: terms.slice(at + 1) });
+    }
+    return name;
   }
 
   #name({ dimension, text }: Omit<Name, "spellings">, spell: () => Token[][]): Name {
@@ -329,9 +360,16 @@ function spellingOf(
 ): Spelling {
   const [only] = tokens;
   if (only && tokens.length === 1 && /^\p{Lu}{2,3}$/u.test(only.text)) {
-    return { name, weights: new Map([[only.term, 1]]), unique: new Set(), exact: only.text };
+    return {
+      name,
+      weights: new Map([[only.term, 1]]),
+      unique: new Set(),
+      asides: new Set(),
+      exact: only.text,
+    };
   }
   const weights = new Map<string, number>();
+  const asides = new Set<string>();
   let isAside = false;
   for (const [i, token] of tokens.entries()) {
     if (token.word === "%" && tokens[i - 1]?.kind === "number") continue;
@@ -339,6 +377,7 @@ function spellingOf(
     if (!isContent(token)) continue;
     const rarity = size > 1 ? Math.log(size / counts.get(token.term)!) / Math.log(size) : 1;
     const weight = (SHARED_WEIGHT + rarity) * (isAside || isVague(token.term) ? VAGUE_WEIGHT : 1);
+    if (isAside && !weights.has(token.term)) asides.add(token.term);
     weights.set(token.term, Math.max(weight, weights.get(token.term) ?? 0));
   }
   const total = weights.values().reduce((a, b) => a + b, 0);
@@ -346,5 +385,6 @@ function spellingOf(
     name,
     weights: new Map(weights.entries().map(([term, weight]) => [term, weight / total])),
     unique: new Set(weights.keys().filter((term) => counts.get(term) === 1)),
+    asides,
   };
 }

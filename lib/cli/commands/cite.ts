@@ -12,7 +12,7 @@ export const cite: Subcommand<Flags> = {
   summary: "propose a claim for each uncited number of a session's draft",
   arguments: [new Argument("<session>", "a session's name or folder")],
   options: [
-    new Option("--write", "add the best claim for each number to the session's claims.json"),
+    new Option("--write", "add each claim that is not in doubt to the session's claims.json"),
     formatOption(),
   ],
   examples: ["cite q3-review", "cite q3-review --write", "cite q3-review --format json"],
