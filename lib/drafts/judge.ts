@@ -35,7 +35,7 @@ export async function judgeEdit(
   const is_saved = isSameEdit(edit, saved);
   const bare = { is_saved, result: null, fixes: [], problems: [] };
   if (!replay) return { ...bare, problems: open.problems };
-  const { result: replayed, run, vars, locale, labels, unanswered } = replay;
+  const { result: replayed, run, vars, locale, labels, setAside, unanswered } = replay;
   if (replayed.frozen || is_saved && !replayed.draft) return { ...bare, result: replayed };
 
   const problems: Diagnostic[] = [];
@@ -47,7 +47,7 @@ export async function judgeEdit(
     ...await readClaimList(edit.claims, { file: saved.files.claims, problems }),
   ];
   const claims = parseClaims(declared, { problems, vars });
-  const draft = { document, claims, locale, labels };
+  const draft = { document, claims, locale, labels, setAside };
   if (problems.length === 0) problems.push(...liveFaults(draft, vars));
   const evidence = evidenceFor(draft, { replay, problems });
   if (problems.length > 0) return { ...bare, problems };

@@ -49,6 +49,7 @@ export interface DraftReplay {
   vars: Record<string, Value>;
   locale?: string;
   labels?: LabelSettings;
+  setAside?: string[];
   unanswered: boolean;
 }
 
@@ -95,6 +96,7 @@ async function replayOf(
     vars: scalarsOf(session.scope.vars),
     locale: plan.project.settings.locale,
     labels: plan.project.settings.labels,
+    setAside: plan.project.settings.set_aside,
     unanswered: session.unanswered,
   };
 }

@@ -73,7 +73,9 @@ async function updateDraft(
   const claims = new Map(draft.claims.map((claim) => [claim.id, claim]));
   const byHand: Update["byHand"] = [];
   for (const change of changes) {
-    const { place } = claims.get(change.id)!;
+    const { place, text: written } = claims.get(change.id)!;
+    // Its number is only in the draft.
+    if (written === "") continue;
     const path = resolve(folders.project, place.file);
     if (path.endsWith(".json")) writer.change(path, (old) => withClaimText(old, change));
     else byHand.push({ ...change, place });

@@ -33,7 +33,9 @@ const claims = z.array(z.record(z.string(), z.unknown())).describe(
     '"where": { "COLUMN": "VALUE" }, "expr": "COLUMN" }. "text" is the number as written, "where" ' +
     'picks one row, and "expr" is arithmetic on its columns. Other kinds: "count" (step, where); ' +
     '"text" (a label or a date); "change", "pct_change" and "pct_fall" ("from" and "to", each ' +
-    '{ step, where, expr }); "formula" ("expr" over named "inputs"); "assumption".',
+    '{ step, where, expr }); "formula" ("expr" over named "inputs"); "assumption"; ' +
+    '"external" (a figure from outside, with its "source"). A claim that the draft links to, as ' +
+    '[256](#C1), needs no "text".',
 );
 
 const STATISTICS = {

@@ -2,7 +2,7 @@
 
 import { COUNTS_NOTHING, DATE_PATTERN, MONTHS, TIME_PATTERN } from "./dates.ts";
 import { findPattern } from "./patterns.ts";
-import { findYears, withoutCount } from "./years.ts";
+import { findYears, withoutCount, yearsUsedIn } from "./years.ts";
 import { type Run, type Span, spanOf } from "../documents/document.ts";
 
 interface NotQuantity extends Span {
@@ -21,14 +21,21 @@ const EXTENSION =
   "csv|tsv|json|geojson|xlsx?|parquet|sql|py|ipynb|[Rr]md|md|txt|pdf|png|jpe?g|svg|" +
   "html|zip|gz|pbix|twbx?";
 
+/** Tools and licences, whose number is a version. */
+const PRODUCT =
+  String.raw`Apache(?:\sLicense)?|Attribution|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL|pgAdmin|` +
+  String.raw`PostgreSQL|SQL\sServer|(?:Microsoft|MS)\s(?:Excel|Office)`;
+
 const IDENTIFIER = [
   String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
   String.raw`v\d+(?:\.\d+)+`,
   // A file's name, and a name with underscores.
   String.raw`[\w-]{1,80}(?:\.\w{1,10})?\.(?:${EXTENSION})|\d{1,8}_[A-Za-z]\w*`,
+  "24/7",
   // A form's name.
   String.raw`\d\d?-[KQF]|[A-Z]-\d{1,3}|109\d-[A-Z]{1,4}|40[13]\([kb]\)|501\(c\)(?:\(\d\))?`,
-  String.raw`Python\s[23](?:\.\d\d?){0,2}\+?|(?<=\p{Lu}\w{0,20}\s)\d\d?\.\d\d?\.\d\d?(?!\.\d)`,
+  String
+    .raw`(?:${PRODUCT})\s(?:\d\d?(?:\.\d\d?){0,2}\+?|20\d\d)|[Pp]ython\s?[23](?:\.\d\d?){0,2}\+?|(?<=\p{Lu}\w{0,20}\s)\d\d?\.\d\d?\.\d\d?(?!\.\d)`,
   String.raw`(?!(?:${AMOUNT_PREFIX}|${SHORT_WORD})-?\d)(?:[A-Z]{2,}-\d\w*|[A-Za-z_]+\d\w*)`,
   String.raw`[2-6]G|[23]D|(?:[kcm]?m|ft|[Rrχη])[²³]|[A-Z][A-Za-z]?[₀-₉]+`,
 ].join("|");
@@ -52,7 +59,7 @@ const NUMBERED = [
   String.raw`${IN_TURN}(?:(?:${ITEM}|${
     ITEM.toUpperCase().replace("\\S", "\\s")
   })\s#?\d\d?|(?:${CLASS})\s#?\d|` +
-  String.raw`(?:week|day|month|phase|stage|step|tier|question|version)\s\d\d?)` +
+  String.raw`(?:week|day|month|phase|stage|step|tier|question|version|line)\s\d\d?)` +
   String.raw`(?:${COUNTS_NOTHING}|(?=\s(?:\p{Lu}|(?:had|saw|of\s(?:the|\d{4}))\b)))`,
   String.raw`(?<=\b(?:[Ii]n|[Ff]or|[Ss]ince|[Dd]uring|[Uu]ntil)\s)[Ww]eek\s\d\d?`,
   String.raw`(?<=\b(?:[Ii]n|[Ff]or|[Dd]uring)\s|^)[Ww]eeks\s\d\d?(?:[-–]|\s(?:to|and)\s)\d\d?`,
@@ -91,6 +98,13 @@ export interface DraftHints {
   patterns?: readonly string[];
   /** The years that the draft uses as dates. */
   years?: ReadonlySet<number>;
+  /** The numbers that its headings and paragraphs open with. */
+  openings?: ReadonlySet<string>;
+}
+
+export function hintsOf(runs: readonly Run[]): DraftHints {
+  const openings = new Set(runs.flatMap((run) => openingOf(run)?.[0].replace(/\.0$/, "") ?? []));
+  return { years: yearsUsedIn(runs), openings };
 }
 
 /** A key of a bibliography, with its page, and a numbered source: `[@lee2019, p. 3]`, `shown [12].` */
@@ -102,10 +116,29 @@ const CITATION = new RegExp(
   "gu",
 );
 
+/** The name that a computer gives to a picture, which then becomes its description. */
+const PICTURE = new RegExp(
+  String
+    .raw`\b(?:Screen\s?[Ss]hot|Capture|WhatsApp\sImage|Pasted\simage|Untitled(?:\sdesign)?|^[Ii]mage)` +
+    String
+      .raw`(?:\s?\(\d{1,4}\)|\s(?:from\s)?\d{4}-?\d\d-?\d\d(?:(?:\sat\s|[\s.:_-])?\d\d?){0,3}(?:\s[AP]M)?)`,
+  "gu",
+);
+
+const LIST_SIZE = /\b(?:top|bottom)[\s-]\d\d?(?=\s\p{L})/giu;
+
+/** "Top 10 customers" names a list in a title, a question or a task. In a sentence, it may be wrong. */
+function isTopic({ start, end }: Span, { kind, text }: Run): boolean {
+  const before = text.slice(Math.max(0, start - REACH), start);
+  if (/\b(?:in|into|among|of)\sthe\s$/.test(before)) return false;
+  return kind === "heading" || kind === "aside" || /^[^.!]*\?/.test(text.slice(end, end + REACH)) ||
+    /\b(?:find|identify|list|retrieve|show|rank)\s(?:the\s)?$/i.test(before);
+}
+
 /** What looks like no quantity, in order. Two may overlap, and one may be part of a longer numeral. */
 export function findNotQuantities(
   run: Run,
-  { patterns = [], years = new Set() }: DraftHints = {},
+  { patterns = [], years = new Set(), openings = new Set() }: DraftHints = {},
 ): NotQuantity[] {
   const { text } = run;
   const because = (reason: string) => (span: Span) => ({ ...span, reason });
@@ -120,9 +153,12 @@ export function findNotQuantities(
   const dates = found.filter(({ reason }) => reason === "date");
   return [
     ...Array.from(text.matchAll(CITATION), spanOf).map(because("citation")),
+    ...Array.from(text.matchAll(PICTURE), spanOf).map(because("identifier")),
     ...found,
+    ...Array.from(text.matchAll(LIST_SIZE), spanOf).filter((one) => isTopic(one, run))
+      .map(because("reference")),
     ...findYears(run, { dates, used: years }).map(because("date")),
-    ...listMarkers(run).map(because("list marker")),
+    ...listMarkers(run, openings).map(because("list marker")),
     ...Array.from(text.matchAll(/\[\^\d{1,3}\]/g), spanOf).map(because("footnote mark")),
     ...patterns.flatMap((one) => findPattern(one, text).map(because(`pattern: ${one}`))),
   ].filter(({ start, end }) => /\p{N}/u.test(text.slice(start, end)))
@@ -179,20 +215,41 @@ function isDuration(span: Span, run: Run): boolean {
   return NAMES_LENGTH.test(lead) || !/^\d\d?:\d[05](?::00)?$/.test(written);
 }
 
+/** A number that may be that of a section, or of an item that is typed in bold. */
+function openingOf({ kind, text }: Run): RegExpExecArray | null {
+  if (kind === "heading") {
+    return /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s?\p{L}|\s(?:[-–:|]\s)?\p{Lu})/u.exec(
+      text.slice(0, REACH),
+    );
+  }
+  return kind === "paragraph"
+    ? /(?<=^[^\p{L}\p{N}]{0,4})\d\d?(?=[.)]\s?\p{Lu})/u.exec(text.slice(0, REACH))
+    : null;
+}
+
+/** Whether the draft has the number before it, the one after it, or the one that it is part of. */
+function isInSequence(number: string, openings: ReadonlySet<string>): boolean {
+  const parts = number.replace(/\.0$/, "").split(".").map(Number);
+  const [above, last] = [parts.slice(0, -1), parts.at(-1)!];
+  const neighbours = [[...above, last - 1], [...above, last + 1], ...last === 1 ? [above] : []];
+  return neighbours.some((one) => openings.has(one.join(".")));
+}
+
 /** Numbering that is typed as text: "2. Method" in a heading, "1) this; 2) that". */
-function listMarkers({ text, kind, heading }: Run): Span[] {
-  const opening = kind === "heading"
-    ? /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s|\uFE0F?\u20E3)/gu
-    : /(?<=^\()\d\d?(?=\)\s\p{Lu})|(?<=^[^\p{L}\p{N}]{0,8})\d(?=\uFE0F?\u20E3)/gu;
+function listMarkers(run: Run, openings: ReadonlySet<string>): Span[] {
+  const { text, kind } = run;
   const inline = Array.from(text.matchAll(
-    /(?<=(?:^|\n|[:;,.]\s|\b(?:and|or)\s)\(?)\d\d?(?=\)\s\p{L})|(?<=^|\n)\d\d?(?=\.\s\p{Lu})/gu,
+    /(?<=(?:^|\n|[:;,.]\s|\b(?:and|or)\s)\(?)\d\d?(?=\)\s\p{L})|(?<=^|\n)\d\d?(?=\.\s?\p{Lu})/gu,
   ));
   if (inline.length > 1 && inline.every(([n], index) => Number(n) === index + 1)) {
     return inline.map(spanOf);
   }
-  // "2.1 Method" needs no full stop under "2. Study".
-  const section = kind === "heading" && /^((?:\d\d?\.)+)\d\d?(?=\s\p{Lu})/u.exec(text);
-  const above = /^[^\p{L}\p{N}]{0,8}(\d[\d.]*?)[.)]?\s/u.exec(heading?.text ?? "")?.[1];
-  if (section && section[1] === `${above}.`) return [spanOf(section)];
-  return Array.from(text.matchAll(opening), spanOf);
+  const opening = openingOf(run);
+  // "3 Key findings" counts them, whatever the other headings do.
+  const mayCount = opening && /^\d+\s\p{L}/u.test(text.slice(opening.index));
+  if (opening && !mayCount && isInSequence(opening[0], openings)) return [spanOf(opening)];
+  const marked = kind === "heading"
+    ? /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)](?:\s|\p{Lu})|\uFE0F?\u20E3)/gu
+    : /(?<=^\()\d\d?(?=\)\s\p{Lu})|(?<=^[^\p{L}\p{N}]{0,8})\d(?=\uFE0F?\u20E3)/gu;
+  return Array.from(text.matchAll(marked), spanOf);
 }

@@ -6,11 +6,10 @@
 
 import type { Mention } from "../core/result.ts";
 import { type Document, newRun, type Run, sourceOf, type Span } from "../documents/document.ts";
-import type { DraftHints } from "./not_quantities.ts";
+import { type DraftHints, hintsOf } from "./not_quantities.ts";
 import { findNumerals, readFirstEnd } from "./numerals.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
 import { type Notation, notationOf } from "./reading/notation.ts";
-import { yearsUsedIn } from "./years.ts";
 
 /** A stretch of a passage. `start` and `end` count in the passage's text, and `source` in the document. */
 export interface Excerpt extends Span {
@@ -64,7 +63,7 @@ export function scanDocument(
 ): Scan {
   const key = JSON.stringify([locale, patterns]);
   return scans.getOrInsert(document, new Map()).getOrInsertComputed(key, () => {
-    const hints = { patterns, years: yearsUsedIn(document.runs) };
+    const hints = { patterns, ...hintsOf(document.runs) };
     const mention = (text: string, { start, end }: Span): Mention => {
       const { line, column } = document.placeOf(start);
       return { text, line, column, start, end };

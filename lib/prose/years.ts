@@ -89,7 +89,9 @@ const OPENS_SPAN =
   /(?:\b(?:from|between|years|period|for|over|covers?|covering|spans?|spanning)\s|[(:]\s?|^)$/i;
 const CLOSES_SPAN = new RegExp(
   String
-    .raw`^(?:\s(?:to|through|until|till|and|vs\.?|versus)\s|\s?[-–—→]\s?)(${YEAR})(?![\p{L}\p{N}])`,
+    .raw`^(?:\s(?:to|through|until|till|and|vs\.?|versus)\s|\s?[-–—→]\s?)(?:(?:early|mid|late)[-\s])?(?:(?:${
+    MONTHS.join("|")
+  })\s)?(${YEAR})(?![\p{L}\p{N}])`,
   "u",
 );
 
@@ -107,7 +109,7 @@ const DESCRIBES = /(?:\b(?:the|a|an|our|its|their|in|for|from|and)\s|['’]s\s)$
 /** Before a year that ends its phrase: "through 2019,". */
 const ENDS_PHRASE = ending(
   String
-    .raw`(?:through|till|dated|copyright|circa|as\sof|(?:data|figures|results|records)\sfrom)\s|` +
+    .raw`(?:through|till|dated|copyright|circa|as\sof|(?:data|figures|results|records)\s(?:(?:is|are|comes?)\s)?from)\s|` +
     String.raw`(?:early|mid|late)[-\s]|et\sal\.?,?\s\(?`,
 );
 
@@ -148,6 +150,7 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
     if (countsNothing || used.has(year) || /^\s\p{Lu}/u.test(after) && before === "") return true;
   }
   if (endsPhrase && ENDS_PHRASE.test(before) || /\b(?:early|mid|late)-$/i.test(before)) return true;
+  if (used.has(year) && OPENS_CLAUSE.test(before) && TELLS_OF_YEAR.test(after)) return true;
   // "2018: 4.1" is a label, and so is the year of "$4.1M (2018)".
   if (/(?:^|[\n;,]\s?)$/.test(before) && /^\s?:/.test(after)) return true;
   const isBracketed = before.endsWith("(") && after.startsWith(")");
@@ -159,6 +162,10 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
     (DESCRIBES.test(before) || before === "" && used.has(year));
 }
 
+/** "2017 saw the most orders". */
+const OPENS_CLAUSE = /(?:^|[.,;:]\s|\b(?:while|whereas|but|that)\s)$/;
+const TELLS_OF_YEAR =
+  /^\s(?:saw|marked|recorded|showed|shows|brought|(?:was|is|had|has)\s(?:the|an?))\s/;
 const COMPARED = ending(String.raw`(?:than|vs\.?|versus|compared\s(?:to|with))\s`);
 
 /** The years, decades and spans of years in a run that are used as dates. */

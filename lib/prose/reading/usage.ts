@@ -26,7 +26,7 @@ const PICKS_ONE = endsIn(
 const AFTER_PRONOUN = opensWith(
   "of|another|can|cannot|could|may|might|must|should|would|hand|by one|or more|or the other|" +
     "time|off|stop|on-one|such|reason|thing|way|who|whose|approach|example|possible|possibility|" +
-    "explanation|caveat|limitation|interesting|important|notable",
+    "explanation|caveat|limitation|interesting|important|notable|go|particularly",
 );
 const COUNTED_PERIOD = opensWith("year|quarter|month|week|day|hour");
 const COUNTS_ONE = endsIn("(?<!the )only|exactly|all but|an? (?:further|additional)");
@@ -75,6 +75,7 @@ export function statesQuantity(usage: Usage, { form }: Quantity): boolean {
   if (form === "fraction") return statesShare(usage);
   if (ORDINAL_ENDING.test(after) && /ty$/.test(words)) return false;
   if (IDIOM.test(after) || (LABELLED.test(before) && !/^ \p{L}+s\b/u.test(after))) return false;
+  if (words === "one" && /^ \p{L}+ to (?:the next|another)/u.test(after)) return false;
   if (words !== "one" || COUNTED_PERIOD.test(after) || COUNTS_ONE.test(before)) return true;
   return !PICKS_ONE.test(before) && !AFTER_PRONOUN.test(after) && !/^['’]s/.test(after) &&
     !/\bone[ -](?:by|on)[ -]$/.test(before);
