@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { z } from "zod";
+import { faultOfPattern } from "../prose/patterns.ts";
 import { type Declared, isRecord, validate } from "../core/declared.ts";
 import { collecting, type Diagnostic, unlessThrown } from "../core/diagnostic.ts";
 import { secretVariable } from "../core/secret.ts";
@@ -95,6 +96,12 @@ const labelSettings = z.strictObject({
   params: { hint: 'Use the unit "fraction" where 25% is kept as 0.25, and "%" where it is 25.' },
 });
 
+const setAsidePattern = z.string().max(100).superRefine((pattern, context) => {
+  const message = faultOfPattern(pattern);
+  const hint = 'Write the words around the number, with # for its digits: "Store #".';
+  if (message) context.addIssue({ code: "custom", message, params: { hint } });
+});
+
 export const configSchema = z.strictObject({
   engine: engineSettings,
   locale: z.string().refine(isLocale, {
@@ -102,6 +109,7 @@ export const configSchema = z.strictObject({
     params: { hint: 'Give a language tag, such as "en", "de" or "fr-CH".' },
   }).default("en"),
   labels: z.record(z.string(), labelSettings).default({}),
+  set_aside: z.array(setAsidePattern).max(100).default([]),
   vars: variables.default({}),
   sources: z.record(z.string(), sourceSettings).default({}),
   tests: z.record(z.string(), teamTest).default({}),

@@ -145,7 +145,7 @@ async function loadSession(
 ): Promise<Session | undefined> {
   const found = await readSessionFiles(folder, { files: project.files, problems });
   if (!found || declaration?.valid === false) return;
-  const { sessions: shared, locale, labels } = project.settings;
+  const { sessions: shared, locale, labels, set_aside: setAside } = project.settings;
   const defaults = { ...project.settings.vars, ...declaration?.vars };
   const vars = overrideVariables(defaults, { overrides: project.overrides, problems });
   const scope = { ...project.scope, vars };
@@ -178,7 +178,7 @@ async function loadSession(
   if (problems.length > before) return;
 
   const claims = parseClaims(declaredClaims, { problems, vars: scalarsOf(vars) });
-  const draft = document && { document, claims, locale, labels };
+  const draft = document && { document, claims, locale, labels, setAside };
   // A claim that could not be read has been reported, and its placeholder need not be too.
   if (draft && claims.length === declaredClaims.length) {
     problems.push(...liveFaults(draft, scalarsOf(vars)));

@@ -20,6 +20,7 @@ const DRAFTS = [
   fence("csv", 'year,region,orders,revenue\n2014,North,«583»,«473»\n2015,South,«398»,"«1,200»"'),
   fence("json", '{"orders": [«583»,«398»], "revenue": "«1,200»"}'),
   fence("sql", "select 1 limit 10"),
+  fence("sql", "total_rows\n----------\n«10194»"),
   fence("", "SELECT 1 LIMIT 10"),
   fence("", "North «583»"),
   "## 📌 1. Summary",

@@ -187,7 +187,11 @@ const NOT_PROGRAM = /^(?:text|txt|plain|plaintext|md|markdown|[ct]sv|(?:nd)?json
 const OPENS_PROGRAM =
   /^\s*(?:SELECT\s|select\s[^]{0,400}?\bfrom\s|(?:WITH|with)\s\w+\s(?:AS|as)\s*\(|CREATE\s|import\s\w+(?:\sas\s|\n)|library\(|pip3?\sinstall\s|git\sclone\s)/;
 
+/** A query's result, as a console prints it: a line of names, and a rule. */
+const OPENS_RESULT = /^(?:\+[-+]+\r?\n)?[ |]*\w[\w |]*\r?\n[-+| ]{4,}\r?\n/;
+
 function isProgram({ lang, value }: { lang?: string | null; value: string }): boolean {
+  if (OPENS_RESULT.test(value)) return false;
   return lang ? !NOT_PROGRAM.test(lang) : OPENS_PROGRAM.test(value);
 }
 
