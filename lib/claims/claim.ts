@@ -5,7 +5,8 @@ import { type Declared, validate } from "../core/declared.ts";
 import { type Diagnostic, Failure, type Place, showPlace } from "../core/diagnostic.ts";
 import { excess, LIMITS } from "../core/limits.ts";
 import { suggest } from "../core/names.ts";
-import type { Value } from "../core/value.ts";
+import { showValue, type Value } from "../core/value.ts";
+import { grainOf, GRAINS, readPeriod } from "../prose/periods.ts";
 import { ignoresItsColumns, ignoresItsInputs } from "./dependence.ts";
 import { parseExpression } from "./expression.ts";
 
@@ -37,13 +38,24 @@ const expr = z.string().transform((text, context) => {
   }
 });
 
-const wanted = z.union([
-  z.string(),
-  z.number(),
-  z.boolean(),
-  z.null(),
-  z.strictObject({ var: name }),
-]);
+/** With an `offset`, a variable is read as a period, and this is the one so many `unit`s after it. */
+const shift = {
+  offset: z.int().min(-10_000).max(10_000).optional(),
+  unit: z.enum(GRAINS).optional(),
+};
+const variable = z.strictObject({ var: name, ...shift });
+const given = [z.string(), z.number(), z.boolean(), z.null(), variable] as const;
+
+/** The value of its column that has this place by the sum of another column. -1 is the last. */
+const ranked = z.strictObject({
+  rank: z.int().refine((place) => place !== 0, { message: "counts from 1, or back from -1" }),
+  by: name,
+  /** By default, the reference's own step and its other conditions. */
+  step: name.optional(),
+  where: z.record(z.string(), z.union(given)).optional(),
+});
+
+const wanted = z.union([...given, ranked]);
 
 const rows = {
   step: name,
@@ -91,7 +103,8 @@ export const claimSchema = z.discriminatedUnion("kind", [
     inputs: z.record(z.string(), reference),
   }),
   z.strictObject({ ...common, kind: z.literal("text"), ...rows, expr: column }),
-  z.strictObject({ ...common, kind: z.literal("var"), name }),
+  z.strictObject({ ...common, kind: z.literal("var"), name, ...shift }),
+  z.strictObject({ ...common, kind: z.literal("direction"), from: reference, to: reference }),
   z.strictObject({ ...common, kind: z.literal("quote"), session: name, claim: name }),
   z.strictObject({ ...common, kind: z.literal("assumption") }),
   z.strictObject({ ...common, kind: z.literal(LITERAL) }),
@@ -107,6 +120,9 @@ export type ClaimInput = z.input<typeof claimSchema>;
 /** `text` is empty where a link gives it, and where a `format` has yet to be filled in. */
 export type Claim = z.output<typeof claimSchema> & { text: string; place: Place };
 export type Reference = z.output<typeof reference>;
+export type Wanted = z.output<typeof wanted>;
+export type Variable = z.output<typeof variable>;
+export type Ranked = z.output<typeof ranked>;
 /** Some of a step's rows. */
 export type Selection = Pick<Reference, "step" | "where" | "allow_empty">;
 
@@ -148,7 +164,39 @@ export function parseClaims(declared: Declared[], { problems, vars }: Context): 
 
 /** The steps whose rows a claim reads, each once. */
 export function stepsCited(claim: Claim): string[] {
-  return [...new Set(selectionsOf(claim).map(({ selection }) => selection.step))];
+  const steps = selectionsOf(claim).flatMap(({ selection: { step, where } }) => [
+    step,
+    ...Object.values(where).filter(isRanked).map((one) => one.step ?? step),
+  ]);
+  return [...new Set(steps)];
+}
+
+export function isVariable(wanted: Wanted): wanted is Variable {
+  return typeof wanted === "object" && wanted !== null && "var" in wanted;
+}
+
+export function isRanked(wanted: Wanted): wanted is Ranked {
+  return typeof wanted === "object" && wanted !== null && "rank" in wanted;
+}
+
+export function isShifted({ offset, unit }: Omit<Variable, "var">): boolean {
+  return offset !== undefined || unit !== undefined;
+}
+
+/** Every condition of a claim, those within a rank included. */
+function conditionsOf(claim: Claim): { path: string[]; written: Wanted }[] {
+  const within = (where: Selection["where"], prefix: string[]): ReturnType<typeof conditionsOf> =>
+    Object.entries(where).flatMap(([key, written]) => {
+      const path = [...prefix, "where", key];
+      return isRanked(written) ? within(written.where ?? {}, path) : { path, written };
+    });
+  return selectionsOf(claim).flatMap(({ path, selection }) => within(selection.where, path));
+}
+
+/** The names of the variables that a claim reads. */
+export function variablesOf(claim: Claim): string[] {
+  if (claim.kind === "var") return [claim.name];
+  return conditionsOf(claim).flatMap(({ written }) => isVariable(written) ? written.var : []);
 }
 
 export function selectionsOf(claim: Claim): { path: string[]; selection: Selection }[] {
@@ -214,34 +262,49 @@ function* circularFaults(claim: Claim): Generator<Fault> {
 }
 
 function* valueFaults(claim: Claim, vars: Record<string, Value>): Generator<Fault> {
-  if (claim.kind === "var") yield* variableFaults(claim.name, { vars, path: ["name"] });
-  for (const { path: prefix, selection } of selectionsOf(claim)) {
-    for (const [key, written] of Object.entries(selection.where)) {
-      const path = [...prefix, "where", key];
-      const isVariable = typeof written === "object" && written !== null;
-      if (isVariable) yield* variableFaults(written.var, { vars, path });
-      const value = isVariable ? vars[written.var] : written;
-      if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
-        yield {
-          code: "unsafe-integer",
-          path,
-          message: `gives "${key}" an integer too large to hold exactly: it reads as ${value}`,
-          hint: "Write it in quotes.",
-        };
-      }
+  if (claim.kind === "var") {
+    yield* variableFaults({ ...claim, var: claim.name }, { vars, path: ["name"] });
+  }
+  for (const { path, written } of conditionsOf(claim)) {
+    if (isVariable(written)) yield* variableFaults(written, { vars, path });
+    const value = isVariable(written) ? vars[written.var] : written;
+    if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+      yield {
+        code: "unsafe-integer",
+        path,
+        message: `gives "${
+          path.at(-1)
+        }" an integer too large to hold exactly: it reads as ${value}`,
+        hint: "Write it in quotes.",
+      };
     }
   }
 }
 
 function* variableFaults(
-  variable: string,
+  { var: variable, ...shift }: Variable,
   { vars, path }: { vars: Record<string, Value>; path: string[] },
 ): Generator<Fault> {
-  if (Object.hasOwn(vars, variable)) return;
+  if (!Object.hasOwn(vars, variable)) {
+    yield {
+      code: "unknown-variable",
+      path,
+      message: `uses the variable "${variable}", which is not set`,
+      hint: `${suggest(variable, Object.keys(vars))} Set one under "vars" or with --var.`,
+    };
+    return;
+  }
+  if (!isShifted(shift)) return;
+  const period = readPeriod(String(vars[variable]));
+  // A day given for "month" would make each offset count days. A week may be given by its first day.
+  const expected = GRAINS.find((grain) => grain === variable && grain !== "week");
+  if (period && (!expected || shift.unit || grainOf(period) === expected)) return;
   yield {
-    code: "unknown-variable",
+    code: "invalid-variable",
     path,
-    message: `uses the variable "${variable}", which is not set`,
-    hint: `${suggest(variable, Object.keys(vars))} Set one under "vars" or with --var.`,
+    message: `counts from the variable "${variable}", but ${showValue(vars[variable]!)} is no ${
+      expected ?? "period"
+    }`,
+    hint: "Write a period as in 2026-09-14, 2026-W38, 2026-09, 2026-Q3 or 2026.",
   };
 }

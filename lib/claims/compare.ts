@@ -3,11 +3,13 @@
 import { toExactValue, toValue } from "../core/decimal.ts";
 import { showValue, type Value } from "../core/value.ts";
 import { capitalized, listed } from "../core/wording.ts";
+import { writePeriodLike } from "../prose/calendar.ts";
 import { directionOf } from "../prose/context/direction.ts";
 import { namesDate } from "../prose/dates.ts";
+import { showPeriod } from "../prose/periods.ts";
 import { readQuantity } from "../prose/quantity.ts";
 import { normalized, type Occurrence } from "./bind.ts";
-import { type Claim, type Reference, selectionsOf } from "./claim.ts";
+import { type Claim, isShifted, type Reference, selectionsOf } from "./claim.ts";
 import {
   compareNumber,
   type Comparison,
@@ -15,10 +17,11 @@ import {
   writtenNumberOf,
 } from "./compare_number.ts";
 import { assumedNumbers } from "./constants.ts";
+import { senseOfMovement } from "./direction.ts";
 import type { Draft, Evidence, Quotable } from "./draft.ts";
-import { writeLabel } from "./live/format.ts";
+import { senseOfWords, writeLabel } from "./live/format.ts";
 import { inUnitOf, isNumericClaim, measure, type NumericClaim, showNumber } from "./measure.ts";
-import { citedLabel, numberIn, type PickRows, rowPicker } from "./rows.ts";
+import { citedLabel, numberIn, periodOf, type PickRows, rowPicker } from "./rows.ts";
 import type { StepResult } from "../core/result.ts";
 import { headerScaleOf, scaled } from "../prose/headers.ts";
 import type { Numeral } from "../prose/scan.ts";
@@ -193,16 +196,32 @@ function compareText(claim: Exclude<Claim, NumericClaim>, sources: Sources): Com
       return { verdict: "assumption", actual: null, message: "An assumption: no data backs it" };
     case "quote":
       return compareQuote(claim, sources.quoted(claim.session, claim.claim));
+    case "direction": {
+      const { sense, subject } = senseOfMovement(claim, sources.pick);
+      const actual = sense === "up" ? "a rise" : "a fall";
+      const found = `${subject} is ${actual}`;
+      if (senseOfWords(claim.text) === sense) return { verdict: "ok", actual, message: found };
+      const message = `The claim says "${claim.text}", but ${found}`;
+      const hint = "Reword the sentence, or correct what the claim cites.";
+      return { verdict: "mismatch", direction: "contradicted", actual, message, hint };
+    }
     case "var": {
+      if (isShifted(claim)) {
+        const period = periodOf({ ...claim, var: claim.name }, sources.vars);
+        const actual = showPeriod(period);
+        const holds = [actual, writePeriodLike(claim.text, period)].includes(claim.text);
+        const subject = `the period that "${claim.name}" gives`;
+        return compareExact(claim.text, { holds, actual, subject });
+      }
       const actual = sources.vars[claim.name] ?? null;
       const number = numberIn(actual);
       const stated = readQuantity(claim.text, { locale: sources.locale })?.value;
-      const holds = number && stated ? number.eq(stated) : namesValue(claim.text, actual);
+      const holds = number && stated ? number.eq(stated) : isWrittenAs(claim, actual);
       return compareExact(claim.text, { holds, actual, subject: `the variable "${claim.name}"` });
     }
     case "text": {
       const { value: actual, subject } = citedLabel(claim, sources.pick);
-      const holds = namesValue(claim.text, actual);
+      const holds = isWrittenAs(claim, actual);
       const comparison = compareExact(claim.text, { holds, actual, subject });
       return holds ? comparison : { ...comparison, correction: writeLabel(actual, claim.text) };
     }
@@ -249,6 +268,11 @@ function compareQuote(
     subject: `claim ${claim} of ${session} (${status})`,
   });
   return { ...comparison, quoted: { session, claim, verdict } };
+}
+
+function isWrittenAs({ text, format }: Claim, value: Value): boolean {
+  return namesValue(text, value) ||
+    (value !== null && format !== undefined && text === writeLabel(value, format));
 }
 
 /** A label may take a capital to open a sentence, and an ISO date may be written in words. */

@@ -1,10 +1,18 @@
 /** Checks a direction word against the way that the numbers moved. */
 
 import type { Decimal } from "../core/decimal.ts";
-import { type Direction, isComparative, type Order } from "../prose/context/direction.ts";
+import {
+  type Direction,
+  isComparative,
+  type Order,
+  type Sense,
+} from "../prose/context/direction.ts";
 import { type Period, showPeriod, startOf } from "../prose/periods.ts";
 import type { Numeral } from "../prose/scan.ts";
-import { type Ends, showNumber } from "./measure.ts";
+import type { Claim } from "./claim.ts";
+import { type Ends, measure, showNumber } from "./measure.ts";
+import type { PickRows } from "./rows.ts";
+import { Unanswered } from "./unanswered.ts";
 
 export type DirectionFinding =
   | { direction?: "checked" | "not_checked" }
@@ -24,6 +32,18 @@ export function checkDirection({ sense, word, negated }: Direction, ends: Ends):
     }`,
     hint: "Reword the sentence, or correct what its claims cite.",
   };
+}
+
+/** Which way the cells of a `direction` claim moved. Throws `Unanswered` if they did not. */
+export function senseOfMovement(
+  claim: Claim & { kind: "direction" },
+  pick: PickRows,
+): { sense: Sense; subject: string } {
+  const { value, subject } = measure({ ...claim, kind: "change" }, pick);
+  if (!value.isZero()) return { sense: value.isNegative() ? "down" : "up", subject };
+  throw new Unanswered(`Neither a rise nor a fall: ${subject} is 0`, {
+    hint: "Reword the sentence for this period.",
+  });
 }
 
 function nameOf(change: Decimal): string {

@@ -1,6 +1,6 @@
 /** Finds the rows and cells that a claim cites, or says why there are none. */
 
-import { Decimal } from "../core/decimal.ts";
+import { Decimal, sum } from "../core/decimal.ts";
 import { findNamed, nearest, suggest } from "../core/names.ts";
 import type { StepResult, StepRow } from "../core/result.ts";
 import {
@@ -11,10 +11,21 @@ import {
   showValue,
   type Value,
 } from "../core/value.ts";
-import { listed } from "../core/wording.ts";
-import type { Claim, Selection } from "./claim.ts";
+import { counted, listed } from "../core/wording.ts";
+import { overlaps, shifted } from "../prose/calendar.ts";
+import { type Period, readPeriod, showPeriod, startOf } from "../prose/periods.ts";
+import {
+  type Claim,
+  isRanked,
+  isShifted,
+  isVariable,
+  type Ranked,
+  type Selection,
+  type Variable,
+} from "./claim.ts";
 import type { Name } from "./expression.ts";
 import { Unanswered } from "./unanswered.ts";
+import { periodsOfColumn } from "./wording/vocabulary.ts";
 
 export interface Picked {
   step: StepResult;
@@ -30,28 +41,121 @@ export type PickRows = (selection: Selection) => Picked;
 
 type Matches = Pick<Picked, "rows" | "indexes">;
 
+type DoneStep = StepResult & { rows: StepRow[] };
+
 interface Condition {
   column: Column;
   value: Value;
 }
 
+interface Filter {
+  conditions: Condition[];
+  /** A row's own period may be longer or shorter: a year and a day both match a month. */
+  periods: { column: Column; period: Period }[];
+}
+
 /** Indexes a step once for each set of columns that picks from it, however many claims do. */
 export function rowPicker(steps: readonly StepResult[], vars: Record<string, Value>): PickRows {
   const indexes = new Map<string, Map<string, Matches>>();
-  return ({ step: id, where, allow_empty }) => {
-    const step = doneStep(steps, id);
-    const conditions = Object.entries(where).map(([name, written]) => ({
-      column: columnOf(step, name),
-      value: typeof written === "object" && written !== null ? vars[written.var] ?? null : written,
-    }));
-    const indexName = JSON.stringify([id, ...conditions.map(({ column }) => column.name)]);
+  const matchesOf = (step: DoneStep, conditions: Condition[]): Matches => {
+    const indexName = JSON.stringify([step.step, ...conditions.map(({ column }) => column.name)]);
     const index = indexes.getOrInsertComputed(indexName, () => indexBy(step.rows, conditions));
-
-    const matches = index.get(keyOf(conditions)) ?? { rows: [], indexes: [] };
-    const filter = conditions.length > 0 ? ` where ${showConditions(conditions)}` : "";
-    if (matches.rows.length > 0 || allow_empty) return { step, ...matches, label: id + filter };
-    throw new Unanswered(`${id} has no row${filter}`, { hint: nearRows(step.rows, conditions) });
+    return index.get(keyOf(conditions)) ?? { rows: [], indexes: [] };
   };
+  const found = new Map<string, Matches>();
+  const inPeriods = (step: DoneStep, { conditions, periods }: Filter): Matches =>
+    found.getOrInsertComputed(JSON.stringify([step.step, conditions, periods]), () => {
+      const indexes = matchesOf(step, conditions).indexes.filter((at) =>
+        periods.every(({ column, period }) => {
+          const held = periodsHeld(step, column)[at];
+          return held && overlaps(held, period);
+        })
+      );
+      return { indexes, rows: indexes.map((at) => step.rows[at]!) };
+    });
+  const ranks = new Map<string, Value>();
+
+  const pick: PickRows = ({ step: id, where, allow_empty }) => {
+    const step = doneStep(steps, id);
+    const filter: Filter = { conditions: [], periods: [] };
+    for (const [name, written] of Object.entries(where)) {
+      const column = columnOf(step, name);
+      if (isRanked(written)) {
+        const others = Object.fromEntries(
+          Object.entries(where).filter(([, one]) => !isRanked(one)),
+        );
+        const among = { step: written.step ?? id, where: written.where ?? others };
+        const value = ranks.getOrInsertComputed(
+          JSON.stringify([name, written, among]),
+          () => valueAtRank(pick(among), { ...written, name }),
+        );
+        filter.conditions.push({ column, value });
+      } else if (!isVariable(written)) filter.conditions.push({ column, value: written });
+      else if (isShifted(written)) filter.periods.push({ column, period: periodOf(written, vars) });
+      else filter.conditions.push({ column, value: vars[written.var] ?? null });
+    }
+    const { conditions, periods } = filter;
+    const matches = periods.length > 0 ? inPeriods(step, filter) : matchesOf(step, conditions);
+    const shown = showFilter(filter);
+    if (matches.rows.length > 0 || allow_empty) return { step, ...matches, label: id + shown };
+    const hint = nearPeriods(step, filter) ?? nearRows(step.rows, conditions);
+    throw new Unanswered(`${id} has no row${shown}`, { hint });
+  };
+  return pick;
+}
+
+/** The period that a variable with an offset stands for. A claim is not loaded unless it has one. */
+export function periodOf(
+  { var: name, offset = 0, unit }: Variable,
+  vars: Record<string, Value>,
+): Period {
+  return shifted(readPeriod(String(vars[name]))!, { offset, unit });
+}
+
+const heldPeriods = new WeakMap<StepRow[], Map<string, (Period | undefined)[]>>();
+
+/** For each of a step's rows, the period that a column holds. */
+export function periodsHeld({ rows }: StepResult, column: Column): (Period | undefined)[] {
+  return heldPeriods.getOrInsert(rows!, new Map()).getOrInsertComputed(
+    column.name,
+    () => periodsOfColumn(column, rows!.map((row) => flatCell(row, column))),
+  );
+}
+
+/** The values of a column, each with the sum of `by` over its rows, from the largest sum. */
+export function rankingOf(
+  picked: Picked,
+  { name, by }: { name: string; by: string },
+): [Value, Decimal][] {
+  const column = columnOf(picked.step, name);
+  const sizeOf = (row: StepRow) => {
+    const { value } = cellOf({ name: by }, { picked, row });
+    const size = numberIn(value);
+    if (size) return size;
+    throw new Unanswered(`"${by}" of ${picked.label} is ${showValue(value)}, not a number`, {
+      hint: "Rank by a column of numbers.",
+    });
+  };
+  return Array.from(
+    Map.groupBy(picked.rows, (row) => flatCell(row, column)),
+    ([value, rows]): [Value, Decimal] => [value, sum(rows.map(sizeOf))],
+  ).sort(([, a], [, b]) => b.cmp(a));
+}
+
+function valueAtRank(picked: Picked, { rank, by, name }: Ranked & { name: string }): Value {
+  const ranking = rankingOf(picked, { name, by });
+  const [value, size] = ranking.at(rank > 0 ? rank - 1 : rank) ?? [];
+  if (value === undefined || !size) {
+    throw new Unanswered(`${picked.label} has no "${name}" of rank ${rank}`, {
+      hint: `It has ${counted(ranking.length, "value")} to rank.`,
+    });
+  }
+  const tied = ranking.filter(([, other]) => other.eq(size)).map(([one]) => showValue(one));
+  if (tied.length === 1) return value;
+  throw new Unanswered(
+    `${listed(tied, { most: MOST_SHOWN })} tie for rank ${rank} by "${by}" in ${picked.label}`,
+    { hint: "Reword the sentence for this period, and name them." },
+  );
 }
 
 function indexBy(rows: StepRow[], conditions: Condition[]): Map<string, Matches> {
@@ -119,7 +223,8 @@ export function citedLabel(
 ): { value: Value; subject: string } {
   const picked = pick(claim);
   const [column = { name: claim.expr.text }] = claim.expr.names;
-  const { value } = cellOf(column, { picked, row: onlyRow(picked) });
+  const isOfRank = isRanked(claim.where[column.name] ?? null);
+  const { value } = cellOf(column, { picked, row: isOfRank ? picked.rows[0]! : onlyRow(picked) });
   return { value, subject: `${claim.expr.text} of ${picked.label}` };
 }
 
@@ -129,7 +234,7 @@ export function numberIn(value: Value): Decimal | undefined {
   return isNumber ? new Decimal(String(value)) : undefined;
 }
 
-function doneStep(steps: readonly StepResult[], id: string): StepResult & { rows: StepRow[] } {
+function doneStep(steps: readonly StepResult[], id: string): DoneStep {
   const step = steps.find((other) => other.step === id);
   if (step?.status === "done" && step.rows) return { ...step, rows: step.rows };
   const detail = step?.detail ? `: ${step.detail}` : "";
@@ -155,10 +260,22 @@ function canonical({ column, value }: Condition): string | null {
   return numberIn(value)?.toString() ?? text;
 }
 
-function showConditions(conditions: Condition[]): string {
-  return conditions.map(({ column, value }) => `${column.name} = ${showValue(value)}`).join(
-    " and ",
-  );
+function showFilter({ conditions, periods }: Filter): string {
+  const parts = [
+    ...conditions.map(({ column, value }) => `${column.name} = ${showValue(value)}`),
+    ...periods.map(({ column, period }) => `${column.name} is ${showPeriod(period)}`),
+  ];
+  return parts.length > 0 ? ` where ${parts.join(" and ")}` : "";
+}
+
+function nearPeriods(step: DoneStep, { periods }: Filter): string | undefined {
+  for (const { column, period } of periods) {
+    const held = periodsHeld(step, column).filter((one) => one !== undefined);
+    if (held.some((one) => overlaps(one, period))) continue;
+    if (held.length === 0) return `"${column.name}" holds no period.`;
+    const sorted = held.toSorted((a, b) => startOf(a) - startOf(b));
+    return `"${column.name}" runs from ${showPeriod(sorted[0]!)} to ${showPeriod(sorted.at(-1)!)}.`;
+  }
 }
 
 const MOST_SHOWN = 8;

@@ -65,7 +65,7 @@ function formulaOf(claim: Claim, writing: Writing): Formula {
         referenceFormula(claim.to, writing),
       ];
       const difference = joined("-", claim.kind === "pct_fall" ? [from, to] : [to, from]);
-      if (claim.kind === "change") return difference;
+      if (claim.kind === "change" || claim.kind === "direction") return difference;
       return joined("*", [joined("/", [difference, from]), single("100")]);
     }
   }

@@ -101,6 +101,8 @@ export interface Fill extends Span {
 export interface Edit extends Span {
   text: string;
   linkTo?: string;
+  /** `text` is a claim's id, and becomes its placeholder. That replaces a link of just the span too. */
+  isPlaceholder?: boolean;
 }
 
 /** Stands in a run where something other than text parts two stretches of it, as an image does. */

@@ -4,7 +4,13 @@
  */
 
 import { publishedDetail } from "../audit/release_checks.ts";
-import { type Claim, type Reference, type Selection, selectionsOf } from "../claims/claim.ts";
+import {
+  type Claim,
+  type Reference,
+  type Selection,
+  selectionsOf,
+  variablesOf,
+} from "../claims/claim.ts";
 import type { Name } from "../claims/expression.ts";
 import { columnOf, type PickRows, rowPicker } from "../claims/rows.ts";
 import { publishedFormula } from "../claims/trace.ts";
@@ -232,9 +238,7 @@ function namesInSession({ steps, approvals, draft }: Session, { project }: Repla
     ...(draft?.document.placeholders ?? []).flatMap(({ kind, name }) =>
       kind === "variable" ? name : []
     ),
-    ...claims.flatMap((claim) => claim.kind === "var" ? claim.name : []),
-    ...claims.flatMap(selectionsOf).flatMap(({ selection }) => Object.values(selection.where))
-      .flatMap((wanted) => isRecord(wanted) ? wanted.var : []),
+    ...claims.flatMap(variablesOf),
   ];
 }
 

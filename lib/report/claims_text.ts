@@ -15,7 +15,12 @@ export function claimsText(claims: readonly ClaimInput[]): string {
 
 type Rows = Pick<Extract<ClaimInput, { kind: "count" }>, "step" | "where">;
 
-const CHANGES = { change: "change", pct_change: "percentage change", pct_fall: "percentage fall" };
+const CHANGES = {
+  direction: "direction",
+  change: "change",
+  pct_change: "percentage change",
+  pct_fall: "percentage fall",
+};
 
 /** What a claim cites: "orders in months (month = 2026-08)". */
 export function sourceOf(claim: ClaimInput): string {
@@ -36,7 +41,13 @@ function cellOf({ expr, agg, ...rows }: Rows & { expr: string; agg?: string }): 
 
 function rowsOf({ step, where = {} }: Rows): string {
   const conditions = Object.entries(where).map(([name, value]) =>
-    `${name} = ${typeof value === "object" && value ? value.var : value}`
+    `${name} = ${
+      typeof value !== "object" || !value
+        ? value
+        : "var" in value
+        ? value.var
+        : `rank ${value.rank} by ${value.by}`
+    }`
   );
   return conditions.length > 0 ? `${step} (${conditions.join(", ")})` : step;
 }

@@ -3,14 +3,17 @@
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { suggest } from "../../core/names.ts";
 import type { Value } from "../../core/value.ts";
+import { writePeriodLike } from "../../prose/calendar.ts";
+import { showPeriod } from "../../prose/periods.ts";
 import { writeLike } from "../../prose/quantity.ts";
-import type { Claim } from "../claim.ts";
+import { type Claim, isShifted } from "../claim.ts";
 import type { Sources } from "../compare.ts";
+import { senseOfMovement } from "../direction.ts";
 import type { Draft } from "../draft.ts";
 import { factorOf, inUnitOf, isNumericClaim, measure } from "../measure.ts";
-import { citedLabel, numberIn } from "../rows.ts";
+import { citedLabel, numberIn, periodOf } from "../rows.ts";
 import { Unanswered } from "../unanswered.ts";
-import { numberFormat, writeLabel, writeNumber } from "./format.ts";
+import { directionWords, numberFormat, writeLabel, writeNumber } from "./format.ts";
 
 /** What stands in the text for a claim whose evidence is missing. Its verdict says why. */
 export const MISSING = "?";
@@ -34,6 +37,15 @@ export function textsOf(claim: Claim, context: Sources): { text: string; unsigne
   const { format } = claim;
   const manner = numberFormat(format, context.locale);
   try {
+    if (claim.kind === "direction") {
+      return {
+        text: directionWords(format)?.[senseOfMovement(claim, context.pick).sense] ?? MISSING,
+      };
+    }
+    if (claim.kind === "var" && isShifted(claim)) {
+      const period = periodOf({ ...claim, var: claim.name }, context.vars);
+      return { text: writePeriodLike(format, period) ?? showPeriod(period) };
+    }
     if (!isNumericClaim(claim)) {
       const value = labelOf(claim, context);
       const number = claim.kind === "var" ? numberIn(value) : undefined;
@@ -95,6 +107,15 @@ export function liveFaults(draft: Draft, vars: Record<string, Value>): Diagnosti
       place: document.placeOf(start),
       hint: `${suggest(name, known[kind])} A placeholder is {{ID}} or {{ var('name') }}.`,
     })),
+    ...claims.filter(({ kind, format }) =>
+      kind === "direction" && format && !directionWords(format)
+    )
+      .map(({ id, format, place }) => ({
+        code: "invalid-format",
+        message: `Claim ${id} has the format "${format}", which is no pair of direction words`,
+        place,
+        hint: 'Write the word for a rise and then that for a fall: "rose/fell" or "up/down".',
+      })),
     ...unreadable.map(({ id, format, place }) => ({
       code: "invalid-format",
       message: `Claim ${id} has the format "${format}", which is no number`,

@@ -192,7 +192,7 @@ function tableOf(
   return table;
 }
 
-function periodsOfColumn({ name, type }: Column, values: Value[]): (Period | undefined)[] {
+export function periodsOfColumn({ name, type }: Column, values: Value[]): (Period | undefined)[] {
   if (isNumeric(type)) {
     const kind = NUMBERED_PERIODS.find((one) => one.name.test(name) && !/(?:^|_)per_/i.test(name));
     const fits = kind &&

@@ -134,9 +134,18 @@ function writeValue(
   return kind === "variable" || isInLink || text[start - 1] === "!" ? escaped : link(escaped, name);
 }
 
+const LINK_END = /^\]\((?:#[^\s()]+|<#[^<>\n]+>)\)/;
+
 function withEdits(source: string, edits: readonly Edit[]): string {
   let [result, done] = ["", 0];
-  for (const { start, end, text, linkTo } of edits.toSorted((a, b) => a.start - b.start)) {
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    const { start, end, text, linkTo, isPlaceholder } = edit;
+    if (isPlaceholder) {
+      const close = source[start - 1] === "[" && LINK_END.exec(source.slice(end, end + 200));
+      result += `${source.slice(done, close ? start - 1 : start)}{{${text}}}`;
+      done = end + (close ? close[0].length : 0);
+      continue;
+    }
     const escaped = text.replaceAll(/[\\`*_[\]<|]/g, "\\$&");
     result += source.slice(done, start) + (linkTo === undefined ? escaped : link(escaped, linkTo));
     done = end;
