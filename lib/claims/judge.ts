@@ -1,7 +1,8 @@
 /**
  * Judges a draft against the steps' rows. `live/` fills in its placeholders, `bind.ts` finds each
- * claim in the text, `compare.ts` compares it with the cells that it cites, and `blocks/` draws the
- * charts and tables. `cite/` goes the other way, from a number to a claim.
+ * claim in the text, `compare.ts` compares it with the cells that it cites, `statements/` judges
+ * the findings that have no number, and `blocks/` draws the charts and tables. `cite/`
+ * goes the other way, from a number to a claim.
  */
 
 import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
@@ -28,9 +29,12 @@ import { type Draft, type Evidence, marksLiteral } from "./draft.ts";
 import { filledDraft, textsOf } from "./live/live.ts";
 import { numberIn } from "./rows.ts";
 import { withSignificance } from "./significance.ts";
+import { judgeStatements } from "./statements/statements.ts";
 import { trace } from "./trace.ts";
 
-type Verdicts = Pick<SessionResult, "claims" | "uncited" | "literals" | "set_aside">;
+type Verdicts = Required<
+  Pick<SessionResult, "claims" | "uncited" | "literals" | "set_aside" | "statements">
+>;
 
 export interface Judgement extends Verdicts, Pick<SessionResult, "blocks"> {
   /** The draft with its live numbers in. Every `start` and `end` counts in this one's text. */
@@ -68,7 +72,7 @@ function lacksSign(result: ClaimResult): boolean {
  * uncited, since a person is asked to sign only for a draft that marks one as it is written.
  */
 function withFills(
-  { claims, uncited, literals, set_aside }: Verdicts,
+  { claims, uncited, literals, set_aside, statements }: Verdicts,
   { isSigned, document }: { isSigned: boolean; document: Document },
 ): Verdicts {
   const loose = isSigned ? uncited : [...uncited, ...literals].sort(inReadingOrder);
@@ -82,6 +86,7 @@ function withFills(
     literals: isSigned ? literals : [],
     set_aside: [...set_aside, ...variable.map((one) => ({ ...one, reason: "variable" }))]
       .sort(inReadingOrder),
+    statements,
   };
 }
 
@@ -106,12 +111,12 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
   const inLabels = new Set<Excerpt>(
     unclaimed.length > 0 ? passages.flatMap((one) => [...labelsIn(one)]) : [],
   );
-  const uncited = unclaimed.filter((one) => !inLabels.has(one));
+  const loose = unclaimed.filter((one) => !inLabels.has(one));
   const labels = unclaimed.filter((one) => inLabels.has(one)).map(({ source }) => ({
     ...source,
     reason: "label",
   }));
-  const lookalikes = lookalikesIn(passages, uncited);
+  const lookalikes = lookalikesIn(passages, loose);
 
   const orders = passages.flatMap(ordersIn);
   const paired = new Set(orders.flatMap(({ from, to }) => [from, to]));
@@ -166,11 +171,15 @@ function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Ver
       occurrences: bound.map(({ source }) => source),
     };
   });
+  const { statements, numerals } = judgeStatements(passages, { sources, claims: compared, orders });
+  const counts = loose.filter((one) => numerals.has(one))
+    .map(({ source }) => ({ ...source, reason: "statement" }));
   return {
     claims: withSignificance(results, { passages, occurrences, steps: sources.steps }),
-    uncited: uncited.map(({ source }) => source),
+    uncited: loose.filter((one) => !numerals.has(one)).map(({ source }) => source),
     literals: literals.map(({ source }) => source),
-    set_aside: [...setAside, ...labels].sort(inReadingOrder),
+    set_aside: [...setAside, ...labels, ...counts].sort(inReadingOrder),
+    statements,
   };
 }
 

@@ -37,7 +37,7 @@ const EITHER_WAY = "(?:improv|deteriorat|eas|advanc)(?:e|es|ed|ing)|improvements
 const UPWARD = new RegExp(`^(?:${Object.values(WORDS.up).join("|")})$`);
 
 /** The sense of a verb, a noun or a comparative of this vocabulary. */
-function senseOf(word: string): Sense {
+export function senseOf(word: string): Sense {
   return UPWARD.test(word) ? "up" : "down";
 }
 

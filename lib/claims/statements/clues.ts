@@ -1,0 +1,248 @@
+/** What a statement is about: the names and periods in its words, its cited numbers and its headings. */
+
+import type { LabelSettings } from "../../project/config.ts";
+import type { Period } from "../../prose/periods.ts";
+import { isContent, termOf, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
+import { type Cited, periodsOf } from "../wording/cited.ts";
+import { outerCues, roleOf, settled } from "../wording/context.ts";
+import { lagIn } from "../wording/movement.ts";
+import { CLEAR, type NameMention, type Stretch } from "../wording/sentences.ts";
+import { isVague, type Name, settingsFor, type Vocabulary } from "../wording/vocabulary.ts";
+import type { Clue, Fact, Facts } from "./facts.ts";
+import { indexesOf, type Statement } from "./find.ts";
+
+/** A cited number of the statement's sentence or, with an `at` below zero, an earlier one. */
+export interface Citation {
+  at: number;
+  cited: Cited[];
+}
+
+export interface When {
+  period: Period;
+  /** Where it stands in the sentence, or -1. */
+  at: number;
+  last: number;
+  /** "Since May", "from May". */
+  isBase: boolean;
+  /** It is in the clause's own words. */
+  isOwn: boolean;
+}
+
+export interface Subject {
+  statement: Statement;
+  clues: Clue[];
+  periods: When[];
+  /** The period that the words around the clause are about. */
+  around?: Period;
+  /** "Year on year". */
+  lag?: { words: string; days: number[] };
+  /** The steps that its sentence cites. */
+  steps: Set<string>;
+  settings?: LabelSettings;
+}
+
+/** A mention that is weaker than this is chance. */
+const FAINT = 0.2;
+/** The strength of a name that the clause takes from elsewhere. */
+const BORROWED = 0.7;
+const WHOLE = /^(?:total|overall|combined|altogether|company)$/;
+
+export function within(at: number, { first, last }: Stretch): boolean {
+  return at >= first && at <= last;
+}
+
+export function subjectOf(
+  statement: Statement,
+  { vocabulary, citations, settings }: Pick<Subject, "settings"> & {
+    vocabulary: Vocabulary;
+    citations: Citation[];
+  },
+): Subject {
+  const { sentence, read, test, quantifier } = statement;
+  const { tokens } = sentence;
+  const isOwn = ({ first }: NameMention) => within(first, statement);
+  const standing = settled(sentence);
+  const clues = sentence.mentions.filter(isOwn).flatMap((mention): Clue[] => {
+    const { name, strength, first } = mention;
+    const telling = mention.tokens.filter((i) => !read.has(i));
+    const isVagueOnly = telling.every((i) => isVague(tokens[i]!.term)) && strength < 0.99;
+    // "Under 20" does not name "20 to 29".
+    const given = new Set(mention.tokens.map((i) => tokens[i]!.term));
+    const lacksNumber = [...given].some(isNumber) &&
+      name?.spellings.every(({ weights }) =>
+        weights.keys().some((term) => isNumber(term) && !given.has(term))
+      );
+    if (!name || lacksNumber || strength < FAINT || telling.length === 0 || isVagueOnly) return [];
+    return [{ name, tokens: telling, strength, at: first }];
+  });
+
+  // Each side of a comparison may take a name from a number of its own.
+  const other = test?.kind === "comparison" ? test.other : undefined;
+  const sideOf = (at: number) => other !== undefined && within(at, other);
+  const isOfWhole = tokens.slice(statement.first, statement.last + 1)
+    .some(({ word }) => WHOLE.test(word));
+  const quantified = quantifier && tokens[quantifier.noun]!.term;
+  const borrow = (names: Name[], at: number) => {
+    const taken = new Set(
+      clues.filter((clue) => clue.strength >= CLEAR && sideOf(clue.at) === sideOf(at))
+        .map(({ name }) => name.dimension),
+    );
+    for (const name of new Set(names)) {
+      const isMeasure = name.dimension.startsWith("measures of ");
+      const isOpen = !isMeasure &&
+        (isOfWhole || nounsOf(name.dimension, settings).includes(quantified ?? ""));
+      if (taken.has(name.dimension) || isOpen && !within(at, statement)) continue;
+      if (sideOf(at) && clues.some((clue) => clue.name === name)) continue;
+      clues.push({ name, tokens: [-1 - clues.length], strength: BORROWED, at });
+    }
+  };
+  const namesOf = (mentions: NameMention[]) =>
+    mentions.flatMap(({ name, strength }) => name && strength >= CLEAR ? name : []);
+  const measuresOf = ({ cited }: Citation) =>
+    cited.flatMap(({ fields }) => fields.length === 1 ? fields[0]!.name : []);
+  const labelsOf = ({ cited }: Citation) =>
+    (cited[0]?.rows[0]?.labels ?? []).filter((name) => name !== undefined).filter((name) =>
+      cited.every(({ rows, keys }) =>
+        keys.includes(name.dimension) && rows.every(({ labels }) => labels.includes(name))
+      )
+    );
+
+  const inClause = citations.filter(({ at }) => within(at, statement));
+  const inSentence = citations.filter(({ at }) => at >= 0 && !within(at, statement))
+    .sort((a, b) => Math.abs(a.at - statement.first) - Math.abs(b.at - statement.first));
+  const earlier = citations.filter(({ at }) => at < 0);
+  const before = standing.filter((mention) =>
+    mention.first < statement.first && roleOf(mention, tokens) === "subject"
+  ).slice(-MOST_BORROWED).reverse();
+  const outer = outerCues(sentence, { vocabulary, before: statement.trigger.first })
+    .filter(({ role }) => role === "subject");
+  for (const one of inClause) borrow([...measuresOf(one), ...labelsOf(one)], one.at);
+  for (const mention of before) borrow(namesOf([mention]), -1);
+  for (const one of inSentence) {
+    borrow([...measuresOf(one), ...one.at < statement.first ? labelsOf(one) : []], -1);
+  }
+  for (const alike of Map.groupBy(outer, ({ distance }) => distance).values()) {
+    borrow(namesOf(alike), -1);
+  }
+  for (const one of earlier) borrow(measuresOf(one), -1);
+
+  const periods = standing.filter(isOwn).flatMap((mention): When[] => {
+    const { period, first: at, last } = mention;
+    const lead = tokens.slice(Math.max(0, at - 2), at).map(({ word }) => word).join(" ");
+    const isBase = sideOf(at) ||
+      /\b(?:from|since|between|on|against|vs|versus|compared \w+)$/.test(lead) &&
+        !(period?.day && lead.endsWith("on"));
+    return period ? [{ period, at, last, isBase, isOwn: true }] : [];
+  });
+  const periodOf = ({ cited }: Citation) => {
+    const [only, second] = cited.length > 0 ? periodsOf(cited.at(-1)!) : [];
+    return second ? undefined : only;
+  };
+  for (const one of inClause) {
+    const period = periodOf(one);
+    const isBase = sideOf(one.at) || tokens[one.at - 1]?.word === "from";
+    if (period && !periods.some((own) => own.isBase === isBase)) {
+      periods.push({ period, at: one.at, last: one.at, isBase, isOwn: false });
+    }
+  }
+  const around = [
+    ...before.map(({ period }) => period),
+    ...inSentence.map(periodOf),
+    ...earlier.map(periodOf),
+    // A day in a heading is as likely the note's own date.
+    ...outer.map(({ period }) => period?.day === undefined ? period : undefined),
+  ].find(Boolean);
+  const text = sentence.passage.text.slice(
+    tokens[statement.first]!.start,
+    tokens[statement.last]!.end,
+  );
+  const steps = [...inClause, ...inSentence].flatMap(({ cited }) =>
+    cited.map(({ table }) => table.step.step)
+  );
+  return { statement, clues, periods, around, lag: lagIn(text), steps: new Set(steps), settings };
+}
+
+const MOST_BORROWED = 12;
+const isNumber = (term: string) => /^\d{1,3}$/.test(term);
+/** After "than", these stand for everything else of the subject's kind. */
+export const THE_REST = /^(?:others?|counterparts?|rest|elsewhere|any|every|not|non|without|n't)$/;
+
+/** The terms by which words speak of a label column's values as a kind: "region", for "all regions". */
+export function nounsOf(column: string, settings: LabelSettings | undefined): string[] {
+  return [column, ...settingsFor(settings, column).names ?? []].flatMap(termsOfName)
+    .filter((term) => !/^(?:id|name|code|kei|\d+)$/.test(term));
+}
+
+function termsOfName(name: string): string[] {
+  return tokensOfName(name).filter(isContent).map(({ term }) => term);
+}
+
+/** These change nothing in what a statement is about. */
+const PLAIN = new Set(
+  ("also again still even only just much far well somewhat however overall total combined both all " +
+    "either compared relative versus vs there then now too very " +
+    "so moreover meanwhile instead indeed among across within level levels figure figures one " +
+    "saw see showed show posted recorded reported made make earned took brought came went gone " +
+    "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
+    "time ever since up down slightly sharply significantly substantially markedly modestly " +
+    "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +
+    "likely often common frequently prevalent longer company altogether latest this")
+    .split(" ").map(termOf),
+);
+
+/**
+ * The words of the clause that neither the facts nor their step account for, and how many they do.
+ * "Online revenue rose" is not settled by all revenue, nor "morale rose" by any column.
+ */
+export function unexplainedIn(
+  { statement, clues, lag, around, settings }: Subject,
+  { facts, source }: { facts: Fact[]; source: Facts },
+): { words: Token[]; explained: number } {
+  const { sentence, read, test, quantifier } = statement;
+  const side = test?.kind === "comparison" ? test.other : undefined;
+  const { step, labels, fields } = source.table;
+  const names = new Set(facts.flatMap(({ names }) => names));
+  const plain = (term: string) => term.replace(/^!/, "");
+  const own = new Set(
+    names.values().flatMap((name) => name?.spellings ?? []).flatMap(({ weights }) => weights.keys())
+      .map(plain),
+  );
+  const grains = facts.slice(0, 1).flatMap(({ period = {} }) =>
+    ["day", "week", "month", "quarter", "year"].find((grain) => grain in period) ?? []
+  );
+  const general = new Set([
+    ...tokensOf(`${step.purpose ?? ""} ${lag?.words ?? ""} ${grains.join()}`).map(({ term }) =>
+      plain(term)
+    ),
+    // In a note on September, "last month" may be September or August.
+    ...around ? [] : ["last"],
+    ...termsOfName(step.step),
+    ...labels.flatMap(({ column }) => nounsOf(column, settings)),
+  ]);
+  // The purpose may well name another column than the one that was read.
+  const rivals = new Set(
+    clues.filter(({ name, strength }) =>
+      strength >= CLEAR && !names.has(name) &&
+      (fields.some((field) => field.name === name) ||
+        labels.some(({ dimension }) => dimension === name.dimension))
+    ).flatMap(({ tokens }) => tokens),
+  );
+  const skipped = new Set([
+    ...read,
+    ...indexesOf(statement).filter((i) => quantifier && sentence.tokens[i]!.word === "except"),
+    ...(side ? indexesOf(side) : []).filter((i) => THE_REST.test(sentence.tokens[i]!.word)),
+    ...sentence.numbers.filter(({ first }) => within(first, statement)).flatMap(indexesOf),
+    ...sentence.mentions.flatMap(({ period, tokens }) => period ? tokens : []),
+  ]);
+  const content = indexesOf(statement).filter((i) =>
+    sentence.tokens[i]!.kind === "word" && !skipped.has(i) &&
+    (rivals.has(i) || !PLAIN.has(plain(sentence.tokens[i]!.term)))
+  );
+  const words = content.filter((i) => {
+    const { term: written } = sentence.tokens[i]!;
+    // "Without North" is not about North.
+    const term = source.isLong || i === quantifier?.noun ? plain(written) : written;
+    return !own.has(term) && (rivals.has(i) || !general.has(term));
+  }).map((i) => sentence.tokens[i]!);
+  return { words, explained: content.length - words.length };
+}

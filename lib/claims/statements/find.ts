@@ -1,0 +1,405 @@
+/** Finds the clauses of a sentence that state something, and reads what they assert. It sees no rows. */
+
+import type { Span } from "../../documents/document.ts";
+import { type Sense, senseOf, VERB } from "../../prose/context/direction.ts";
+import { isContent } from "../../prose/terms.ts";
+import { CLEAR, type Sentence, type Stretch } from "../wording/sentences.ts";
+
+/**
+ * With `ofChange`, it is about how much something rose or fell, and not about its level. `other` is
+ * "than" and what follows. "Among the highest" `isLoose`.
+ */
+export type Test =
+  | { kind: "direction"; sense: Sense | "flat" | "unchanged" }
+  | { kind: "comparison"; sense: Sense; ofChange?: Sense; other?: Stretch }
+  | {
+    kind: "rank";
+    sense: Sense;
+    place: number;
+    ofChange?: Sense;
+    isOfPeriods?: boolean;
+    isLoose?: boolean;
+  }
+  | { kind: "record"; sense: Sense };
+
+/** Its `first` and `last` are those of its clause. */
+export interface Statement extends Stretch {
+  sentence: Sentence;
+  kind: Test["kind"] | "all_or_none" | "streak";
+  /** Absent where the words do not say which way the numbers must lie, as "improved" does not. */
+  test?: Test;
+  /** The words that make it a statement. */
+  trigger: Stretch;
+  /** The tokens that were read for the above, and so name nothing. */
+  read: Set<number>;
+  isNegated: boolean;
+  /** `noun` is the word after "all", "no" or "only". */
+  quantifier?: { means: "all" | "both" | "none" | "only"; noun: number };
+  /** "The third month in a row" is exact, and "three months in a row" may be part of a longer run. */
+  streak?: { length: number; isExact: boolean };
+}
+
+const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+  .split(" ");
+const CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+const ORDINAL = String.raw`(?:${ORDINALS.join("|")}|\d+ (?:st|nd|rd|th))`;
+const CARDINAL = String.raw`(?:${CARDINALS.join("|")}|\d\d?)`;
+
+function countOf(word: string): number {
+  return parseInt(word) || Math.max(ORDINALS.indexOf(word), CARDINALS.indexOf(word)) + 1;
+}
+
+/** Patterns match a clause's words in lower case, each with a space after it. */
+const pattern = (source: string) => new RegExp(`(?<![^ ])(?:${source}) `, "gu");
+
+const BE = "is|are|was|were|been|be|being|remain(?:s|ed)?|stay(?:s|ed)?";
+const DEGREE = String.raw`(?:(?:\S+ly|much|far|even|also|still|again|all|both|somewhat|not|n't) )*`;
+const MORE = "higher|greater|larger|bigger|longer|more";
+const LESS = "lower|smaller|shorter|fewer|less";
+const MOST = "highest|greatest|largest|biggest|longest|busiest|most|top";
+const LEAST = "lowest|smallest|shortest|fewest|least|bottom";
+const OFTEN = "likely|often|common(?:ly)?|frequent(?:ly)?|prevalent";
+const RISE = "(?:rise|increase|jump|gain|surge)s?|growth";
+const FALL = "(?:fall|drop|decrease|decline|reduction)s?";
+const GRAIN = "(?:day|week|month|quarter|year|period)";
+const LOW = new RegExp(`^(?:${LESS}|${LEAST}|low|last|slow\\S*|below|behind|trail\\S*|lag\\S*)$`);
+
+const senseOfSize = (word: string): Sense => LOW.test(word) ? "down" : "up";
+
+interface Found extends Stretch {
+  groups: Record<string, string | undefined>;
+}
+
+interface Trigger extends Stretch {
+  kind: Test["kind"];
+  test?: Test;
+}
+
+const comparison = ({ word = "" }: Found["groups"]): Test => (
+  { kind: "comparison", sense: senseOfSize(word) }
+);
+
+/** Of two that overlap, the earlier in this list stands. */
+const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] = [
+  [
+    "record",
+    pattern(
+      "(?:new )?(?:record|all - time) (?:- )?(?<word>high|low)s?|" +
+        "(?<=(?:a|had|hit|saw|posted|reached|set) )(?:new )?record(?! (?:of|for each|that|is|was|with|in the) )",
+    ),
+    ({ word = "" }) => ({ kind: "record", sense: senseOfSize(word) }),
+  ],
+  [
+    "rank",
+    pattern(
+      `(?:ranked|ranks|came|placed|finished) (?:in )?(?<place>${ORDINAL}|last)(?: place)?`,
+    ),
+    ({ place = "" }) => ({ kind: "rank", sense: senseOfSize(place), place: countOf(place) || 1 }),
+  ],
+  [
+    "rank",
+    pattern(
+      `(?:(?<place>${ORDINAL}) (?:- )?)?(?<!(?:at|whose|at the) (?=most|least|top|bottom|highest level))` +
+        `(?<word>(?:most|least)(?= (?:${OFTEN}) )|(?<=the )(?:most|least)(?! (?:recent\\S*|part) )|` +
+        `(?<=(?:${BE}) the )(?:top|bottom)(?! ${CARDINAL} )|(?!most|least|top|bottom)(?:${MOST}|${LEAST})|fastest|slowest)`,
+    ),
+    ({ place = "first", word = "" }) => (
+      { kind: "rank", sense: senseOfSize(word), place: countOf(place) }
+    ),
+  ],
+  [
+    "rank",
+    pattern("(?<word>peaked|bottomed out)"),
+    ({ word }) => (
+      { kind: "rank", sense: word === "peaked" ? "up" : "down", place: 1, isOfPeriods: true }
+    ),
+  ],
+  [
+    "rank",
+    pattern(
+      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)",
+    ),
+  ],
+  [
+    "comparison",
+    pattern(
+      "(?<word>outsold|outsells|outnumber(?:s|ed)|outearned|exceed(?:s|ed)|surpass(?:es|ed)|overtook|" +
+        `trail(?:s|ed)|lag(?:s|ged)(?: behind)?|(?<=(?:${BE}|fell) ${DEGREE})(?:above|below|behind|ahead of))`,
+    ),
+    ({ word = "" }) => comparison({ word: word.split(" ")[0] }),
+  ],
+  ["comparison", pattern("(?:out|under)perform(?:s|ed)|outpaced|beat")],
+  ["comparison", pattern(`(?<word>${MORE}|${LESS}|faster|slower)`), comparison],
+  ["comparison", pattern(String.raw`(?!(?:rather|other|later|earlier) )(?:\S+er|worse)(?= than )`)],
+  [
+    "direction",
+    pattern(
+      `(?<=(?:${BE}|held) ${DEGREE})(?<word>flat|stable|steady|unchanged)|(?<=(?:not|n't) )change`,
+    ),
+    ({ word = "unchanged" }) => (
+      { kind: "direction", sense: word === "unchanged" ? word : "flat" }
+    ),
+  ],
+  [
+    "direction",
+    pattern(
+      `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|` +
+        `(?<=(?:saw|had|showed|posted|recorded|was|${ORDINAL} (?:consecutive|straight|successive)) (?:an? |no )?${DEGREE})(?:${RISE}|${FALL})(?! (?:rate|of) )|` +
+        `(?<=(?:an?|the) ${DEGREE})(?!growth)(?:${RISE}|${FALL})(?= in )|` +
+        // These are what someone did, or are as often nouns.
+        `(?!up |down |higher |lower|rais|cut|los|gain|boost|reduc|contract)` +
+        `(?:(?<=(?:did|does|do) (?:not|n't) |(?:failed|continued|continues|only \\S+) to )(?=\\S+ )|` +
+        `(?<=(?:${BE}|kept) ${DEGREE})(?=\\S+ing )|(?<!(?:^|[^ ] )(?:the|an?|of|with|by|to|from|for) )(?!^\\S+ed (?!in |again |\\S+ly |[.,]))` +
+        `(?=(?:\\S+(?:ed|en|wn)|rose|grew|fell|s[h]?r?[au]nk|slid|grows|rises|falls) ))${VERB})` +
+        "(?! (?:short|within|into|outside|under|out|off|on an?|between \\d{1,3}) )",
+    ),
+    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
+  ],
+  [
+    "direction",
+    pattern("(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered)"),
+  ],
+];
+
+const BREAK = pattern(
+  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|, (?:so|as|which|when|where)",
+);
+/** What follows one of these explains or adds to a statement, and is no part of it. */
+const ASIDE = pattern(
+  "(?:due|thanks|owing) to|(?:driven|led|helped|followed|caused) by|despite|after(?= (?:the|an?) )|amid|" +
+    ", (?:particularly|especially|reflecting|making|suggesting|with)",
+);
+/** Advice, plans, conditions and guesses. */
+const UNASSERTED = pattern(
+  "will|ll|would|should|could|(?<!(?:in|of|since|from|to|and|than) |^)may(?! (?:\\d|was|had|'s))|might|must|can|cannot|shall|if|unless|whether|until|" +
+    "(?:expect|plan|aim|hope|want|intend|need)(?:s|ed|ned)? to|(?:we|i) (?:expect|recommend|suggest|propose|hope|assume)|" +
+    "(?:forecast|projected|likely|set|going) to (?:rise|fall|grow|drop|increase|decline|be higher|be lower)|" +
+    "^(?:why|how|what|suppose|assume|let|make|keep|focus|consider|try|check|find|see|ask|give|offer|invest|prioriti[sz]e|target|review|investigate|confirm|compare|use|do|add|get)",
+);
+const CONDITION = pattern("^(?:if|unless|suppose|assuming|should)");
+const THAN = pattern("(?<!(?:rather|other) )than|compared (?:with|to)|relative to|versus|vs");
+/** Where what something is compared with ends, and words about both sides resume. */
+const AFTER_OTHER = pattern(`to(?! \\d)|,|(?<!(?:who|that|which) )(?:${BE})`);
+const IS_PREDICATE = new RegExp(
+  `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded) ${DEGREE}(?:an? )?${DEGREE}$`,
+);
+const OF_CHANGE = pattern(
+  `(?<word>${RISE}|${FALL}|growing|rose|grew|fell|increased|decreased|dropped|declined)`,
+);
+/** "The highest rates were in…" */
+const SEVERAL = /^(?:\S+ ){0,2}?\S+s (?:\S+ )*?(?:are|were|occurred) /;
+const EVER = pattern(
+  `ever|on record|to date|so far|of all time|in history|since|in (?:\\S+ )?${GRAIN}s`,
+);
+const STREAK = pattern(
+  `(?:(?<nth>${ORDINAL})|(?<count>${CARDINAL})) (?:(?:consecutive|straight|successive)(?: ${GRAIN}(?:s|ly)?)?|` +
+    `(?:${GRAIN}|time)s? (?:in a row|running|straight))`,
+);
+const QUANTIFIER = pattern(
+  `(?<!(?:of|^across|among|^for|at|almost|nearly|about|than) )(?<word>all|every|each|both|no|none|neither|only)` +
+    `(?: of)?(?: the| our)?(?: ${CARDINAL})?(?= \\p{L})`,
+);
+const NEGATION = new RegExp(
+  `(?<![^ ])(?:not|n't|never|no longer|failed to|no) (?:(?:${BE}|the|an?|our) )*${DEGREE}$`,
+);
+
+/** A sentence's words, to be matched a stretch at a time. */
+class Words {
+  constructor(readonly sentence: Sentence) {}
+
+  textOf({ first, last }: Stretch): string {
+    return this.sentence.tokens.slice(first, last + 1).map(({ word }) => `${word} `).join("");
+  }
+
+  find(wanted: RegExp, within: Stretch): Found[] {
+    let [at, offset] = [within.first, 0];
+    const tokenAt = (index: number) => {
+      while (offset < index) offset += this.sentence.tokens[at++]!.word.length + 1;
+      return at;
+    };
+    return Array.from(this.textOf(within).matchAll(wanted), ({ 0: text, index, groups = {} }) => (
+      { first: tokenAt(index), last: tokenAt(index + text.length) - 1, groups }
+    ));
+  }
+}
+
+/** A longer clause is no prose. Leaving it out keeps the reading linear. */
+const MOST_TOKENS = 200;
+
+export function statementsIn(sentence: Sentence): Statement[] {
+  const words = new Words(sentence);
+  const whole = { first: 0, last: sentence.tokens.length - 1 };
+  const isQuestion = sentence.tokens.slice(-2).some(({ word }) => word === "?");
+  if (isQuestion || words.find(CONDITION, whole).length > 0) return [];
+  const inName = new Set(
+    sentence.mentions.filter(({ name, strength, tokens, first }) =>
+      name && strength >= CLEAR &&
+      (tokens.length > 1 || name.text.toLowerCase() === sentence.tokens[first]!.word)
+    ).flatMap(({ tokens }) => tokens),
+  );
+  return cut(whole, words.find(BREAK, whole)).flatMap((part) => {
+    if (part.last - part.first > MOST_TOKENS) return [];
+    const triggers = triggersIn(part, { words, inName });
+    const clauses = clausesOf(part, { words, triggers });
+    return clauses.flatMap(({ clause, triggers }) =>
+      words.find(UNASSERTED, clause).length > 0
+        ? []
+        : read(clause, { words, triggers, inName }) ?? []
+    );
+  });
+}
+
+function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {
+  return [...breaks, { first: whole.last + 1 }].map(({ first }, i) => (
+    { first: i === 0 ? whole.first : breaks[i - 1]!.last + 1, last: first - 1 }
+  ));
+}
+
+export function spanOf({ first, last }: Stretch, { tokens }: Sentence): Span {
+  return { start: tokens[first]!.start, end: tokens[last]!.end };
+}
+
+export function indexesOf({ first, last }: Stretch): number[] {
+  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+}
+
+function triggersIn(
+  part: Stretch,
+  { words, inName }: { words: Words; inName: Set<number> },
+): Trigger[] {
+  const taken = new Set<number>();
+  const all = TRIGGERS.flatMap(([kind, wanted, testOf]) =>
+    words.find(wanted, part).flatMap(({ first, last, groups }): Trigger[] => {
+      const own = indexesOf({ first, last });
+      if (own.some((i) => taken.has(i)) || own.every((i) => inName.has(i))) return [];
+      for (const i of own) taken.add(i);
+      return [{ kind, first, last, test: testOf?.(groups) }];
+    })
+  ).sort((a, b) => a.first - b.first);
+
+  // Each "than" has one comparative. One that has no "than" must be what its clause asserts.
+  const { tokens } = words.sentence;
+  const isComparative = ({ kind, first }: Trigger) =>
+    kind === "comparison" && /(?:er|more|less|worse)$/.test(tokens[first]!.word);
+  const weightOf = ({ first, last }: Trigger) =>
+    new RegExp(`^(?:${OFTEN})$`).test(tokens[last + 1]?.word ?? "")
+      ? 2
+      : Number(IS_PREDICATE.test(words.textOf({ first: part.first, last: first - 1 })));
+  const others = new Map<Trigger, Stretch | undefined>();
+  let from = part.first;
+  for (const than of words.find(THAN, part)) {
+    const before = all.filter((one) =>
+      isComparative(one) && one.first >= from && one.last < than.first
+    );
+    const best = before.findLast((one) =>
+      before.every((other) => weightOf(other) <= weightOf(one))
+    );
+    const isBound = words.sentence.numbers.some(({ first }) => first === than.last + 1) &&
+      !words.sentence.mentions.some(({ period, first }) => period && first === than.last + 1);
+    if (best && isBound && best.last + 1 === than.first) all.splice(all.indexOf(best), 1);
+    else if (best) {
+      others.set(best, { first: than.first, last: part.last });
+      from = than.last;
+    }
+  }
+  return all.flatMap((trigger) => {
+    const { test, last } = trigger;
+    const other = isComparative(trigger) ? others.get(trigger) : { first: last, last: part.last };
+    if (trigger.kind !== "comparison") return trigger;
+    if (!other && weightOf(trigger) === 0) return [];
+    // "The figures are below."
+    if (!isComparative(trigger) && !tokens.slice(last + 1, part.last + 1).some(isContent)) {
+      return [];
+    }
+    return test?.kind === "comparison" ? { ...trigger, test: { ...test, other } } : trigger;
+  });
+}
+
+/** Two triggers make two clauses only if an "and" or a comma stands between them. */
+function clausesOf(
+  part: Stretch,
+  { words, triggers }: { words: Words; triggers: Trigger[] },
+): { clause: Stretch; triggers: Trigger[] }[] {
+  const { tokens } = words.sentence;
+  const breaks = triggers.slice(1).flatMap(({ first }, i) => {
+    const { last, test } = triggers[i]!;
+    const start = test?.kind === "comparison" && test.other ? test.other.first : last;
+    const between = indexesOf({ first: Math.min(start + 1, first), last: first - 1 });
+    const at = between.find((j) => tokens[j]!.word === "," && tokens[j + 1]!.word === "and") ??
+      between.findLast((j) => tokens[j]!.word === "and") ??
+      between.find((j) => tokens[j]!.word === ",");
+    return at === undefined ? [] : { first: at, last: at };
+  });
+  return cut(part, breaks).flatMap((clause) => cut(clause, words.find(ASIDE, clause)))
+    .map((clause) => ({
+      clause,
+      triggers: triggers.filter(({ first, last }) => first >= clause.first && last <= clause.last),
+    }));
+}
+
+/** Of the triggers in one clause, the first kind here is what it asserts. */
+const PRECEDENCE: Test["kind"][] = ["comparison", "record", "rank", "direction"];
+
+function read(
+  clause: Stretch,
+  { words, triggers, inName }: { words: Words; triggers: Trigger[]; inName: Set<number> },
+): Statement | undefined {
+  const { sentence } = words;
+  const isFree = (found: Stretch) => !inName.has(found.first);
+  const [streak] = words.find(STREAK, clause);
+  const [ever] = words.find(EVER, clause);
+  const main = PRECEDENCE.flatMap((kind) => triggers.filter((one) => one.kind === kind))[0];
+  const quantified = words.find(QUANTIFIER, clause).filter(isFree).find(({ last }) =>
+    last + 1 !== main?.first && !/ly$|^longer$/.test(sentence.tokens[last + 1]!.word)
+  );
+  const trigger = main ?? streak ?? quantified;
+  if (!trigger) return;
+
+  let test = main?.test;
+  const change = words.find(OF_CHANGE, clause).filter(isFree).find(({ first }) =>
+    first - trigger.last <= 2 && trigger.first - first <= 3 && first !== trigger.first
+  );
+  if (test?.kind === "comparison" && test.other) {
+    const rest = { first: test.other.first + 2, last: clause.last };
+    const [end] = words.find(AFTER_OTHER, rest);
+    test = { ...test, other: { first: test.other.first, last: end ? end.first - 1 : clause.last } };
+  }
+  if (test?.kind === "comparison" || test?.kind === "rank") {
+    if (change) test = { ...test, ofChange: senseOf(change.groups.word!) };
+    else if (/^(?:fast|slow)/.test(sentence.tokens[trigger.last]!.word)) test = undefined;
+  }
+  if (test?.kind === "rank") {
+    const [before, after] = cut(clause, [trigger]).map((side) => words.textOf(side));
+    const isLoose = /(?:among|of) (?:the|our|its) $/.test(before!) || SEVERAL.test(after!);
+    test = { ...test, isLoose };
+  }
+  const isRecord = main?.kind === "rank" && ever !== undefined;
+  if (isRecord && test?.kind === "rank") {
+    test = test.place === 1 && !test.ofChange && !test.isLoose
+      ? { kind: "record", sense: test.sense }
+      : undefined;
+  }
+  const { nth, count } = streak?.groups ?? {};
+  const word = quantified?.groups.word ?? "";
+  // "In five years" is left unread, and so keeps the statement from being resolved.
+  const isWhole = isRecord && !words.textOf(ever).endsWith("s ");
+  const isNegated = NEGATION.test(words.textOf({ first: clause.first, last: trigger.first - 1 }));
+  const isNotAll = quantified && sentence.tokens[quantified.first - 1]?.word === "not";
+  // "All regions did not grow" may mean that none did, or that some did not.
+  if (quantified && isNegated && quantified !== trigger) test = undefined;
+  const parts = [trigger, streak, quantified, change, isWhole && ever];
+  return {
+    ...clause,
+    sentence,
+    kind: streak ? "streak" : isRecord ? "record" : main?.kind ?? "all_or_none",
+    test,
+    trigger: { first: trigger.first, last: trigger.last },
+    read: new Set(parts.flatMap((one) => one ? indexesOf(one) : [])),
+    isNegated: isNegated || Boolean(isNotAll),
+    quantifier: quantified && {
+      means: word === "only" || word === "both" ? word : word.startsWith("n") ? "none" : "all",
+      noun: quantified.last + 1,
+    },
+    streak: streak && { length: countOf(nth ?? count ?? ""), isExact: nth !== undefined },
+  };
+}

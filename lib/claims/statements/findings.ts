@@ -1,0 +1,43 @@
+/** What the rows show of a statement, and how the findings of its parts or its readings add up. */
+
+import type { Fact } from "./facts.ts";
+
+export interface Finding {
+  /** Absent if the rows do not settle it. */
+  holds?: boolean;
+  message: string;
+  facts: Fact[];
+}
+
+export function unsettled(message: string): Finding {
+  return { message, facts: [] };
+}
+
+/** For readings of which any may be the one that is meant. */
+export function agreed(findings: Finding[], { doubt }: { doubt: string }): Finding {
+  const [first = unsettled(doubt)] = findings;
+  if (findings.some(({ holds }) => holds !== first.holds)) return unsettled(doubt);
+  return { ...first, facts: findings.flatMap(({ facts }) => facts) };
+}
+
+const MOST_TOLD = 3;
+
+/** For parts that must all hold. */
+export function every(findings: Finding[]): Finding {
+  const decisive = findings.find(({ holds }) => holds === false) ??
+    findings.find(({ holds }) => holds === undefined);
+  const facts = findings.flatMap((finding) => finding.facts);
+  if (decisive) return { ...decisive, facts };
+  const more = findings.length > MOST_TOLD
+    ? [`and so for ${findings.length - MOST_TOLD} more`]
+    : [];
+  return {
+    holds: true,
+    message: [...findings.slice(0, MOST_TOLD).map(({ message }) => message), ...more].join("; "),
+    facts,
+  };
+}
+
+export function negated(finding: Finding): Finding {
+  return finding.holds === undefined ? finding : { ...finding, holds: !finding.holds };
+}

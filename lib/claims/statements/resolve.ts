@@ -1,0 +1,325 @@
+/** Looks a statement up in the steps' rows. It has a verdict only if every likely reading gives the same. */
+
+import type { CitedCells, StatementResult } from "../../core/result.ts";
+import { listed } from "../../core/wording.ts";
+import { termOf } from "../../prose/terms.ts";
+import { CLEAR } from "../wording/sentences.ts";
+import type { Vocabulary } from "../wording/vocabulary.ts";
+import { comparison, pairsOf, rank } from "./across_rows.ts";
+import { nounsOf, type Subject, unexplainedIn, within } from "./clues.ts";
+import {
+  type Clue,
+  type Fact,
+  type Facts,
+  factsOf,
+  groupedBy,
+  isTotal,
+  likeliest,
+  movementOf,
+  scoreOf,
+  showSubject,
+  type Slice,
+  slicesOf,
+} from "./facts.ts";
+import type { Test } from "./find.ts";
+import { agreed, every, type Finding, negated, unsettled } from "./findings.ts";
+import { direction, type Lookup, record, seriesOf, streak } from "./over_time.ts";
+
+export type Resolution = Pick<StatementResult, "verdict" | "message" | "cells">;
+
+export function resolve(subject: Subject, { tables }: Vocabulary): Resolution {
+  const found = [...tables.values()].map(factsOf).filter(({ all }) => all.length > 0)
+    .map((source) => ({ source, ...inStep({ subject, source }) }));
+  const settled = found.filter(({ holds }) => holds !== undefined);
+  const cited = settled.filter(({ source }) => subject.steps.has(source.table.step.step));
+  // A step that has no word for it says nothing, but one that is in doubt counts against the others.
+  const heard = cited.length > 0 ? cited : settled;
+  if (heard.length === 0) {
+    const [nearest] = found.sort((a, b) => nearness(b, subject) - nearness(a, subject));
+    const message = nearest?.message ?? "no step has rows to look it up in";
+    return { verdict: "unresolved", message, cells: nearest ? cellsOf(nearest) : [] };
+  }
+  const steps = listed(heard.map(({ source }) => source.table.step.step));
+  const { holds, message } = agreed(heard, { doubt: `the steps ${steps} do not agree on it` });
+  return {
+    verdict: holds === undefined ? "unresolved" : holds ? "true" : "false",
+    message,
+    cells: holds === undefined ? [] : cellsOf(heard[0]!),
+  };
+}
+
+/** How likely a step is the one that was meant, and so has the most useful reason. */
+function nearness(
+  { source: { table }, facts }: Finding & { source: Facts },
+  { steps, clues }: Subject,
+): number {
+  const isOwn = ({ name }: Clue) =>
+    table.fields.some((field) => field.name === name) ||
+    table.labels.some(({ dimension }) => dimension === name.dimension);
+  return clues.filter(isOwn).length + Number(steps.has(table.step.step)) + Math.sign(facts.length);
+}
+
+function cellsOf({ source, facts }: { source: Facts; facts: Fact[] }): CitedCells[] {
+  if (facts.length === 0) return [];
+  return [{
+    step: source.table.step.step,
+    rows: [...new Set(facts.map(({ row }) => row))].sort((a, b) => a - b),
+    columns: [...new Set(facts.map(({ field }) => field.column.name))],
+  }];
+}
+
+function inStep({ subject, source }: Lookup): Finding {
+  const { test, isNegated } = subject.statement;
+  if (!test) return unsettled("its words do not say which way the numbers must lie");
+  const parts = partsOf(subject);
+  return every(parts.map((part) => {
+    const lookup = { subject: part, source };
+    const finding = ifUnderstood(tested(test, { ...lookup, among: parts.length }), lookup);
+    return isNegated ? negated(finding) : finding;
+  }));
+}
+
+const MOST_PARTS = 12;
+
+/** "North and South grew" is two statements, and so is "revenue rose in May and June". */
+function partsOf(subject: Subject): Subject[] {
+  const { statement: { sentence: { tokens }, quantifier }, clues, periods } = subject;
+  const listOf = <T extends { first: number; last: number }>(items: T[]) => {
+    const isNext = (a: T, b: T | undefined) =>
+      b !== undefined && b.first > a.last && /^(?:, |and |or |nor )+(?:in |the |for )*$/.test(
+        tokens.slice(a.last + 1, b.first).map(({ word }) => `${word} `).join(""),
+      );
+    return items.filter((one, i) =>
+      isNext(one, items[i + 1]) || i > 0 && isNext(items[i - 1]!, one)
+    );
+  };
+  const clear = clues.filter(({ strength, tokens }) => strength >= CLEAR && tokens[0]! >= 0)
+    .map((clue) => ({ clue, first: clue.tokens[0]!, last: clue.tokens.at(-1)! }));
+  let parts = [subject];
+  for (const alike of Map.groupBy(clear, ({ clue }) => clue.name.dimension).values()) {
+    const list = quantifier?.means === "only" ? [] : listOf(alike);
+    const isListed = (clue: Clue) => list.some((one) => clue.tokens.some((i) => within(i, one)));
+    // A longer name may have the whole list in it.
+    const isOneName = clues.some(({ tokens, strength }) =>
+      strength >= CLEAR && list.every(({ first }) => tokens.includes(first))
+    );
+    const isSplit = parts[0]!.clues.filter(isListed).length < clues.filter(isListed).length;
+    if (list.length === 0 || isOneName || isSplit || parts.length * list.length > MOST_PARTS) {
+      continue;
+    }
+    parts = parts.flatMap((part) =>
+      list.map((own) => {
+        const others = list.filter((one) => one !== own);
+        const read = new Set([
+          ...part.statement.read,
+          ...others.flatMap(({ clue }) => clue.tokens),
+        ]);
+        const kept = part.clues.filter((clue) =>
+          !isListed(clue) || clue.tokens.every((i) => !others.some((one) => within(i, one)))
+        );
+        return { ...part, clues: kept, statement: { ...part.statement, read } };
+      })
+    );
+  }
+  const times = listOf(
+    periods.filter(({ isOwn }) => isOwn).map((when) => ({ when, first: when.at, last: when.last })),
+  );
+  if (times.length === 0 || times.length > MOST_PARTS || times.some(({ when }) => when.isBase)) {
+    return parts;
+  }
+  return parts.flatMap((part) => times.map(({ when }) => ({ ...part, periods: [when] })));
+}
+
+const OF_SHARES = new Set(
+  "likely likelihood probability proportion rate share prevalent risk".split(" ").map(termOf),
+);
+
+type Testing = Lookup & { among: number };
+
+function tested(test: Test, lookup: Testing): Finding {
+  const { subject, source } = lookup;
+  const { statement, clues } = subject;
+  const words = statement.sentence.tokens.slice(statement.first, statement.last + 1);
+  const axis = quantifiedAxis(lookup);
+  const { quantifier } = statement;
+  // "Both North and South" has been split, and "the largest of all" needs no more.
+  const isSpent = (lookup.among > 1 || source.isLong || test.kind === "rank") &&
+      /all|both/.test(quantifier?.means ?? "") ||
+    test.kind === "comparison" && test.other && within(quantifier?.noun ?? -1, test.other);
+  if (quantifier && axis === undefined && !isSpent) {
+    return unsettled("the rows do not show which ones it is said of");
+  }
+  const isOfChange = test.kind === "direction" || "ofChange" in test && test.ofChange !== undefined;
+  const side = test.kind === "comparison" ? test.other : undefined;
+  const isOverTime = test.kind === "comparison" && !test.ofChange &&
+    (subject.lag !== undefined ||
+      subject.periods.some(({ isBase, isOwn }) => side ? isBase : isOwn)) &&
+    !clues.some(({ at, strength, tokens }) =>
+      strength >= CLEAR && tokens[0]! >= 0 && side && within(at, side)
+    );
+  const sliced = (clues: Clue[]) =>
+    slicesOf(source, {
+      clues,
+      wantsShare: words.some(({ term }) => OF_SHARES.has(term)),
+      wantsChange: isOfChange,
+    }).filter(({ facts: [fact] }) =>
+      !isOfChange || fact!.period || movementOf(fact!.names) ||
+      test.kind !== "direction" && source.isLong
+    ).map((slice) =>
+      isOfChange && movementOf(slice.names)
+        ? { ...slice, cost: slice.cost - 0.2 * Number(source.isLong || !slice.facts[0]!.period) }
+        : slice
+    );
+  const best = (clues: Clue[]) =>
+    likeliest(sliced(clues).map((slice) => ({ ...slice, score: scoreOf(slice, clues) })));
+
+  if (test.kind === "comparison" && !statement.streak && axis === undefined) {
+    const pairs = isOverTime && side ? [] : pairsOf(sliced(clues), lookup);
+    if (pairs.length > 0 || !isOverTime) {
+      return ofReadings(
+        pairs.map((pair) => ({ slice: pair.own, finding: comparison(pair, { ...lookup, test }) })),
+        lookup,
+      );
+    }
+  }
+  const single = (slice: Slice): Finding => {
+    const { facts } = slice;
+    if (test.kind === "rank" && !statement.streak && axis === undefined) {
+      return rank(slice, { ...lookup, test });
+    }
+    const { sense } = test;
+    if (test.kind === "rank" || test.kind === "comparison" && !isOverTime) return unsettled(UNREAD);
+    if (sense === "flat" || sense === "unchanged") {
+      return statement.streak ? unsettled(UNREAD) : direction(facts, { ...lookup, sense });
+    }
+    const judge = statement.streak ? streak : test.kind === "record" ? record : direction;
+    return test.kind === "record" && statement.streak
+      ? unsettled(UNREAD)
+      : judge(facts, { ...lookup, sense });
+  };
+  if (axis === undefined) {
+    return ofReadings(best(clues).map((slice) => ({ slice, finding: single(slice) })), lookup);
+  }
+  if (axis === "periods") {
+    return ofReadings(
+      best(clues).map((slice) => ({
+        slice,
+        finding: inEveryPeriod(slice.facts, { ...lookup, test }),
+      })),
+      lookup,
+    );
+  }
+  const { dimension } = source.table.labels[axis]!;
+  const rest = clues.filter(({ name }) => name.dimension !== dimension);
+  return ofReadings(
+    best(rest).map((slice) => {
+      const facts = source.all.filter(({ names }) =>
+        !isTotal(names[axis]) &&
+        slice.names.every((name, i) => i === axis || name === "any" || names[i] === name)
+      );
+      const members = [...groupedBy(facts, [axis]).values()]
+        .map((facts) => ({ name: facts[0]!.names[axis], finding: single({ ...slice, facts }) }));
+      return { slice, finding: quantified(members, subject) };
+    }),
+    lookup,
+  );
+}
+
+const UNREAD = "tieout cannot look up a statement of this form";
+
+/** Where the words name no measure, it is false if it fails for the step's first one and for most. */
+function ofReadings(readings: { slice: Slice; finding: Finding }[], { source }: Lookup): Finding {
+  if (readings.length === 0) {
+    return unsettled(`${source.table.step.step} has no rows that its words compare`);
+  }
+  const doubt = "it holds for some of the rows that it may mean, and not for others";
+  const measures = [...Map.groupBy(readings, ({ slice }) => slice.names[source.measures]).values()]
+    .map((some) => agreed(some.map(({ finding }) => finding), { doubt }));
+  const failing = measures.filter(({ holds }) => holds === false);
+  if (failing[0] === measures[0] && failing.length * 2 > measures.length) return failing[0]!;
+  return agreed(measures, { doubt: "it depends on the measure, which the words do not name" });
+}
+
+// "All regions", "no region", "only North", "every month".
+
+function quantifiedAxis({ subject, source }: Lookup): number | "periods" | undefined {
+  const { statement: { quantifier, sentence: { tokens }, test }, clues, settings } = subject;
+  if (!quantifier) return;
+  const { noun, means } = quantifier;
+  const side = test?.kind === "comparison" ? test.other : undefined;
+  if (
+    side && within(noun, side) ||
+    test?.kind === "rank" && means !== "only" && noun > subject.statement.trigger.last &&
+      tokens[noun - 1]?.word === "all"
+  ) return;
+  if (/^(?:day|week|month|quarter|year)s?$/.test(tokens[noun]!.word)) return "periods";
+  const axis = source.table.labels.findIndex(({ column, dimension }) =>
+    nounsOf(column, settings).includes(tokens[noun]!.term.replace(/^!/, "")) ||
+    means === "only" && clues.some(({ name, at }) => at === noun && name.dimension === dimension)
+  );
+  return axis < 0 ? undefined : axis;
+}
+
+function quantified(
+  members: { name: Fact["names"][number]; finding: Finding }[],
+  { statement, clues }: Subject,
+): Finding {
+  const { means } = statement.quantifier!;
+  const named = new Set(clues.filter(({ strength }) => strength >= CLEAR).map(({ name }) => name));
+  const isNamed = members.some(({ name }) => named.has(name!));
+  if (members.length < 2 || means === "both" && members.length > 2) {
+    return unsettled("the rows do not show which ones it is said of");
+  }
+  // "All regions but South" and "no region except North" are as "only".
+  const isException = statement.sentence.tokens.some(({ word }, i) =>
+    within(i, statement) && word === "except"
+  );
+  if (isNamed !== (means === "only" || isException)) return unsettled(UNREAD);
+  return every(
+    members.map(({ name, finding }) =>
+      (means === "all" || means === "both") !== named.has(name!) ? finding : negated(finding)
+    ),
+  );
+}
+
+function inEveryPeriod(facts: Fact[], { test, subject, source }: Lookup & { test: Test }): Finding {
+  const series = seriesOf(facts, source);
+  const { means } = subject.statement.quantifier!;
+  if (
+    test.kind !== "direction" || means === "only" || subject.periods.length > 0 || series.length < 3
+  ) {
+    return unsettled(
+      series.length < 3
+        ? `the rows do not have ${showSubject(facts, source)} period by period`
+        : UNREAD,
+    );
+  }
+  const findings = series.slice(1).map(({ period }, i) => {
+    const pair = [...series[i]!.facts, ...series[i + 1]!.facts];
+    const finding = direction(pair, {
+      source,
+      subject: { ...subject, around: period },
+      sense: test.sense,
+    });
+    return means === "none" ? negated(finding) : finding;
+  });
+  return every(findings);
+}
+
+/** In a long table, this share of the words must be accounted for, to call it true and to call it false. */
+const ENOUGH = { true: 0.5, false: 0.8 };
+
+/** A finding stands only if its facts are what the words are about. */
+function ifUnderstood(finding: Finding, { subject, source }: Lookup): Finding {
+  const { holds, facts } = finding;
+  if (holds === undefined) return finding;
+  const { words, explained } = unexplainedIn(subject, { facts, source });
+  const isFalse = holds === subject.statement.isNegated;
+  const share = explained / (explained + words.length || 1);
+  if (words.length === 0 || source.isLong && share >= (isFalse ? ENOUGH.false : ENOUGH.true)) {
+    return finding;
+  }
+  return unsettled(
+    `${source.table.step.step} has nothing called ${listed(words.map(({ text }) => `"${text}"`))}`,
+  );
+}

@@ -1,0 +1,324 @@
+import assert from "node:assert/strict";
+import { judge, step } from "./support.ts";
+
+const ROWS = [
+  ["2026-08", "North", 41200, 30100, 512],
+  ["2026-08", "South", 35800, 21900, 431],
+  ["2026-09", "North", 47300, 33600, 583],
+  ["2026-09", "South", 31900, 24400, 398],
+].map(([month, region, revenue_usd, cost_usd, orders]) => (
+  { month, region, revenue_usd, cost_usd, orders }
+));
+const SALES = step("sales", ROWS, { orders: "integer" });
+
+const MONTHLY = step(
+  "monthly",
+  Object.entries({
+    North: [50, 90, 60, 65, 70, 80],
+    South: [70, 66, 62, 61, 60, 45],
+    East: [30, 35, 20, 25, 40, 40],
+    West: [10, 20, 30, 80, 100, 95],
+  }).flatMap(([region, values]) =>
+    values.map((revenue, i) => ({ month: `2026-0${i + 4}`, region, revenue }))
+  ),
+);
+
+/** Each «number» is linked to a claim on the cell of `SALES` that holds it. */
+function judged(marked, { steps = [SALES], claims = [], ...options } = {}) {
+  const all = [...claims];
+  const text = marked.replaceAll(/«(.+?)»/g, (_, number) => {
+    const value = Number(number.replace(/[^\d.]/g, ""));
+    const row = ROWS.find((one) => Object.values(one).includes(value));
+    const expr = Object.keys(row).find((name) => row[name] === value);
+    all.push({
+      kind: "value",
+      step: "sales",
+      where: { month: row.month, region: row.region },
+      expr,
+    });
+    return `[${number}](#C${all.length})`;
+  });
+  return judge(text, { claims: all, steps, ...options });
+}
+
+/** Checks that each draft has exactly the statements with these verdicts. */
+function table(name, cases, options) {
+  Deno.test(name, () => {
+    const found = Object.keys(cases).map((draft) => [draft, judged(draft, options).statements]);
+    const wrong = found.filter(([draft, statements]) =>
+      statements.map(({ verdict }) => verdict).join(" ") !== cases[draft]
+    );
+    assert.deepEqual(
+      wrong.map(([draft, all]) =>
+        [draft, ...all.map((one) => `${one.verdict}: ${one.message}`)].join(" | ")
+      ),
+      [],
+    );
+  });
+}
+
+table("a rise or a fall is looked up in the rows", {
+  "South's revenue rose.": "false",
+  "South's revenue fell.": "true",
+  "South's costs rose in September.": "true",
+  "North's revenue was down on August.": "false",
+  "Revenue rose between August and September.": "true",
+  "Total orders fell.": "false",
+  "North's revenue rose and South's fell.": "true true",
+  "Revenue fell in North but rose in South.": "false false",
+  "South's revenue fell, while its costs rose.": "true true",
+  "North and South both saw revenue grow.": "",
+  "Revenue rose in North and South.": "false",
+  "Costs rose in both North and South.": "true",
+  "North's revenue and orders rose.": "true",
+  "South's revenue did not rise.": "true",
+  "North's revenue didn't rise.": "false",
+  "North's revenue was flat.": "false",
+  "The rise in South's revenue was welcome.": "unresolved",
+  "South saw a fall in orders.": "true",
+  "## South\n\nRevenue rose.": "false",
+  "## South\n\nRevenue fell.": "true",
+  "South made «$31,900». It fell.": "true",
+  "South's revenue fell because of the roadworks.": "true",
+  "South's revenue rose thanks to the promotion.": "false",
+  "North grew.": "true",
+});
+
+table("a comparison is looked up in the rows", {
+  "South («$31,900») outsold North («$47,300»).": "false",
+  "North («$47,300») outsold South («$31,900»).": "true",
+  "South outsold North.": "false",
+  "North had more orders than South.": "true",
+  "North took fewer orders than South in August.": "false",
+  "Revenue was higher in South than in North.": "false",
+  "South's revenue was lower than in August.": "true",
+  "North's revenue was lower than in August.": "false",
+  "South's revenue was higher in August than in September.": "true",
+  "South's revenue was «$31,900», higher than the previous month.": "false",
+  "South's costs exceeded its revenue.": "false",
+  "North's revenue was higher than its costs.": "true",
+  "North's costs in August were lower than South's costs in September.": "false",
+  "South's costs grew faster than North's.": "false",
+  "South's revenue was below North's.": "true",
+});
+
+table("a rank is looked up in the rows", {
+  "South was the largest region, at «$31,900».": "false",
+  "North was the largest region, at «$47,300».": "true",
+  "North ranked 3rd.": "false",
+  "North ranked first.": "true",
+  "South was the second largest region.": "true",
+  "The highest costs were in South.": "false",
+  "South had the fewest orders.": "true",
+  "South was not the largest region.": "true",
+  "South had the biggest fall in revenue.": "true",
+  "North had the biggest fall in revenue.": "false",
+  "North was the fastest-growing region by revenue.": "true",
+});
+
+table("all and none are looked up for each row", {
+  "All regions grew.": "false",
+  "Costs rose in every region.": "true",
+  "Revenue rose in both regions.": "false",
+  "Revenue rose across all regions.": "false",
+  "Across all regions, revenue rose.": "true",
+  "No region's costs fell.": "true",
+  "No region saw a fall in revenue.": "false",
+  "Only North's revenue rose.": "true",
+  "Only North's costs rose.": "false",
+  "South was the only region where orders fell.": "true",
+  "Not all regions saw a rise in revenue.": "true",
+  "Revenue rose in every region except South.": "true",
+  "All regions were profitable.": "unresolved",
+  "Most regions saw a rise in revenue.": "unresolved",
+});
+
+table("records and streaks are looked up over the periods", {
+  "West's revenue hit a record in August.": "true",
+  "West's revenue hit a record in September.": "false",
+  "South's revenue was a record low.": "true",
+  "North's revenue in September was the highest ever.": "false",
+  "North's revenue in September was the highest since May.": "true",
+  "North's revenue in September was the highest since April.": "false",
+  "North's revenue in September was the highest since January.": "false",
+  "South's revenue in September was the lowest since January.": "unresolved",
+  "North's revenue rose for the third month in a row.": "true",
+  "North's revenue rose for the second month in a row.": "false",
+  "North's revenue has risen for four straight months.": "false",
+  "South's revenue fell for the sixth consecutive month.": "unresolved",
+  "South's revenue fell every month.": "true",
+  "North's revenue rose every month.": "false",
+  "North's revenue peaked in May.": "true",
+  "September was North's highest month.": "false",
+  "East's revenue was unchanged in September.": "true",
+  "North was the second largest region in September.": "true",
+  "East ranked 3rd in September.": "false",
+  "West and North were the largest regions in September.": "true",
+  "South had the biggest fall in September.": "true",
+  "# September 2026\n\nWest was the largest region.": "true",
+  "# April 2026\n\nWest was the largest region.": "false",
+}, { steps: [MONTHLY] });
+
+table("what the rows do not settle is unresolved, and never true", {
+  "North's satisfaction rose.": "unresolved",
+  "North's online revenue rose.": "unresolved",
+  "North's revenue per order rose.": "unresolved",
+  "West's revenue rose.": "unresolved",
+  "Revenue rose among new customers.": "unresolved",
+  "Revenue without North rose.": "unresolved",
+  "North's revenue rose in October.": "unresolved",
+  "North's revenue rose year on year.": "unresolved",
+  "North's revenue rose in Q3.": "unresolved",
+  "North's revenue rose this year.": "unresolved",
+  "North's revenue was higher than expected.": "unresolved",
+  "North's share of revenue was higher than South's margin.": "unresolved",
+  "North's revenue improved.": "unresolved",
+  "North was the best region.": "unresolved",
+  "Revenue rose in the other regions.": "unresolved",
+  "Neither of them saw a rise in revenue.": "unresolved",
+});
+
+table("a statement that depends on an unnamed period is unresolved", {
+  "West was the largest region.": "unresolved",
+  "West's revenue fell.": "unresolved",
+  "South's revenue fell.": "true",
+}, { steps: [MONTHLY] });
+
+table("advice, plans, questions, conditions and words about other things are no statements", {
+  "South should increase its revenue.": "",
+  "Increase prices in South.": "",
+  "Focus on the largest region.": "",
+  "We expect South's revenue to rise.": "",
+  "South's revenue will be higher than North's.": "",
+  "Has South's revenue risen?": "",
+  "If South's revenue rose, we were wrong.": "",
+  "# Why revenue is down": "",
+  "The weather improved, and the river rose.": "",
+  "Revenue is shown for each region.": "",
+  "The most recent revenue figures are below.": "",
+  "| Region | Highest revenue |\n|-|-|\n| North | none |": "",
+  "<!-- South's revenue rose. -->": "",
+  "South's [revenue rose](#literal).": "",
+});
+
+table("a direction that belongs to a number is left to its claim", {
+  "South's revenue fell to «$31,900».": "",
+  "South's revenue fell from «$35,800» to «$31,900».": "",
+  "North's revenue was more than «$47,300».": "",
+  "North's revenue rose to «$47,300», and South's rose too.": "false",
+});
+
+Deno.test("a statement has its clause, its kind, what the rows show and the cells", () => {
+  const [{ hint: _, ...statement }] =
+    judged("Costs were dull, but South's revenue rose.").statements;
+  assert.deepEqual(statement, {
+    text: "South's revenue rose",
+    line: 1,
+    column: 22,
+    start: 21,
+    end: 41,
+    kind: "direction",
+    verdict: "false",
+    message: "revenue usd of South went from 35800 in August 2026 to 31900 in September 2026",
+    cells: [{ step: "sales", rows: [1, 3], columns: ["revenue_usd"] }],
+  });
+  const kinds = (text) => judged(text, { steps: [MONTHLY] }).statements.map(({ kind }) => kind);
+  assert.deepEqual(
+    kinds(
+      "North outsold East. North ranked first. All regions grew. Revenue hit a record. " +
+        "Revenue rose for a second month in a row.",
+    ),
+    ["comparison", "rank", "all_or_none", "record", "streak"],
+  );
+});
+
+Deno.test("the length of a streak needs no claim once the rows have settled it", () => {
+  const read = (text) => judged(text, { steps: [MONTHLY] });
+  const settled = read("North's revenue has risen for three months in a row.");
+  assert.deepEqual([settled.uncited, settled.set_aside.map(({ reason }) => reason)], [[], [
+    "statement",
+  ]]);
+  const open = read("North's morale has risen for three months in a row.");
+  assert.deepEqual(open.uncited.map(({ text }) => text), ["three"]);
+});
+
+Deno.test("rows that a query has cut off prove no rank and no record", () => {
+  const verdict = (text, sql, rows) =>
+    judged(text, { steps: [{ ...step("top", rows), kind: "query", sql }] }).statements[0].verdict;
+  const two = [{ region: "West", revenue: 95 }, { region: "North", revenue: 80 }];
+  const top = "select region, revenue from r order by revenue desc limit 2";
+  assert.equal(verdict("West had the highest revenue.", top, two), "true");
+  assert.equal(verdict("West had the highest revenue.", top, two.slice(0, 1)), "true");
+  assert.equal(verdict("West had the lowest revenue.", top, two.slice(0, 1)), "unresolved");
+  assert.equal(verdict("North had the lowest revenue.", top, two), "unresolved");
+  assert.equal(
+    verdict("West had the highest revenue.", "select * from r limit 2", two),
+    "unresolved",
+  );
+  const months = [{ month: "2026-08", revenue: 1 }, { month: "2026-09", revenue: 2 }];
+  assert.equal(verdict("Revenue hit a record.", "select * from r", months), "true");
+  assert.equal(
+    verdict("Revenue hit a record.", "select * from r where month >= '2026-08'", months),
+    "unresolved",
+  );
+});
+
+Deno.test("a column of changes shows a direction by its sign", () => {
+  const steps = [
+    step("growth", [{ region: "North", revenue_growth: 14.8 }, {
+      region: "South",
+      revenue_growth: -10.9,
+    }]),
+  ];
+  const verdicts = (text) => judged(text, { steps }).statements.map(({ verdict }) => verdict);
+  assert.deepEqual(
+    verdicts(
+      "North's revenue rose. All regions grew. South had the biggest fall. North's costs rose.",
+    ),
+    ["true", "false", "true", "unresolved"],
+  );
+});
+
+Deno.test("a rate is not added up, and steps that disagree settle nothing", () => {
+  const rates = step(
+    "rates",
+    ROWS.map(({ month, region, orders }) => ({ month, region, return_rate: orders / 1000 })),
+  );
+  assert.equal(
+    judged("The return rate rose.", { steps: [rates] }).statements[0].verdict,
+    "unresolved",
+  );
+  const other = step(
+    "restated",
+    ROWS.map((row) => ({ ...row, revenue_usd: 90000 - row.revenue_usd })),
+  );
+  const steps = [SALES, other];
+  assert.match(
+    judged("South's revenue fell.", { steps }).statements[0].message,
+    /sales, restated do not agree/,
+  );
+  assert.equal(
+    judged("South made «$31,900», and its revenue fell.", { steps }).statements[0].verdict,
+    "true",
+  );
+});
+
+const typed = (header, ...rows) =>
+  [header, header.replaceAll(/[^|]+/g, "-"), ...rows].map((row) => `|${row}|`).join("\n");
+
+table("a typed table's totals must foot, within rounding", {
+  [typed("Region|Revenue", "North|$47,300", "South|$31,900", "Total|$79,200")]: "true",
+  [typed("Region|Revenue", "North|$47,300", "South|$31,900", "**Total**|$97,200")]: "false",
+  [typed("Region|Revenue", "All regions|$97,200", "North|$47,300", "South|$31,900")]: "false",
+  [typed("Region|Revenue", "North|$47.3K", "South|$31.9K", "Total|$79.3K")]: "true",
+  [typed("Region|Revenue", "North|$47.3K", "South|$31.9K", "Total|$79.4K")]: "false",
+  [typed("Region|Aug|Sep|Total", "North|512|583|1,095", "South|431|398|892")]: "true false",
+  [typed("Region|Share", "North|60%", "South|30%", "Total|100%")]: "false",
+  [typed("Item|Cost", "A|1", "B|2", "Subtotal|3", "C|10", "D|20", "Subtotal|30", "Total|33")]:
+    "true true true",
+  [typed("Item|Cost", "A|10", "of which tax|2", "B|20", "Total|30")]: "true",
+  [typed("Region|Basket", "North|81", "South|80", "Total|80")]: "unresolved",
+  [typed("Region|Average order|Growth", "North|81|15%", "South|60|-11%", "Total|72|3%")]: "",
+  [typed("Item|Units|Price|Total", "A|3|20|60")]: "",
+  [typed("Figure|Value", "Orders|981", "Customers|400", "Total revenue|79,200")]: "",
+});
