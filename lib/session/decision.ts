@@ -5,9 +5,11 @@
 
 import { needsSignature } from "../claims/draft.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
+import { statementsWith } from "../core/outcome.ts";
 import type { Approval, HaltCode, MovedFigure, SessionResult } from "../core/result.ts";
+import { capitalized, counted } from "../core/wording.ts";
 import { type ApprovalRecord, PENDING } from "./approvals.ts";
-import { type Figure, missingAmong, movedFigures } from "./figures.ts";
+import { type Figure, hasFigures, missingAmong, movedFigures } from "./figures.ts";
 import { fingerprintOf, keptProposal, withFigures } from "./proposal.ts";
 import type { Session } from "./session.ts";
 import type { Step } from "./step.ts";
@@ -17,7 +19,7 @@ export type Decision =
   | { approval: Approval; edit?: { text: string; place: Place } }
   | Halt;
 
-interface Halt {
+export interface Halt {
   code: HaltCode;
   /** The reason, in words. */
   halt: string;
@@ -57,6 +59,38 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   return { approval: BY_POLICY };
 }
 
+/**
+ * Why an approved draft must still wait for a person: the rows leave some of its statements unresolved.
+ * A signature on the wording alone outlives the data, and so cannot vouch for what is said of it.
+ */
+export function unsignedStatements(
+  approval: Approval,
+  { session, statements }: { session: Session } & Pick<SessionResult, "statements">,
+): Halt | undefined {
+  const [first, ...rest] = statementsWith("unresolved", { statements });
+  if (!first || session.isBeingVerified || coversStatements(approval, session)) return;
+  const more = rest.length > 0 ? ` and ${counted(rest.length, "more statement")}` : "";
+  const lacking = approval.by === "policy" ? "no approval record" : "only the wording was signed";
+  const { line, column } = first;
+  return {
+    code: "statements_unsigned",
+    halt:
+      `${lacking}, and a person must sign for "${first.text}"${more}, which the rows do not settle`,
+    hint:
+      `${capitalized(first.message)}. Reword it, link it to a claim of the kind "comparison", ` +
+      `or sign for it with "${reviewCommand(session)}".`,
+    place: { file: session.draft!.document.file, line, column },
+  };
+}
+
+/** Whether this approval of a draft stands whatever the rows leave unresolved. */
+export function coversStatements(
+  { by, decision, covers_figures }: Approval,
+  { draft }: Session,
+): boolean {
+  return by === "reviewer" && (decision !== "approve" || covers_figures || !hasFigures(draft!));
+}
+
 /** The steps that would halt for want of a valid decision. */
 export function undecidedSteps(session: Session): Step[] {
   return session.steps.filter((step) => "halt" in decide(step, session));
@@ -78,7 +112,7 @@ export function sessionState(session: Session, result?: SessionResult): SessionS
   const { steps = [], held_by = [], release } = result ?? {};
   const pending = [
     ...undecidedSteps(session),
-    ...steps.filter(({ halt }) => halt === "figures_moved"),
+    ...steps.filter(({ halt }) => halt === "figures_moved" || halt === "statements_unsigned"),
   ].map(({ step }) => step);
   // Nobody is asked to sign a draft that would be held all the same.
   const isPointless = held_by.some(({ code }) => code !== "recommend_step") &&

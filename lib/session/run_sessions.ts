@@ -68,7 +68,10 @@ async function runSession(
   let verdicts: Verdicts | undefined;
   const fillDraft = draft && ((steps: readonly StepResult[]) => {
     verdicts = verdictsOn(draft, evidenceOf(steps));
-    return figuresOf(draft, { ...verdicts, steps, vars });
+    return {
+      figures: figuresOf(draft, { ...verdicts, steps, vars }),
+      statements: verdicts.statements,
+    };
   });
   const steps = await runSteps(session, { ...options, fillDraft });
   return judgeSession(session, { ...options, evidence: evidenceOf(steps), verdicts });

@@ -7,10 +7,17 @@ import { hashResult } from "../audit/entry.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
-import type { CheckOutput, StepOutput, StepResult, StepState, StepStatus } from "../core/result.ts";
+import type {
+  CheckOutput,
+  SessionResult,
+  StepOutput,
+  StepResult,
+  StepState,
+  StepStatus,
+} from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
 import { isUnbound } from "./approvals.ts";
-import { decide, type Decision } from "./decision.ts";
+import { decide, type Decision, type Halt, unsignedStatements } from "./decision.ts";
 import type { Figure } from "./figures.ts";
 import { fingerprintOf, withFigures } from "./proposal.ts";
 import type { Session } from "./session.ts";
@@ -47,7 +54,11 @@ export interface StepOptions extends Progress {
   /** Awaited before a step's result is shown or used, so that none escapes the audit log. */
   logStep?(session: string, step: StepResult): Promise<void>;
   /** Fills in the draft from the steps before it. A session with a draft needs this. */
-  fillDraft?(steps: readonly StepResult[]): Figure[];
+  fillDraft?(steps: readonly StepResult[]): FilledIn;
+}
+
+interface FilledIn extends Pick<SessionResult, "statements"> {
+  figures: Figure[];
 }
 
 interface Loop extends Pick<StepOptions, "gateway" | "cache"> {
@@ -55,7 +66,7 @@ interface Loop extends Pick<StepOptions, "gateway" | "cache"> {
   kept: KeptRows;
   earlier: readonly StepResult[];
   /** For the recommend step. */
-  figures?: Figure[];
+  filled?: FilledIn;
 }
 
 /** The statuses of a step that was started, and so counts against the budget. */
@@ -69,12 +80,12 @@ export async function runSteps(
   for (const step of session.steps) {
     signal?.throwIfAborted();
     const began = performance.now();
-    const figures = step.kind === "recommend" ? fillDraft?.(results) : undefined;
-    const loop = { session, gateway, cache, kept, earlier: results, figures };
+    const filled = step.kind === "recommend" ? fillDraft?.(results) : undefined;
+    const loop = { session, gateway, cache, kept, earlier: results, filled };
     // A step from the cache has the time that it took when it ran.
     const { seconds = secondsSince(began), ...settled } = await resultOf(step, loop);
     // Only a check's outcome has a check's fields, which the compiler cannot tell.
-    const result = { ...notReached(step, figures), ...settled } as StepResult;
+    const result = { ...notReached(step, filled?.figures), ...settled } as StepResult;
     await logStep?.(session.name, result);
     results.push(result);
     onEvent?.({ type: "step", session: session.name, step: result, seconds });
@@ -84,13 +95,12 @@ export async function runSteps(
 
 /** The first rule that applies gives the step its status. */
 async function resultOf(step: Step, loop: Loop): Promise<StepState & Omit<StepOutcome, "status">> {
-  const { session, earlier, figures } = loop;
+  const { session, earlier, filled } = loop;
   if (earlier.some(({ status }) => status === "halted")) return { status: "not_reached" };
 
-  const decision = decide(step, session, figures);
+  const decision = decide(step, session, filled?.figures);
   if ("halt" in decision) {
-    const { code: halt, halt: detail, hint, place = step.place, moved } = decision;
-    return { status: "halted", halt, detail, hint, place, ...moved && { moved } };
+    return halted(decision, step);
   }
   const { approval } = decision;
   if (approval.decision === "reject") {
@@ -111,11 +121,24 @@ async function resultOf(step: Step, loop: Loop): Promise<StepState & Omit<StepOu
     return { status: "halted", halt: "budget_spent", detail, hint, approval };
   }
   if (step.kind === "recommend") {
+    const unsigned = unsignedStatements(approval, { session, statements: filled?.statements });
+    if (unsigned) return halted(unsigned, step);
     // The audit log is what ties an approval with no fingerprint to a draft, and only a run adds to it.
     if (!loop.gateway && isUnbound(approval)) throw new NotCached();
     return { status: "done", approval };
   }
   return { ...loop.kept.admit(await outcomeOf(step, { ...loop, ...decision })), approval };
+}
+
+function halted({ code: halt, halt: detail, hint, place, moved }: Halt, step: Step) {
+  return {
+    status: "halted" as const,
+    halt,
+    detail,
+    hint,
+    place: place ?? step.place,
+    ...moved && { moved },
+  };
 }
 
 type Approved = Extract<Decision, { approval: unknown }>;
