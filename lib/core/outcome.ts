@@ -24,6 +24,7 @@ export type Subject =
   | { kind: "step"; session: SessionResult; step: StepResult }
   | { kind: "claim"; session: SessionResult; claim: ClaimResult }
   | { kind: "uncited"; session: SessionResult; number: Mention }
+  | { kind: "statement"; session: SessionResult; statement: StatementResult }
   | { kind: "block"; session: SessionResult; block: BlockResult }
   | { kind: "release"; session: SessionResult; release: Release };
 
@@ -127,6 +128,16 @@ function sessionOutcomes(session: SessionResult): Outcome[] {
       session,
       number,
       status: failing(reasonFor.uncited(number)),
+    })),
+    ...(session.statements ?? []).map((statement): Outcome => ({
+      kind: "statement",
+      session,
+      statement,
+      status: statement.verdict === "false"
+        ? failing(reasonFor.statement(statement))
+        : statement.verdict === "true"
+        ? "pass"
+        : "skip",
     })),
     ...session.blocks.map((block): Outcome => ({
       kind: "block",

@@ -78,7 +78,10 @@ function nodeOf(outcome: Outcome): Node[] {
     const { unique_id = `test.${PACKAGE}.${name}`, failures } = outcome.check;
     return [{ unique_id, ...test, failures: hasRun ? failures : null }];
   }
-  const at = outcome.kind === "uncited" ? `.${outcome.number.line}.${outcome.number.column}` : "";
+  const mention = outcome.kind === "uncited"
+    ? outcome.number
+    : outcome.kind === "statement" && outcome.statement;
+  const at = mention ? `.${mention.line}.${mention.column}` : "";
   const unique_id = `test.${PACKAGE}.${outcome.session.name}.${name}${at}`;
   return [{ unique_id, ...test, failures: hasRun ? Number(status === "fail") : null }];
 }

@@ -18,6 +18,7 @@ import type {
   Release,
   RunResult,
   SessionResult,
+  StatementResult,
   StepResult,
   TableResult,
 } from "../core/result.ts";
@@ -114,6 +115,8 @@ export function describe(subject: Subject): Description {
       return describeClaim(subject.claim);
     case "uncited":
       return describeUncited(subject.number, subject.session);
+    case "statement":
+      return describeStatement(subject.statement, subject.session);
     case "block":
       return describeBlock(subject.block);
     case "release":
@@ -229,6 +232,23 @@ function describeUncited(
       excerpt: { found: text },
       hint: `Add a claim, which "tieout cite ${name}" can propose. ` +
         `If it states no finding, write [${text}](#literal).`,
+    },
+  };
+}
+
+function describeStatement(
+  { text, verdict, message, hint, line, column }: StatementResult,
+  { draft }: SessionResult,
+): Description {
+  const finding = `${verdict}: ${message}`;
+  return {
+    name: `statement ${showValue(text)}`,
+    summary: finding,
+    explanation: {
+      message: finding,
+      place: draft === null ? undefined : { file: draft, line, column },
+      excerpt: { found: text },
+      hint,
     },
   };
 }

@@ -225,6 +225,7 @@ Deno.test("a literal is listed, and needs a signature as an assumption does", ()
     blocks: [],
     uncited: [],
     set_aside: [],
+    statements: [],
     literals: [{ text: "2 weeks", line: 1, column: 7, start: 6, end: 13 }],
   });
   const { claims } = parse([{ kind: "assumption", text: "2" }]);

@@ -38,12 +38,13 @@ export function citedBy(
 ): Cited[] {
   return selectionsOf(claim).map(({ path: [end], selection }) => {
     const { expr, agg }: Partial<Reference> = selection;
+    const { indexes } = pick(selection);
     const table = vocabulary.tables.get(selection.step)!;
     const fields = (expr?.names ?? []).flatMap(({ name, group }) => {
       const column = findNamed(table.step.columns, name);
       return table.fields.find((field) => field.column === column && field.group === group) ?? [];
     });
-    const rows = pick(selection).indexes.map((i) => table.rows[i]!);
+    const rows = indexes.map((i) => table.rows[i]!);
     const [field, other] = new Set(fields);
     const isExtreme = (agg === "min" || agg === "max") && field && !other;
     return {
