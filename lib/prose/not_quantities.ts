@@ -22,8 +22,8 @@ const EXTENSION =
   "html|zip|gz|pbix|twbx?";
 
 /** Tools and licences, whose number is a version. */
-const PRODUCT =
-  String.raw`Apache(?:\sLicense)?|Attribution|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL|pgAdmin|` +
+const PRODUCT = String
+  .raw`Apache(?:\sLicense)?|Attribution|ShareAlike|NonCommercial|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL|pgAdmin|` +
   String.raw`PostgreSQL|SQL\sServer|(?:Microsoft|MS)\s(?:Excel|Office)`;
 
 const IDENTIFIER = [
@@ -125,6 +125,9 @@ const PICTURE = new RegExp(
   "gu",
 );
 
+/** What a second download adds to a picture's name: "Weekly totals (1)". */
+const COPY = /(?<=\s)\(\d\)$/g;
+
 const LIST_SIZE = /\b(?:top|bottom)[\s-]\d\d?(?=\s\p{L})/giu;
 
 /** "Top 10 customers" names a list in a title, a question or a task. In a sentence, it may be wrong. */
@@ -154,12 +157,17 @@ export function findNotQuantities(
   return [
     ...Array.from(text.matchAll(CITATION), spanOf).map(because("citation")),
     ...Array.from(text.matchAll(PICTURE), spanOf).map(because("identifier")),
+    ...Array.from(run.kind === "aside" ? text.matchAll(COPY) : [], spanOf).map(
+      because("identifier"),
+    ),
     ...found,
     ...Array.from(text.matchAll(LIST_SIZE), spanOf).filter((one) => isTopic(one, run))
       .map(because("reference")),
     ...findYears(run, { dates, used: years }).map(because("date")),
     ...listMarkers(run, openings).map(because("list marker")),
     ...Array.from(text.matchAll(/\[\^\d{1,3}\]/g), spanOf).map(because("footnote mark")),
+    // R numbers the lines that it prints.
+    ...Array.from(text.matchAll(/^\[1\](?=\s)/gm), spanOf).map(because("list marker")),
     ...patterns.flatMap((one) => findPattern(one, text).map(because(`pattern: ${one}`))),
   ].filter(({ start, end }) => /\p{N}/u.test(text.slice(start, end)))
     .sort((a, b) => a.start - b.start);
@@ -215,8 +223,11 @@ function isDuration(span: Span, run: Run): boolean {
   return NAMES_LENGTH.test(lead) || !/^\d\d?:\d[05](?::00)?$/.test(written);
 }
 
-/** A number that may be that of a section, or of an item that is typed in bold. */
+/** A number that may be that of a section, or of an item typed as text: "Trend 2: …". */
 function openingOf({ kind, text }: Run): RegExpExecArray | null {
+  const named = /(?<=^[^\p{L}\p{N}]{0,8}\p{Lu}\p{L}+\s#?)\d\d?(?=\s?[:–—-]\s\p{L})/u
+    .exec(text.slice(0, REACH));
+  if (named && kind !== "cell") return named;
   if (kind === "heading") {
     return /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s?\p{L}|\s(?:[-–:|]\s)?\p{Lu})/u.exec(
       text.slice(0, REACH),

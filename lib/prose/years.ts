@@ -109,7 +109,7 @@ const DESCRIBES = /(?:\b(?:the|a|an|our|its|their|in|for|from|and)\s|['’]s\s)$
 /** Before a year that ends its phrase: "through 2019,". */
 const ENDS_PHRASE = ending(
   String
-    .raw`(?:through|till|dated|copyright|circa|as\sof|(?:data|figures|results|records)\s(?:(?:is|are|comes?)\s)?from)\s|` +
+    .raw`(?:through|till|dated|copyright|circa|as\sof|(?:data|figures|results|records|is|are|comes?)\sfrom)\s|` +
     String.raw`(?:early|mid|late)[-\s]|et\sal\.?,?\s\(?`,
 );
 
@@ -149,7 +149,10 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
   ) {
     if (countsNothing || used.has(year) || /^\s\p{Lu}/u.test(after) && before === "") return true;
   }
-  if (endsPhrase && ENDS_PHRASE.test(before) || /\b(?:early|mid|late)-$/i.test(before)) return true;
+  if (
+    endsPhrase && ENDS_PHRASE.test(before) && !/^\sto\s/.test(after) ||
+    /\b(?:early|mid|late)-$/i.test(before)
+  ) return true;
   if (used.has(year) && OPENS_CLAUSE.test(before) && TELLS_OF_YEAR.test(after)) return true;
   // "2018: 4.1" is a label, and so is the year of "$4.1M (2018)".
   if (/(?:^|[\n;,]\s?)$/.test(before) && /^\s?:/.test(after)) return true;

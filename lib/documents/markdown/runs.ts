@@ -190,8 +190,11 @@ const OPENS_PROGRAM =
 /** A query's result, as a console prints it: a line of names, and a rule. */
 const OPENS_RESULT = /^(?:\+[-+]+\r?\n)?[ |]*\w[\w |]*\r?\n[-+| ]{4,}\r?\n/;
 
+/** What R prints: a vector, a tibble or a summary. */
+const OPENS_R_OUTPUT = /^(?:\s*(?:\[1\] |#? ?A tibble: )|.*\r?\n\s*Min\. +:)/;
+
 function isProgram({ lang, value }: { lang?: string | null; value: string }): boolean {
-  if (OPENS_RESULT.test(value)) return false;
+  if (OPENS_RESULT.test(value) || OPENS_R_OUTPUT.test(value)) return false;
   return lang ? !NOT_PROGRAM.test(lang) : OPENS_PROGRAM.test(value);
 }
 

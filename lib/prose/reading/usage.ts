@@ -31,6 +31,9 @@ const AFTER_PRONOUN = opensWith(
 const COUNTED_PERIOD = opensWith("year|quarter|month|week|day|hour");
 const COUNTS_ONE = endsIn("(?<!the )only|exactly|all but|an? (?:further|additional)");
 
+/** "From one year to the next", "one extreme or the other". */
+const ONE_OF_TWO = /^(?: \p{L}+){1,3} (?:to|or|over|than|from) (?:the next|the other|another)\b/u;
+
 const PICKS_HALF = endsIn(
   "first|second|1st|2nd|other|latter|former|last|next|this|each|either|the|" +
     "top|bottom|upper|lower|front|back|northern|southern|eastern|western",
@@ -75,7 +78,7 @@ export function statesQuantity(usage: Usage, { form }: Quantity): boolean {
   if (form === "fraction") return statesShare(usage);
   if (ORDINAL_ENDING.test(after) && /ty$/.test(words)) return false;
   if (IDIOM.test(after) || (LABELLED.test(before) && !/^ \p{L}+s\b/u.test(after))) return false;
-  if (words === "one" && /^ \p{L}+ to (?:the next|another)/u.test(after)) return false;
+  if (words === "one" && ONE_OF_TWO.test(after)) return false;
   if (words !== "one" || COUNTED_PERIOD.test(after) || COUNTS_ONE.test(before)) return true;
   return !PICKS_ONE.test(before) && !AFTER_PRONOUN.test(after) && !/^['’]s/.test(after) &&
     !/\bone[ -](?:by|on)[ -]$/.test(before);
