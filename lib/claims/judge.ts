@@ -95,8 +95,9 @@ function isInVariable({ start, text }: Mention, document: Document): boolean {
   return fill?.placeholder.kind === "variable" && fill.value.includes(text);
 }
 
-function judgeClaims({ document, claims, locale }: Draft, sources: Sources): Verdicts {
-  const { passages, setAside } = scanDocument(document, { locale });
+function judgeClaims(draft: Draft, sources: Sources): Verdicts {
+  const { document, claims, locale } = draft;
+  const { passages, setAside } = scanDocument(document, draft);
   const labelled = new Map<Passage, Set<Numeral>>();
   const labelsIn = (passage: Passage) =>
     labelled.getOrInsertComputed(
@@ -197,7 +198,7 @@ function compareEach(claim: Claim, given: Parameters<typeof compare>[1]): Compar
 /** A quotation and an assumption answer to no data, and so neither does their order. */
 function withLevel(comparison: Comparison, level: DirectionFinding | undefined): Comparison {
   if (!level || comparison.direction === "contradicted") return comparison;
-  if (comparison.quoted || comparison.verdict === "assumption") {
+  if (comparison.quoted || (comparison.verdict === "assumption" && comparison.actual === null)) {
     return { ...comparison, direction: "not_checked" };
   }
   // A wrong number is the first thing to fix, and may be all that is wrong with the order.

@@ -90,7 +90,7 @@ function* claimFixes(result: SessionResult, fixing: Fixing): Generator<Offer> {
         ? { reason, claims: claims() }
         : { reason, by_hand: { place: claim.place, change } };
     const reading = (to: string) =>
-      changing(
+      claim.text === "" && occurrences.length > 0 ? { reason } : changing(
         `change the text of claim ${id} from "${claim.text}" to "${to}"`,
         () => withClaimText(edit.claims, { id, to }),
       );

@@ -36,7 +36,7 @@ export const COUNTS_NOTHING = String.raw`(?![\s-]+(?!(?:${
 export const DATE_PATTERN = [
   String.raw`${ISO_MONTH}(?:-(?:3[01]|[12]\d|0[1-9])(?:[T ]${CLOCK}(?:Z|[-+]\d\d:\d\d)?)?)?`,
   String.raw`\d\d?/\d\d?/${YEAR}|\d\d?\.\d\d?\.${YEAR}|\d\d?-\d\d?-${YEAR}|${YEAR}/\d\d?/\d\d?`,
-  String.raw`[0-3]\d/[0-3]\d/\d\d(?!/)|[0-3]?\d\.[0-3]?\d\.\d\d(?!\.\d)|0[1-9][./]${YEAR}`,
+  String.raw`[0-3]?\d/[0-3]\d/\d\d(?!/)|[0-3]?\d\.[0-3]?\d\.\d\d(?!\.\d)|0[1-9][./]${YEAR}`,
   String.raw`${DAY}-${MONTH}-(?:${YEAR}|\d\d)|${MONTH}-${YEAR}|${YEAR}-?(?:Q[1-4]|H[12]|W[0-5]\d)`,
   String
     .raw`(?:${FIRST_DAY})?${DAY}\s(?:of\s)?${MONTH}(?:\s${YEAR}|[,.]\s${YEAR}${COUNTS_NOTHING})?`,
@@ -44,7 +44,7 @@ export const DATE_PATTERN = [
   String.raw`(?<!\b[Ii]n\s)${BEFORE_DAY}${DAYS}${COUNTS_NOTHING}`,
   String.raw`(?<=\b(?:[Oo]n|[Aa]s\sof|[Ee]nd(?:ed|ing))\s)${BEFORE_DAY}${DAYS}`,
   String.raw`(?:${MONTH}|Q[1-4]|H[12])\s${YEAR}`,
-  String.raw`(?:${SHORT_MONTH}\.|${MONTH}\sof)\s${YEAR}${COUNTS_NOTHING}`,
+  String.raw`(?:${SHORT_MONTH}\.|${MONTH}(?:\sof|,))\s${YEAR}${COUNTS_NOTHING}`,
 ].join("|");
 
 const HOUR = String.raw`(?:1[0-2]|0?[1-9])(?:[:.][0-5]\d)?`;

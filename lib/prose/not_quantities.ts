@@ -3,7 +3,7 @@
 import { COUNTS_NOTHING, DATE_PATTERN, MONTHS, TIME_PATTERN } from "./dates.ts";
 import { findPattern } from "./patterns.ts";
 import { findYears, withoutCount, yearsUsedIn } from "./years.ts";
-import { type Run, type Span, spanOf } from "../documents/document.ts";
+import { type Cell, type Run, type Span, spanOf } from "../documents/document.ts";
 
 interface NotQuantity extends Span {
   reason: string;
@@ -32,6 +32,7 @@ const IDENTIFIER = [
   // A file's name, and a name with underscores.
   String.raw`[\w-]{1,80}(?:\.\w{1,10})?\.(?:${EXTENSION})|\d{1,8}_[A-Za-z]\w*`,
   "24/7",
+  String.raw`(?<=\b(?:ID|[Ii]d|[Uu]ser)\s#?)\d{6,}(?![.,]\d)|(?<=\bID\s#?)\d+`,
   // A form's name.
   String.raw`\d\d?-[KQF]|[A-Z]-\d{1,3}|109\d-[A-Z]{1,4}|40[13]\([kb]\)|501\(c\)(?:\(\d\))?`,
   String
@@ -160,6 +161,7 @@ export function findNotQuantities(
     ...Array.from(run.kind === "aside" ? text.matchAll(COPY) : [], spanOf).map(
       because("identifier"),
     ),
+    ...identifierCell(run).map(because("identifier")),
     ...found,
     ...Array.from(text.matchAll(LIST_SIZE), spanOf).filter((one) => isTopic(one, run))
       .map(because("reference")),
@@ -246,9 +248,24 @@ function isInSequence(number: string, openings: ReadonlySet<string>): boolean {
   return neighbours.some((one) => openings.has(one.join(".")));
 }
 
+/** Under "#" or "No.", the rows count up from 1. A rank is a finding. */
+function isRowNumber({ table, row }: Cell): boolean {
+  return /^(?:#|No\.?|S\. ?No\.?|Step|Phase)?$/i.test(table[0]?.[0]?.text ?? "") &&
+    new RegExp(`^${row}(?:\\.?$|\\.\\s)`).test(table[row]?.[0]?.text ?? "") &&
+    /^2(?:\.?$|\.\s)/.test(table[2]?.[0]?.text ?? "");
+}
+
+/** A whole cell under a header such as "Id" or "Customer ID". */
+function identifierCell({ text, cell }: Run): Span[] {
+  const header = cell && cell.row > 0 ? cell.table[0]?.[cell.column]?.text ?? "" : "";
+  const isId = /^(?:(?!per|by)[a-z]+[ _])?id$/i.test(header) && /^\d{4,}$/.test(text);
+  return isId ? [{ start: 0, end: text.length }] : [];
+}
+
 /** Numbering that is typed as text: "2. Method" in a heading, "1) this; 2) that". */
 function listMarkers(run: Run, openings: ReadonlySet<string>): Span[] {
-  const { text, kind } = run;
+  const { text, kind, cell } = run;
+  if (cell?.column === 0 && isRowNumber(cell)) return Array.from(text.matchAll(/^\d+/g), spanOf);
   const inline = Array.from(text.matchAll(
     /(?<=(?:^|\n|[:;,.]\s|\b(?:and|or)\s)\(?)\d\d?(?=\)\s\p{L})|(?<=^|\n)\d\d?(?=\.\s?\p{Lu})/gu,
   ));

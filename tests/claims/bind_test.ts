@@ -3,6 +3,7 @@ import { needsSignature } from "../../lib/claims/draft.ts";
 import { refreshDraft } from "../../lib/claims/live/refresh.ts";
 import { contextOf } from "../../lib/claims/surroundings.ts";
 import { scanDocument } from "../../lib/prose/scan.ts";
+import { runSession } from "../session/fixture.ts";
 import { judge, markdown, parse, step } from "./support.ts";
 
 const steps = [step("S1", [{ rentals: 75, share: 33.2, loss: -411.4 }])];
@@ -92,6 +93,25 @@ Deno.test("a claim of the kind literal marks a number without a link, and needs 
   assert.deepEqual([judged.claims, lines(judged.literals), lines(judged.uncited)], [[], [3], [1]]);
   assert.ok(needsSignature({ document: markdown(text), ...parse(claims) }));
   assert.equal(judge("Nothing.", { claims }).claims[0].verdict, "not_in_text");
+});
+
+Deno.test("a pattern in the config sets a numeral aside, so it is no rival of a cited one", async () => {
+  const session = await runSession({
+    draft: "Depot 4 made 4.",
+    config: { set_aside: ["Depot #"] },
+    claims: [{
+      id: "C1",
+      text: "4",
+      kind: "value",
+      step: "S",
+      where: { month: "2026-08" },
+      expr: "n",
+    }],
+    declare: { auto_approve: ["query", "recommend"] },
+    files: { "models/steps/S.sql": "select month, n from sales" },
+  });
+  assert.deepEqual(session.set_aside.map(({ reason }) => reason), ["pattern: Depot #"]);
+  assert.deepEqual(session.release.reasons, []);
 });
 
 Deno.test("a context needs a text", () => {

@@ -35,6 +35,8 @@ const DRAFTS = [
   fence("r", "[1] «33»"),
   "Trend 1: it grew.\n\nTrend 2: it held.\n\nScore «7»: too low.",
   "![Weekly totals (1)](a.png) This is from 2016, and leans to one side or the other.",
+  "|#|User ID|Rank|\n|-|-|-|\n|1|50315|«1»|\n|2|50316|«2»|",
+  "User 4057192912 joined on 3/12/16, and left in May, 2025.",
   "# 2014",
   "# Sales review 2014",
   "# Orders hit «2014»",
