@@ -1,169 +1,191 @@
 /**
  * The one value that describes a run. Every output is a view of it, and `--format json` prints it
  * as it is, so its field names are a public contract.
+ *
+ * The types are inferred from the schemas, which also make the server's OpenAPI document. Outside
+ * the server, import only types from here, so that no command builds the schemas when it starts.
  */
 
 import type { TopLevelSpec } from "vega-lite";
-import type { Diagnostic, Place } from "./diagnostic.ts";
-import type { HistoryUse } from "./history.ts";
-import type { Column, Row, Value } from "./value.ts";
+import { z } from "zod";
+import type { Diagnostic } from "./diagnostic.ts";
+import { historyUse } from "./history.ts";
+import { type Column, COLUMN_TYPES, type Row, type Value } from "./value.ts";
 
-export interface RunResult {
-  version: 1;
-  ok: boolean;
-  tables: TableResult[];
-  checks: CheckResult[];
-  sessions: SessionResult[];
-  /** Absent for a run of the whole project, on its own data and variables. */
-  scope?: RunScope;
-  /** What was selected but never reached, in a run that stopped at its first failure. */
-  not_run?: { tables: string[]; checks: string[]; sessions: string[] };
-  /** Absent if none of this run's figures moved with the latest load. */
-  moved?: Moved;
-}
+const text = z.string();
+const texts = z.array(text);
 
-/** The options that chose what a run covered and read. `ok` says nothing of the rest. */
-export interface RunScope {
-  select?: string[];
-  exclude?: string[];
-  session?: string;
-  data?: string;
-  vars?: Record<string, Value>;
-}
+export const value = z.union([z.null(), z.boolean(), z.number(), text]).meta({
+  id: "Value",
+  description: "A date is ISO text. So is a number that JSON cannot hold exactly.",
+});
+const row = z.record(text, value);
 
-export interface Moved {
-  /** When a run first found the change, in UTC. */
-  noticed_at: string;
-  /** Row counts. */
-  tables: { name: string; from: number; to: number }[];
-  /** `from` and `to` are values found. `text` and `verdict` are this run's. */
-  claims: (Pick<ClaimResult, "id" | "text" | "verdict"> & {
-    session: string;
-    from: Value;
-    to: Value;
-  })[];
-}
+export const column = z.object({
+  name: text,
+  type: z.enum(COLUMN_TYPES),
+  unit: z.literal("%").optional(),
+  scale: z.number().optional(),
+}).meta({ id: "Column" }) satisfies z.ZodType<Column>;
 
-export type Status = "pass" | "warn" | "fail" | "error" | "skip";
+export const place = z.object({ file: text, line: z.int(), column: z.int().optional() })
+  .meta({ id: "Place" });
 
-export interface TableResult {
-  name: string;
+export const problem = z.object({
+  code: text.describe("Stable, in kebab case"),
+  message: text,
+  place: place.optional(),
+  hint: text.describe("What to do next"),
+}).meta({ id: "Problem" }) satisfies z.ZodType<Diagnostic>;
+
+export type Status = z.output<typeof status>;
+const status = z.enum(["pass", "warn", "fail", "error", "skip"]);
+
+export type TableResult = z.output<typeof tableResult>;
+export const tableResult = z.object({
+  name: text,
   /** In a dbt project, its id in dbt's manifest. */
-  unique_id?: string;
-  kind: "source" | "model";
-  status: Status;
+  unique_id: text.optional(),
+  kind: z.enum(["source", "model"]),
+  status,
   /** Null for a table that was not built. */
-  rows: number | null;
-  columns: Column[];
-  file: string;
-  depends_on: string[];
+  rows: z.int().nullable(),
+  columns: z.array(column),
+  file: text,
+  depends_on: texts,
   /** Its inputs were unchanged, so it was kept from the last snapshot. */
-  reused: boolean;
+  reused: z.boolean(),
   /** What the reader should know, such as marks read as NULL, or why it was skipped. */
-  notes: string[];
-  problem?: Diagnostic;
-}
+  notes: texts,
+  problem: problem.optional(),
+}).meta({ id: "TableResult" });
 
-export interface CheckResult {
-  id: string;
+export type CheckResult = z.output<typeof checkResult>;
+const checkResult = z.object({
+  id: text,
   /** For one of dbt's tests, its id in dbt's manifest. */
-  unique_id?: string;
+  unique_id: text.optional(),
   /** The table that it is declared under. */
-  table: string;
+  table: text,
   /** The other tables whose rows it reads, if any. It counts for these as for its own. */
-  also_reads?: string[];
-  status: Status;
-  severity: "error" | "warn";
+  also_reads: texts.optional(),
+  status,
+  severity: z.enum(["error", "warn"]),
   /** The rows that the test looked at, and those that offend, whatever the threshold. */
-  examined: number;
-  failures: number;
+  examined: z.int(),
+  failures: z.int(),
   /** What was found. Empty for a pass with nothing to add. */
-  message: string;
-  place: Place;
-  hint?: string;
+  message: text,
+  place,
+  hint: text.optional(),
   /** The query that returns the offending rows. */
-  sql?: string;
+  sql: text.optional(),
   /** A few offending rows, without any hidden value. */
-  sample?: Row[];
+  sample: z.array(row).optional(),
   /** Where its offending rows were saved. `truncated` if there are more than a file takes. */
-  stored?: { file: string; rows: number; truncated: boolean };
+  stored: z.object({ file: text, rows: z.int(), truncated: z.boolean() }).optional(),
   /** Its inputs were unchanged, so this is an earlier run's verdict. */
-  reused: boolean;
+  reused: z.boolean(),
   /** It read the clock or more than the project's tables, so its verdict may change by itself. */
-  live?: boolean;
-}
+  live: z.boolean().optional(),
+}).meta({ id: "CheckResult" });
 
-export interface SessionResult {
-  name: string;
-  steps: StepResult[];
-  /** The draft's file, where the lines of `uncited`, `literals` and `set_aside` count from. */
-  draft: string | null;
-  /** The Markdown that was judged: the draft, with its placeholders filled in. */
-  text: string | null;
-  claims: ClaimResult[];
-  uncited: Mention[];
-  /** Numbers marked `#literal`: they state no finding. */
-  literals: Mention[];
-  /** Numerals that are no quantities, such as dates and identifiers. */
-  set_aside: (Mention & { reason: string })[];
-  /** The draft's charts and tables, in reading order. */
-  blocks: BlockResult[];
-  /** Null for a session with no draft. */
-  release: Release | null;
-  /** The release's `reasons` as data, in the same order. Absent if there are none. */
-  held_by?: HoldReason[];
-  /** The incremental tables that its draft rests on, if there are any. */
-  history?: HistoryUse[];
-  /** A frozen session is not replayed: it has no steps or claims, and this decides its release. */
-  frozen?: Frozen;
-}
+/** Why a session stopped at a step. */
+export type HaltCode = z.output<typeof haltCode>;
+const haltCode = z.enum([
+  "undecided",
+  "invalid_record",
+  "step_changed",
+  "figures_missing",
+  "figures_moved",
+  "budget_spent",
+]);
 
-export interface Frozen {
-  /** Its latest release. Null if it has none. */
-  label: string | null;
-  differences: Difference[];
-}
+/** A live number, a table or a chart of a draft, as it was signed and as it is now. */
+export type MovedFigure = z.output<typeof movedFigure>;
+export const movedFigure = z.object({
+  name: text,
+  /** The number, or the rows that differ. */
+  was: texts,
+  now: texts,
+});
 
-/** One way in which a release is not what its receipt says. */
-export interface Difference extends Diagnostic {
-  /** For changed SQL: the released text, and today's. */
-  diff?: { before: string; after: string };
-}
+export type Approval = z.output<typeof approval>;
+const approval = z.object({
+  decision: z.enum(["approve", "edit", "reject"]),
+  /** A person's name, or `policy` under `auto_approve`. */
+  reviewer: text,
+  by: z.enum(["reviewer", "policy"]),
+  note: text,
+  decided_at: text.optional(),
+  /** The record carries a fingerprint, so it holds only for what was reviewed. */
+  bound: z.boolean(),
+  /** For a draft: its figures were signed too. Without this, only its wording was. */
+  covers_figures: z.literal(true).optional(),
+  /** For a decision made through `serve`: the token was the reviewer's own, or names nobody. */
+  signed_with: z.enum(["own_token", "general_token"]).optional(),
+});
+
+/** Every field that a step may have. `StepResult` says which go with each kind and status. */
+type StepFields = z.output<typeof stepFields>;
+export const stepFields = z.object({
+  step: text,
+  kind: z.enum(["query", "check", "recommend"]),
+  purpose: text,
+  agent: text,
+  depends_on: texts,
+  status: z.enum(["done", "not_reached", "halted", "rejected", "skipped", "blocked", "failed"]),
+  halt: haltCode.optional().describe("Why it halted"),
+  /** Why it has its status, in words for a person. It may be empty. */
+  detail: text,
+  hint: text.optional(),
+  place,
+  /** What an approval of this step, as it is now, must carry. */
+  fingerprint: text,
+  rendered_fingerprint: text.optional(),
+  moved: z.array(movedFigure).optional(),
+  approval: approval.optional(),
+  proposed_sql: text.nullable(),
+  /** The exact text handed to the gateway, and its hash. Null if nothing was. */
+  sql: text.nullable(),
+  sql_sha256: text.nullable(),
+  /** The variables that `param()` wrote into the SQL. */
+  params: row,
+  /** The tables that it read. */
+  reads: texts,
+  /** A hash of the allowed columns of each of those, whatever the order of the rows. */
+  data: z.record(text, text),
+  columns: z.array(column),
+  /** Null for a step that is not done, and for one marked `rows: false`. */
+  rows: z.array(z.record(text, z.union([value, row]))).nullable(),
+  /** A hash of the column names and of `rows`, in any order. Null if `rows` is. */
+  result_sha256: text.nullable(),
+  check: text.optional(),
+  passed: z.boolean().optional(),
+  queries: texts.optional(),
+  /** The level of significance, for a check that has one. */
+  alpha: z.number().optional(),
+});
 
 /** What a step has depends on its `kind` and on its `status`. */
 export type StepResult = StepBasics & StepOutput & StepOfKind & StepState;
+const stepResult = stepFields.meta({ id: "StepResult" }) as z.ZodType<StepResult>;
 
 export type StepStatus = StepState["status"];
 
-interface StepBasics {
-  step: string;
-  purpose: string;
-  agent: string;
-  depends_on: string[];
-  /** Why it has its status, in words for a person. It may be empty. */
-  detail: string;
-  place: Place;
-  /** What an approval of this step, as it is now, must carry. */
-  fingerprint: string;
-}
+type StepBasics = Pick<
+  StepFields,
+  "step" | "purpose" | "agent" | "depends_on" | "detail" | "place" | "fingerprint"
+>;
 
 /** Every step has these fields. They are null or empty until it runs. */
-export interface StepOutput {
-  /** The exact text handed to the gateway, and its hash. Null if nothing was. */
-  sql: string | null;
-  sql_sha256: string | null;
-  /** The variables that `param()` wrote into the SQL. */
-  params: Record<string, Value>;
-  /** The tables that it read. */
-  reads: string[];
-  /** A hash of the allowed columns of each of those, whatever the order of the rows. */
-  data: Record<string, string>;
-  columns: Column[];
-  /** Null for a step that is not done, and for one marked `rows: false`. */
-  rows: StepRow[] | null;
-  /** A hash of the column names and of `rows`, in any order. Null if `rows` is. */
-  result_sha256: string | null;
-}
+export type StepOutput = Pick<
+  StepFields,
+  "sql" | "sql_sha256" | "params" | "reads" | "data" | "columns" | "rows" | "result_sha256"
+>;
+
+/** What a check step has once it has run. */
+export type CheckOutput = Pick<StepFields, "passed" | "queries" | "alpha">;
 
 /** A union in which any member may be asked for another's field, and is known not to have it. */
 type OneOf<Member, All = Member> = Member extends unknown
@@ -178,14 +200,6 @@ type StepOfKind = OneOf<
   | { kind: "recommend"; proposed_sql: null; rendered_fingerprint?: string }
 >;
 
-/** What a check step has once it has run. */
-export interface CheckOutput {
-  passed?: boolean;
-  queries?: string[];
-  /** The level of significance, for a check that has one. */
-  alpha?: number;
-}
-
 export type StepState = OneOf<
   | { status: "not_reached" }
   /** `moved` comes with `figures_moved`, and `approval` with `budget_spent`. */
@@ -194,154 +208,202 @@ export type StepState = OneOf<
   | { status: "done" | "blocked" | "failed"; approval: Approval; hint?: string }
 >;
 
-/** Why a session stopped at a step. */
-export const HALT_CODES = [
-  "undecided",
-  "invalid_record",
-  "step_changed",
-  "figures_missing",
-  "figures_moved",
-  "budget_spent",
-] as const;
-
-export type HaltCode = typeof HALT_CODES[number];
-
 /** A check's row may hold a value for each group, as `diffs` does. A claim cites `diffs.GROUP`. */
 export type StepRow = Record<string, Value | Row>;
 
-/** A live number, a table or a chart of a draft, as it was signed and as it is now. */
-export interface MovedFigure {
-  name: string;
-  /** The number, or the rows that differ. */
-  was: string[];
-  now: string[];
-}
+/** A stretch of a draft. */
+export type Mention = z.output<typeof mention>;
+export const mention = z.object({
+  text,
+  /** Its place in the draft's file. */
+  line: z.int(),
+  column: z.int(),
+  /** Its offsets in the session's `text`, where live numbers are filled in. */
+  start: z.int(),
+  end: z.int(),
+});
 
-export interface Approval {
-  decision: "approve" | "edit" | "reject";
-  /** A person's name, or `policy` under `auto_approve`. */
-  reviewer: string;
-  by: "reviewer" | "policy";
-  note: string;
-  decided_at?: string;
-  /** The record carries a fingerprint, so it holds only for what was reviewed. */
-  bound: boolean;
-  /** For a draft: its figures were signed too. Without this, only its wording was. */
-  covers_figures?: true;
-  /** For a decision made through `serve`: the token was the reviewer's own, or names nobody. */
-  signed_with?: "own_token" | "general_token";
-}
+export type Verdict = z.output<typeof verdict>;
+const verdict = z.enum(["ok", "mismatch", "not_run", "no_such_row", "not_in_text", "assumption"]);
 
-export type Verdict = "ok" | "mismatch" | "not_run" | "no_such_row" | "not_in_text" | "assumption";
+export type CitedCells = z.output<typeof citedCells>;
+const citedCells = z.object({
+  step: text,
+  /** Indexes into the step's `rows`. */
+  rows: z.array(z.int()),
+  /** The columns that were read or, for a count, those of its `where`. */
+  columns: texts,
+});
 
-export interface ClaimResult {
-  id: string;
-  kind: string;
-  text: string;
-  verdict: Verdict;
+export type ClaimResult = z.output<typeof claimResult>;
+export const claimResult = z.object({
+  id: text,
+  kind: text,
+  text,
+  verdict,
   /** The value found, in the unit that the text is compared in. */
-  actual: Value;
+  actual: value,
   /** How that was found, with the values put in: "(256 − 171) / 256 × 100". Empty if it was not. */
-  formula: string;
+  formula: text,
   /** The steps that it cites, whether or not they gave an answer. */
-  steps: string[];
+  steps: texts,
   /** One entry for each of its references that matched, in the claim's order. */
-  cells: CitedCells[];
-  message: string;
-  hint?: string;
+  cells: z.array(citedCells),
+  message: text,
+  hint: text.optional(),
   /** The right text, in the draft's format, for a mismatch that a new number or label fixes. */
-  correction?: string;
+  correction: text.optional(),
   /** The kind of common mistake that reproduces the wrong number. */
-  slip?: string;
+  slip: text.optional(),
   /** Absent where no direction word, such as "fell", governs it. */
-  direction?: "checked" | "contradicted" | "not_checked";
+  direction: z.enum(["checked", "contradicted", "not_checked"]).optional(),
   /** Absent unless its number is right, and "significant" or its opposite is said of its test. */
-  significance?: "checked" | "contradicted";
+  significance: z.enum(["checked", "contradicted"]).optional(),
   /** The occurrence that decided its verdict or, with none, its declaration. */
-  place: Place;
+  place,
   /** Where the draft has its text, without any link around it. */
-  occurrences: Mention[];
+  occurrences: z.array(mention),
   /** For a `quote`: the claim that it repeats, and the verdict on it or on what that quotes. */
-  quoted?: { session: string; claim: string; verdict: Verdict };
-}
+  quoted: z.object({ session: text, claim: text, verdict }).optional(),
+}).meta({ id: "ClaimResult" });
 
 export type ChartSpec = TopLevelSpec;
+const chartSpec: z.ZodType<ChartSpec> = z.any();
 
 /** A fenced `chart` or `table` of a draft, drawn from the result of a step. */
-export interface BlockResult {
-  kind: "chart" | "table";
-  step: string;
+export type BlockResult = z.output<typeof blockResult>;
+const blockResult = z.object({
+  kind: z.enum(["chart", "table"]),
+  step: text,
   /** Its offsets in the session's `text`, fences included. */
-  start: number;
-  end: number;
-  place: Place;
+  start: z.int(),
+  end: z.int(),
+  place,
   /** `not_run`: its step is not done. `unfit`: the result cannot be shown as the block asks. */
-  status: "ok" | "not_run" | "unfit";
-  message: string;
-  hint?: string;
+  status: z.enum(["ok", "not_run", "unfit"]),
+  message: text,
+  hint: text.optional(),
   /** Plain text, as a reader sees it, or empty. A chart's `spec` has them too. */
-  title: string;
-  note: string;
+  title: text,
+  note: text,
   /** If it is `ok`: the step's columns that it shows. It shows every row. */
-  columns?: string[];
-  /** For a chart that is `ok`: its Vega-Lite specification, with the data in it. */
-  spec?: ChartSpec;
+  columns: texts.optional(),
+  /** For a chart that is `ok`. */
+  spec: chartSpec.optional().describe("Vega-Lite, with its data"),
   /** For a table that is `ok`: its cells as plain text, formatted. */
-  table?: { columns: { label: string; align: "left" | "right" }[]; rows: string[][] };
-}
+  table: z.object({
+    columns: z.array(z.object({ label: text, align: z.enum(["left", "right"]) })),
+    rows: z.array(texts),
+  }).optional(),
+});
 
-export interface CitedCells {
-  step: string;
-  /** Indexes into the step's `rows`. */
-  rows: number[];
-  /** The columns that were read or, for a count, those of its `where`. */
-  columns: string[];
-}
-
-/** A stretch of a draft. */
-export interface Mention {
-  text: string;
-  /** Its place in the draft's file. */
-  line: number;
-  column: number;
-  /** Its offsets in the session's `text`, where live numbers are filled in. */
-  start: number;
-  end: number;
-}
-
-export interface Release {
-  released: boolean;
-  reasons: string[];
+export type Release = z.output<typeof release>;
+const release = z.object({
+  released: z.boolean(),
+  reasons: texts,
   /** The reasons that `expect` pins, for a session kept as a regression case. */
-  expected?: string[];
-}
-
-export const HOLD_CODES = [
-  "check_step",
-  "claim",
-  "uncited",
-  "block",
-  "test",
-  "recommend_step",
-  "lost_history",
-  "frozen",
-  "unfinished",
-  "unsaved",
-] as const;
+  expected: texts.optional(),
+});
 
 /** One reason to hold a draft. Programs go by `code`; `text` is for people and for `expect`. */
-export interface HoldReason {
-  code: typeof HOLD_CODES[number];
+export type HoldReason = z.output<typeof holdReason>;
+const holdReason = z.object({
+  code: z.enum([
+    "check_step",
+    "claim",
+    "uncited",
+    "block",
+    "test",
+    "recommend_step",
+    "lost_history",
+    "frozen",
+    "unfinished",
+    "unsaved",
+  ]),
   /** The step, claim, number, test or table that it is about. */
-  subject?: string;
-  text: string;
-}
+  subject: text.optional(),
+  text,
+});
+
+/** One way in which a release is not what its receipt says. */
+export type Difference = z.output<typeof difference>;
+const difference = z.object({
+  ...problem.shape,
+  /** For changed SQL: the released text, and today's. */
+  diff: z.object({ before: text, after: text }).optional(),
+});
+
+export type Frozen = z.output<typeof frozen>;
+const frozen = z.object({
+  /** Its latest release. Null if it has none. */
+  label: text.nullable(),
+  differences: z.array(difference),
+});
+
+export type SessionResult = z.output<typeof sessionResult>;
+export const sessionResult = z.object({
+  name: text,
+  steps: z.array(stepResult),
+  /** The draft's file, where the lines of `uncited`, `literals` and `set_aside` count from. */
+  draft: text.nullable(),
+  /** The Markdown that was judged: the draft, with its placeholders filled in. */
+  text: text.nullable(),
+  claims: z.array(claimResult),
+  uncited: z.array(mention),
+  /** Numbers marked `#literal`: they state no finding. */
+  literals: z.array(mention),
+  /** Numerals that are no quantities, such as dates and identifiers. */
+  set_aside: z.array(mention.extend({ reason: text })),
+  /** The draft's charts and tables, in reading order. */
+  blocks: z.array(blockResult),
+  /** Null for a session with no draft. */
+  release: release.nullable(),
+  /** Absent if there are no reasons. */
+  held_by: z.array(holdReason).optional()
+    .describe("The release's reasons as data, in the same order"),
+  /** The incremental tables that its draft rests on, if there are any. */
+  history: z.array(historyUse).optional(),
+  /** A frozen session is not replayed: it has no steps or claims, and this decides its release. */
+  frozen: frozen.optional(),
+}).meta({ id: "SessionResult" });
+
+/** The options that chose what a run covered and read. `ok` says nothing of the rest. */
+export type RunScope = z.output<typeof runScope>;
+const runScope = z.object({ select: texts, exclude: texts, session: text, data: text, vars: row })
+  .partial();
+
+export type Moved = z.output<typeof moved>;
+const moved = z.object({
+  /** When a run first found the change, in UTC. */
+  noticed_at: text,
+  /** Row counts. */
+  tables: z.array(z.object({ name: text, from: z.int(), to: z.int() })),
+  /** `from` and `to` are values found. `text` and `verdict` are this run's. */
+  claims: z.array(z.object({ session: text, id: text, text, verdict, from: value, to: value })),
+});
+
+export type RunResult = z.output<typeof runResult>;
+export const runResult = z.object({
+  version: z.literal(1),
+  ok: z.boolean(),
+  tables: z.array(tableResult),
+  checks: z.array(checkResult),
+  sessions: z.array(sessionResult),
+  /** Absent for a run of the whole project, on its own data and variables. */
+  scope: runScope.optional().describe("The options that chose what it covered and read"),
+  /** What was selected but never reached, in a run that stopped at its first failure. */
+  not_run: z.object({ tables: texts, checks: texts, sessions: texts }).optional(),
+  /** Absent if none of this run's figures moved with the latest load. */
+  moved: moved.optional(),
+});
 
 /** Progress, for a caller that shows it. */
-export type RunEvent =
-  | { type: "waiting" | "warning"; message: string }
-  /** Every second, while a file loads. */
-  | { type: "loading"; source: string; bytes: number; seconds: number }
-  | { type: "table"; table: TableResult }
-  | { type: "check"; check: CheckResult }
-  | { type: "step"; session: string; step: StepResult; seconds: number };
+export type RunEvent = z.output<typeof runEvent>;
+export const runEvent = z.union([
+  z.object({ type: z.enum(["waiting", "warning"]), message: text }),
+  // Every second, while a file loads.
+  z.object({ type: z.literal("loading"), source: text, bytes: z.int(), seconds: z.number() }),
+  z.object({ type: z.literal("table"), table: tableResult }),
+  z.object({ type: z.literal("check"), check: checkResult }),
+  z.object({ type: z.literal("step"), session: text, step: stepResult, seconds: z.number() }),
+]).meta({ id: "RunEvent" });

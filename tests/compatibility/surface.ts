@@ -130,6 +130,10 @@ function namesInType(type, file, seen = new Set()) {
     }
     const declared = statement.declaration ?? statement;
     if ((declared.declarations?.[0] ?? declared).id?.name !== type) continue;
+    const init = declared.declarations?.[0].init;
+    if (init && dirname(file) === "core") {
+      return namesInZod(init, (name) => namesInType(name, file, seen));
+    }
     traverseFast(declared, (node) => {
       if (node.type === "TSFunctionType") return traverseFast.skip;
       if (node.type === "StringLiteral") names.push(node.value);
@@ -139,4 +143,15 @@ function namesInType(type, file, seen = new Set()) {
     });
   }
   return names;
+}
+
+/** The same for a constant of `core/`, such as a zod schema that a type is inferred from. */
+function namesInZod(node, namesOf) {
+  if (node.type === "StringLiteral") return [node.value];
+  if (node.type === "Identifier") return namesOf(node.name);
+  const isNote = ["meta", "describe"].includes(node.callee?.property?.name);
+  const parts = [node.callee, node.object, node.expression, node.argument, node.value]
+    .concat(node.properties, node.elements, isNote ? [] : node.arguments);
+  const names = parts.flatMap((part) => part?.type ? namesInZod(part, namesOf) : []);
+  return node.key ? [node.key.name, ...names] : names;
 }

@@ -4,11 +4,11 @@ import { z } from "@hono/zod-openapi";
 import { traceWithoutPrompts } from "../../copilot/ask_state.ts";
 import { FINDING_CODES } from "../../copilot/outcome.ts";
 import { totalsOf, traceEvent, traceTotals } from "../../copilot/trace/event.ts";
+import { problem } from "../../core/result.ts";
 import { sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
-import { runResult } from "./result_schemas.ts";
 import { reviewItem } from "./review_routes.ts";
-import { answers, area, jsonBody, problem, sessionParams, streams } from "./route.ts";
+import { answers, area, jsonBody, servedRun, sessionParams, streams } from "./route.ts";
 
 const text = z.string();
 const texts = z.array(text);
@@ -45,7 +45,7 @@ const question = z.object({
   planned: z.array(z.object({ step: text, purpose: text, sql: text.optional() })),
   steps: z.array(reviewItem).describe("Empty while it is working"),
   findings: z.array(z.object({ step: text, code: z.enum(FINDING_CODES), message: text })),
-  run: runResult.optional().describe("Once there is a draft: this session's run, made just now"),
+  run: servedRun.optional().describe("Once there is a draft: this session's run, made just now"),
   seconds: z.record(text, z.number()).optional().describe("How long each step took in that run"),
 });
 

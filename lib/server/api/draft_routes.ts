@@ -2,13 +2,13 @@
 
 import { extname } from "node:path";
 import { z } from "@hono/zod-openapi";
+import { place, problem, sessionResult } from "../../core/result.ts";
 import type { OpenDraft } from "../../drafts/open_draft.ts";
 import { digestOf, listReleases, releasedFile } from "../../release/list.ts";
 import type { ProjectService } from "../../worker/service.ts";
 import { type Context, sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
-import { sessionResult } from "./result_schemas.ts";
-import { answers, area, jsonBody, place, problem, sessionParams } from "./route.ts";
+import { answers, area, jsonBody, sessionParams } from "./route.ts";
 
 const text = z.string();
 const version = text.describe("Of the text and the claims, as the files hold them");

@@ -1,9 +1,9 @@
 /** Where the project stands, and running it again. */
 
 import { z } from "@hono/zod-openapi";
+import { problem, runEvent, tableResult } from "../../core/result.ts";
 import { Refusal } from "../refusal.ts";
-import { runEvent, runResult, tableResult } from "./result_schemas.ts";
-import { answers, area, problem, streams } from "./route.ts";
+import { answers, area, servedRun, streams } from "./route.ts";
 
 const { name, kind, file, depends_on } = tableResult.shape;
 
@@ -13,7 +13,7 @@ const projectOverview = z.object({
     ran_at: z.string().describe("When it began, in UTC"),
     caveats: z.array(z.enum(["changed", "other_inputs", "partial", "live"]))
       .describe("Why it may not speak for the whole project as it is now"),
-    result: runResult,
+    result: servedRun,
   }).nullable().describe("Null if there is none, or if the settings have changed since"),
   sessions: z.array(z.object({
     name,
@@ -29,7 +29,7 @@ const projectOverview = z.object({
 
 const progress = streams("Each event since the run began, and then its result", {
   event: runEvent,
-  result: runResult,
+  result: servedRun,
 });
 
 export const overview = area();

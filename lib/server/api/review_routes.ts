@@ -1,11 +1,19 @@
 /** What awaits a reviewer, and their decisions. */
 
 import { z } from "@hono/zod-openapi";
+import {
+  claimResult,
+  mention,
+  movedFigure,
+  place,
+  problem,
+  stepFields,
+  value,
+} from "../../core/result.ts";
 import { SIGNATURES } from "../../session/approvals.ts";
 import { signerOf } from "../callers.ts";
 import { reviewFolder } from "../context.ts";
-import { claimResult, mention, movedFigure, stepFields, value } from "./result_schemas.ts";
-import { answers, area, jsonBody, place, problem } from "./route.ts";
+import { answers, area, jsonBody } from "./route.ts";
 import { answer } from "./tools_routes.ts";
 
 const text = z.string();

@@ -1,19 +1,15 @@
 /** The parts that the JSON routes are declared with. */
 
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
+import { problem, runResult } from "../../core/result.ts";
 import type { Env } from "../context.ts";
 import { JSON_LINES } from "../jobs.ts";
 import { Refusal } from "../refusal.ts";
 
-export const place = z.object({ file: z.string(), line: z.int(), column: z.int().optional() })
-  .meta({ id: "Place" });
-
-export const problem = z.object({
-  code: z.string().describe("Stable, in kebab case"),
-  message: z.string(),
-  place: place.optional(),
-  hint: z.string().describe("What to do next"),
-}).meta({ id: "Problem" });
+/** A run's result as the server gives it. */
+export const servedRun = runResult.extend({
+  problems: z.array(problem).optional().describe("Why the run was refused"),
+}).meta({ id: "RunResult" });
 
 export const sessionParams = z.object({ session: z.string() });
 

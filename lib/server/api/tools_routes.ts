@@ -2,8 +2,8 @@
 
 import { z } from "@hono/zod-openapi";
 import { chartSettings } from "../../charts/chart_settings.ts";
-import { column, value } from "./result_schemas.ts";
-import { answers, area, jsonBody, problem } from "./route.ts";
+import { column, problem, value } from "../../core/result.ts";
+import { answers, area, jsonBody } from "./route.ts";
 
 const sql = z.string().describe("One SELECT, with no templating");
 const description = z.string().optional();
