@@ -6,12 +6,14 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Failure } from "../core/diagnostic.ts";
+import { Failure, unlessThrown } from "../core/diagnostic.ts";
 import type { TextFile } from "./files.ts";
 import { isWithin } from "./folders.ts";
 
-/** A path after `from` or `import`. A match in a comment only makes us more careful. */
-const IMPORT = /\b(?:from|import)\s*\(?\s*["'`]((?:\.{0,2}|file:\/\/)\/[^"'`\n?]+)["'`]/g;
+/** What follows `from` or `import`. A match in a comment only makes us more careful. */
+const IMPORT = /\b(?:from|import)\s*\(?\s*["'`]([^"'`\n?]+)["'`]/g;
+/** A file of an installed package: in `node_modules`, or under its version in Deno's cache. */
+const IN_PACKAGE = /\/node_modules\/|\/npm\/.+\/\d+\.\d+\.\d+[^/]*\//;
 const TYPE_IMPORT = /^\s*(?:import|export) type\s[\w\s{},*$]+from\s*["'].*?["']/gm;
 /** Files, other programs, the network and the clock. */
 const OUTSIDE = [
@@ -32,16 +34,21 @@ export function helpersOf(modules: readonly string[]): Map<string, string | unde
   const helpers = new Map<string, string | undefined>();
   const visit = (path: string, text = "") => {
     for (const [, target] of text.replaceAll(TYPE_IMPORT, "").matchAll(IMPORT)) {
-      const helper = target!.startsWith("file:")
-        ? fileURLToPath(target!)
-        : resolve(dirname(path), target!);
-      if (helpers.has(helper) || isWithin(helper, OWN_LIB)) continue;
+      const helper = fileOf(target!, path);
+      if (!helper || helpers.has(helper) || isWithin(helper, OWN_LIB)) continue;
       helpers.set(helper, textOf(helper));
       visit(helper, helpers.get(helper));
     }
   };
   for (const path of modules) visit(path, textOf(path));
   return helpers;
+}
+
+/** The file that an import names, by a path or through the import map. Undefined for a package. */
+function fileOf(target: string, importer: string): string | undefined {
+  if (/^\.{0,2}\//.test(target)) return resolve(dirname(importer), target);
+  const url = unlessThrown(() => import.meta.resolve(target));
+  if (url?.startsWith("file:") && !IN_PACKAGE.test(url)) return fileURLToPath(url);
 }
 
 /** Call it before importing a module. Throws a `Failure` if the import would run an old helper. */
@@ -61,17 +68,20 @@ export function requireCurrentHelpers({ path, file, text: code }: TextFile): voi
   for (const [helper, text] of helpers) imported.set(helper, text);
 }
 
-/** Whether a helper that this process has imported has been edited, added or removed since. */
-export function hasHelperChanged(): boolean {
-  return imported.entries().some(([path, text]) => textOf(path) !== text);
+/**
+ * Whether one of these helpers has been edited, added or removed since this process imported it. By
+ * default, those of every project that it has loaded.
+ */
+export function hasHelperChanged(helpers = [...imported.keys()]): boolean {
+  return helpers.some((path) => imported.has(path) && textOf(path) !== imported.get(path));
 }
 
 /**
  * Which imported code may hold on to something that it read from outside itself, such as a file or
  * the time. An `entry`, which is the config or a checks file, is run again by the next load. A `helper` is not.
  */
-export function whatReadsOutside(): "helper" | "entry" | undefined {
-  if (imported.values().some((text) => mayReadOutside(text ?? ""))) return "helper";
+export function whatReadsOutside(helpers = [...imported.keys()]): "helper" | "entry" | undefined {
+  if (helpers.some((path) => mayReadOutside(imported.get(path) ?? ""))) return "helper";
   if (readingOutside.size > 0) return "entry";
 }
 
@@ -80,9 +90,5 @@ export function mayReadOutside(code: string): boolean {
 }
 
 function textOf(path: string): string | undefined {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => readFileSync(path, "utf8"));
 }

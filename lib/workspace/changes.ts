@@ -6,7 +6,7 @@ import type { RunResult } from "../core/result.ts";
 import { CONFIG_FILE } from "../project/config.ts";
 import { filesUnder } from "../project/files.ts";
 import { type Folders, isWithin } from "../project/folders.ts";
-import { helpersOf } from "../project/imported_code.ts";
+import { hasHelperChanged, helpersOf, whatReadsOutside } from "../project/imported_code.ts";
 import {
   changedSince,
   inputFiles,
@@ -66,8 +66,12 @@ export class ProjectInputs {
     };
   }
 
-  hasChanged(): boolean {
-    return hashJson(this.#hashNow()) !== hashJson(this.#hashes);
+  /** See `Workspace.changes`. */
+  changes(): "code" | "inputs" | undefined {
+    const helpers = [...this.#configHelpers, ...this.#checksHelpers];
+    if (hasHelperChanged(helpers)) return "code";
+    if (hashJson(this.#hashNow()) === hashJson(this.#hashes)) return;
+    return whatReadsOutside(helpers) === "helper" ? "code" : "inputs";
   }
 
   #hashNow(): InputHashes {

@@ -17,7 +17,6 @@ import type { RunResult, SessionResult } from "../core/result.ts";
 import { loadDeclarations } from "../project/declarations.ts";
 import { ProjectFiles, type TextFile } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { hasHelperChanged, whatReadsOutside } from "../project/imported_code.ts";
 import { isIncrementalModel } from "../project/model.ts";
 import {
   emptyProject,
@@ -129,8 +128,7 @@ export class Workspace {
    * because Deno keeps the modules that it has imported.
    */
   changes(): "code" | "inputs" | undefined {
-    if (hasHelperChanged()) return "code";
-    if (this.#inputs.hasChanged()) return whatReadsOutside() === "helper" ? "code" : "inputs";
+    return this.#inputs.changes();
   }
 
   hasOptions(options: ProjectOptions): boolean {

@@ -4,7 +4,7 @@ import { lockFolder } from "../../lib/build/lock.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { Workspace } from "../../lib/workspace/workspace.ts";
 import { note, QUERY, SALES, TOTAL } from "../drafts/support.ts";
-import { project } from "../support.ts";
+import { project, ROOT } from "../support.ts";
 
 const BY_POLICY = { "tieout.config.ts": { sessions: { auto_approve: ["query", "recommend"] } } };
 const planOf = (sql) => [{ ...QUERY, sql }, { step: "S2", kind: "recommend" }];
@@ -136,6 +136,51 @@ Deno.test("an edited helper module needs a new process, and no run uses its old 
     assert.match(message, /rule\.ts has changed since this process imported it/);
     return code === "changed-helper";
   });
+});
+
+const withHelper = (specifier) => ({
+  ...BY_POLICY,
+  "shared/rule.ts": 'export const sql = "select * from sales where amount < 0";',
+  "checks/sales.ts": `import { sql } from "${specifier}";
+    import "zod";
+    export default { model: "sales", tests: [{ name: "large", sql }] };`,
+});
+
+Deno.test("a helper that is imported through the import map is tracked, and a package is not", async () => {
+  using p = note(withHelper("@shared/rule.ts"));
+  const lib = new URL("../../lib/", import.meta.url);
+  const { imports, unstable } = JSON.parse(Deno.readTextFileSync(`${ROOT}/deno.json`));
+  using script = project({
+    "deno.json": { unstable, imports: { ...imports, "@shared/": `${p.path("shared")}/` } },
+    "deno.lock": Deno.readTextFileSync(`${ROOT}/deno.lock`),
+    "main.js": `import { helpersOf } from "${lib}project/imported_code.ts";
+      import { Workspace } from "${lib}workspace/workspace.ts";
+      Deno.chdir(Deno.args[0]);
+      const workspace = await Workspace.load({});
+      await workspace.plan();
+      const before = workspace.changes() ?? null;
+      Deno.writeTextFileSync("shared/rule.ts", 'export const sql = "select * from sales";');
+      const refused = await (await Workspace.load({})).plan().catch((error) => error);
+      const helpers = [...helpersOf(["checks/sales.ts"]).keys()];
+      console.log(JSON.stringify([before, workspace.changes(), refused.problems?.[0].code, helpers]));`,
+  });
+  const args = ["run", "-A", "--cached-only", script.path("main.js"), p.dir];
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).output();
+  assert.deepEqual(
+    JSON.parse(new TextDecoder().decode(stdout)),
+    [null, "code", "changed-helper", [p.path("shared/rule.ts")]],
+  );
+});
+
+Deno.test("a deleted helper outdates only the workspace of its own project", async () => {
+  using own = note(withHelper("../shared/rule.ts"));
+  using other = note(withHelper("../shared/rule.ts"));
+  const workspaces = await Promise.all(
+    [own, other].map(({ dir }) => Workspace.load({ project: dir })),
+  );
+  for (const workspace of workspaces) await workspace.plan();
+  Deno.removeSync(own.path("shared/rule.ts"));
+  assert.deepEqual(workspaces.map((workspace) => workspace.changes()), ["code", undefined]);
 });
 
 Deno.test("a checks file that reads its SQL from a file reads it again on each run", async () => {
