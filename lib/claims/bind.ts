@@ -120,7 +120,8 @@ function bindLinks(
     const parts = numerals.length > 0 ? numerals : [linked];
     if (claim && !linked.hidden) {
       // In `[8 days](#C4)` the claim answers for the 8; a label must be the whole link.
-      const isWhole = claim.kind === "text" || sameText(linked.text, claim.text) ||
+      const isWhole = claim.kind === "text" || claim.kind === "comparison" ||
+        sameText(linked.text, claim.text) ||
         (claim.text === "" && readQuantity(linked.text, { locale }) !== undefined);
       const bound = binding.occurrences.getOrInsert(claim.id, []);
       bound.push(...(isWhole ? [linked] : parts).map((part) => occurrenceAt(part, state)));

@@ -102,6 +102,13 @@ export const claimSchema = z.discriminatedUnion("kind", [
     expr,
     inputs: z.record(z.string(), reference),
   }),
+  z.strictObject({
+    ...common,
+    kind: z.literal("comparison"),
+    left: reference,
+    is: z.enum([">", ">=", "=", "<=", "<"]),
+    right: z.union([z.number(), reference]),
+  }),
   z.strictObject({ ...common, kind: z.literal("text"), ...rows, expr: column }),
   z.strictObject({ ...common, kind: z.literal("var"), name, ...shift }),
   z.strictObject({ ...common, kind: z.literal("direction"), from: reference, to: reference }),
@@ -204,6 +211,11 @@ export function selectionsOf(claim: Claim): { path: string[]; selection: Selecti
   if ("from" in claim) {
     return [{ path: ["from"], selection: claim.from }, { path: ["to"], selection: claim.to }];
   }
+  if (claim.kind === "comparison") {
+    const { left, right } = claim;
+    const other = typeof right === "number" ? [] : [{ path: ["right"], selection: right }];
+    return [{ path: ["left"], selection: left }, ...other];
+  }
   const inputs = claim.kind === "formula" ? Object.entries(claim.inputs) : [];
   return inputs.map(([input, selection]) => ({ path: ["inputs", input], selection }));
 }
@@ -229,6 +241,9 @@ function* textFaults({ kind, text, format, context }: Claim): Generator<Fault> {
   } else if (format !== undefined && ["assumption", "external", LITERAL].includes(kind)) {
     const message = `is of the kind "${kind}", so there is no value to format`;
     yield { code, path: ["format"], message, hint: 'Give its "text".' };
+  } else if (format !== undefined && kind === "comparison") {
+    const message = "is a comparison, so there is no value to format";
+    yield { code, path: ["format"], message, hint: "Link its words to it." };
   } else if (context !== undefined && text === "") {
     const hint = 'Give "text" as the draft has it. A claim that is linked needs neither.';
     yield { code, path: ["context"], message: 'has a "context" and no "text"', hint };
@@ -249,13 +264,16 @@ function* inputFaults(claim: Claim): Generator<Fault> {
 const DIFFERENCE = parseExpression("to - from");
 
 function* circularFaults(claim: Claim): Generator<Fault> {
-  const isCircular = "from" in claim
-    ? ignoresItsInputs(DIFFERENCE, { from: claim.from, to: claim.to })
+  const ends = "from" in claim
+    ? { from: claim.from, to: claim.to }
+    : "left" in claim && typeof claim.right !== "number" && { from: claim.left, to: claim.right };
+  const isCircular = ends
+    ? ignoresItsInputs(DIFFERENCE, ends)
     : claim.kind === "formula" && ignoresItsInputs(claim.expr, claim.inputs);
   if (!isCircular) return;
   yield {
     code: "invalid-claim",
-    path: ["from" in claim ? "to" : "inputs"],
+    path: ["from" in claim ? "to" : "left" in claim ? "right" : "inputs"],
     message: "sets a cell against itself, so it is the same whatever the cell holds",
     hint: 'Check that each reference has the "where" and the "expr" that you meant.',
   };

@@ -29,6 +29,7 @@ import { currencyAmong } from "./wording/currencies.ts";
 import { withDeclaredUnits } from "./wording/units.ts";
 import { type Vocabulary, vocabularyOf } from "./wording/vocabulary.ts";
 import { withWording } from "./wording/wording.ts";
+import { comparePinned } from "./statements/pinned.ts";
 import { Unanswered } from "./unanswered.ts";
 
 export interface Sources extends Evidence, Pick<Draft, "locale" | "labels"> {
@@ -79,6 +80,9 @@ export function compare(
     if (isNumericClaim(claim)) {
       const assumed = assumedNumbers(claim);
       return each.map(numberComparer(claim, sources)).map((one) => withAssumed(one, assumed));
+    }
+    if (claim.kind === "comparison") {
+      return each.map((occurrence) => comparePinned(claim, { ...sources, occurrence }));
     }
     const comparison = compareText(claim, sources);
     return each.map((one) =>
@@ -184,7 +188,10 @@ function inHeaderScale(
   return { number: larger, comparison: { ...comparison, message, hint } };
 }
 
-function compareText(claim: Exclude<Claim, NumericClaim>, sources: Sources): Comparison {
+function compareText(
+  claim: Exclude<Claim, NumericClaim | { kind: "comparison" }>,
+  sources: Sources,
+): Comparison {
   switch (claim.kind) {
     case "external": {
       const { source } = claim;

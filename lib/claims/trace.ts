@@ -51,6 +51,12 @@ function formulaOf(claim: Claim, writing: Writing): Formula {
       return single(showValue(citedLabel(claim, pick).value));
     case "value":
       return referenceFormula(claim, writing);
+    case "comparison": {
+      const [left, right] = [claim.left, claim.right].map((side) =>
+        typeof side === "number" ? side : referenceFormula(side, writing).text
+      );
+      return single(`${left} ${claim.is} ${right}`);
+    }
     case "formula": {
       const inputs = new Map(
         Object.entries(claim.inputs).map((

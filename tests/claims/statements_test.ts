@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judge, step } from "./support.ts";
+import { judge, parse, step } from "./support.ts";
 
 const ROWS = [
   ["2026-08", "North", 41200, 30100, 512],
@@ -321,4 +321,74 @@ table("a typed table's totals must foot, within rounding", {
   [typed("Region|Average order|Growth", "North|81|15%", "South|60|-11%", "Total|72|3%")]: "",
   [typed("Item|Units|Price|Total", "A|3|20|60")]: "",
   [typed("Figure|Value", "Orders|981", "Customers|400", "Total revenue|79,200")]: "",
+});
+
+const revenue = (where, agg) => ({ step: "sales", where, expr: "revenue_usd", ...agg && { agg } });
+const september = (region) => revenue({ month: "2026-09", region });
+const leads = (region, agg = "max") => (
+  {
+    kind: "comparison",
+    left: september(region),
+    is: "=",
+    right: revenue({ month: "2026-09" }, agg),
+  }
+);
+
+Deno.test("a claim of the kind comparison pins a statement to its rows", () => {
+  const { claims: [claim], statements, uncited } = judged("North was [the best region](#C1).", {
+    claims: [leads("North")],
+  });
+  assert.deepEqual([statements, uncited], [[], []]);
+  const { text, verdict, actual, formula, cells } = claim;
+  assert.deepEqual({ text, verdict, actual, formula, rows: cells.map(({ rows }) => rows) }, {
+    text: "the best region",
+    verdict: "ok",
+    actual: 47300,
+    formula: "47300 = max(47300, 31900)",
+    rows: [[2], [2, 3]],
+  });
+  const profit = { step: "sales", expr: "revenue_usd - cost_usd", agg: "min" };
+  const all = judged("[All 2 regions were profitable](#C1).", {
+    claims: [{ kind: "comparison", left: profit, is: ">", right: 0 }],
+  });
+  assert.deepEqual([all.claims[0].verdict, all.statements], ["ok", []]);
+});
+
+Deno.test("a pinned statement is held if its claim fails, or backs other words", () => {
+  const found = (text, claim) => {
+    const [{ verdict, message }] = judged(text, { claims: [claim] }).claims;
+    return `${verdict}: ${message}`;
+  };
+  assert.match(
+    found("South was [the best region](#C1).", leads("South")),
+    /^mismatch.*31900.*47300/,
+  );
+  assert.match(
+    found("South was [the best region](#C1).", leads("North")),
+    /^mismatch: The words name South/,
+  );
+  assert.match(
+    found("[South was the largest region](#C1).", leads("North")),
+    /^mismatch: The words name South/,
+  );
+  assert.match(
+    found("North [did best](#C1) in August.", leads("North")),
+    /^mismatch: The words name August/,
+  );
+  assert.match(
+    found("South was [the largest](#C1).", leads("South", "min")),
+    /^mismatch: "largest" goes the other way/,
+  );
+  assert.match(found("South was [the smallest](#C1).", leads("South", "min")), /^ok/);
+  const beats = {
+    kind: "comparison",
+    left: september("North"),
+    is: ">",
+    right: september("South"),
+  };
+  assert.match(found("North [outsold](#C1) South.", beats), /^ok/);
+  assert.match(found("South [outsold](#C1) North.", beats), /^mismatch/);
+  assert.match(found("West [did best](#C1).", leads("West")), /^no_such_row/);
+  assert.match(parse([{ ...beats, right: beats.left }]).problems[0].message, /against itself/);
+  assert.match(parse([{ ...beats, format: "0" }]).problems[0].message, /no value to format/);
 });

@@ -154,6 +154,21 @@ function contest(given: Contest, lookup: Lookup): Finding {
   });
 }
 
+/** The others that share each unnamed label that all the slice's facts have, if there are any. */
+function inGroupOf(
+  { names, facts }: Slice,
+  { others, source }: Pick<Lookup, "source"> & { others: Fact[] },
+): Fact[] {
+  return names.reduce((kept, wanted, axis) => {
+    const own = facts[0]!.names[axis];
+    if (
+      wanted !== ANY || source.unique.has(axis) || facts.some((fact) => fact.names[axis] !== own)
+    ) return kept;
+    const alike = kept.filter((fact) => fact.names[axis] === own);
+    return alike.length > 0 ? alike : kept;
+  }, others);
+}
+
 // "A was higher than B".
 
 /** Two slices that a comparison may set against each other. */
@@ -199,14 +214,24 @@ export function pairsOf(slices: Slice[], { subject }: Lookup): Pair[] {
           .toArray();
         const isSaid = axes.every((axis) => {
           const [a, b] = [own.names[axis], other.names[axis]];
-          if (!ours.has(a)) return isPlain(a) && (axes.length > 1 && (isPlain(b) || theirs.has(b)));
-          return theirs.has(b) || (axes.length > 1 ? isPlain(b) : isOfRest && !isPlain(b));
+          const isUnlabelled = a === ANY && b === undefined || a === undefined && b === ANY;
+          if (!ours.has(a)) return isUnlabelled || isPlain(a) && (isPlain(b) || theirs.has(b));
+          const isMain = axes.every((i) =>
+            i === axis || !ours.has(own.names[i]) && !theirs.has(other.names[i])
+          );
+          return theirs.has(b) || (isMain ? isOfRest && !isPlain(b) : isPlain(b));
         });
         if (!isSaid || !axes.some((axis) => ours.has(own.names[axis]))) return [];
         if (!isOfRest && !axes.some((axis) => theirs.has(other.names[axis]))) return [];
         const alike = own.names.filter((_, axis) => !axes.includes(axis));
         const common = coverOf(alike, shared).values().reduce((a, b) => a + b, 0);
-        return { own, other, axes, score: score + more + common - PER_DIFFERENCE * axes.length };
+        return {
+          own,
+          other,
+          axes,
+          score: score + more + common + Math.min(own.cost, other.cost) -
+            PER_DIFFERENCE * axes.length,
+        };
       })
     ),
   );
@@ -228,7 +253,8 @@ export function comparison(
   };
   return contest({
     own: own.facts,
-    others: other.facts,
+    // A long table may hold several breakdowns, and "the rest" are those of the subject's own.
+    others: lookup.source.isLong ? inGroupOf(own, { ...lookup, others: other.facts }) : other.facts,
     axes,
     ofChange,
     otherPeriod: isApart ? theirs.period : undefined,
@@ -285,14 +311,8 @@ export function rank(
         judge: (own, rest) => placeOf(own, { rest, test, among, isCut: cut === "other" }),
       }, lookup);
     // A store may be ranked among all stores, or among those of its city.
-    const groups = slice.names.keys().filter((i) =>
-      slice.names[i] === ANY &&
-      slice.facts.every(({ names }) => names[i] === slice.facts[0]!.names[i])
-    ).filter((i) => !source.unique.has(i)).toArray();
-    const near = all.filter(({ names }) =>
-      groups.every((i) => names[i] === slice.facts[0]!.names[i])
-    );
-    const readings = near.length > 0 && near.length < all.length ? [all, near] : [all];
+    const near = inGroupOf(slice, { others: all, source });
+    const readings = near.length < all.length && !source.isLong ? [all, near] : [near];
     return agreed(readings.map(judged), {
       doubt: "the words do not say among which rows it is ranked",
     });

@@ -62,10 +62,12 @@ export function subjectOf(
   const { tokens } = sentence;
   const isOwn = ({ first }: NameMention) => within(first, statement);
   const standing = settled(sentence);
-  const clues = sentence.mentions.filter(isOwn).flatMap((mention): Clue[] => {
+  const mentioned = sentence.mentions.filter(isOwn).flatMap((mention): Clue[] => {
     const { name, strength, first } = mention;
     const telling = mention.tokens.filter((i) => !read.has(i));
-    const isVagueOnly = telling.every((i) => isVague(tokens[i]!.term)) && strength < 0.99;
+    const isVagueOnly = telling.every((i) =>
+      isVague(tokens[i]!.term) || BOUNDS.has(tokens[i]!.term)
+    ) && strength < 0.99;
     // "Under 20" does not name "20 to 29".
     const given = new Set(mention.tokens.map((i) => tokens[i]!.term));
     const lacksNumber = [...given].some(isNumber) &&
@@ -75,6 +77,18 @@ export function subjectOf(
     if (!name || lacksNumber || strength < FAINT || telling.length === 0 || isVagueOnly) return [];
     return [{ name, tokens: telling, strength, at: first }];
   });
+
+  // In "handguns were the most common type of firearm", the last words only say among what.
+  const { trigger } = statement;
+  const ranked = new Set(
+    mentioned.filter(({ at, strength }) =>
+      test?.kind === "rank" && at < trigger.first && strength > 0.99
+    )
+      .map(({ name }) => name.dimension),
+  );
+  const clues = mentioned.filter(({ at, name, strength }) =>
+    at < trigger.first || strength > 0.99 || !ranked.has(name.dimension)
+  );
 
   // Each side of a comparison may take a name from a number of its own.
   const other = test?.kind === "comparison" ? test.other : undefined;
@@ -163,6 +177,8 @@ export function subjectOf(
 }
 
 const MOST_BORROWED = 12;
+const DESCRIBES = /^(?:age[ds]?|over|under|before|after|top|first|last)$/;
+const BOUNDS = new Set(["over", "under"].map(termOf));
 const isNumber = (term: string) => /^\d{1,3}$/.test(term);
 /** After "than", these stand for everything else of the subject's kind. */
 export const THE_REST = /^(?:others?|counterparts?|rest|elsewhere|any|every|not|non|without|n't)$/;
@@ -184,7 +200,7 @@ const PLAIN = new Set(
     "so moreover meanwhile instead indeed among across within level levels figure figures one " +
     "saw see showed show posted recorded reported made make earned took brought came went gone " +
     "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
-    "time ever since up down slightly sharply significantly substantially markedly modestly " +
+    "occurred observed noted experienced throughout respectively time ever since up down slightly sharply significantly substantially markedly modestly " +
     "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +
     "likely often common frequently prevalent longer company altogether latest this")
     .split(" ").map(termOf),
@@ -231,11 +247,14 @@ export function unexplainedIn(
     ...read,
     ...indexesOf(statement).filter((i) => quantifier && sentence.tokens[i]!.word === "except"),
     ...(side ? indexesOf(side) : []).filter((i) => THE_REST.test(sentence.tokens[i]!.word)),
-    ...sentence.numbers.filter(({ first }) => within(first, statement)).flatMap(indexesOf),
+    // The 20 of "those under 20" says which rows are meant.
+    ...sentence.numbers.filter(({ first }) =>
+      within(first, statement) && !DESCRIBES.test(sentence.tokens[first - 1]?.word ?? "")
+    ).flatMap(indexesOf),
     ...sentence.mentions.flatMap(({ period, tokens }) => period ? tokens : []),
   ]);
   const content = indexesOf(statement).filter((i) =>
-    sentence.tokens[i]!.kind === "word" && !skipped.has(i) &&
+    isContent(sentence.tokens[i]!) && !skipped.has(i) &&
     (rivals.has(i) || !PLAIN.has(plain(sentence.tokens[i]!.term)))
   );
   const words = content.filter((i) => {

@@ -96,7 +96,7 @@ export function movementOf(names: Wanted[]) {
     undefined;
 }
 
-const COST = { unnamed: 0.1, unit: 0.03, total: 0.01, otherKind: 0.4 };
+const COST = { unnamed: 0.1, unit: 0.03, total: 0.01, noShare: 0.16, count: 0.4 };
 
 /** With `wantsShare`, the words are of a likelihood or a proportion, which a count does not show. */
 export function slicesOf(
@@ -112,7 +112,7 @@ export function slicesOf(
       const isClear = () => clues.some((clue) => clue.name === name && clue.strength > 0.9);
       if (UNCERTAINTY.test(name.text) && !isClear()) return null;
       const isKept = axis === measures || named.has(name) || isTotal(name) || isUnit(name) ||
-        wantsChange && movementOf([name]);
+        wantsChange && movementOf([name]) || wantsShare && SHARE.test(name.text);
       return isKept ? name : ANY;
     });
   const slices = new Map<string, Slice>();
@@ -126,8 +126,9 @@ export function slicesOf(
         return isTotal(name) ? COST.total : isUnit(name) ? COST.unit : COST.unnamed;
       });
       const isShare = fact.names.some((name) => SHARE.test(name?.text ?? ""));
-      const isOtherKind = wantsShare && !isShare;
-      const cost = costs.reduce((a, b) => a + b, isOtherKind ? COST.otherKind : 0);
+      const isCount = fact.names.some((name) => /\b(?:number|count)\b/i.test(name?.text ?? ""));
+      const ofKind = !wantsShare || isShare ? 0 : isCount ? COST.count : COST.noShare;
+      const cost = costs.reduce((a, b) => a + b, ofKind);
       return { names, facts: [], cost };
     }).facts.push(fact);
   }

@@ -242,11 +242,21 @@ export function statementsIn(sentence: Sentence): Statement[] {
     const triggers = triggersIn(part, { words, inName });
     const clauses = clausesOf(part, { words, triggers });
     return clauses.flatMap(({ clause, triggers }) =>
-      words.find(UNASSERTED, clause).length > 0
-        ? []
-        : read(clause, { words, triggers, inName }) ?? []
+      isAsserted(clause, { words, triggers }) && read(clause, { words, triggers, inName }) || []
     );
   });
+}
+
+/** A "would" or an "if" in what someone says or thinks leaves the clause itself asserted. */
+function isAsserted(
+  clause: Stretch,
+  { words, triggers }: { words: Words; triggers: Trigger[] },
+): boolean {
+  const after = triggers[0]?.last ?? clause.last;
+  const that = indexesOf(clause).find((i) =>
+    i > after && words.sentence.tokens[i]!.word === "that"
+  );
+  return words.find(UNASSERTED, { first: clause.first, last: that ?? clause.last }).length === 0;
 }
 
 function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {

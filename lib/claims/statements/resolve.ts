@@ -306,8 +306,8 @@ function inEveryPeriod(facts: Fact[], { test, subject, source }: Lookup & { test
   return every(findings);
 }
 
-/** In a long table, this share of the words must be accounted for, to call it true and to call it false. */
-const ENOUGH = { true: 0.5, false: 0.8 };
+/** A long table's labels are paraphrased, so this share of the words will do to call a statement true. */
+const ENOUGH = 0.4;
 
 /** A finding stands only if its facts are what the words are about. */
 function ifUnderstood(finding: Finding, { subject, source }: Lookup): Finding {
@@ -315,8 +315,17 @@ function ifUnderstood(finding: Finding, { subject, source }: Lookup): Finding {
   if (holds === undefined) return finding;
   const { words, explained } = unexplainedIn(subject, { facts, source });
   const isFalse = holds === subject.statement.isNegated;
+  // Where a long table's total was taken for want of a name, the words may yet be about one part.
+  const tookTotal = facts[0]!.names.some((name) =>
+    name && isTotal(name) && !subject.clues.some((clue) => clue.name === name)
+  );
+  if (source.isLong && isFalse && tookTotal) {
+    return { message: `${finding.message}, but the words may mean another row`, facts };
+  }
   const share = explained / (explained + words.length || 1);
-  if (words.length === 0 || source.isLong && share >= (isFalse ? ENOUGH.false : ENOUGH.true)) {
+  const isEnough = source.isLong && !isFalse && share >= ENOUGH &&
+    words.every(({ kind }) => kind === "word");
+  if (words.length === 0 || isEnough) {
     return finding;
   }
   return unsettled(

@@ -142,7 +142,7 @@ function belongsToNumber(
   const { sentence, trigger, test, kind, quantifier, read } = statement;
   const { passage, tokens } = sentence;
   const numbers = sentence.numbers.filter(({ first }) =>
-    within(first, statement) && !read.has(first)
+    within(first, statement) && !read.has(first) && !isInName(first, sentence)
   );
   const aggregates = citations.filter(({ at }) => within(at, statement))
     .flatMap(({ cited }) => cited.map(({ agg }) => agg));
@@ -162,7 +162,7 @@ function belongsToNumber(
     first > trigger.last &&
     tokens.slice(trigger.last + 1, first).every(({ word }) => BEFORE_NUMBER.test(word));
   return numbers.some(({ numeral, first }) =>
-    isNext(first) && !isInName(first, sentence) ||
+    isNext(first) ||
     [
       directionOf(passage, numeral)?.word,
       levelDirectionOf(passage, numeral)?.word,
@@ -176,7 +176,9 @@ const BEFORE_NUMBER =
   /^(?:by|to|from|at|above|below|past|about|around|nearly|almost|just|over|the|an?|\S+ly)$/;
 
 function isInName(at: number, { mentions }: Sentence): boolean {
-  return mentions.some(({ tokens, strength }) => strength >= CLEAR && tokens.includes(at));
+  return mentions.some(({ tokens, strength, period }) =>
+    strength >= CLEAR && (period || tokens.length > 1) && tokens.includes(at)
+  );
 }
 
 /** Whether it names anything that the rows have. Words about something else are not tieout's to judge. */
