@@ -352,3 +352,33 @@ Deno.test("a pair of one measure goes with the two names before it, in order", (
     12,
   ]]);
 });
+
+Deno.test("a finer step's cell that happens to fit does not take the named cell's place", () => {
+  const products = step("products", [
+    { month: "2026-09", region: "North", product: "Tea", orders: 183 },
+    { month: "2026-09", region: "North", product: "Coffee", orders: 400 },
+    { month: "2026-09", region: "South", product: "Tea", orders: 398 },
+  ]);
+  const [found] = propose("North had 183 orders in September.", { steps: [products, sales] });
+  assert.deepEqual([found.candidates, found.contradicted_by.value], [[], 583]);
+});
+
+Deno.test("a pronoun after its sentence's own subject takes no period from the sentence before", () => {
+  const text = "North did well in August. South slowed, and it took 398 orders.";
+  assert.deepEqual(propose(text, { steps: [sales] })[0].candidates[0].where, {
+    month: "2026-09",
+    region: "South",
+  });
+});
+
+Deno.test('"up 14.8% on August" starts in August', () => {
+  const [{ contradicted_by: { claim } }] = propose("North revenue was up 19.9% on August.", {
+    steps: [sales],
+  });
+  assert.deepEqual([claim.from, claim.to], [sold("2026-08", "North"), sold("2026-09", "North")]);
+});
+
+Deno.test("a bound that the named cell breaks is contradicted", () => {
+  const [found] = propose("South revenue was over $32,000 in September.", { steps: [sales] });
+  assert.equal(found.contradicted_by.value, 31900);
+});

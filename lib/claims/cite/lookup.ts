@@ -59,17 +59,36 @@ export function lookUp(context: Context, asked: Asked): Named | undefined {
       b.table.rows.length - a.table.rows.length
     );
   const [best] = kept;
-  return best && { readings: kept.flatMap(({ readings }) => readings), certainty: best.certainty };
+  if (!best) return;
+  const alike = kept.filter(({ certainty }) =>
+    (certainty === "guess") === (best.certainty === "guess")
+  );
+  return { readings: alike.flatMap(({ readings }) => readings), certainty: best.certainty };
 }
 
 function isSamePlace(a: Cue, b: Cue): boolean {
   return a.sentence === b.sentence && a.first <= b.last && b.first <= a.last;
 }
 
-type Case = Asked & { context: Context };
+interface Case extends Asked {
+  context: Context;
+}
+
+/** What the words name in one step, before any period is looked at. */
+interface Subject extends Case {
+  table: Table;
+  /** None where the step's one measure has no name to speak of, as `value` has none. */
+  measures: Cue[];
+  labels: Cue[];
+  /** Undefined if no label is named. */
+  sets?: RowSet[];
+  periods: Cue[];
+  /** The named measure's cells in some rows. */
+  cellsIn(sets: RowSet[]): Figure[];
+}
 
 function lookUpIn(table: Table, given: Case): InTable | undefined {
-  const { context, quantity } = given;
+  const { context, context: { sentence: { passage } } } = given;
   const catalogue = catalogueOf(table);
   const measures = measuresNamed(table, context);
   const formulas = catalogue.cells.filter(({ fields: [field] }) =>
@@ -77,100 +96,108 @@ function lookUpIn(table: Table, given: Case): InTable | undefined {
       ? measures.some(({ name }) => name === field!.name)
       : isNameless(field!.name)
   );
-  if (formulas.length === 0) return;
-  const labelled = rowsNamed(table, context);
-  if (!labelled || measures.length === 0 && labelled.cues.length === 0) return;
-  const words = wordsOf(context);
-  const periods = context.cues.filter(({ period, role }) => period && role !== "excluded");
-  const cellsIn = (sets: RowSet[]) =>
-    sets.flatMap((rows) => catalogue.figuresOf(rows)).filter(({ formula }) =>
-      formulas.includes(formula)
-    );
-  const { passage } = context.sentence;
+  const labelled = formulas.length > 0 && rowsNamed(table, context);
+  if (!labelled || measures.length + labelled.cues.length === 0) return;
+  const subject: Subject = {
+    ...given,
+    table,
+    measures,
+    labels: labelled.cues,
+    sets: labelled.sets,
+    periods: context.cues.filter(({ period, role }) => period && role !== "excluded"),
+    cellsIn: (sets) =>
+      sets.flatMap((rows) => catalogue.figuresOf(rows))
+        .filter(({ formula }) => formulas.includes(formula)),
+  };
   const direction = directionOf(passage, spanOf(context));
-  const isChange = direction !== undefined ||
-    passage.headers.some(({ text }) => senseOfName(text));
-  const isStoredChange = formulas.some(({ series }) => senseOfName(series));
-  if (isChange && !isStoredChange) {
-    if (!labelled.sets || direction && isComparative(direction)) {
-      if (labelled.sets || catalogue.singles.size > catalogue.byPeriod.size) return;
-    }
-    const series = cellsIn(labelled.sets ?? [...catalogue.singles.values()]);
-    const change = changeIn(series, { ...given, periods });
-    if (!change) return;
-    const isSure = change.isDated && measures.length > 0 &&
-      isPlainlyNamed([...labelled.cues, ...measures], given) &&
-      !words.some((word) => DERIVES.test(word) && !COMPARES.test(word));
-    const cues = [...labelled.cues, ...periods];
-    return { table, cues, readings: [change.reading], certainty: isSure ? "sure" : "guess" };
-  }
+  const saysChange = direction || passage.headers.some(({ text }) => senseOfName(text));
+  // A column such as `growth` holds the change already.
+  if (!saysChange || formulas.some(({ series }) => senseOfName(series))) return levelNamed(subject);
+  // "5 more than South" need not be a change over time.
+  return direction && isComparative(direction) ? undefined : changeNamed(subject);
+}
 
-  const subjects = periods.filter(({ role }) => role === "subject");
-  const sets = labelled.sets ?? datedRows(table, subjects[0]);
-  const dated = sets && inPeriods(cellsIn(sets), subjects);
-  if (!dated || dated.cells.length === 0) return;
-  const { cells } = dated;
-  const cues = [...labelled.cues, ...dated.cues];
-  const isPlain = isPlainlyNamed([...cues, ...measures], given) &&
+function changeNamed(subject: Subject): InTable | undefined {
+  const { table, measures, labels, periods, context } = subject;
+  const { singles, byPeriod } = catalogueOf(table);
+  const isOneSeries = singles.size <= Math.max(1, byPeriod.size);
+  const sets = subject.sets ?? (isOneSeries ? [...singles.values()] : []);
+  const change = changeIn(subject.cellsIn(sets), subject);
+  if (!change) return;
+  const isSure = change.isClear && measures.length > 0 &&
+    isPlainlyNamed([...labels, ...measures], subject) &&
+    wordsOf(context).every((word) => !DERIVES.test(word) || COMPARES.test(word));
+  const cues = [...labels, ...periods];
+  return { table, cues, readings: [change.reading], certainty: isSure ? "sure" : "guess" };
+}
+
+function levelNamed(subject: Subject): InTable | undefined {
+  const { table, measures, labels, periods, context, quantity } = subject;
+  const own = periods.filter(({ role }) => role === "subject");
+  const sets = subject.sets ?? datedRows(table, own[0]) ?? [];
+  const { cells, cues: dates } = inPeriods(subject.cellsIn(sets), own);
+  const [first] = cells;
+  if (!first) return;
+  const cues = [...labels, ...dates];
+  const bases = periods.filter(({ role }) => role === "compared");
+  const isPeriodClear = !bases.some(isNear) &&
+    (periods.length === dates.length || dates.some(isNear) || !first.period && bases.length === 0);
+  const isPlain = isPeriodClear && isPlainlyNamed([...cues, ...measures], subject) &&
     // With no measure named, nothing but its labels says what the number is.
-    (measures.length > 0 || labelled.cues.every(({ strength }) => strength > 0.99)) &&
-    !periods.some((cue) => cue.role === "compared" && isNear(cue)) &&
-    cells.every((cell) => fitsUnit(cell, quantity)) &&
-    (periods.length === dated.cues.length || dated.cues.some(isNear) || !cells[0]!.period &&
-        !periods.some(({ role }) => role === "compared"));
-  const own = new Set(cells.flatMap(namesOf).flatMap(tokensOf).map(({ term }) => term));
-  const derives = words.filter((word) =>
-    (DERIVES.test(word) || senseOfName(word)) && !own.has(termOf(word))
+    (measures.length > 0 || labels.every(({ strength }) => strength > 0.99)) &&
+    cells.every((cell) => fitsUnit(cell, quantity) && cell.formula.series === first.formula.series);
+  const inNames = new Set(cells.flatMap(namesOf).flatMap(tokensOf).map(({ term }) => term));
+  const derives = wordsOf(context).filter((word) =>
+    (DERIVES.test(word) || senseOfName(word)) && !inNames.has(termOf(word))
   );
-  const isOneMeasure = cells.every(({ formula }) => formula.series === cells[0]!.formula.series);
+  const found = (readings: Derivation[], certainty: Named["certainty"]): InTable => (
+    { table, cues, readings, certainty: isPlain ? certainty : "guess" }
+  );
 
-  const agg = derives.every((word) => SUMS.test(word))
-    ? "sum"
-    : derives.every((word) => word === "average" || word === "mean") && "mean";
-  const isOneColumn = cells.every(({ formula }) => formula === cells[0]!.formula);
-  if (cells.length > 1 && derives.length > 0 && agg && isOneColumn) {
-    const rows = catalogue.groupOf(cells.map(({ rows }) => rows.members[0]!));
-    const a = rows && catalogue.figuresOf(rows)
-      .find((one) => one.agg === agg && one.formula === cells[0]!.formula);
-    // A table with a row of totals would be counted twice.
-    const hasTotals = cells.some((cell) =>
-      namesOf(cell).slice(1).some((one) => SUMS.test(one.toLowerCase()))
-    );
-    if (!a || hasTotals) return;
-    const certainty = isPlain && (dated.cues.length > 0 || !cells[0]!.period) ? "one_of" : "guess";
-    return { table, cues, readings: [{ operation: "value", a }], certainty };
+  const isSum = derives.every((word) => SUMS.test(word));
+  const isMean = derives.every((word) => word === "average" || word === "mean");
+  const isOneColumn = cells.every(({ formula }) => formula === first.formula);
+  if (cells.length > 1 && isOneColumn && isSum !== isMean) {
+    const a = aggregateOf(cells, isSum ? "sum" : "mean");
+    return a &&
+      found([{ operation: "value", a }], dates.length > 0 || !first.period ? "one_of" : "guess");
+  }
+  // A half year is the sum of its two quarters' columns.
+  const isHalf = dates.length === 1 && grainOf(dates[0]!.period!) === "half";
+  if (isHalf && cells.length === 2 && cells[1]!.rows === first.rows) {
+    const isSure = isSum && quantity.unit === "";
+    return found([{ operation: "sum", a: first, b: cells[1]! }], isSure ? "sure" : "guess");
   }
   if (cells.length > MOST_READINGS) return;
-  const [a, b, third] = cells;
-  // A half year is the sum of its two quarters' columns.
-  const isSpanned = dated.cues.length === 1 && grainOf(dated.cues[0]!.period!) === "half";
-  if (a && b && !third && a.rows === b.rows && isOneMeasure && isSpanned) {
-    const isSure = isPlain && derives.every((word) => SUMS.test(word)) && quantity.unit === "";
-    return {
-      table,
-      cues,
-      readings: [{ operation: "sum", a, b }],
-      certainty: isSure ? "sure" : "guess",
-    };
-  }
+
   const nearness = (cell: Figure) =>
     Math.min(...cues.filter((cue) => hasCue(cell, cue)).map((cue) => gapTo(cue, context)));
+  const readings = cells.toSorted((a, b) => nearness(a) - nearness(b) || 0).map((a): Derivation => (
+    { operation: quantity.unit === "%" && a.scale === 100 ? "percent" : "value", a }
+  ));
+  if (cells.length === 1) {
+    return found(
+      readings,
+      derives.every((word) => word === "total") ? "sure" : "guess",
+    );
+  }
   const isEachNamed = cells.every((cell) =>
     cells.every((other) =>
       other === cell || cues.some((cue) => hasCue(cell, cue) && !hasCue(other, cue))
     )
   );
-  const isOnlyReading = isPlain && isOneMeasure &&
-    derives.every((word) => word === "total" && cells.length === 1);
-  return {
-    table,
-    cues,
-    readings: cells.toSorted((a, b) => nearness(a) - nearness(b) || 0).map((a) => ({
-      operation: quantity.unit === "%" && a.scale === 100 ? "percent" : "value",
-      a,
-    })),
-    certainty: !isOnlyReading || !isEachNamed ? "guess" : cells.length > 1 ? "one_of" : "sure",
-  };
+  return found(readings, isEachNamed && derives.length === 0 ? "one_of" : "guess");
+}
+
+/** Undefined if no claim can pick just these cells, or a row of totals would be counted twice. */
+function aggregateOf(cells: Figure[], agg: Figure["agg"]): Figure | undefined {
+  const { rows: { table }, formula } = cells[0]!;
+  const labels = cells.flatMap((cell) => namesOf(cell).slice(1));
+  if (labels.some((label) => SUMS.test(label.toLowerCase()))) return;
+  const catalogue = catalogueOf(table);
+  const rows = catalogue.groupOf(cells.map(({ rows }) => rows.members[0]!));
+  return rows &&
+    catalogue.figuresOf(rows).find((one) => one.agg === agg && one.formula === formula);
 }
 
 const SUMS = /^(?:total|overall|combined|altogether|together|all)$/;
@@ -252,7 +279,10 @@ function rowsNamed(table: Table, context: Context): { sets?: RowSet[]; cues: Cue
   }).sort((a, b) => Number(a.isOuter) - Number(b.isOuter) || a.size - b.size);
 
   let sets: RowSet[] | undefined;
-  for (const { cues, lists } of named) {
+  const used: Cue[] = [];
+  for (const { cues, lists, isOuter } of named) {
+    if (isOuter && sets?.length === 1) break;
+    used.push(...cues);
     const left = (sets ?? lists.flat()).filter((rows) => {
       const row = rows.members[0]!;
       return singles.get(row) === rows && cues.some(({ name }) => row.labels.includes(name));
@@ -263,7 +293,7 @@ function rowsNamed(table: Table, context: Context): { sets?: RowSet[]; cues: Cue
     if (left.length > 0) sets = left;
     else if (isKey) return;
   }
-  return { sets, cues: named.flatMap(({ cues }) => cues) };
+  return { sets, cues: used };
 }
 
 /** Where no label is named: the rows of the named period, or all if they are few. */
@@ -339,8 +369,8 @@ function fitsUnit({ formula: { fields: [field] }, rows }: Figure, quantity: Quan
 /** It ends at the later named period, and starts at the other, a stated time before, or the last. */
 function changeIn(
   cells: Figure[],
-  { context, quantity, periods }: Case & { periods: Cue[] },
-): { reading: Derivation; isDated: boolean } | undefined {
+  { context, quantity, periods }: Subject,
+): { reading: Derivation; isClear: boolean } | undefined {
   if (cells.length < 2 || !cells.every((cell) => cell.period && isSameSeries(cell, cells[0]!))) {
     return;
   }
@@ -370,9 +400,9 @@ function changeIn(
   // A rate that "rose 5%" may have risen by five points.
   const isRate = mayBePercentage(b.formula.fields[0]!);
   const operation = quantity.unit === "%" ? "pct_change" : "change";
-  const isClear = quantity.form === "digits" && (quantity.unit === "pp") === isRate;
+  const isInUnit = quantity.form === "digits" && (quantity.unit === "pp") === isRate;
   return {
     reading: { operation, a, b },
-    isDated: isClear && (cues.length > 0 || series.length === 2),
+    isClear: isInUnit && (cues.length > 0 || series.length === 2),
   };
 }

@@ -265,7 +265,8 @@ class Proposer {
     return [
       ...singles.filter(({ a }) =>
         isNamed(a) || isAlternative(a) ||
-        support.of(a) >= least && (a.kind === "cell" || named.certainty !== "sure")
+        support.of(a) >= least &&
+          (named.certainty !== "sure" || a.kind === "cell" && support.choicesWith(a) === 1)
       ),
       ...isPair || named.certainty === "one_of"
         ? pairs().filter(({ a, b }) => isNamed(a) && isNamed(b))
@@ -310,15 +311,17 @@ class Proposer {
       : undefined;
     const judged = meant &&
       (readings.find(({ source }) => source === meant) ?? this.#judge(meant, read));
-    if (!judged || judged.comparison.actual === null) return { contradicted_by: null };
-    const { claim, source: { a }, comparison: { actual, message, verdict } } = judged;
-    if (verdict === "ok") return { contradicted_by: null };
-    const size = Math.abs(Number(actual));
-    const hasDigits = targets.some(({ low, high, unit }) =>
-      (unit === "%" && !judged.source.b && Math.abs(a.value) <= 1 ? [size, 100 * size] : [size])
-        .some((one) => low <= one && one <= high)
-    );
-    return hasDigits
+    if (!judged || judged.comparison.actual === null || isOk(judged)) {
+      const [best] = refused;
+      const isLikely = best &&
+        !isChanceFit(best.source, { target: targets[0]!, support: read.support });
+      return {
+        contradicted_by: null,
+        ...isLikely && hasDigits(best, targets) && { objection: best.comparison.message },
+      };
+    }
+    const { claim, comparison: { actual, message } } = judged;
+    return hasDigits(judged, targets)
       ? { contradicted_by: null, objection: message }
       : { contradicted_by: { claim, value: actual } };
   }
@@ -357,6 +360,15 @@ class Proposer {
         .sort(bestFirst).slice(0, 1).map(({ a }) => a);
     });
   }
+}
+
+/** Whether a source gives the number as written, whatever its sign and the words around it. */
+function hasDigits({ source: { a, b }, comparison }: Judged, targets: Target[]): boolean {
+  const size = Math.abs(Number(comparison.actual));
+  return targets.some(({ quantity: { value, tolerance, unit } }) =>
+    (unit === "%" && !b && Math.abs(a.value) <= 1 ? [size, 100 * size] : [size])
+      .some((one) => value.abs().minus(one).abs().lte(tolerance))
+  );
 }
 
 function isOk({ comparison }: Judged): boolean {

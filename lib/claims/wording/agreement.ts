@@ -16,7 +16,7 @@ import { type Cited, periodsOf } from "./cited.ts";
 import { type Context, type Cue, DISTANCE } from "./context.ts";
 import { CLEAR, PERIODS } from "./sentences.ts";
 import { mayBePercentage } from "./units.ts";
-import { isVague, type Name, periodOfCell, type TableRow } from "./vocabulary.ts";
+import { isVague, type Name, periodOfCell, type Table, type TableRow } from "./vocabulary.ts";
 
 export interface Agreement extends WordingCheck {
   /** What the words name instead. */
@@ -406,13 +406,7 @@ function periodAgreement({ context, cited }: Case): Agreement[] {
     if (!inside.includes(false)) return [{ ...agreement, outcome: "checked" }];
   }
   // Only what tells the step's periods apart has to be named.
-  const others = cited.flatMap(({ table }) =>
-    table.rows.flatMap((row) =>
-      [undefined, ...table.fields.filter(({ period }) => period)].flatMap((field) =>
-        periodOfCell(row, field) ?? []
-      )
-    )
-  );
+  const others = cited.flatMap(({ table }) => periodsOfTable(table));
   const needsYear = held.some((period) =>
     others.some((other) => other.year !== period.year && matchPart(other, period) !== "other")
   );
@@ -420,6 +414,19 @@ function periodAgreement({ context, cited }: Case): Agreement[] {
   const isChecked = (year.outcome === "checked" || !needsYear && needsPart) &&
     (part.outcome === "checked" || !needsPart);
   return [{ ...agreement, outcome: isChecked ? "checked" : "not_checked" }];
+}
+
+const tablePeriods = new WeakMap<Table, Period[]>();
+
+/** The distinct periods of a step's cells. */
+function periodsOfTable(table: Table): Period[] {
+  return tablePeriods.getOrInsertComputed(table, () => {
+    const fields = [undefined, ...table.fields.filter(({ period }) => period)];
+    const all = table.rows.flatMap((row) =>
+      fields.flatMap((field) => periodOfCell(row, field) ?? [])
+    );
+    return [...new Map(all.map((period) => [JSON.stringify(period), period])).values()];
+  });
 }
 
 /** "From 2012 to 2015" and "between May and July" hold what lies between their ends. */

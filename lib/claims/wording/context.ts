@@ -129,6 +129,14 @@ export function outerCues(
   const cues = passage.headers.flatMap((header) => whole(header, DISTANCE.header));
   const sentences = sentencesOf(passage, vocabulary);
   const at = partitionPoint(sentences, ({ end }) => end <= sentence.start);
+  // In "South fell, and it took 5 orders" the pronoun need not point out of its sentence.
+  const pronoun = sentence.tokens.findIndex(({ word }) => PRONOUNS.has(word));
+  const isOwnName = sentence.mentions.some(({ name, last, strength, first }) =>
+    name && !isMeasure(name) && strength >= CLEAR && last < pronoun &&
+    !/^(?:in|for|at|against)$/.test(
+      sentence.tokens.slice(0, first).findLast(({ word }) => word !== "the")?.word ?? "",
+    )
+  );
   for (let back = 1; back <= 3 && at - back >= 0; back++) {
     const later = sentences[at - back + 1]!;
     const opening = later.tokens.slice(0, back === 1 ? before : undefined);
@@ -137,7 +145,8 @@ export function outerCues(
         PRONOUNS.has(word) && (i === 0 || !/^(?:that|this|there)$/.test(word))
       )
     ) break;
-    cues.push(...cuesOf([sentences[at - back]!], DISTANCE.referent + back / 10));
+    const referred = cuesOf([sentences[at - back]!], DISTANCE.referent + back / 10);
+    cues.push(...referred.map((cue) => isOwnName ? { ...cue, isBinding: false } : cue));
   }
   if (passage.leadIn) {
     cues.push(...cuesOf(sentencesOf(passage.leadIn, vocabulary).slice(-1), DISTANCE.leadIn));
@@ -362,7 +371,9 @@ export function roleOf({ first, last: end, period }: NameMention, tokens: Token[
   const isAside = tokens[end + 1]?.word === "," &&
       phrase.some(({ word }) => /^(?:since|after|before|which|who|when)$/.test(word)) ||
     tokens[end + 1]?.word === "," && /ed$/.test(phrase[0]?.word ?? "");
-  return period && (SINCE.has(last) || isAside) ? "compared" : "subject";
+  const isUpOn = tokens[first - 1]?.word === "on" &&
+    lead.some(({ word }) => word === "up" || word === "down");
+  return period && (SINCE.has(last) || isAside || isUpOn) ? "compared" : "subject";
 }
 
 /** For "North and South made 5 and 7, respectively": the index of the number that each name goes with. */
