@@ -95,7 +95,7 @@ const CLOSES_SPAN = new RegExp(
   "u",
 );
 
-/** Words that can follow a count, up to the end of their phrase: "2019 new riders", "2048 MB". */
+/** Words that can follow a count, up to the end of their phrase: "2019 new buyers", "2048 MB". */
 const COUNTED = new RegExp(
   String
     .raw`^(?:[\s-](?!(?:of|in|on|at|to|for|and|or|by|with|from|that|the|is|was|has|as)\b)[\p{L}\d-]+){0,2}?` +

@@ -167,6 +167,6 @@ export function quotableClaims({ frozen }: Session, result: SessionResult): Quot
   if (frozen) return frozen.claims;
   const heldBy = reasonsAboutData(result);
   return result.claims.map((claim) =>
-    claim.verdict === "ok" && heldBy.length > 0 ? { ...claim, heldBy } : claim
+    isSound(claim) && claim.actual !== null && heldBy.length > 0 ? { ...claim, heldBy } : claim
   );
 }

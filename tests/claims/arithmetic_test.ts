@@ -91,6 +91,7 @@ const WORDED = [
   ["Over «10» weekend days, it held.", 10, 14],
   ["Delivery took over «10» days.", 14, 9.6],
   ["They are spread over «12» stations.", 12, 14],
+  ["We sold them, over «2» regions.", 2, 5],
   ["That is 5% above «256».", 256, 300],
   ["We count orders over «$500».", 500, 499.6],
   ["It hit minus «10».", -10, 10],

@@ -43,7 +43,11 @@ Deno.test("a format is an example of the number, or a spreadsheet's pattern", as
 
 Deno.test("a format with a bound writes a smaller number as that bound", async () => {
   const tiny = (id, expr) => ({ ...value(id, "< 0.001", "aug"), expr });
-  const claims = [tiny("C1", "n / 10000000"), tiny("C2", "n / 256000"), tiny("C3", "n / 1000")];
+  const claims = [
+    tiny("C1", "n / 10000000"),
+    tiny("C2", "(n + 1) / n / 1000"),
+    tiny("C3", "n / 1000"),
+  ];
   const session = await live("It is significant (p {{C1}}). Then {{C2}}; {{C3}}.", claims);
   assert.equal(plain(session), "It is significant (p \\< 0.001). Then 0.001; 0.256.");
   assert.deepEqual(

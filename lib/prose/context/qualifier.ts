@@ -92,9 +92,12 @@ export function qualifierIn({ before, after }: Words, claimed = ""): Qualifier |
   const lead = before.slice(0, -words.length - 1);
   if (!own && LOOKALIKES[found.relation]?.test(lead)) return;
   if (!sure && isPlain(words, { before: lead, after })) return trailingIn(after);
-  const isDoubtful = found.relation === ">=" && !sure;
-  // In "orders over $500" the claim may cite the threshold itself.
-  const isInclusive = !sure && !isDoubtful && PLURAL_NOUN.test(lead);
+  const isBare = !sure && /^(?:over|above|under|below)$/.test(words);
+  // "80 items, over 2 regions" may be a span, and "orders over $500" may cite the threshold itself.
+  const mayBeSpan = isBare && NOUN.test(after) && /^(?:over|under)$/.test(words);
+  const isInclusive = mayBeSpan || (isBare && PLURAL_NOUN.test(lead));
+  const isDoubtful = (found.relation === ">=" && !sure) ||
+    (mayBeSpan && (lead.endsWith(", ") || PLURAL_NOUN.test(lead)));
   const relation = isInclusive ? `${found.relation}=` as Bound : found.relation;
   if (!isBound(relation) || !endsNegated(lead)) {
     return { relation, phrase: `${words} #`, ...isDoubtful && { isDoubtful } };
@@ -103,6 +106,9 @@ export function qualifierIn({ before, after }: Words, claimed = ""): Qualifier |
   return { relation: OPPOSITES[relation], phrase: `not ${words} #`, negated: true };
 }
 
+const NOUN = opening(
+  String.raw`(?!(?:in|on|at|for|of|to|from|by|per|an?|last|this) )${PLAIN_WORD}`,
+);
 const PLURAL_NOUN = ending(
   String.raw`(?!(?:was|has|is|\S+ss|remains|stays) )(?:\p{L}+s|people|those) `,
 );
@@ -117,7 +123,7 @@ const TAKES_LENGTH = ending(
     "taking|last(?:s|ed|ing)?|wait(?:s|ed|ing)?|spen[dt]s?|averag(?:es?|ed|ing)|aged|needs?|" +
     "needed|saves?|saved|lost|ha(?:s|d|ve)|rides|trips|calls|:) ",
 );
-/** "256 rentals over 12 stations", "a rise over 256", "spread over 5 stores", "handed over 3 keys". */
+/** "256 orders over 12 shops", "a rise over 256", "spread over 5 stores", "handed over 3 keys". */
 const RELATES = ending(
   String
     .raw`# (?!\S+ed |(?:is|are|was|were|had|has|have|made|spent|paid|sold|took|to|and|or|of) )\p{L}+ |` +
