@@ -55,6 +55,14 @@ Deno.test("--update rewrites stale numbers, shows the diff, and holds the draft 
   assert.deepEqual(await reasons(folder), []);
 });
 
+Deno.test("an update gives no text to a claim that is only linked", async () => {
+  const claims = [{ id: "C1", kind: "value", ...month("sep") }];
+  using folder = afterLoad(256, 1920, { draft: "It was [171](#C1).\n", claims });
+  await updateDrafts({ project: folder.dir });
+  assert.equal(folder.read("sessions/s/draft.md"), "It was [1,920](#C1).\n");
+  assert.deepEqual(texts(folder), [undefined]);
+});
+
 Deno.test("an earlier approval with no fingerprint does not cover the updated draft", async () => {
   using folder = afterLoad(256, 192, { approvals: ["recommend,approve,,lead,,,"] });
   await updateDrafts({ project: folder.dir });
