@@ -27,7 +27,7 @@ import {
   type Wanted,
 } from "./facts.ts";
 import type { Test } from "./find.ts";
-import { agreed, type Finding, unsettled } from "./findings.ts";
+import { agreed, type Finding, NO_RIVAL, unsettled } from "./findings.ts";
 import { changesOf, lacking, type Lookup, seriesOf } from "./over_time.ts";
 
 /** What one side of a comparison amounts to, by each measure of it that the words may mean. */
@@ -117,9 +117,7 @@ function contest(given: Contest, lookup: Lookup): Finding {
     during(given.others, otherPeriod ?? period, subject),
   ];
   if (own.length === 0 || others.length === 0) {
-    return period
-      ? lacking(otherPeriod ?? period)
-      : unsettled("the rows have nothing to compare it with");
+    return period && given.others.length > 0 ? lacking(otherPeriod ?? period) : NO_RIVAL;
   }
 
   const judged = (some: Fact[], rest: Fact[]): Finding => {
@@ -184,7 +182,7 @@ const MOST_SLICES = 80;
 /** What counts against a pair for each axis on which its slices differ. */
 const PER_DIFFERENCE = 0.15;
 
-export function pairsOf(slices: Slice[], { subject }: Lookup): Pair[] {
+export function pairsOf(slices: Slice[], { subject, source }: Lookup): Pair[] {
   const { statement: { test, trigger, sentence: { tokens } }, clues } = subject;
   const side = test?.kind === "comparison" ? test.other : undefined;
   const left = clues.filter(({ at }) => !side || at < side.first);
@@ -199,11 +197,18 @@ export function pairsOf(slices: Slice[], { subject }: Lookup): Pair[] {
       score: scoreOf(slice, some),
     }))
       .sort((a, b) => b.rank - a.rank).slice(0, MOST_SLICES);
+  // With no "than", it is "South was higher" or "was higher in South".
+  const isSubject = (at: number) =>
+    at < trigger.first ||
+    tokens.slice(trigger.last + 1, at).some(({ word }, i) =>
+      i < 2 && /^(?:in|among|for)$/.test(word)
+    );
   const names = (some: Clue[]) => new Set<Wanted>(some.map(({ name }) => name));
   const [ours, theirs] = [
-    names(side ? left : left.filter(({ at }) => at < trigger.first)),
+    names(side ? left : left.filter(({ at }) => isSubject(at))),
     names(right),
   ];
+  const measures = source.measures;
   const isPlain = (name: Wanted) => isTotal(name) || isUnit(name);
   const others = best(right);
 
@@ -219,7 +224,8 @@ export function pairsOf(slices: Slice[], { subject }: Lookup): Pair[] {
           const isMain = axes.every((i) =>
             i === axis || !ours.has(own.names[i]) && !theirs.has(other.names[i])
           );
-          return theirs.has(b) || (isMain ? isOfRest && !isPlain(b) : isPlain(b));
+          return theirs.has(b) ||
+            (isMain ? isOfRest && !isPlain(b) && axis !== measures : isPlain(b));
         });
         if (!isSaid || !axes.some((axis) => ours.has(own.names[axis]))) return [];
         if (!isOfRest && !axes.some((axis) => theirs.has(other.names[axis]))) return [];
@@ -261,7 +267,10 @@ export function comparison(
     judge: (ours, others) =>
       agreed(
         others.map((one) => ({
-          holds: exceeds(ours, one, sense),
+          // What fell did not "rise less".
+          holds: ofChange && !lookup.source.isLong && !ours.sizes[0]!.gt(0) && sense === "down"
+            ? undefined
+            : exceeds(ours, one, sense),
           message: `${ours.message}, and ${one.message}`,
           facts: [...ours.facts, ...one.facts],
         })),
@@ -298,10 +307,7 @@ export function rank(
   }
   if (axes.length === 0) return rankOfPeriod(slice.facts, { ...lookup, test, among });
   const findings = axes.map((axis) => {
-    const isAlike = ({ names }: Fact) =>
-      names[axis] !== slice.names[axis] && !isTotal(names[axis]) &&
-      slice.names.every((name, i) => i === axis || name === ANY || names[i] === name);
-    const all = source.all.filter(isAlike);
+    const all = rivalsOf(slice, { axis, source });
     const judged = (others: Fact[]) =>
       contest({
         own: slice.facts,
@@ -343,10 +349,22 @@ function cutOf(
   return isTop ? "top" : "other";
 }
 
+/** The facts that differ from a slice on one axis, and in nothing else that the words name. */
+function rivalsOf(
+  slice: Slice,
+  { axis, source }: Pick<Lookup, "source"> & { axis: number },
+): Fact[] {
+  return source.all.filter(({ names }) =>
+    names[axis] !== slice.names[axis] && !isTotal(names[axis]) &&
+    slice.names.every((name, i) => i === axis || name === ANY || names[i] === name)
+  );
+}
+
 const COPULA = /^(?:is|are|was|were|occurred|came)$/;
 
 /** The axes along which the subject may be ranked. None means that it is ranked among periods. */
-function rankedAxes({ names }: Slice, { subject, source }: Lookup): number[] {
+function rankedAxes(slice: Slice, { subject, source }: Lookup): number[] {
+  const { names } = slice;
   const { statement: { sentence: { tokens }, trigger, first, last }, clues, settings } = subject;
   const isNoun = (axis: number, at: number) =>
     nounsOf(source.table.labels[axis]!.column, settings).includes(tokens[at]?.term ?? "");
@@ -370,7 +388,12 @@ function rankedAxes({ names }: Slice, { subject, source }: Lookup): number[] {
   const isPredicate = /^(?:in|among|for|at|on)$/.test(tokens[trigger.last + 1]?.word ?? "") &&
     tokens[trigger.first - 1]?.word !== "the";
   const from = verb >= 0 ? verb : isPredicate ? trigger.last : undefined;
-  const own = named.filter(({ clue }) => clue.at >= 0);
+  // "Among women, …" only says where to look.
+  const comma = tokens.findIndex(({ word }, at) =>
+    at > first && at < trigger.first && word === ","
+  );
+  const opening = /^(?:among|for|in|within)$/.test(tokens[first]!.word) ? Math.max(comma, 0) : 0;
+  const own = named.filter(({ clue }) => clue.at >= opening);
   const placed = own.filter(({ clue }) =>
     from === undefined ? clue.at < trigger.first : clue.at > from
   );
@@ -378,10 +401,18 @@ function rankedAxes({ names }: Slice, { subject, source }: Lookup): number[] {
     isOwn && (from === undefined ? at === first : at > from)
   );
   if (placed.length === 0 && isOfPeriod || tokens[trigger.first - 1]?.word === "its") return [];
-  const likely = [placed, own, named].find((some) => some.length > 0) ?? [];
+  // "Men most often did X" ranks X, since one of two would be said to do it "more often".
+  const hasMany = ({ axis }: { axis: number }) =>
+    new Set(rivalsOf(slice, { axis, source }).map(({ names }) => names[axis])).size > 1;
+  const isAdverb = /^(?:most|least)$/.test(tokens[trigger.last]!.word) && !placed.some(hasMany);
+  const likely =
+    [isAdverb ? own.filter(hasMany) : [], placed, own, named].find((some) => some.length > 0) ?? [];
   const clear = likely.filter(({ clue }) => clue.strength >= CLEAR);
   // Of a group and its member, it is the member that is ranked.
-  const candidates = (clear.length > 0 ? clear : likely).map(({ axis }) => axis);
+  const strong = clear.length > 0 ? clear : likely;
+  const candidates = (strong.some(hasMany) ? strong.filter(hasMany) : strong).map(({ axis }) =>
+    axis
+  );
   return candidates.filter((axis) =>
     !named.some((other) =>
       other.axis !== axis && isWithin(names[other.axis], { group: names[axis], source }) &&

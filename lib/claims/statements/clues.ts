@@ -86,8 +86,11 @@ export function subjectOf(
     )
       .map(({ name }) => name.dimension),
   );
-  const clues = mentioned.filter(({ at, name, strength }) =>
-    at < trigger.first || strength > 0.99 || !ranked.has(name.dimension)
+  // Words that are the whole of one name are no part of another.
+  const spent = new Set(mentioned.flatMap(({ strength, tokens }) => strength > 0.99 ? tokens : []));
+  const clues = mentioned.filter(({ at, name, strength, tokens }) =>
+    strength > 0.99 ||
+    !tokens.every((i) => spent.has(i)) && (at < trigger.first || !ranked.has(name.dimension))
   );
 
   // Each side of a comparison may take a name from a number of its own.
@@ -200,7 +203,7 @@ const PLAIN = new Set(
     "so moreover meanwhile instead indeed among across within level levels figure figures one " +
     "saw see showed show posted recorded reported made make earned took brought came went gone " +
     "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
-    "occurred observed noted experienced throughout respectively time ever since up down slightly sharply significantly substantially markedly modestly " +
+    "contrast example having occurred observed noted experienced throughout respectively time ever since up down slightly sharply significantly substantially markedly modestly " +
     "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +
     "likely often common frequently prevalent longer company altogether latest this")
     .split(" ").map(termOf),
@@ -226,6 +229,7 @@ export function unexplainedIn(
   const grains = facts.slice(0, 1).flatMap(({ period = {} }) =>
     ["day", "week", "month", "quarter", "year"].find((grain) => grain in period) ?? []
   );
+  const saysAll = indexesOf(statement).some((i) => sentence.tokens[i]!.word === "all");
   const general = new Set([
     ...tokensOf(`${step.purpose ?? ""} ${lag?.words ?? ""} ${grains.join()}`).map(({ term }) =>
       plain(term)
@@ -233,7 +237,11 @@ export function unexplainedIn(
     // In a note on September, "last month" may be September or August.
     ...around ? [] : ["last"],
     ...termsOfName(step.step),
-    ...labels.flatMap(({ column }) => nounsOf(column, settings)),
+    // "Revenue fell in one region" is not about the regions' total.
+    ...labels.filter(({ dimension }) =>
+      saysAll || quantifier || test?.kind === "rank" || side ||
+      clues.some(({ name }) => name.dimension === dimension)
+    ).flatMap(({ column }) => nounsOf(column, settings)),
   ]);
   // The purpose may well name another column than the one that was read.
   const rivals = new Set(

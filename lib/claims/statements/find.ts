@@ -117,24 +117,30 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "rank",
     pattern(
-      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)",
+      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)|led(?= (?:on|in|all) )",
     ),
   ],
   [
     "comparison",
     pattern(
-      "(?<word>outsold|outsells|outnumber(?:s|ed)|outearned|exceed(?:s|ed)|surpass(?:es|ed)|overtook|" +
+      "(?<word>outsold|outsells|outnumber(?:s|ed)|outearned|exceed(?:s|ed)|surpass(?:es|ed)|" +
         `trail(?:s|ed)|lag(?:s|ged)(?: behind)?|(?<=(?:${BE}|fell) ${DEGREE})(?:above|below|behind|ahead of))`,
     ),
     ({ word = "" }) => comparison({ word: word.split(" ")[0] }),
   ],
-  ["comparison", pattern("(?:out|under)perform(?:s|ed)|outpaced|beat")],
+  [
+    "comparison",
+    pattern(
+      "(?:out|under)perform(?:s|ed)|outpaced|overtook|beat|fell short of|as (?:high|low|large|small|big) as|" +
+        `(?<=(?:${BE}) ${DEGREE})(?:the same as|(?:equal|similar) to)`,
+    ),
+  ],
   ["comparison", pattern(`(?<word>${MORE}|${LESS}|faster|slower)`), comparison],
   ["comparison", pattern(String.raw`(?!(?:rather|other|later|earlier) )(?:\S+er|worse)(?= than )`)],
   [
     "direction",
     pattern(
-      `(?<=(?:${BE}|held) ${DEGREE})(?<word>flat|stable|steady|unchanged)|(?<=(?:not|n't) )change`,
+      `(?<=(?:${BE}|held) ${DEGREE})(?<word>flat|stable|steady|unchanged)|(?:not|n't) change`,
     ),
     ({ word = "unchanged" }) => (
       { kind: "direction", sense: word === "unchanged" ? word : "flat" }
@@ -143,7 +149,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "direction",
     pattern(
-      `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|` +
+      `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|(?<=\\S+ and )(?:up|down)(?= in )|` +
         `(?<=(?:saw|had|showed|posted|recorded|was|${ORDINAL} (?:consecutive|straight|successive)) (?:an? |no )?${DEGREE})(?:${RISE}|${FALL})(?! (?:rate|of) )|` +
         `(?<=(?:an?|the) ${DEGREE})(?!growth)(?:${RISE}|${FALL})(?= in )|` +
         // These are what someone did, or are as often nouns.
@@ -157,12 +163,14 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   ],
   [
     "direction",
-    pattern("(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered)"),
+    pattern(
+      "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in ))",
+    ),
   ],
 ];
 
 const BREAK = pattern(
-  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|, (?:so|as|which|when|where)",
+  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)",
 );
 /** What follows one of these explains or adds to a statement, and is no part of it. */
 const ASIDE = pattern(
@@ -174,7 +182,13 @@ const UNASSERTED = pattern(
   "will|ll|would|should|could|(?<!(?:in|of|since|from|to|and|than) |^)may(?! (?:\\d|was|had|'s))|might|must|can|cannot|shall|if|unless|whether|until|" +
     "(?:expect|plan|aim|hope|want|intend|need)(?:s|ed|ned)? to|(?:we|i) (?:expect|recommend|suggest|propose|hope|assume)|" +
     "(?:forecast|projected|likely|set|going) to (?:rise|fall|grow|drop|increase|decline|be higher|be lower)|" +
-    "^(?:why|how|what|suppose|assume|let|make|keep|focus|consider|try|check|find|see|ask|give|offer|invest|prioriti[sz]e|target|review|investigate|confirm|compare|use|do|add|get)",
+    "^(?:why|how|what|suppose|assume|let)",
+);
+/** "Target the largest region" is advice, and "target revenue was higher" is not. */
+const IMPERATIVE = pattern(
+  "^(?:make|keep|focus|consider|try|check|find|see|ask|give|offer|invest|prioriti[sz]e|target|review|" +
+    "investigate|confirm|compare|use|do|add|get|increase|reduce|cut|raise|move|shift|spend|stop|start)" +
+    "(?= (?:the|an?|on|in|out|our|its|that|why|how|what|not|more|less|sure|with|to) )",
 );
 const CONDITION = pattern("^(?:if|unless|suppose|assuming|should)");
 const THAN = pattern("(?<!(?:rather|other) )than|compared (?:with|to)|relative to|versus|vs");
@@ -223,8 +237,8 @@ class Words {
   }
 }
 
-/** A longer clause is no prose. Leaving it out keeps the reading linear. */
-const MOST_TOKENS = 200;
+/** How many words before a comparative show whether it is what its clause asserts. */
+const LEAD = 8;
 
 export function statementsIn(sentence: Sentence): Statement[] {
   const words = new Words(sentence);
@@ -238,7 +252,6 @@ export function statementsIn(sentence: Sentence): Statement[] {
     ).flatMap(({ tokens }) => tokens),
   );
   return cut(whole, words.find(BREAK, whole)).flatMap((part) => {
-    if (part.last - part.first > MOST_TOKENS) return [];
     const triggers = triggersIn(part, { words, inName });
     const clauses = clausesOf(part, { words, triggers });
     return clauses.flatMap(({ clause, triggers }) =>
@@ -256,7 +269,8 @@ function isAsserted(
   const that = indexesOf(clause).find((i) =>
     i > after && words.sentence.tokens[i]!.word === "that"
   );
-  return words.find(UNASSERTED, { first: clause.first, last: that ?? clause.last }).length === 0;
+  const main = { first: clause.first, last: that ?? clause.last };
+  return [UNASSERTED, IMPERATIVE].every((wanted) => words.find(wanted, main).length === 0);
 }
 
 function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {
@@ -292,18 +306,18 @@ function triggersIn(
   const isComparative = ({ kind, first }: Trigger) =>
     kind === "comparison" && /(?:er|more|less|worse)$/.test(tokens[first]!.word);
   const weightOf = ({ first, last }: Trigger) =>
-    new RegExp(`^(?:${OFTEN})$`).test(tokens[last + 1]?.word ?? "")
-      ? 2
-      : Number(IS_PREDICATE.test(words.textOf({ first: part.first, last: first - 1 })));
+    new RegExp(`^(?:${OFTEN})$`).test(tokens[last + 1]?.word ?? "") ? 2 : Number(
+      IS_PREDICATE.test(
+        words.textOf({ first: Math.max(part.first, first - LEAD), last: first - 1 }),
+      ),
+    );
   const others = new Map<Trigger, Stretch | undefined>();
   let from = part.first;
   for (const than of words.find(THAN, part)) {
     const before = all.filter((one) =>
       isComparative(one) && one.first >= from && one.last < than.first
     );
-    const best = before.findLast((one) =>
-      before.every((other) => weightOf(other) <= weightOf(one))
-    );
+    const best = before.sort((a, b) => weightOf(a) - weightOf(b)).at(-1);
     const isBound = words.sentence.numbers.some(({ first }) => first === than.last + 1) &&
       !words.sentence.mentions.some(({ period, first }) => period && first === than.last + 1);
     if (best && isBound && best.last + 1 === than.first) all.splice(all.indexOf(best), 1);
@@ -336,7 +350,9 @@ function clausesOf(
     const start = test?.kind === "comparison" && test.other ? test.other.first : last;
     const between = indexesOf({ first: Math.min(start + 1, first), last: first - 1 });
     const at = between.find((j) => tokens[j]!.word === "," && tokens[j + 1]!.word === "and") ??
-      between.findLast((j) => tokens[j]!.word === "and") ??
+      between.findLast((j) =>
+        /^(?:and|as)$/.test(tokens[j]!.word) && tokens[j - 2]?.word !== "between"
+      ) ??
       between.find((j) => tokens[j]!.word === ",");
     return at === undefined ? [] : { first: at, last: at };
   });
@@ -380,7 +396,8 @@ function read(
   }
   if (test?.kind === "rank") {
     const [before, after] = cut(clause, [trigger]).map((side) => words.textOf(side));
-    const isLoose = /(?:among|of) (?:the|our|its) $/.test(before!) || SEVERAL.test(after!);
+    const isLoose = /(?:among|of) (?:the|our|its) $/.test(before!) || SEVERAL.test(after!) ||
+      /s$/.test(change?.groups.word ?? "");
     test = { ...test, isLoose };
   }
   const isRecord = main?.kind === "rank" && ever !== undefined;
@@ -394,10 +411,18 @@ function read(
   // "In five years" is left unread, and so keeps the statement from being resolved.
   const isWhole = isRecord && !words.textOf(ever).endsWith("s ");
   const isNegated = NEGATION.test(words.textOf({ first: clause.first, last: trigger.first - 1 }));
+  // "Never rose" is about every period, and "no longer rose" about two.
+  if (/(?<![^ ])(?:never|no longer) /.test(words.textOf(clause))) test = undefined;
   const isNotAll = quantified && sentence.tokens[quantified.first - 1]?.word === "not";
   // "All regions did not grow" may mean that none did, or that some did not.
   if (quantified && isNegated && quantified !== trigger) test = undefined;
-  const parts = [trigger, streak, quantified, change, isWhole && ever];
+  const parts = [
+    trigger,
+    streak,
+    quantified,
+    test && "ofChange" in test && change,
+    isWhole && ever,
+  ];
   return {
     ...clause,
     sentence,

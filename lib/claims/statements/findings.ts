@@ -13,9 +13,14 @@ export function unsettled(message: string): Finding {
   return { message, facts: [] };
 }
 
+/** A reading that comes to this is not the one that was meant, if there is another. */
+export const NO_RIVAL = unsettled("the rows have nothing to compare it with");
+
 /** For readings of which any may be the one that is meant. */
-export function agreed(findings: Finding[], { doubt }: { doubt: string }): Finding {
-  const [first = unsettled(doubt)] = findings;
+export function agreed(all: Finding[], { doubt }: { doubt: string }): Finding {
+  const findings = all.filter((finding) => finding !== NO_RIVAL);
+  const [first] = findings;
+  if (!first) return NO_RIVAL;
   if (findings.some(({ holds }) => holds !== first.holds)) return unsettled(doubt);
   return { ...first, facts: findings.flatMap(({ facts }) => facts) };
 }

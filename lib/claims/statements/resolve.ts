@@ -12,7 +12,6 @@ import {
   type Fact,
   type Facts,
   factsOf,
-  groupedBy,
   isTotal,
   likeliest,
   movementOf,
@@ -74,7 +73,7 @@ function inStep({ subject, source }: Lookup): Finding {
   const parts = partsOf(subject);
   return every(parts.map((part) => {
     const lookup = { subject: part, source };
-    const finding = ifUnderstood(tested(test, { ...lookup, among: parts.length }), lookup);
+    const finding = ifUnderstood(tested({ ...lookup, test, among: parts.length }), lookup);
     return isNegated ? negated(finding) : finding;
   }));
 }
@@ -131,110 +130,154 @@ function partsOf(subject: Subject): Subject[] {
 }
 
 const OF_SHARES = new Set(
-  "likely likelihood probability proportion rate share prevalent risk".split(" ").map(termOf),
+  "likely likelihood probability proportion rate share prevalent risk common often frequently"
+    .split(" ").map(termOf),
 );
 
-type Testing = Lookup & { among: number };
+/** `among` is the number of things that the clause says it of together. */
+type Testing = Lookup & { test: Test; among: number };
 
-function tested(test: Test, lookup: Testing): Finding {
-  const { subject, source } = lookup;
-  const { statement, clues } = subject;
-  const words = statement.sentence.tokens.slice(statement.first, statement.last + 1);
-  const axis = quantifiedAxis(lookup);
-  const { quantifier } = statement;
-  // "Both North and South" has been split, and "the largest of all" needs no more.
-  const isSpent = (lookup.among > 1 || source.isLong || test.kind === "rank") &&
-      /all|both/.test(quantifier?.means ?? "") ||
-    test.kind === "comparison" && test.other && within(quantifier?.noun ?? -1, test.other);
-  if (quantifier && axis === undefined && !isSpent) {
-    return unsettled("the rows do not show which ones it is said of");
-  }
-  const isOfChange = test.kind === "direction" || "ofChange" in test && test.ofChange !== undefined;
-  const side = test.kind === "comparison" ? test.other : undefined;
-  const isOverTime = test.kind === "comparison" && !test.ofChange &&
-    (subject.lag !== undefined ||
-      subject.periods.some(({ isBase, isOwn }) => side ? isBase : isOwn)) &&
-    !clues.some(({ at, strength, tokens }) =>
-      strength >= CLEAR && tokens[0]! >= 0 && side && within(at, side)
-    );
-  const sliced = (clues: Clue[]) =>
-    slicesOf(source, {
-      clues,
-      wantsShare: words.some(({ term }) => OF_SHARES.has(term)),
-      wantsChange: isOfChange,
-    }).filter(({ facts: [fact] }) =>
-      !isOfChange || fact!.period || movementOf(fact!.names) ||
-      test.kind !== "direction" && source.isLong
-    ).map((slice) =>
-      isOfChange && movementOf(slice.names)
-        ? { ...slice, cost: slice.cost - 0.2 * Number(source.isLong || !slice.facts[0]!.period) }
-        : slice
-    );
-  const best = (clues: Clue[]) =>
-    likeliest(sliced(clues).map((slice) => ({ ...slice, score: scoreOf(slice, clues) })));
+/** One of the things that "all regions" stands for. */
+interface Member {
+  axis: number;
+  name: Fact["names"][number];
+}
 
-  if (test.kind === "comparison" && !statement.streak && axis === undefined) {
-    const pairs = isOverTime && side ? [] : pairsOf(sliced(clues), lookup);
-    if (pairs.length > 0 || !isOverTime) {
-      return ofReadings(
-        pairs.map((pair) => ({ slice: pair.own, finding: comparison(pair, { ...lookup, test }) })),
-        lookup,
-      );
-    }
-  }
-  const single = (slice: Slice): Finding => {
-    const { facts } = slice;
-    if (test.kind === "rank" && !statement.streak && axis === undefined) {
-      return rank(slice, { ...lookup, test });
-    }
-    const { sense } = test;
-    if (test.kind === "rank" || test.kind === "comparison" && !isOverTime) return unsettled(UNREAD);
-    if (sense === "flat" || sense === "unchanged") {
-      return statement.streak ? unsettled(UNREAD) : direction(facts, { ...lookup, sense });
-    }
-    const judge = statement.streak ? streak : test.kind === "record" ? record : direction;
-    return test.kind === "record" && statement.streak
-      ? unsettled(UNREAD)
-      : judge(facts, { ...lookup, sense });
-  };
+/** One way to take the words. Given a `member`, `judge` looks only at that one's facts. */
+interface Reading {
+  slice: Slice;
+  judge(member?: Member): Finding;
+}
+
+function tested(testing: Testing): Finding {
+  const { subject, source, test, among } = testing;
+  const { quantifier } = subject.statement;
+  const axis = quantifiedAxis(testing);
   if (axis === undefined) {
-    return ofReadings(best(clues).map((slice) => ({ slice, finding: single(slice) })), lookup);
+    // "Both North and South" has been split, and "higher than all others" needs no more.
+    const isSpent = (among > 1 || source.isLong || test.kind === "rank") &&
+        /all|both/.test(quantifier?.means ?? "") ||
+      test.kind === "comparison" && test.other && within(quantifier?.noun ?? -1, test.other);
+    if (quantifier && !isSpent) return unsettled("the rows do not show which ones it is said of");
+    return ofReadings(readingsOf(testing), { source, judge: (reading) => reading.judge() });
   }
+  if (test.kind === "rank") return unsettled(UNREAD);
   if (axis === "periods") {
-    return ofReadings(
-      best(clues).map((slice) => ({
-        slice,
-        finding: inEveryPeriod(slice.facts, { ...lookup, test }),
-      })),
-      lookup,
-    );
+    const judge = ({ slice }: Reading) => inEveryPeriod(slice.facts, testing);
+    return ofReadings(readingsOf(testing), { source, judge });
   }
   const { dimension } = source.table.labels[axis]!;
-  const rest = clues.filter(({ name }) => name.dimension !== dimension);
-  return ofReadings(
-    best(rest).map((slice) => {
-      const facts = source.all.filter(({ names }) =>
-        !isTotal(names[axis]) &&
-        slice.names.every((name, i) => i === axis || name === "any" || names[i] === name)
+  const clues = subject.clues.filter(({ name }) => name.dimension !== dimension);
+  const readings = readingsOf({ ...testing, subject: { ...subject, clues } }, { each: axis });
+  return ofReadings(readings, {
+    source,
+    judge({ slice, judge }) {
+      const names = new Set(slice.facts.map(({ names }) => names[axis]));
+      return quantified(
+        [...names].map((name) => ({ name, finding: judge({ axis, name }) })),
+        subject,
       );
-      const members = [...groupedBy(facts, [axis]).values()]
-        .map((facts) => ({ name: facts[0]!.names[axis], finding: single({ ...slice, facts }) }));
-      return { slice, finding: quantified(members, subject) };
-    }),
-    lookup,
+    },
+  });
+}
+
+/** With `each`, every name on that axis is to be judged by itself, and so their total is left out. */
+function readingsOf(testing: Testing, { each }: { each?: number } = {}): Reading[] {
+  const { subject, source, test } = testing;
+  const { statement, clues } = subject;
+  const slices = slicesFor(testing).filter(({ names }) =>
+    each === undefined || !isTotal(names[each])
   );
+  const plain = likeliest(slices.map((slice) => ({ slice, score: scoreOf(slice, clues) })))
+    .map(({ slice }): Reading => ({
+      slice,
+      judge: (member) => bySelf(narrowed(slice, member), testing),
+    }));
+  if (test.kind !== "comparison") return plain;
+  if (statement.streak) return [];
+
+  const paired = () =>
+    pairsOf(slices, testing).map((pair): Reading => ({
+      slice: pair.own,
+      judge: (member) =>
+        comparison({
+          ...pair,
+          own: narrowed(pair.own, member),
+          other: narrowed(pair.other, member),
+        }, { ...testing, test }),
+    }));
+  const { other } = test;
+  if (!other) {
+    // "South had higher costs" may set it against the others, or against the period before.
+    const isDated = !source.isLong && !test.ofChange &&
+      plain.some(({ slice }) => seriesOf(slice.facts, source).length > 1);
+    return [...paired(), ...isDated ? plain : []];
+  }
+  const own = new Set(clues.filter(({ at }) => !within(at, other)).map(({ name }) => name));
+  const namesOther = clues.some(({ name, at, strength, tokens }) =>
+    strength >= CLEAR && tokens[0]! >= 0 && within(at, other) && !own.has(name)
+  );
+  const namesTime = subject.lag !== undefined ||
+    subject.periods.some(({ at }) => within(at, other));
+  return namesTime && !namesOther && !test.ofChange ? plain : paired();
+}
+
+/** A column of changes counts for this much more, where there are no periods to work one out from. */
+const HOLDS_CHANGE = 0.2;
+
+function slicesFor({ subject: { statement, clues }, source, test }: Testing): Slice[] {
+  const words = statement.sentence.tokens.slice(statement.first, statement.last + 1);
+  const wantsShare = words.some(({ term }) => OF_SHARES.has(term));
+  const wantsChange = test.kind === "direction" ||
+    "ofChange" in test && test.ofChange !== undefined;
+  const slices = slicesOf(source, { clues, wantsShare, wantsChange });
+  if (!wantsChange) return slices;
+  return slices.flatMap((slice) => {
+    const isDated = slice.facts[0]!.period !== undefined;
+    if (movementOf(slice.names)) {
+      return isDated && !source.isLong ? slice : { ...slice, cost: slice.cost - HOLDS_CHANGE };
+    }
+    return isDated || source.isLong && test.kind !== "direction" ? slice : [];
+  });
+}
+
+const grouped = new WeakMap<Slice, Map<Member["name"], Fact[]>>();
+
+function narrowed(slice: Slice, member: Member | undefined): Slice {
+  if (!member) return slice;
+  const groups = grouped.getOrInsertComputed(
+    slice,
+    () => Map.groupBy(slice.facts, ({ names }) => names[member.axis]),
+  );
+  return { ...slice, facts: groups.get(member.name) ?? [] };
+}
+
+/** Any test but a comparison of one slice with another. "Higher than in May" is a direction. */
+function bySelf(slice: Slice, testing: Testing): Finding {
+  const { test, subject: { statement } } = testing;
+  const { sense } = test;
+  if (statement.streak) {
+    const isRun = test.kind === "direction" && (sense === "up" || sense === "down");
+    return isRun ? streak(slice.facts, { ...testing, sense }) : unsettled(UNREAD);
+  }
+  if (test.kind === "rank") return rank(slice, { ...testing, test });
+  if (test.kind === "record") return record(slice.facts, { ...testing, sense: test.sense });
+  return direction(slice.facts, { ...testing, sense });
 }
 
 const UNREAD = "tieout cannot look up a statement of this form";
 
 /** Where the words name no measure, it is false if it fails for the step's first one and for most. */
-function ofReadings(readings: { slice: Slice; finding: Finding }[], { source }: Lookup): Finding {
+function ofReadings(
+  readings: Reading[],
+  { source, judge }: Pick<Lookup, "source"> & { judge(reading: Reading): Finding },
+): Finding {
   if (readings.length === 0) {
     return unsettled(`${source.table.step.step} has no rows that its words compare`);
   }
   const doubt = "it holds for some of the rows that it may mean, and not for others";
   const measures = [...Map.groupBy(readings, ({ slice }) => slice.names[source.measures]).values()]
-    .map((some) => agreed(some.map(({ finding }) => finding), { doubt }));
+    .map((some) => agreed(some.map(judge), { doubt }));
   const failing = measures.filter(({ holds }) => holds === false);
   if (failing[0] === measures[0] && failing.length * 2 > measures.length) return failing[0]!;
   return agreed(measures, { doubt: "it depends on the measure, which the words do not name" });
