@@ -25,11 +25,13 @@ function trial(lookup: Lookup, table: HiTabTable) {
   const citing = (cell: Cell) => {
     const { text, number } = withValueOf(cell, lookup);
     const document = readDocument({ file: "draft.md", text });
-    const { claims } = judgeDraft(
+    const { claims, statements = [] } = judgeDraft(
       { document, claims: readClaims([table.claimOn(cell, number)]) },
       evidence,
     );
-    return { number, isHeld: claims[0]!.verdict !== "ok" };
+    const has = (wanted: string) => statements.some(({ verdict }) => verdict === wanted);
+    const isHeld = claims[0]!.verdict !== "ok" || has("false");
+    return { number, isHeld, isUnresolved: has("unresolved") };
   };
   const own = citing(lookup.cell);
   const swaps = neighboursOf(lookup.cell, table).map(citing)
@@ -52,6 +54,7 @@ function printFigures(title: string, tables: HiTabTable[]): void {
   const figures = {
     "a neighbour's number is held": trials.flatMap(({ swaps }) => swaps.map((one) => one.isHeld)),
     "the true sentence is held": trials.map(({ own }) => own.isHeld),
+    "the true sentence has a statement to sign": trials.map(({ own }) => own.isUnresolved),
     "cite puts the annotators' cell first": trials.map(({ isFirst }) => isFirst),
     "cite calls the true number contradicted": trials.map(({ isContradicted }) => isContradicted),
     "cite --write saves a claim": trials.map(({ isKept }) => isKept),
@@ -61,7 +64,7 @@ function printFigures(title: string, tables: HiTabTable[]): void {
   for (const [name, outcomes] of Object.entries(figures)) {
     const { length } = outcomes.filter(Boolean);
     const percent = (length / outcomes.length * 100).toFixed(1);
-    console.log(`  ${name.padEnd(42)}${length} of ${outcomes.length} (${percent}%)`);
+    console.log(`  ${name.padEnd(44)}${length} of ${outcomes.length} (${percent}%)`);
   }
 }
 
