@@ -2,7 +2,7 @@
  * How often HiTab's superlatives and comparisons are resolved from their tables, and how often any
  * other of its sentences, which are all true, is called false.
  *
- *     deno run -A benchmarks/statements.ts FOLDER [--held-out] [--show]
+ *     deno run -A benchmarks/statements.ts FOLDER [--tuning] [--show]
  */
 
 import { judgeDraft } from "../lib/claims/judge.ts";
@@ -87,11 +87,11 @@ export function measureStatements(tables: HiTabTable[], show?: (line: string) =>
 }
 
 if (import.meta.main) {
-  const isHeldOut = Deno.args.includes("--held-out");
+  const isHeldOut = !Deno.args.includes("--tuning");
   const tables = readTables(Deno.args[0]!).filter((table) => table.isHeldOut === isHeldOut);
   const { statements, rightly, wrongly, others, othersFalse } = measureStatements(
     tables,
-    Deno.args.includes("--show") ? console.log : undefined,
+    Deno.args.includes("--show") && !isHeldOut ? console.log : undefined,
   );
   const share = (part: number, whole: number) =>
     `${part} of ${whole} (${(100 * part / whole).toFixed(1)}%)`;

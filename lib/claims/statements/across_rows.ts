@@ -388,12 +388,7 @@ function rankedAxes(slice: Slice, { subject, source }: Lookup): number[] {
   const isPredicate = /^(?:in|among|for|at|on)$/.test(tokens[trigger.last + 1]?.word ?? "") &&
     tokens[trigger.first - 1]?.word !== "the";
   const from = verb >= 0 ? verb : isPredicate ? trigger.last : undefined;
-  // "Among women, …" only says where to look.
-  const comma = tokens.findIndex(({ word }, at) =>
-    at > first && at < trigger.first && word === ","
-  );
-  const opening = /^(?:among|for|in|within)$/.test(tokens[first]!.word) ? Math.max(comma, 0) : 0;
-  const own = named.filter(({ clue }) => clue.at >= opening);
+  const own = named.filter(({ clue }) => clue.at >= 0);
   const placed = own.filter(({ clue }) =>
     from === undefined ? clue.at < trigger.first : clue.at > from
   );
@@ -409,10 +404,7 @@ function rankedAxes(slice: Slice, { subject, source }: Lookup): number[] {
     [isAdverb ? own.filter(hasMany) : [], placed, own, named].find((some) => some.length > 0) ?? [];
   const clear = likely.filter(({ clue }) => clue.strength >= CLEAR);
   // Of a group and its member, it is the member that is ranked.
-  const strong = clear.length > 0 ? clear : likely;
-  const candidates = (strong.some(hasMany) ? strong.filter(hasMany) : strong).map(({ axis }) =>
-    axis
-  );
+  const candidates = (clear.length > 0 ? clear : likely).map(({ axis }) => axis);
   return candidates.filter((axis) =>
     !named.some((other) =>
       other.axis !== axis && isWithin(names[other.axis], { group: names[axis], source }) &&
