@@ -39,6 +39,7 @@ const SAME = [
   "female woman women girl",
   "child children",
   "person people",
+  ...["north", "south", "east", "west"].map((side) => `${side} ${side}ern`),
   "over + older above",
   "under younger below",
 ];

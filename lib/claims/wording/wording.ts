@@ -15,7 +15,8 @@ import type { Occurrence } from "../bind.ts";
 import type { Comparison, WrittenNumber } from "../compare_number.ts";
 import type { Measure, NumericClaim } from "../measure.ts";
 import type { PickRows } from "../rows.ts";
-import { type Agreement, agreements } from "./agreement.ts";
+import { agreements } from "./agreement.ts";
+import type { Agreement } from "./nearest.ts";
 import { type Cell, cellsOf, type Cited, citedBy, numberOf } from "./cited.ts";
 import { contextOf } from "./context.ts";
 import { checkMovement } from "./movement.ts";
@@ -90,6 +91,9 @@ function objectionTo(
     : own.join(" and ") || "a row with no label";
   if (named.role === "excluded") {
     return { message: `The draft leaves ${said} out, but the claim cites ${whose}`, hint };
+  }
+  if (scope === "all") {
+    return { message: `The words name all of ${said}, but ${written} is only ${whose}'s`, hint };
   }
   if (scope === "part") {
     return { message: `The words name only ${said}, but the claim covers ${whose}`, hint };
