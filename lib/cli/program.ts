@@ -26,6 +26,7 @@ import { release } from "./commands/release.ts";
 import { report } from "./commands/report.ts";
 import { review } from "./commands/review.ts";
 import { serve } from "./commands/serve.ts";
+import { template } from "./commands/template.ts";
 import { verify } from "./commands/verify.ts";
 import { type FormatFlags, projectOptions } from "./flags.ts";
 import { divertConsole, print, stderr, stdout } from "./output.ts";
@@ -37,6 +38,7 @@ export const SUBCOMMANDS: Subcommand[] = [
   ls,
   query,
   cite,
+  template,
   review,
   report,
   release,
