@@ -1,7 +1,7 @@
 /** Rewrites the stale numbers of drafts, and has each changed draft wait for a person. */
 
 import { resolve } from "node:path";
-import { type Change, refreshDraft } from "../claims/live/refresh.ts";
+import { type Change, type Outdated, refreshDraft } from "../claims/live/refresh.ts";
 import type { Place } from "../core/diagnostic.ts";
 import { reasonsAboutData } from "../core/outcome.ts";
 import type { Progress } from "../core/progress.ts";
@@ -21,6 +21,8 @@ export interface Update {
   byHand: (Change & { place: Place })[];
   /** Stale claims in a sentence whose direction has changed. */
   left: string[];
+  /** Stale claims among words of another period, or a name that no longer holds. */
+  outdated?: Outdated;
   /** The failed tests and checks for which the whole draft was left alone. */
   heldBy?: string[];
 }
@@ -58,9 +60,10 @@ async function updateDraft(
     vars: scalarsOf(session.scope.vars),
     quoted: () => undefined,
   };
-  const { text, changes, left } = refreshDraft(draft, evidence);
+  const { text, changes, ...unmade } = refreshDraft(draft, evidence);
   if (changes.length === 0) {
-    return left.length > 0 ? { session: name, rewritten: [], byHand: [], left } : undefined;
+    const isStale = unmade.left.length > 0 || unmade.outdated;
+    return isStale ? { session: name, rewritten: [], byHand: [], ...unmade } : undefined;
   }
   // The number in the draft may be the right one, and the data wrong.
   const heldBy = reasonsAboutData(result);
@@ -92,5 +95,5 @@ async function updateDraft(
     after: withoutMark(content),
   }));
   await writer.write();
-  return { session: name, rewritten, byHand, left };
+  return { session: name, rewritten, byHand, ...unmade };
 }

@@ -52,6 +52,8 @@ export function judgeStatements(passages: Passage[], { sources, claims, orders }
   const answered = new Map<Passage, Span[]>();
   for (const { claim, bound } of claims) {
     const cells = isNumericClaim(claim) && ifAnswered(() => citedBy(claim, sources));
+    // It fills in one word, and the names around that must still be those of its rows.
+    if (claim.kind === "direction") continue;
     for (const occurrence of bound) {
       if (cells) { for (const numeral of occurrence.numerals) cited.set(numeral, cells); }
       else answered.getOrInsert(occurrence.passage, []).push(occurrence);

@@ -8,7 +8,7 @@ import type { View } from "../../report/view.ts";
 
 export function renderUpdates(updates: Update[], view: View): string {
   if (updates.length === 0) return "No number to update.\n\n";
-  return joinLines(updates.flatMap(({ session, rewritten, byHand, left, heldBy }) => [
+  return joinLines(updates.flatMap(({ session, rewritten, byHand, left, outdated, heldBy }) => [
     ...rewritten.flatMap((
       rewrite,
     ) => [oneLine(`Updated ${rewrite.file}`), ...diffLines(rewrite, view)]),
@@ -22,6 +22,14 @@ export function renderUpdates(updates: Update[], view: View): string {
       ...left.length > 0
         ? [
           `Left alone, because the direction has changed: ${left.join(", ")}. Reword the sentence.`,
+        ]
+        : [],
+      ...outdated
+        ? [
+          `Left alone, because "${outdated.words}" on line ${outdated.line} does not fit the new figures: ${
+            outdated.ids.join(", ")
+          }.`,
+          `To bring the words along, run "tieout template ${session}" on the data and the --var that it was written for.`,
         ]
         : [],
       ...rewritten.length > 0
