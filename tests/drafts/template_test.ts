@@ -83,7 +83,7 @@ Deno.test("a tie for the lead, or a month with no rows, holds the note", async (
   await assert.rejects(filled(folder, { month: "2026-10-01" }), /is no month/);
 });
 
-Deno.test("a template needs a signature under any policy, and keeps only bound approvals", async () => {
+Deno.test("a template needs a signature under any policy, and keeps only bound approvals @slow", async () => {
   const plan = ["rows", "other"].map((step) => ({ step, kind: "query", sql: "select * from t" }));
   using folder = note("North made $47,300 in September.", [value("C1", "$47,300", NORTH)], {
     plan: [...plan, { step: "end", kind: "recommend" }],
@@ -119,7 +119,7 @@ Deno.test("a template needs a signature under any policy, and keeps only bound a
   assert.equal((await folder.tieout("verify", "t")).code, 0);
 });
 
-Deno.test("periods follow however the rows keep them", async (t) => {
+Deno.test("periods follow however the rows keep them @slow", async (t) => {
   for (
     const [columns, keys, draft, vars, expected] of [
       [
@@ -132,9 +132,9 @@ Deno.test("periods follow however the rows keep them", async (t) => {
       [
         "month",
         ["2026-07-01", "2026-08-01", "2026-09-01"],
-        "in Aug '26|July",
+        "in Aug 2026|July",
         { month: "2026-09" },
-        "in Sep '26|August",
+        "in Sep 2026|August",
       ],
       ["month", ["May", "June", "July"], "in June|May", { month: "July" }, "in July|June"],
       ["quarter", ["2026-Q3", "2026-Q4", "2027-Q1"], "in Q4 2026|the third quarter", {
@@ -147,7 +147,13 @@ Deno.test("periods follow however the rows keep them", async (t) => {
         { quarter: "FY26 Q1" },
         "in Q1 FY26|Q4 FY25",
       ],
-      ["year", [2024, 2025, 2026], "in 2025|2024", { year: "2026" }, "in 2026|2025"],
+      [
+        "year",
+        [2024, 2025, 2026],
+        "in 2025|the year 2024",
+        { year: "2026" },
+        "in 2026|the year 2025",
+      ],
       [
         "week",
         ["2026-W40", "2026-W41", "2026-W42"],
@@ -226,6 +232,24 @@ Deno.test("a period that is fixed in SQL is refused, unless the step is named as
   assert.deepEqual([code, existsSync(folder.path("sessions/t"))], [2, false]);
   const { kept } = await make(folder, { fixed: ["rows"] });
   assert.match(kept[0].reason, /its SQL has 2026-09/);
+});
+
+Deno.test("a year, or a month before, that is fixed in SQL is refused too", async () => {
+  using year = note("# September 2026\n\nRevenue was $79,200.", [
+    value("C1", "$79,200", { month: 9 }),
+  ], {
+    sql: "select cast(substr(month, 6) as integer) as month, sum(revenue_usd) as revenue_usd " +
+      "from t where substr(month, 1, 4) = '2026' group by 1",
+  });
+  await assert.rejects(make(year), /Step rows does not follow "month"/);
+  using before = note("September brought $2,200 more than August.", [
+    value("C1", "$2,200", {}, "gap"),
+  ], {
+    sql: "select sum(case month when {{ param('month') }} then revenue_usd " +
+      "when '2026-08' then -revenue_usd end) as gap from t",
+    declare: { vars: { month: "2026-09" } },
+  });
+  await assert.rejects(make(before), /its SQL has 2026-08/);
 });
 
 Deno.test("what cannot be filled in is listed, and holds the note once it is untrue", async () => {

@@ -9,7 +9,6 @@ import {
   GRAINS,
   isIn,
   type Period,
-  periodsIn,
   readPeriod,
   startOf,
 } from "../../../prose/periods.ts";
@@ -99,13 +98,9 @@ export function relativeWhere(
   return before === after ? where : selection.where;
 }
 
-/** The periods that are written out in a step's SQL. */
-export function periodsInSql(sql: string): { text: string; period: Period }[] {
-  const code = sql.replaceAll(/--.*|\/\*[^]*?\*\//g, "");
-  return periodsIn(code).map(({ start, end, period }) => ({
-    text: code.slice(start, end),
-    period,
-  }));
+/** The same period a year earlier, if it has a year. */
+export function yearBefore(period: Period): Period[] {
+  return period.year ? [{ ...period, year: period.year - 1 }] : [];
 }
 
 const WEEKDAY_BEFORE = new RegExp(`\\b${WEEKDAY}$`);
@@ -142,9 +137,8 @@ export function periodWords(
     { length: 2 * reach + 1 },
     (_, i) => shifted(own, { offset: i - reach }),
   );
-  const yearBefore = own.year ? [{ ...own, year: own.year - 1 }] : [];
   const moving = [
-    ...new Map([own, ...cited, ...around, ...yearBefore].map((one) => [periodKey(one), one]))
+    ...new Map([own, ...cited, ...around, ...yearBefore(own)].map((one) => [periodKey(one), one]))
       .values(),
   ];
 

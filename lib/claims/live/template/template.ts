@@ -3,7 +3,7 @@
  *
  * Each cited number becomes a placeholder here. `periods.ts` counts the periods from one variable,
  * `ranks.ts` finds the names that follow from a rank, and `directions.ts` the words that may turn.
- * All read the note through `../note.ts`. What cannot be filled in stays as typed, and is listed.
+ * `steps.ts` makes sure that the figures move too. What cannot be filled in stays, and is listed.
  */
 
 import { Decimal } from "../../../core/decimal.ts";
@@ -17,7 +17,6 @@ import {
   unfilledOffset,
 } from "../../../documents/document.ts";
 import { readDocument } from "../../../documents/formats.ts";
-import { overlaps } from "../../../prose/calendar.ts";
 import { headerScaleOf } from "../../../prose/headers.ts";
 import { periodsIn, readPeriod } from "../../../prose/periods.ts";
 import { writeLike } from "../../../prose/quantity.ts";
@@ -33,14 +32,14 @@ import {
 import type { Draft, Evidence } from "../../draft.ts";
 import { judgeDraft, type Judgement } from "../../judge.ts";
 import { isNumericClaim } from "../../measure.ts";
-import { ifAnswered } from "../../unanswered.ts";
 import type { Sentence } from "../../wording/sentences.ts";
 import { LABEL_FORMATS } from "../format.ts";
 import { liveFaults, textsOf } from "../live.ts";
 import { directionWordsIn } from "./directions.ts";
 import { type Kept, type LiveWords, type Note, readNote, type Use } from "../note.ts";
-import { periodsInSql, periodWords, relativeWhere, type Timeline, timelineOf } from "./periods.ts";
+import { periodWords, relativeWhere, type Timeline, timelineOf } from "./periods.ts";
 import { holdersIn, holderWords, rankedWhere } from "./ranks.ts";
+import { type Steps, stepsNotFollowing } from "./steps.ts";
 
 export interface Template {
   text: string;
@@ -51,14 +50,10 @@ export interface Template {
   kept: Kept[];
 }
 
-interface Given {
+interface Given extends Steps {
   evidence: Evidence;
   /** The draft's claims as they are written, in the same order. */
   written: ClaimInput[];
-  /** By step: its SQL as written, and the variables that its rows depend on. */
-  steps: Map<string, { sql: string; variables: string[] }>;
-  /** Steps whose figures are meant to be the same in every period. */
-  fixed: string[];
 }
 
 /** Throws a `ProjectError` if the note does not tie out, or its template would not be safe to use. */
@@ -115,7 +110,11 @@ export function templateOf(draft: Draft, given: Given): Template {
 
   const template = { ...writer.finish(), timeline };
   const { draft: made, blocks } = verified(template, { draft, evidence, note });
-  const stepsKept = timeline ? stepsNotFollowing(made, { ...given, blocks, note, timeline }) : [];
+  const selections = [
+    ...made.claims.flatMap(selectionsOf).map(({ selection }) => selection),
+    ...blocks.map(({ step }) => ({ step, where: {} })),
+  ];
+  const stepsKept = timeline ? stepsNotFollowing(selections, { ...given, note, timeline }) : [];
   return { ...template, kept: [...stepsKept, ...template.kept] };
 }
 
@@ -342,72 +341,4 @@ function verified(
   const differences = at < 0 ? [] : [{ message: `it writes "${after[at]?.text ?? ""}"`, place }];
   requireNone([...differences, ...faultsOf(judged)], about);
   return { draft: made, blocks: judged.blocks };
-}
-
-/** A year that is coded, as 0 and 1 are, cannot be counted from a variable. */
-const NAMES_YEAR = /(?:^|_)(?:year|yr|fy)$/i;
-
-/**
- * Throws a `ProjectError` for a step that would give this period's figures under another period's
- * name. Those that are listed instead have rows that say which periods they are of.
- */
-function stepsNotFollowing(
-  { claims }: Draft,
-  { steps, fixed, blocks, note, timeline }:
-    & Pick<Given, "steps" | "fixed">
-    & { blocks: Judgement["blocks"]; note: Note; timeline: Timeline },
-): Kept[] {
-  const { name } = timeline;
-  const { pick, vocabulary, vars } = note.sources;
-  const selections = [
-    ...claims.flatMap(selectionsOf).map(({ selection }) => selection),
-    ...blocks.map(({ step }): Selection => ({ step, where: {} })),
-  ];
-  const [kept, refused]: [Kept[], Diagnostic[]] = [[], []];
-  for (const [id, alike] of Map.groupBy(selections, ({ step }) => step)) {
-    const { sql = "", variables = [] } = steps.get(id) ?? {};
-    const table = vocabulary.tables.get(id)!;
-    const dates = [...new Set(periodsInSql(sql).map(({ text }) => text))].join(", ");
-    const others = variables.filter((one) => one !== name && readPeriod(String(vars[one])));
-    const subject = `step ${id}`;
-    if (dates) {
-      kept.push({ subject, reason: `its SQL has ${dates}, which does not follow "${name}"` });
-    }
-    for (const other of others) {
-      kept.push({ subject, reason: `it reads "${other}", which does not follow "${name}"` });
-    }
-    if (variables.includes(name) || fixed.includes(id)) continue;
-
-    const still = alike.filter(({ where }) =>
-      !JSON.stringify(where).includes(`"var":${JSON.stringify(name)}`) ||
-      Object.entries(where).some(([key, value]) =>
-        NAMES_YEAR.test(key) && typeof value !== "object"
-      )
-    );
-    const isMislabelled = still.some((selection) => {
-      const rows = (ifAnswered(() => pick(selection).indexes) ?? []).map((at) => table.rows[at]!);
-      const isDated = table.fields.some(({ period }) => period) ||
-        rows.some(({ period }) =>
-          period && (period.day && rows.length === 1 || !overlaps(period, timeline.period))
-        );
-      return !isDated;
-    });
-    if (isMislabelled) {
-      refused.push({
-        code: "fixed-period",
-        message: `Step ${id} does not follow "${name}"${dates && `: its SQL has ${dates}`}. ` +
-          `The template would give ${timeline.value}'s figures under another period's name`,
-        place: table.step.place,
-        hint:
-          `Filter it with {{ param('${name}') }} and set vars: { ${name}: ${
-            JSON.stringify(timeline.value)
-          } }, ` +
-          `or return the period as a column and cite by it. If its figures are of no one period, add --fixed ${id}.`,
-      });
-    } else if (still.length > 0) {
-      kept.push({ subject, reason: `some of its rows are cited or shown whatever "${name}" is` });
-    }
-  }
-  if (refused.length > 0) throw new ProjectError(refused);
-  return kept;
 }
