@@ -25,6 +25,8 @@ export interface Document {
   filledIn(valueOf: (placeholder: Placeholder) => string | undefined): Document;
   /** Whether `edited` can replace the span without breaking any formatting. */
   canEdit(span: Span): boolean;
+  /** Whether the span is in the text of a link, wherever that leads. */
+  isInLink(span: Span): boolean;
   /** This document with the edits made. They must not overlap. */
   edited(edits: readonly Edit[]): Document;
 }

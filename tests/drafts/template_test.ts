@@ -272,6 +272,16 @@ Deno.test("what cannot be filled in is listed, and holds the note once it is unt
   ]);
 });
 
+Deno.test("a link's number is filled in, and the title of another page is not", async () => {
+  const text = (month, orders) =>
+    `North took [${orders}](#C1) in ${month}, that is [${orders} orders](#C1). See [August](a.html).`;
+  using folder = note(text("September", 583), [value("C1", undefined, NORTH, "orders")]);
+  await make(folder);
+  assert.deepEqual(await filled(folder, { month: "2026-10" }), [
+    "North took 490 in October, that is 490 orders. See [August](a.html).",
+  ]);
+});
+
 Deno.test("a note that does not tie out, or a name that is taken, writes nothing", async () => {
   using folder = note("North made $47,000 in September.", [value("C1", "$47,000", NORTH)]);
   await assert.rejects(make(folder), /a note that ties out, but claim C1/);

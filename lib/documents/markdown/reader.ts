@@ -64,6 +64,7 @@ function documentOf({ file, text }: Source): Document {
     placeOf: (offset) => ({ file, ...locate(offset) }),
     filledIn: (valueOf) => filledIn(document, valueOf),
     canEdit: ({ start, end }) => !/[*_`[\]]/.test(text.slice(start, end)),
+    isInLink: ({ end }) => endsInLink(text, end),
     edited: (edits) => documentOf({ file, text: withEdits(text, edits) }),
   };
   return document;
@@ -129,9 +130,13 @@ function writeValue(
   if (inCode) return value.replaceAll("`", "'");
   const special = blockAt(blocks, start) ? /[!-/:-@[-`{-~]/g : /[\\`*_[\]<>&|~#!]/g;
   const escaped = value.replaceAll(special, "\\$&");
-  const isInLink = /^[^[\]\n]*\]\(/.test(text.slice(end, end + 200));
+  const isInLink = endsInLink(text, end);
   // After an exclamation mark, a link would be an image.
   return kind === "variable" || isInLink || text[start - 1] === "!" ? escaped : link(escaped, name);
+}
+
+function endsInLink(source: string, end: number): boolean {
+  return /^[^[\]\n]*\]\(/.test(source.slice(end, end + 200));
 }
 
 const LINK_END = /^\]\((?:#[^\s()]+|<#[^<>\n]+>)\)/;

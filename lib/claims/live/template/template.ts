@@ -172,7 +172,9 @@ class TemplateWriter {
     const isLinked = passage.anchors.some((anchor) =>
       overlap(passage.excerpt(anchor).source, mention)
     );
-    if (live && !(isLinked && this.#isPartOfLink(use) && this.#counts.has(claim.id))) {
+    const keepsId = !this.#counts.has(claim.id) ||
+      this.#ids.get(JSON.stringify([claim.id, live])) === claim.id;
+    if (live && (keepsId || !isLinked || !this.#isPartOfLink(use))) {
       const id = this.#add(live, { name: claim.id, isOwn: true });
       this.#edits.push({ start: span.start, end: span.end, text: id, isPlaceholder: true });
       this.#live[isNumericClaim(claim) ? "numbers" : "names"]++;
@@ -234,7 +236,7 @@ class TemplateWriter {
     if (this.#taken.subarray(source.start, source.end).includes(1)) return;
     const edit = this.#unfilled(source);
     const isFree = this.draft.document.canEdit(edit) && passage.kind !== "aside" &&
-      !passage.anchors.some((anchor) => overlap(anchor, span));
+      !this.draft.document.isInLink(edit);
     if (!isFree) return this.keepWords(words, "it is in a link or in other markup");
     if (!this.#writes(claim, text)) return this.keepWords(words, "no format writes it so");
     this.#taken.fill(1, source.start, source.end);
