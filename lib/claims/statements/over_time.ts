@@ -30,7 +30,7 @@ export interface Point extends Level {
 }
 
 /** The facts as one series if they can be added up, and otherwise as one for each set of names. */
-export function linesOf(facts: Fact[], source: Facts): Fact[][] {
+function linesOf(facts: Fact[], source: Facts): Fact[][] {
   if (facts.length === 0 || isAdditive(source, facts[0]!)) return [facts];
   const axes = facts[0]!.names.keys().filter((axis) => !source.unique.has(axis)).toArray();
   return [...groupedBy(facts, axes).values()];

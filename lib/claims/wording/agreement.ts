@@ -1,5 +1,6 @@
 /** Whether the labels, the period and the measure in a number's context are those of its cells. */
 
+import { senseOfName } from "../../prose/context/direction.ts";
 import type { Match } from "../../prose/periods.ts";
 import { type Cue, DISTANCE } from "./context.ts";
 import { currencyAmong } from "./currencies.ts";
@@ -42,6 +43,9 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
   const match = (cue: Cue): Match => {
     if (held.includes(cue.name!)) return "same";
     if (cue.isPattern) return "other";
+    // "A change of 5" describes a claim on a change, even where a column is called that too.
+    const isOnlyMovement = cue.tokens.every((i) => senseOfName(cue.sentence.tokens[i]!.word));
+    if (isOnlyMovement && cited.some(({ end }) => end)) return;
     const { tokens } = cue.sentence;
     const isPartOfOwn = cue.tokens.every((i) => own.has(tokens[i]!.term));
     if (isPartOfOwn || isAccountedFor(cue, cited)) return;
