@@ -167,6 +167,7 @@ function judgeClaims(draft: Draft, sources: Sources): Verdicts {
       kind: claim.kind,
       text: claim.text || (shown?.text ?? ""),
       ...comparison,
+      ...claim.check_words === false && { check_words: false },
       ...trace(claim, sources),
       place: shown ? document.placeOf(shown.source.start) : claim.place,
       occurrences: bound.map(({ source }) => source),

@@ -238,26 +238,24 @@ const citedCells = z.object({
 
 /** One thing that the words around a number can get right or wrong. */
 export type WordingCheck = z.output<typeof wordingCheck>;
-const wordingCheck = z.object({
+export const wordingCheck = z.object({
   aspect: z.enum(["label", "period", "measure", "unit"]),
-  /** For a label: its column. */
-  column: text.optional(),
-  /** `not_checked`: the words name none of the alternatives, or several. */
-  outcome: z.enum(["checked", "contradicted", "not_checked"]),
-});
+  column: text.optional().describe("For a label: its column"),
+  outcome: z.enum(["checked", "contradicted", "not_checked"])
+    .describe("not_checked: the words name none of the alternatives, or several"),
+}).meta({ id: "WordingCheck" });
 
 /** Words such as "South's revenue rose", or a typed table's total, compared with the rows. */
 export type StatementResult = z.output<typeof statementResult>;
 export const statementResult = mention.extend({
   kind: z.enum(["direction", "comparison", "rank", "all_or_none", "record", "streak", "total"]),
-  /** `false` holds the draft. Only a person can sign for one that is `unresolved`. */
-  verdict: z.enum(["true", "false", "unresolved"]),
-  /** What the rows show, or why they do not settle it. */
-  message: text,
+  verdict: z.enum(["true", "false", "unresolved"])
+    .describe("false holds the draft. Only a person can sign for one that is unresolved"),
+  message: text.describe("What the rows show, or why they do not settle it"),
   hint: text.optional(),
   /** The cells that were compared. A total has none: it is compared with its own table. */
   cells: z.array(citedCells),
-});
+}).meta({ id: "StatementResult" });
 
 export type ClaimResult = z.output<typeof claimResult>;
 export const claimResult = z.object({
@@ -279,8 +277,9 @@ export const claimResult = z.object({
   correction: text.optional(),
   /** The kind of common mistake that reproduces the wrong number. */
   slip: text.optional(),
-  /** What the words around it were compared with. Absent unless it is a number with a cell. */
-  wording: z.array(wordingCheck).optional(),
+  wording: z.array(wordingCheck).optional()
+    .describe("What the words around it were compared with. Only a number with a cell has this"),
+  check_words: z.literal(false).optional().describe("The claim turned the check of its words off"),
   /** Absent where no direction word, such as "fell", governs it. */
   direction: z.enum(["checked", "contradicted", "not_checked"]).optional(),
   /** Absent unless its number is right, and "significant" or its opposite is said of its test. */
@@ -294,6 +293,19 @@ export const claimResult = z.object({
   /** For an `external` figure, whose verdict is `assumption`: where it comes from. */
   source: text.optional(),
 }).meta({ id: "ClaimResult" });
+
+const namedClaims = z.array(z.object({ id: text, text }));
+
+/** What no data backs in a draft. Whoever approves the draft signs for it. */
+export type Unchecked = z.output<typeof unchecked>;
+export const unchecked = z.object({
+  assumptions: namedClaims.describe("With those whose arithmetic has a number that no data backs"),
+  external: z.array(z.object({ id: text, text, source: text })),
+  quotes: namedClaims,
+  words: namedClaims.describe("The claims with check_words: false"),
+  statements: z.array(mention.pick({ text: true, line: true })).describe("The unresolved ones"),
+  literals: z.array(mention),
+});
 
 export type ChartSpec = TopLevelSpec;
 const chartSpec: z.ZodType<ChartSpec> = z.any();

@@ -1,7 +1,12 @@
 /** A draft as its readers will see it, with the rows behind each number. */
 
 import type { RunResult, SessionResult } from "../core/result.ts";
-import { AuditTable, ClaimTable, Unchecked } from "../report/html/components/session.tsx";
+import {
+  AuditTable,
+  ClaimTable,
+  StatementTable,
+  Unchecked,
+} from "../report/html/components/session.tsx";
 import { Draft } from "../report/html/components/draft.tsx";
 import { Evidence } from "../report/html/components/evidence.tsx";
 import { drawCharts } from "../report/html/draft.ts";
@@ -13,9 +18,10 @@ export async function drawPreview(session: SessionResult, run: RunResult): Promi
       <>
         <Draft scope={scope} />
         <ClaimTable scope={scope} />
+        <StatementTable scope={scope} />
         <Unchecked session={session} />
         <AuditTable session={session} />
-        {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
+        <Evidence scope={scope} />
       </>
     ),
   );

@@ -4,7 +4,7 @@ import { stepsShown } from "../claims/blocks/settings.ts";
 import { stepsCited } from "../claims/claim.ts";
 import { needsSignature } from "../claims/draft.ts";
 import { typedLabelsIn, typedNumberIn } from "../claims/typed.ts";
-import { isFailure, outcomesOf } from "../core/outcome.ts";
+import { isFailure, outcomesOf, statementsWith } from "../core/outcome.ts";
 import type { HoldReason, RunResult, SessionResult } from "../core/result.ts";
 import type { Column } from "../core/value.ts";
 import { clip } from "../report/text.ts";
@@ -16,8 +16,8 @@ import { loadUnsaved, Notebook, type NotebookOptions } from "./notebook.ts";
 const UNSIGNED = "a person must sign for an assumption, a literal or a quote";
 
 /**
- * `ok` only if data backs every number, and no statistic of that data has failed. Throws a
- * `ProjectError` if a claim is ill formed.
+ * `ok` only if data backs every number and statement, and no statistic of that data has failed.
+ * Throws a `ProjectError` if a claim is ill formed.
  */
 export async function exploreClaims(
   { draft, claims }: { draft: string; claims: unknown[] },
@@ -51,6 +51,9 @@ export async function exploreClaims(
   const reasons = [
     ...(result.held_by ?? []).filter((reason) => !isNotRun(reason)).map(({ text }) => text),
     ...needsSignature(session.draft!) ? [UNSIGNED] : [],
+    ...statementsWith("unresolved", result).map(({ text }) =>
+      `a person must sign for "${text}", which the rows do not settle`
+    ),
     ...unbackedReasons(session, ran),
   ];
   return { ok: reasons.length === 0, ...found, reasons, text: result.text };
@@ -129,12 +132,19 @@ export function findingsOfRun(run: RunResult) {
   };
 }
 
-function findingsOfSession({ steps, claims, uncited, blocks, release }: SessionResult) {
+function findingsOfSession(session: SessionResult) {
+  const { steps, claims, statements = [], uncited, blocks, release } = session;
   return {
     reasons: release?.reasons ?? [],
     steps: steps.map(({ step, status, detail, passed }) => ({ step, status, detail, passed })),
-    claims: claims.map(({ id, text, verdict, actual, message, hint, correction }) => (
-      { id, text, verdict, actual, message, hint, correction }
+    claims: claims.map((claim) => {
+      const { id, text, verdict, actual, message, hint, correction } = claim;
+      const { wording, direction, significance, source } = claim;
+      const words = { wording, direction, significance };
+      return { id, text, verdict, actual, message, hint, correction, ...words, source };
+    }),
+    statements: statements.map(({ text, line, kind, verdict, message, hint }) => (
+      { text, line, kind, verdict, message, hint }
     )),
     uncited,
     blocks: blocks.map(({ kind, step, status, message, hint }) => (

@@ -34,8 +34,11 @@ const claims = z.array(z.record(z.string(), z.unknown())).describe(
     'picks one row, and "expr" is arithmetic on its columns. Other kinds: "count" (step, where); ' +
     '"text" (a label or a date); "change", "pct_change" and "pct_fall" ("from" and "to", each ' +
     '{ step, where, expr }); "formula" ("expr" over named "inputs"); "assumption"; ' +
-    '"external" (a figure from outside, with its "source"). A claim that the draft links to, as ' +
-    '[256](#C1), needs no "text".',
+    '"external" (a figure from outside, with its "source"); "literal" (a number that states no ' +
+    'finding); "direction" (a word such as "rose", with "from" and "to"); "comparison" (pins words ' +
+    'such as "the largest": "left" and "right", each { step, where, expr, agg } or on the right a ' +
+    'number, and "is", one of >, >=, =, <=, <). A claim that the draft links to, as [256](#C1), ' +
+    'needs no "text". "check_words": false skips the check of its words, and a person must then sign.',
 );
 
 const STATISTICS = {
@@ -100,7 +103,10 @@ export const TOOLS: Record<string, Tool> = {
   }),
   check_claims: tool({
     description: "Checks every number of a draft against the cell that its claim cites, where " +
-      "`step` is a result's id. Use it before you state any number. It releases nothing.",
+      "`step` is a result's id. Each claim's `wording` says whether the label, period, measure and " +
+      "unit beside it were checked, contradicted or not checked. `statements` has each finding with " +
+      "no number, such as a rise or a rank, as true, false or unresolved. Use it before you state " +
+      "any number. It releases nothing.",
     input: z.strictObject({ draft, claims: claims.default([]) }),
     call: (args, { worker, from, onEvent }) => worker.exploreClaims(args, from, onEvent),
   }),

@@ -56,6 +56,10 @@ const step = z.object({
   data: z.record(z.string(), hash),
 });
 
+const outcome = z.enum(["checked", "contradicted", "not_checked"]);
+const named = z.object({ id: z.string(), text: z.string() });
+const placed = z.object({ text: z.string(), line: z.int() });
+
 const schema = z.object({
   version: z.literal([1, RECEIPT_VERSION]),
   session: z.string(),
@@ -86,7 +90,26 @@ const schema = z.object({
     text: z.string(),
     verdict: z.enum(["ok", "assumption"]),
     actual: valueSchema,
+    /** From version 2: what the words around it were compared with, as in its result. */
+    wording: z.array(z.object({
+      aspect: z.enum(["label", "period", "measure", "unit"]),
+      column: z.string().optional(),
+      outcome,
+    })).optional(),
+    direction: outcome.optional(),
+    significance: z.enum(["checked", "contradicted"]).optional(),
   })),
+  /** From version 2. A receipt without this was made before words were checked. */
+  statements: z.array(placed.extend({ kind: z.string(), verdict: z.string() })).optional(),
+  /** From version 2: what no data backs, for which the draft's approver signed. */
+  signed_for: z.object({
+    assumptions: z.array(named),
+    external: z.array(named.extend({ source: z.string() })),
+    quotes: z.array(named),
+    words: z.array(named),
+    statements: z.array(placed),
+    literals: z.array(placed),
+  }).optional(),
 });
 
 export type Receipt = z.output<typeof schema>;

@@ -1,14 +1,18 @@
 /** What a receipt keeps of a session's result, and how a replay differs from it. */
 
 import { hashJson, sha256 } from "../core/hash.ts";
+import { isSound } from "../core/outcome.ts";
 import type {
   ClaimResult,
   Difference,
+  HoldReason,
   SessionResult,
   StepResult,
   StepRow,
 } from "../core/result.ts";
+import type { Value } from "../core/value.ts";
 import { listed } from "../core/wording.ts";
+import { aspectsWith, uncheckedIn } from "../report/checked.ts";
 import type { Variables } from "../project/variables.ts";
 import { type Receipt, receiptApproval, type ReceiptStep } from "../project/releases.ts";
 import { hashRows, isClose, unmatchedPart, unmatchedRow } from "./compare_rows.ts";
@@ -30,16 +34,25 @@ const WORDING = "reason";
  * claim, which is never released.
  */
 export function recordSession(
-  { steps, claims, text }: SessionResult,
+  result: SessionResult,
   kept: ReadonlyMap<string, StepRow[]>,
-): Pick<Receipt, "text_sha256" | "steps" | "claims"> {
+): Pick<Receipt, "text_sha256" | "steps" | "claims" | "statements" | "signed_for"> {
+  const { steps, claims, statements = [], text } = result;
+  const { literals, ...unchecked } = uncheckedIn(result);
   return {
     text_sha256: sha256(text ?? ""),
     steps: steps.map((step) => withOnly(recordStep(step), kept.get(step.step) ?? [])),
-    claims: claims.map(({ id, kind, text, verdict, actual }) => {
+    claims: claims.map(({ id, kind, text, verdict, actual, wording, direction, significance }) => {
       if (verdict !== "ok" && verdict !== "assumption") throw new Error(`${id} is ${verdict}`);
-      return { id, kind, text, verdict, actual };
+      const words = {
+        ...wording && { wording },
+        ...direction && { direction },
+        ...significance && { significance },
+      };
+      return { id, kind, text, verdict, actual, ...words };
     }),
+    statements: statements.map(({ text, line, kind, verdict }) => ({ text, line, kind, verdict })),
+    signed_for: { ...unchecked, literals: literals.map(({ text, line }) => ({ text, line })) },
   };
 }
 
@@ -69,12 +82,77 @@ export function replayDifferences(
     ...sha256(result.text ?? "") === receipt.text_sha256 || isReworded(receipt, result)
       ? []
       : [changed("text", "The draft no longer gives the released text")],
-    ...result.release?.released ? [] : [{
-      code: "held",
-      message: `The draft would now be held: ${result.release?.reasons.join("; ") ?? "it is gone"}`,
-      hint: "Fix the other differences first: they are the usual cause.",
-    }],
+    ...wordDifferences(receipt, result),
+    ...heldDifferences(receipt, result),
   ];
+}
+
+/** Whether the tieout that wrote it checked the words around numbers, and statements. */
+export function hasCheckedWords({ statements }: Receipt): boolean {
+  return statements !== undefined;
+}
+
+/**
+ * What the receipt says was checked, and the replay does not bear out. To check more than the release
+ * did is no difference, since a later tieout may read more.
+ */
+function wordDifferences(
+  receipt: Receipt,
+  { claims, statements = [] }: SessionResult,
+): Difference[] {
+  const replayed = new Map(claims.map((claim) => [claim.id, claim]));
+  const wording = receipt.claims.flatMap((then) => {
+    const now = replayed.get(then.id);
+    // A claim that is gone or unsound is a difference already.
+    if (!now || !isSound(now)) return [];
+    const checked = aspectsWith("checked", now);
+    const lost = aspectsWith("checked", then).filter((aspect) => !checked.includes(aspect));
+    if (lost.length === 0) return [];
+    return changed(
+      "wording",
+      `The words around ${then.id} were checked for ${listed(lost)}, and no longer are`,
+    );
+  });
+  const byText = Map.groupBy(statements, ({ text }) => text);
+  const findings = (receipt.statements ?? []).flatMap(({ text, verdict }) => {
+    const now = byText.get(text)?.shift()?.verdict ?? "not read as a statement";
+    if (now === verdict || (verdict === "unresolved" && now !== "false")) return [];
+    return changed("statement", `"${text}" was ${verdict}, and is now ${now}`);
+  });
+  return [...wording, ...findings];
+}
+
+function heldDifferences(receipt: Receipt, result: SessionResult): Difference[] {
+  const { release, held_by = [] } = result;
+  const isExcused = hasCheckedWords(receipt) ? () => false : isOnlyReadOtherwise(receipt, result);
+  const reasons = held_by.filter((reason) => !isExcused(reason)).map(({ text }) => text);
+  if (release && reasons.length === 0) return [];
+  return [{
+    code: "held",
+    message: `The draft would now be held: ${release ? reasons.join("; ") : "it is gone"}`,
+    hint: "Fix the other differences first: they are the usual cause.",
+  }];
+}
+
+/**
+ * Tests whether a reason comes only from how today's tieout reads a text that an earlier one passed.
+ * That takes the released text and, for a claim, its released value.
+ */
+function isOnlyReadOtherwise(receipt: Receipt, { text, claims }: SessionResult) {
+  const isSameText = sha256(text ?? "") === receipt.text_sha256;
+  const released = new Map(receipt.claims.map(({ id, actual }) => [id, actual]));
+  const unmoved = new Set(
+    claims.filter(({ id, verdict, actual }) =>
+      (verdict === "mismatch" || verdict === "not_in_text") && isSameValue(released.get(id), actual)
+    ).map(({ id }) => id),
+  );
+  return ({ code, subject = "" }: HoldReason) =>
+    code === "statement" ||
+    isSameText && (code === "uncited" || code === "claim" && unmoved.has(subject));
+}
+
+function isSameValue(was: Value | undefined, is: Value): boolean {
+  return typeof was === "number" && typeof is === "number" ? isClose(was, is) : was === is;
 }
 
 /** The claims on a step whose values are not those that were released, in words. */
@@ -85,10 +163,7 @@ function changedClaims(
   const released = new Map(receipt.claims.map(({ id, actual }) => [id, actual]));
   return result.claims.filter(({ steps }) => steps.includes(step)).flatMap(({ id, actual }) => {
     const was = released.get(id);
-    const isSame = typeof was === "number" && typeof actual === "number"
-      ? isClose(was, actual)
-      : was === actual;
-    if (isSame || was === undefined || actual === null) return [];
+    if (isSameValue(was, actual) || was === undefined || actual === null) return [];
     return `${id} was ${JSON.stringify(was)}, and is now ${JSON.stringify(actual)}`;
   });
 }

@@ -70,7 +70,8 @@ export function contentsOf(
 
   const claims = result.claims.map((found) => {
     const claim = declared.get(found.id)!;
-    const published = { ...found, formula: publishedFormula(claim, { pick, vars }), message: "" };
+    const formula = publishedFormula(claim, { pick, vars });
+    const published = { ...withoutMessage(found), formula };
     parts.set(published, partsCited(claim, { pick, isWritten }));
     return published;
   });
@@ -89,7 +90,13 @@ export function contentsOf(
       tables: run.tables.filter(({ name }) => restsOn.has(name))
         .map(({ problem: _, ...table }) => ({ ...table, notes: [] })),
       checks: run.checks.filter((test) => readsAnyOf(test, restsOn)).map(publishedTest),
-      sessions: [{ ...result, claims, set_aside, steps: result.steps.map(publishedStep) }],
+      sessions: [{
+        ...result,
+        claims,
+        statements: result.statements?.map(withoutMessage),
+        set_aside,
+        steps: result.steps.map(publishedStep),
+      }],
     },
     excerpts: new Map(Array.from(parts, ([of, own]) => {
       const ids = "steps" in of ? of.steps : [of.step];
@@ -98,6 +105,11 @@ export function contentsOf(
     })),
     rows: rowsKept([...parts.values()].flat()),
   };
+}
+
+/** The message on a claim or a statement can quote the rows that it was compared with. */
+function withoutMessage<T extends { message: string; hint?: string }>(found: T): T {
+  return { ...found, message: "", hint: undefined };
 }
 
 /** A test's message, hint, SQL and sample can all quote rows that nobody approved for readers. */

@@ -3,7 +3,7 @@
 import { logPath } from "../audit/log.ts";
 import { neverReleased, type Receipt, storedReleases } from "../project/releases.ts";
 import { folderDifferences, logDifferences, writtenDifferences } from "../audit/release_checks.ts";
-import { replayDifferences } from "./compare_replay.ts";
+import { hasCheckedWords, replayDifferences } from "./compare_replay.ts";
 import type { ProjectToBuild } from "../build/keys.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import { suggest } from "../core/names.ts";
@@ -13,6 +13,7 @@ import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { Project, ProjectOptions } from "../project/project.ts";
 import { locateSession } from "../session/load.ts";
+import type { Session } from "../session/session.ts";
 import { hasVersion1Digest } from "../session/released_digest.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
 import { variablesUsed } from "./contents.ts";
@@ -28,6 +29,8 @@ interface Verification {
   session: string;
   label: string;
   differences: Difference[];
+  /** The release was made before tieout checked words, so `verified` says nothing of them. */
+  words_checked?: false;
 }
 
 /**
@@ -57,7 +60,13 @@ export async function verify(nameOrFolder: string, options: VerifyOptions): Prom
     differences.push(...await logDifferences(logPath(out, name), { receipt, files }));
     differences.push(...await replayAgainst(receipt, { ...options, folder }));
   }
-  return { verified: differences.length === 0, session: name, label: release.label, differences };
+  return {
+    verified: differences.length === 0,
+    session: name,
+    label: release.label,
+    differences,
+    ..."receipt" in release && !hasCheckedWords(release.receipt) && { words_checked: false },
+  };
 }
 
 async function replayAgainst(
@@ -67,7 +76,10 @@ async function replayAgainst(
   const vars = { ...receipt.overrides, ...options.vars };
   const workspace = await Workspace.load({ ...options, vars });
   const plan = await workspace.session(options.folder);
-  for (const session of plan.sessions.sessions) session.isBeingVerified = true;
+  for (const session of plan.sessions.sessions) {
+    session.isBeingVerified = true;
+    if (!hasCheckedWords(receipt)) session.draft = withWordsUnread(session, receipt);
+  }
   const project = receipt.version === 1 ? asVersion1(plan.project) : plan.project;
   const replay = await workspace.replay({ ...plan, project }, options);
   const unchanged = await unchangedTables(receipt, { ...options, replay });
@@ -78,6 +90,20 @@ async function replayAgainst(
     ...writtenDifferences(receipt, session.written),
     ...replayDifferences(receipt, { result, unchanged, vars: { ...session.scope.vars, ...used } }),
   ];
+}
+
+/**
+ * The draft as a tieout that checked no words read it. The words around a live change decide whether
+ * it has a sign, so it keeps its released text, and its value is compared with the receipt's.
+ */
+function withWordsUnread({ name, draft }: Session, receipt: Receipt): Session["draft"] {
+  const released = new Map(receipt.claims.map(({ id, text }) => [id, text]));
+  const claims = draft?.claims.map((claim) => {
+    const text = name === receipt.session && "from" in claim && claim.format &&
+      released.get(claim.id);
+    return { ...claim, check_words: false, ...text && { text, format: undefined } };
+  });
+  return draft && claims && { ...draft, claims, labels: undefined, setAside: undefined };
 }
 
 /** Builds the tables as the tieout that wrote version 1 receipts did, so that their digests compare. */

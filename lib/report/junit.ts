@@ -41,11 +41,11 @@ function caseLines(test: TestCase, view: View): string[] {
 }
 
 function verdictLines(test: TestCase, view: View): string[] {
-  const { status, summary, notes = [], explanation: { message } } = test;
+  const { status, summary, words, notes = [], explanation: { message } } = test;
   const output = (text: string) => [`<system-out>${escape(text)}</system-out>`];
   switch (status) {
     case "pass":
-      return output([summary, ...notes].map(oneLine).join("; "));
+      return output([summary, ...words ? [words] : [], ...notes].map(oneLine).join("; "));
     case "skip":
       return element({ tag: "skipped", message: [summary, ...notes].join("; ") }, []);
     case "warn":

@@ -48,10 +48,11 @@ export function renderPretty(run: RunResult, view: View): string {
 function testLines(tests: TestCase[], view: View): string[] {
   const paint = painter(view);
   const width = Math.min(WIDEST_NAME, widest(tests.map(({ name }) => oneLine(name))));
-  return tests.flatMap(({ status, name, summary, notes = [] }) => {
+  return tests.flatMap(({ status, name, summary, words, notes = [] }) => {
     const { word, style } = LABELS[status];
     const label = paint(style, word.padEnd(LABEL_WIDTH));
-    const summaryText = paint("dim", oneLine(clip(summary, LONGEST_SUMMARY)));
+    const found = [clip(summary, LONGEST_SUMMARY), words].filter(Boolean).join(" · ");
+    const summaryText = paint("dim", oneLine(found));
     return [
       `${label} ${pad(oneLine(name), { width })}  ${summaryText}`,
       ...notes.map((note) =>

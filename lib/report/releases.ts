@@ -31,7 +31,12 @@ export function renderRelease(outcome: Outcome, view: View): string {
 }
 
 export function renderVerification(
-  { session, label, differences }: { session: string; label: string; differences: Difference[] },
+  { session, label, differences, words_checked }: {
+    session: string;
+    label: string;
+    differences: Difference[];
+    words_checked?: false;
+  },
   view: View,
 ): string {
   const paint = painter(view);
@@ -48,5 +53,8 @@ export function renderVerification(
     differences.length === 0
       ? paint("green", `${subject} verifies: its files, its log and a replay match the receipt`)
       : paint("red", `${subject} does not verify: ${counted(differences.length, "difference")}`),
+    ...words_checked === false
+      ? ["Its words were not checked: it was released before tieout read the words around numbers."]
+      : [],
   ]);
 }

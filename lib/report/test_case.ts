@@ -24,6 +24,7 @@ import type {
 } from "../core/result.ts";
 import { showValue } from "../core/value.ts";
 import { counted, listed, showCount } from "../core/wording.ts";
+import { checkedSummary, wordsChecked } from "./checked.ts";
 import { explainProblem, type Explanation, explanationLines } from "./explanation.ts";
 import { describeMove } from "./sentences.ts";
 import { joinLines, oneLine } from "./text.ts";
@@ -94,6 +95,8 @@ function problemCase(problem: Diagnostic): TestCase {
 interface Description {
   name: string;
   summary: string;
+  /** For a claim: what was and was not checked of its words. Unlike a summary, it is never cut short. */
+  words?: string;
   /** What the reader should know, whatever the status. */
   notes?: string[];
   /** Shown for a failure or a warning. */
@@ -197,7 +200,7 @@ function describeClaim(claim: ClaimResult): Description {
   return {
     name: `claim ${id}`,
     summary: claimSummary(claim),
-    notes: claim.direction === "not_checked" ? ["not checked for direction"] : [],
+    words: claim.check_words === false ? "words not checked, as it asks" : wordsChecked(claim),
     explanation: {
       message: `${verdict}: ${message || showValue(text)}`,
       place,
@@ -240,7 +243,7 @@ function describeStatement(
   { text, verdict, message, hint, line, column }: StatementResult,
   { draft }: SessionResult,
 ): Description {
-  const finding = `${verdict}: ${message}`;
+  const finding = `${verdict === "unresolved" ? "not checked" : verdict}: ${message}`;
   return {
     name: `statement ${showValue(text)}`,
     summary: finding,
@@ -293,9 +296,11 @@ function describeRelease(release: Release, session: SessionResult): Description 
   return {
     name: "release",
     summary: expected ? `${decision}, ${explanation ? "not as" : "as"} pinned` : decision,
-    notes: literals.map(({ text, line }) =>
-      `literal ${showValue(text)} (line ${line}), not checked`
-    ).concat(setAsideNotes(session)),
+    notes: [
+      ...released && !session.frozen ? [checkedSummary(session).join(" ")] : [],
+      ...literals.map(({ text, line }) => `literal ${showValue(text)} (line ${line}), not checked`),
+      ...setAsideNotes(session),
+    ],
     explanation: explanation
       ? { ...explanation, place }
       : { message: decision, place, list: reasons.map((reason) => `- ${reason}`) },

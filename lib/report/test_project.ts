@@ -9,7 +9,7 @@ import { oneLine } from "./text.ts";
 
 /**
  * Runs a project and registers a top-level `Deno.test` for each table, check, step, claim, uncited
- * number and release decision. Each problem of a project that cannot run is a failing test.
+ * number, statement and release decision. Each problem of a project that cannot run is a failing test.
  *
  * ```ts ignore
  * await testProject({ project: import.meta.dirname! });

@@ -8,12 +8,14 @@ import type {
   ClaimResult,
   Mention,
   SessionResult,
+  StatementResult,
   StepResult,
 } from "../core/result.ts";
 import { isNumeric } from "../core/value.ts";
 import { counted } from "../core/wording.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { scalarsOf } from "../project/variables.ts";
+import { wordsChecked } from "../report/checked.ts";
 import { finalMarkdown } from "../report/markdown/draft.ts";
 import { cellsShown, type Figure, figuresOf, missingAmong } from "../session/figures.ts";
 import { runSessions } from "../session/run_sessions.ts";
@@ -27,7 +29,10 @@ export type OpenSession = Pick<SessionPlan, "project" | "session" | "quoted">;
 export interface FilledDraft {
   /** Markdown, as a release would publish it. A chart is given as the rows that it draws. */
   text: string;
-  claims: (Pick<ClaimResult, "id" | "text" | "verdict" | "quoted"> & { source: string })[];
+  /** `words` says what was and was not checked of the words around it. */
+  claims:
+    (Pick<ClaimResult, "id" | "text" | "verdict" | "quoted"> & { source: string; words: string })[];
+  statements: Pick<StatementResult, "text" | "line" | "verdict" | "message">[];
   uncited: Mention[];
   /** Its live numbers, variables, tables and charts, by name. */
   figures: string[];
@@ -55,19 +60,26 @@ export function figuresIn(result: SessionResult, { draft, scope }: Session): Fig
 }
 
 export function filledDraft(result: SessionResult, figures: readonly Figure[]): FilledDraft {
-  const { steps, claims, uncited } = result;
+  const { steps, claims, statements = [], uncited } = result;
   const blocks = result.blocks.map((block) => block.spec ? asTable(block, steps) : block);
   return {
     text: finalMarkdown({ ...result, blocks }, { imageOf: () => "" }),
-    claims: claims.map(({ id, text, verdict, message, cells, quoted }) => ({
+    claims: claims.map(({ id, text, verdict, message, cells, quoted, ...words }) => ({
       id,
       text,
       verdict,
       quoted,
+      words: wordsChecked(words),
       // The message names a single cell by itself.
       source: cells.length > 1
         ? `${message}, from ${cells.map((cited) => sourceOf(cited, steps)).join(" and ")}`
         : message,
+    })),
+    statements: statements.map(({ text, line, verdict, message }) => ({
+      text,
+      line,
+      verdict,
+      message,
     })),
     uncited,
     figures: figures.map(({ name }) => name),

@@ -7,11 +7,17 @@ import { bind } from "../claims/bind.ts";
 import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
-import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
+import type { MovedFigure, SessionResult, Unchecked } from "../core/result.ts";
 import type { Answer, Gateway } from "../gateway/gateway.ts";
 import { scanDocument } from "../prose/scan.ts";
+import { uncheckedIn } from "../report/checked.ts";
 import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
-import { decide, type Decision } from "../session/decision.ts";
+import {
+  coversStatements,
+  decide,
+  type Decision,
+  unsignedStatements,
+} from "../session/decision.ts";
 import { hasFigures, missingAmong } from "../session/figures.ts";
 import { fingerprintOf, keptProposal, proposalText, withFigures } from "../session/proposal.ts";
 import type { Session } from "../session/session.ts";
@@ -51,7 +57,7 @@ export interface ReviewItem
   /** For `recommend`: the figures that are not as they were last signed. */
   moved?: MovedFigure[];
   /** For `recommend`: what no data backs, and the reviewer signs for. */
-  unchecked?: { assumptions: { id: string; text: string }[]; literals: Mention[] };
+  unchecked?: Unchecked;
 }
 
 /** What the gateway says of a query that it has not run. */
@@ -91,12 +97,16 @@ function queriesToStartWith(session: Session): Step[] {
   return uncited.length > 0 ? unapprovedQueries() : [];
 }
 
-/** The steps that need a decision, and a signed draft whose figures only a run can compare. */
+/** The steps that need a decision, and an approved draft whose figures or statements only a run can judge. */
 function mayNeedReview(session: Session): Step[] {
   return session.steps.filter((step) => {
     const decision = decide(step, session);
-    return whyPending(decision) !== undefined ||
-      "approval" in decision && decision.approval.covers_figures && hasFigures(session.draft!);
+    if ("halt" in decision || whyPending(decision) !== undefined) return true;
+    if (step.kind !== "recommend" || !session.draft) return false;
+    const { approval } = decision;
+    return approval.covers_figures
+      ? hasFigures(session.draft)
+      : !coversStatements(approval, session);
   });
 }
 
@@ -160,6 +170,8 @@ export function toItem(planned: Step, session: Session, result?: SessionResult):
   // Figures that are missing have not moved. The step that they wait for is the one to look at.
   const isWhole = judged && missingAmong(figures).length === 0;
   const decision = decide(planned, session, isWhole ? figures : undefined);
+  const unsigned = isWhole && "approval" in decision &&
+    unsignedStatements(decision.approval, { session, statements: judged.statements });
   const record = session.approvals.get(step);
   return {
     step,
@@ -169,7 +181,7 @@ export function toItem(planned: Step, session: Session, result?: SessionResult):
     depends_on,
     place,
     fingerprint: fingerprintOf(withFigures(proposal, figures)),
-    pending: whyPending(decision),
+    pending: whyPending(unsigned || decision),
     text: proposalText(proposal),
     last: record ? asWritten(record) : null,
     before: textBefore(planned, session),
@@ -194,13 +206,6 @@ function textBefore({ step, fingerprint }: Step, { approvals, folder }: Session)
   if (!decidedOn || decidedOn === fingerprint) return;
   const kept = keptProposal(folder, decidedOn);
   return kept ? proposalText(kept) : null;
-}
-
-function uncheckedIn({ claims, literals }: SessionResult): ReviewItem["unchecked"] {
-  const assumptions = claims
-    .filter(({ kind, verdict }) => kind === "assumption" || verdict === "assumption")
-    .map(({ id, text, source }) => ({ id, text: source ? `${text} (source: ${source})` : text }));
-  return { assumptions, literals };
 }
 
 interface ReviewQueue {

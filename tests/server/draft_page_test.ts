@@ -32,7 +32,7 @@ testInBrowser("a held draft is corrected, cited, signed and released", async (br
   const typed = "Sales came to 60.\nThe west sold 30. <img src=x onerror=alert()>\n";
   await text.fill(typed);
   await press("Cite amount in S1 (region = west)");
-  await sees("All 2 cited figures match");
+  await sees("2 cited figures match");
   await press(/^Save$/);
   await sees("Needs a signature");
   assert.equal(p.read("sessions/note/draft.md"), typed.replaceAll("\n", "\r\n"));

@@ -221,7 +221,7 @@ function respectively(
 ): Map<NameMention, number> {
   const pairs = new Map<NameMention, number>();
   const word = tokens.findIndex(({ word }) => word === "respectively");
-  if (word < 0) return pairs;
+  if (word < 0) return inSameOrder(mentions, { tokens, numbers });
   const isList = (a: Stretch, b: Stretch, most: number) => {
     const between = tokens.slice(a.last + 1, b.first);
     return between.some(({ word }) => /^(?:,|and|or|to|versus|vs)$/.test(word)) &&
@@ -247,4 +247,28 @@ function respectively(
     }
   }
   return pairs;
+}
+
+/**
+ * "North and South made 5 and 7" pairs them off too. With no "respectively" that takes two bare lists
+ * of one length, the names first, and no other number or list in the sentence.
+ */
+function inSameOrder(
+  mentions: NameMention[],
+  { tokens, numbers }: { tokens: Token[]; numbers: (Stretch & Partial<NumberAt>)[] },
+): Map<NameMention, number> {
+  const isBareList = (items: Stretch[]) =>
+    items.slice(1).every(({ first }, i) => {
+      const between = tokens.slice(items[i]!.last + 1, first).map(({ word }) => word).join(" ");
+      return (i === items.length - 2 ? /^(?:, )?and$/ : /^,$/).test(between);
+    });
+  if (numbers.length < 2 || !isBareList(numbers)) return new Map();
+  const clear = mentions.filter(({ strength }) => strength >= CLEAR);
+  const [names, other] = Map.groupBy(clear, ({ dimension }) => dimension).values()
+    .filter(({ length }) => length > 1);
+  const isPaired = names?.length === numbers.length && !other && isBareList(names) &&
+    names.at(-1)!.last < numbers[0]!.first &&
+    new Set(numbers.map(({ numeral }) => unitWritten(numeral))).size === 1 &&
+    !tokens.some(({ word }) => /^(?:between|together|combined|both|each)$/.test(word));
+  return new Map(isPaired ? names.map((mention, i) => [mention, i]) : []);
 }

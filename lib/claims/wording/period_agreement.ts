@@ -138,6 +138,8 @@ function rangesIn(cues: Cue[]): { ends: Cue[]; holds(period: Period): boolean }[
   return cues.flatMap((from) =>
     cues.filter((to) =>
       to.sentence === from.sentence && to.first - from.last === 2 &&
+      // In "May and June had 5 and 7", each period has a number of its own.
+      (from.distance < DISTANCE.earlier) === (to.distance < DISTANCE.earlier) &&
       /^(?:to|and|through|[-–])$/.test(from.sentence.tokens[from.last + 1]!.word)
     )
       .map((to) => ({

@@ -12,6 +12,7 @@ import { isFailure } from "../../core/outcome.ts";
 import type { SessionResult } from "../../core/result.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { indent, joinLines, linesOf, oneLine, quoted, renderJson } from "../../report/text.ts";
+import { checkedSummary } from "../../report/checked.ts";
 import { finalMarkdown } from "../../report/markdown/draft.ts";
 import { explainCase, testCasesOf } from "../../report/test_case.ts";
 import { painter, type View } from "../../report/view.ts";
@@ -121,7 +122,7 @@ function verdictOf(outcome: Outcome): string[] {
   switch (outcome.status) {
     case "released":
       return [
-        "Released: every number ties out.",
+        `Released: ${checkedSummary(outcome.result).join(" ")}`,
         `See its evidence with "tieout report --session ${session}".`,
       ];
     case "held":

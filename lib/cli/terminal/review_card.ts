@@ -5,6 +5,7 @@ import type { FilledDraft } from "../../review/draft.ts";
 import { showPlace } from "../../core/diagnostic.ts";
 import { showValue } from "../../core/value.ts";
 import { listed } from "../../core/wording.ts";
+import { uncheckedItems } from "../../report/checked.ts";
 import { diffLines } from "../../report/diff.ts";
 import { describeMove } from "../../report/sentences.ts";
 import { tableLines } from "../../report/table.ts";
@@ -27,7 +28,7 @@ export function cardLines(item: ReviewItem, view: View & { wordingOnly?: boolean
       ...field("last record", last ? recordLines(last, kind) : []),
       ...field("fingerprint", [item.fingerprint]),
       ...section(SUBJECTS[kind], quoted(filled?.text ?? item.text)),
-      ...filled ? verdictLines(filled, view) : [],
+      ...filled ? [...verdictLines(filled, view), ...statementLines(filled, view)] : [],
       ...last?.edited_sql ? section("The last record's SQL", quoted(last.edited_sql)) : [],
       ...changeLines(item, view),
       ...item.moved
@@ -66,13 +67,30 @@ function verdictLines({ claims, uncited }: FilledDraft, view: View): string[] {
   ];
   if (rows.length === 0) return [];
   const header = ["verdict", "text", "claim", "source"];
-  const lines = tableLines([header, ...rows]).slice(2).map((line) =>
-    /^(ok|assumption) /.test(line) ? line.trimEnd() : painter(view)("red", line.trimEnd())
-  );
+  const lines = tableLines([header, ...rows]).slice(2).flatMap((line, i) => [
+    /^(ok|assumption) /.test(line) ? line.trimEnd() : painter(view)("red", line.trimEnd()),
+    ...claims[i]?.words ? indent([painter(view)("dim", oneLine(`words ${claims[i].words}`))]) : [],
+  ]);
   return section("Its numbers", lines);
 }
 
-function whatIsSigned({ figures, missing }: FilledDraft, { wordingOnly = false }): string {
+function statementLines({ statements }: FilledDraft, view: View): string[] {
+  const lines = statements.map(({ text, line, verdict, message }) => {
+    const shown = oneLine(`${verdict.padEnd(LABEL_WIDTH)} "${text}" (line ${line}): ${message}`);
+    return verdict === "false" ? painter(view)("red", shown) : shown;
+  });
+  return lines.length > 0 ? section("Its statements", lines) : [];
+}
+
+function whatIsSigned(
+  { figures, missing, statements }: FilledDraft,
+  { wordingOnly = false },
+): string {
+  if (
+    wordingOnly && figures.length > 0 && statements.some(({ verdict }) => verdict === "unresolved")
+  ) {
+    return "You sign the wording only, which does not cover its unresolved statements: it stays held.";
+  }
   if (wordingOnly) return "You sign the wording only. Figures that are filled in may change.";
   if (missing.length > 0) {
     return `It cannot be signed until ${listed(missing)} can be filled in, except --wording-only.`;
@@ -108,13 +126,8 @@ function changeLines({ before, text }: ReviewItem, view: View): string[] {
 
 function uncheckedLines({ unchecked }: ReviewItem): string[] {
   if (!unchecked) return [];
-  const orNone = (lines: string[]) => lines.length > 0 ? lines : ["none"];
-  const assumptions = unchecked.assumptions.map(({ id, text }) => `${showValue(text)} (${id})`);
-  const literals = unchecked.literals.map(({ text, line }) => `${showValue(text)} (line ${line})`);
-  return section("No data backs these, and you sign for them", [
-    ...field("assumptions", orNone(assumptions)),
-    ...field("literals", orNone(literals)),
-  ]);
+  const lines = uncheckedItems(unchecked).map(({ text, why }) => oneLine(`"${text}": ${why}`));
+  return section("No data backs these, and you sign for them", lines.length > 0 ? lines : ["none"]);
 }
 
 function field(label: string, values: string[]): string[] {

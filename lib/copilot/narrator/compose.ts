@@ -5,6 +5,7 @@
  */
 
 import { type ClaimInput, LITERAL } from "../../claims/claim.ts";
+import type { Draft } from "../../claims/draft.ts";
 import { namesPercentage } from "../../claims/measure.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { findNamed, sameName } from "../../core/names.ts";
@@ -13,7 +14,7 @@ import { numeralsIn } from "../../prose/scan.ts";
 import { clip } from "../prompt_text.ts";
 import type { Cell, CitableResult } from "./cells.ts";
 
-export interface NarratorInput {
+export interface NarratorInput extends Pick<Draft, "labels" | "setAside"> {
   question: string;
   results: CitableResult[];
   locale: string;

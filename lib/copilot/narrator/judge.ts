@@ -1,16 +1,15 @@
 /** What is wrong with a draft's wording. It is judged in memory: no query runs, and nothing is logged. */
 
-import { parseClaims } from "../../claims/claim.ts";
-import { judgeDraft } from "../../claims/judge.ts";
+import { type ClaimInput, parseClaims } from "../../claims/claim.ts";
+import { judgeDraft, type Judgement } from "../../claims/judge.ts";
 import { readDocument } from "../../documents/formats.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
 import { isSound } from "../../core/outcome.ts";
-import type { Mention } from "../../core/result.ts";
+import type { ClaimResult, Mention, StatementResult } from "../../core/result.ts";
 import { holdsFor, readQuantity } from "../../prose/quantity.ts";
 import { clip } from "../prompt_text.ts";
 import type { Composed, NarratorInput } from "./compose.ts";
-import { misplacedCells } from "./misplaced.ts";
 
 interface Faults {
   /** Faults that hold the draft in any run. */
@@ -23,32 +22,85 @@ const FILE = "draft.md";
 
 /** A failed check or data test is no fault here, because no rewording can fix it. */
 export function faultsOf(composed: Composed, input: NarratorInput): Faults {
-  const { results, locale } = input;
-  const problems: Diagnostic[] = [];
-  const declared = composed.citations.map(({ claim }) => (
-    { value: claim, placeOf: () => ({ file: FILE, line: 1 }) }
-  ));
-  const claims = parseClaims(declared, { problems, vars: {} });
-  if (problems.length > 0) throw new ProjectError(problems);
-  const document = readDocument({ text: composed.text, file: FILE });
-  const judged = judgeDraft({ document, claims, locale }, {
-    steps: results.map(({ step }) => step),
-    vars: {},
-    quoted: () => undefined,
+  const { text, citations } = composed;
+  const judged = judge(text, { ...input, claims: citations.map(({ claim }) => claim) });
+  const meant = cellsMeant(composed, { ...input, found: judged.claims });
+  const unsound = judged.claims.flatMap((claim, i) => {
+    if (isSound(claim)) return [];
+    const [written, message] = [citations[i]?.written, clip(claim.message, 200)];
+    return meant.has(i)
+      ? `${written} is from another row than the one its words name, which has {{${
+        meant.get(i)
+      }}}. Name its row, or cite that cell.`
+      : `${written}: ${message}`;
   });
-  const unsound = judged.claims.flatMap((claim, i) =>
-    isSound(claim) ? [] : `${composed.citations[i]?.written}: ${clip(claim.message, 200)}`
-  );
   return {
-    held: [...unsound, ...judged.uncited.map((number) => typedNumber(number, input))],
+    held: [
+      ...unsound,
+      ...judged.uncited.map((number) => typedNumber(number, input)),
+      ...judged.statements.flatMap(unprovenStatement),
+    ],
     unseen: [
       ...composed.faults,
       ...lackOfEvidence(composed, input),
       ...madeUp(judged.set_aside, input),
       ...addresses(composed),
-      ...misplacedCells(composed, results),
     ],
   };
+}
+
+function judge(
+  text: string,
+  { claims: written, results, locale, labels, setAside }: NarratorInput & { claims: ClaimInput[] },
+): Judgement {
+  const problems: Diagnostic[] = [];
+  const declared = written.map((value) => ({ value, placeOf: () => ({ file: FILE, line: 1 }) }));
+  const claims = parseClaims(declared, { problems, vars: {} });
+  if (problems.length > 0) throw new ProjectError(problems);
+  const document = readDocument({ text, file: FILE });
+  return judgeDraft({ document, claims, locale, labels, setAside }, {
+    steps: results.map(({ step }) => step),
+    vars: {},
+    quoted: () => undefined,
+  });
+}
+
+/**
+ * For each citation whose words name another row, by its index: the id of the one cell of its column
+ * that they agree with. The model can repair a sentence only with an id.
+ */
+function cellsMeant(
+  { text, citations }: Composed,
+  input: NarratorInput & { found: ClaimResult[] },
+): Map<number, string> {
+  const cells = input.results.flatMap(({ shown }) => shown.flat());
+  const rivals = citations.map(({ claim, cells: [cited] }, i) => {
+    const isMisplaced = input.found[i]?.wording?.some(({ aspect, outcome }) =>
+      outcome === "contradicted" && (aspect === "label" || aspect === "period")
+    );
+    if (!isMisplaced || claim.kind !== "value" || claim.agg || !cited) return [];
+    return cells.filter(({ name, reference }) =>
+      name === cited.name && reference.step === claim.step
+    );
+  });
+  const fitting = rivals.map((): string[] => []);
+  for (let turn = 0; rivals.some(({ length }) => turn < length); turn++) {
+    const claims = citations.map(({ claim }, i) => ({ ...claim, ...rivals[i]![turn]?.reference }));
+    for (const [i, claim] of judge(text, { ...input, claims }).claims.entries()) {
+      const cell = rivals[i]?.[turn];
+      if (cell && isSound(claim)) fitting[i]!.push(cell.id);
+    }
+  }
+  return new Map(fitting.flatMap((ids, i) => ids.length === 1 ? [[i, ids[0]!] as const] : []));
+}
+
+/** One that is unresolved would wait for a person's signature. */
+function unprovenStatement({ text, verdict, message }: StatementResult): string[] {
+  if (verdict === "true") return [];
+  const [said, found] = [clip(text, 120), clip(message, 200)];
+  return verdict === "false" ? [`"${said}" is false: ${found}. Say what the results show.`] : [
+    `"${said}" cannot be checked: ${found}. Name its rows and column as the results do, or leave it out.`,
+  ];
 }
 
 function typedNumber({ text }: Mention, { results, locale }: NarratorInput): string {
@@ -85,9 +137,10 @@ function madeUp(setAside: (Mention & { reason: string })[], input: NarratorInput
   const wordsIn = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
   const [numbers, words] = [new Set(numbersIn(known)), new Set(wordsIn(known))];
   const isKnown = ({ text, reason }: typeof setAside[number]) =>
-    reason === "date" || reason === "time"
+    // These were compared with the rows.
+    reason === "label" || reason === "statement" || (reason === "date" || reason === "time"
       ? numbersIn(text).every((number) => numbers.has(number))
-      : reason !== "list marker" && wordsIn(text).every((word) => words.has(word));
+      : reason !== "list marker" && wordsIn(text).every((word) => words.has(word)));
   return setAside.filter((one) => !isKnown(one)).map(({ text }) =>
     /^C\d+$/.test(text)
       ? `Write {{${text}}}, with its braces.`

@@ -65,7 +65,8 @@ export async function writeAnswer(
   { question, session: name, steps, model, trace, ...options }: AnswerOptions,
 ): Promise<WrittenAnswer> {
   const { project, session } = await (await openWorkspace(options)).session(name);
-  const input = { question, results: citableResults(steps), locale: project.settings.locale };
+  const { locale, labels, set_aside: setAside } = project.settings;
+  const input = { question, results: citableResults(steps), locale, labels, setAside };
   if (input.results.length === 0) {
     throw new Failure({
       code: "nothing-to-cite",

@@ -5,12 +5,14 @@ import type {
   Approval,
   ClaimResult,
   SessionResult,
+  StatementResult,
   Status,
   StepResult,
   Verdict,
 } from "../../core/result.ts";
 import type { Value } from "../../core/value.ts";
 import { capitalized, counted } from "../../core/wording.ts";
+import { checkedSummary } from "../checked.ts";
 import { oneLine } from "../text.ts";
 
 export type Tone = "good" | "bad" | "caution" | "plain";
@@ -37,9 +39,11 @@ export function claimLabel(claim: Pick<ClaimResult, "verdict" | "quoted" | "sour
   return { text: capitalized(caveat), tone: "caution" };
 }
 
-export function matchesSource(claim: ClaimResult): boolean {
-  return claimLabel(claim).tone === "good";
-}
+export const STATEMENT_VERDICTS: Record<StatementResult["verdict"], Label> = {
+  true: { text: "True", tone: "good" },
+  false: { text: "False", tone: "bad" },
+  unresolved: { text: "Not checked", tone: "caution" },
+};
 
 export const STATUSES: Record<Status, Label> = {
   pass: { text: "Passed", tone: "good" },
@@ -69,8 +73,9 @@ export function decisionLabel({ release }: SessionResult): Label {
   return release.released ? { text: "Released", tone: "good" } : { text: "Held", tone: "bad" };
 }
 
-/** The reason for a session's decision, in one sentence. */
-export function decisionSummary({ release, claims, steps, frozen }: SessionResult): string {
+/** The reason for a session's decision, and how much of a released draft was checked. */
+export function decisionSummary(session: SessionResult): string {
+  const { release, steps, frozen } = session;
   if (frozen && release?.released) {
     return `Frozen as release ${frozen.label}, which is intact. It was not checked against today's data.`;
   }
@@ -81,21 +86,7 @@ export function decisionSummary({ release, claims, steps, frozen }: SessionResul
   if (!release.released) {
     return `Not ready to send, for ${counted(release.reasons.length, "reason")}.`;
   }
-  const matched = claims.filter(matchesSource).length;
-  const assumed = claims.filter(({ verdict }) => verdict === "assumption").length;
-  const outside = claims.filter(({ source }) => source !== undefined).length;
-  const quoted = claims.length - matched - assumed;
-  const checked = matched === 0
-    ? "No figure in the text is tied to a source."
-    : matched === 1
-    ? "The one cited figure matches its source."
-    : `All ${matched} cited figures match their sources.`;
-  return [
-    checked,
-    assumed > outside && `Not checked: ${counted(assumed - outside, "assumption")}.`,
-    outside > 0 && `From outside sources, and not checked: ${counted(outside, "figure")}.`,
-    quoted > 0 && `Only quoted from another draft: ${counted(quoted, "figure")}.`,
-  ].filter(Boolean).join(" ");
+  return checkedSummary(session).join(" ");
 }
 
 const DECISIONS = { approve: "Approved", edit: "Edited and approved", reject: "Rejected" };

@@ -85,7 +85,8 @@ function Document(
         <main>{children}</main>
         <footer>
           This page records one run, and does not change when the data does. tieout checks figures
-          against approved queries. It does not judge the argument that they support.
+          against approved queries, and words only where they name what those queries return. It
+          does not judge the argument.
         </footer>
       </body>
     </html>

@@ -4,6 +4,7 @@ import type {
   ClaimResult,
   RunResult,
   SessionResult,
+  StatementResult,
   StepRow,
 } from "../../core/result.ts";
 
@@ -30,7 +31,9 @@ export interface Scope {
   excerpts?: ReadonlyMap<ClaimResult | BlockResult, Excerpt[]>;
 }
 
-/** The id of the panel that shows a claim's evidence. */
-export function evidenceId({ id, session }: Scope, claim: ClaimResult): string {
-  return `${id}-claim-${session.claims.indexOf(claim)}`;
+/** The id of the panel that shows the evidence for a claim or a statement. */
+export function evidenceId({ id, session }: Scope, of: ClaimResult | StatementResult): string {
+  return "id" in of
+    ? `${id}-claim-${session.claims.indexOf(of)}`
+    : `${id}-statement-${session.statements?.indexOf(of)}`;
 }

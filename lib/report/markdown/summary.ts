@@ -4,7 +4,14 @@ import { type Diagnostic, showPlace } from "../../core/diagnostic.ts";
 import { isFailure, type Outcome, outcomesOf } from "../../core/outcome.ts";
 import type { RunResult } from "../../core/result.ts";
 import { showValue } from "../../core/value.ts";
-import { counted, showCount } from "../../core/wording.ts";
+import { showCount } from "../../core/wording.ts";
+import {
+  aspectsWith,
+  checkedSummary,
+  uncheckedIn,
+  uncheckedItems,
+  wordsChecked,
+} from "../checked.ts";
 import { countLine, describe, testCasesOf } from "../test_case.ts";
 import { explainReasons } from "../sentences.ts";
 import { clip, joinLines, oneLine } from "../text.ts";
@@ -43,6 +50,10 @@ export function renderSummary(run: RunResult): string {
       header: TEST_HEADER,
       rows: outcomes.filter(({ status }) => status === "warn").map(testRow),
     }),
+    ...section("Figures whose words were not all checked", {
+      header: ["Claim", "Written", "Words", "Where"],
+      rows: partlyCheckedRows(outcomes),
+    }),
   ]);
 }
 
@@ -66,25 +77,36 @@ function decisionLines(decision: OutcomeOf<"release">, run: RunResult): string[]
   const { summary, explanation } = describe(decision);
   const heading = ["", `### ${shown(session.name)}: ${summary}`];
   if (status === "expected") return heading;
-  if (status === "pass") return [...heading, "", checkedLine(decision)];
+  if (status === "pass") return [...heading, "", ...checkedLines(decision)];
   // For a pinned session, what matters is how the reasons differ from the pin.
   const reasons = release.expected ? explanation.list ?? [] : explainReasons({ session, run });
   return [...heading, "", ...firstOf(reasons, (reason) => `- ${shown(reason)}`)];
 }
 
 /** For a released draft: what was checked, and what was not. */
-function checkedLine({ session: { claims, literals } }: OutcomeOf<"release">): string {
-  const count = (wanted: string) => claims.filter(({ verdict }) => verdict === wanted).length;
-  const quotes =
-    claims.filter(({ quoted, verdict }) => verdict === "ok" && quoted && quoted.verdict !== "ok")
-      .length;
-  const unchecked = [
-    quotes > 0 && counted(quotes, "quoted figure"),
-    count("assumption") > 0 && counted(count("assumption"), "assumption"),
-    literals.length > 0 && counted(literals.length, "literal"),
-  ].filter(Boolean).join(" and ");
-  const tied = counted(count("ok") - quotes, "claim");
-  return `${tied} tied out.${unchecked && ` Not checked: ${unchecked}.`}`;
+function checkedLines({ session }: OutcomeOf<"release">): string[] {
+  if (session.frozen) return ["It was not checked against today's data."];
+  const items = uncheckedItems(uncheckedIn(session));
+  return [
+    checkedSummary(session).join(" "),
+    ...items.length > 0 ? [""] : [],
+    ...firstOf(items, ({ text, why }) => `- ${shown(`"${text}": ${why}`)}`),
+  ];
+}
+
+/** The sound claims of which some words were not checked. */
+function partlyCheckedRows(outcomes: Outcome[]): string[][] {
+  return outcomes.flatMap((outcome) => {
+    if (outcome.kind !== "claim" || outcome.status !== "pass") return [];
+    const { session, claim } = outcome;
+    if (aspectsWith("not_checked", claim).length === 0) return [];
+    return [[
+      `${session.name} ${claim.id}`,
+      claim.text,
+      wordsChecked(claim),
+      showPlace(claim.place),
+    ]];
+  });
 }
 
 function claimRow({ session, claim }: OutcomeOf<"claim">): string[] {

@@ -7,7 +7,9 @@ import {
   movedFigure,
   place,
   problem,
+  statementResult,
   stepFields,
+  unchecked,
   value,
 } from "../../core/result.ts";
 import { SIGNATURES } from "../../session/approvals.ts";
@@ -55,17 +57,20 @@ export const reviewItem = z.object({
     claims: z.array(
       claimResult.pick({ id: true, text: true, verdict: true, quoted: true }).extend({
         source: text,
+        words: text.describe("What was and was not checked of the words around it"),
       }),
+    ),
+    statements: z.array(
+      statementResult.pick({ text: true, line: true, verdict: true, message: true }),
     ),
     uncited: z.array(mention),
     figures: z.array(text).describe("Its live numbers, variables, tables and charts"),
     missing: z.array(text).describe("Those that cannot be filled in, and so not be signed"),
   }).optional().describe("For recommend: the draft as its readers will get it"),
   moved: z.array(movedFigure).optional().describe("The figures that are not as they were signed"),
-  unchecked: z.object({
-    assumptions: z.array(z.object({ id: text, text })),
-    literals: z.array(mention),
-  }).optional().describe("For recommend: what no data backs, and the reviewer signs for"),
+  unchecked: unchecked.optional().describe(
+    "For recommend: what no data backs, and the reviewer signs for",
+  ),
 }).meta({ id: "ReviewItem" });
 
 const decision = z.strictObject({

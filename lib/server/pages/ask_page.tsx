@@ -16,7 +16,7 @@ import { Models, Reply } from "./ask_reply.tsx";
 import { Empty, Heading, page } from "./layout.tsx";
 
 const FILES = { script: "ask_page.ts", style: "ask.css" } as const;
-const LEAD = "Agents propose the queries. Every number in the answer is tied to its source.";
+const LEAD = "Agents propose the queries. The answer shows its sources, and what was checked.";
 
 const STATES: Record<Listed["state"], Label> = {
   awaiting_review: { text: "Awaiting review", tone: "caution" },

@@ -156,7 +156,7 @@ function Answer({ id, state: { status, steps, charts: drawn }, run, draft }: Ans
       <Verdict session={session} />
       <Banner title="Not signed" tone="caution" lead={lead} />
       <Draft scope={scope} />
-      {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
+      <Evidence scope={scope} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 /** All of a draft's page that follows from what is typed. The script swaps each slot as a whole. */
 
 import { raw } from "hono/html";
+import { statementsWith } from "../../core/outcome.ts";
 import type { HoldReason, RunResult, SessionResult } from "../../core/result.ts";
 import { counted } from "../../core/wording.ts";
 import type { Edit, SavedDraft } from "../../drafts/files.ts";
@@ -10,6 +11,7 @@ import type { OpenDraft } from "../../drafts/open_draft.ts";
 import { defaultLabel, digestOf, type ListedRelease, listReleases } from "../../release/list.ts";
 import { Decision } from "../../report/html/components/session.tsx";
 import { approvalText, decisionSummary } from "../../report/html/labels.ts";
+import { checkedSummary } from "../../report/checked.ts";
 import { explainReason } from "../../report/sentences.ts";
 import { isUnbound } from "../../session/approvals.ts";
 import { judging } from "../api/draft_routes.ts";
@@ -105,11 +107,11 @@ function Status(
     }
     return <Release session={session} digest={digestOf(session)} releases={releases} />;
   }
-  const figures = figuresOf(session);
+  const figures = checkedSummary(session).join(" ");
   if (!awaitsSignature) {
     return <Banner title="Not saved" tone="caution" lead={`${figures} Save it to go on.`} />;
   }
-  const lead = `${figures} Read the words around them, which nothing checks.`;
+  const lead = `${figures} Read it before you sign.`;
   return (
     <>
       <Banner title="Needs a signature" tone="caution" lead={lead} />
@@ -167,6 +169,9 @@ const NO_SOURCE = "No source was found in the approved steps. Add a query for it
 
 function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
   const hintOn = ({ code, subject }: HoldReason) => {
+    if (code === "statement") {
+      return statementsWith("false", session).find(({ text }) => text === subject)?.hint;
+    }
     const claim = session.claims.find(({ id }) => code === "claim" && id === subject);
     // With a correction on offer, a hint is worth reading only if it names the slip.
     return claim?.correction === undefined || claim.slip ? claim?.hint : "";
@@ -220,11 +225,6 @@ function Offer({ fix: { kind, summary, text, claims, by_hand } }: { fix: Fix }) 
 }
 
 // The last steps of a draft that nothing else holds: save it, sign it, release it.
-
-/** The summary of the figures alone, whatever else holds the draft. */
-function figuresOf(session: SessionResult): string {
-  return decisionSummary({ ...session, release: { released: true, reasons: [] } });
-}
 
 function Unbound({ review }: { review: string }) {
   const lead = [

@@ -6,10 +6,16 @@
 import { showPlace } from "../../core/diagnostic.ts";
 import { showValue } from "../../core/value.ts";
 import { counted, listed } from "../../core/wording.ts";
+import { uncheckedItems } from "../../report/checked.ts";
 import { diffLines } from "../../report/diff.ts";
 import { PlainDraft } from "../../report/html/components/draft.tsx";
 import { Badge, Scroll, Sql, Table, Term } from "../../report/html/components/elements.tsx";
-import { claimLabel, type Label, originOfName } from "../../report/html/labels.ts";
+import {
+  claimLabel,
+  type Label,
+  originOfName,
+  STATEMENT_VERDICTS,
+} from "../../report/html/labels.ts";
 import { describeMove } from "../../report/sentences.ts";
 import { linesOf, oneLine } from "../../report/text.ts";
 import type { FilledDraft } from "../../review/draft.ts";
@@ -197,11 +203,8 @@ const UNCITED: Label = { text: "No source", tone: "bad" };
 function DraftToSign(
   { item, filled, page }: { item: ReviewItem; filled: FilledDraft; page: string },
 ) {
-  const { assumptions = [], literals = [] } = item.unchecked ?? {};
-  const unbacked = [
-    ...assumptions.map(({ id, text }) => ({ text, as: `an assumption, claim ${id}` })),
-    ...literals.map(({ text, line }) => ({ text, as: `said to state no finding, line ${line}` })),
-  ];
+  const unbacked = item.unchecked ? uncheckedItems(item.unchecked) : [];
+  const hasUnresolved = filled.statements.some(({ verdict }) => verdict === "unresolved");
   return (
     <div class="subject">
       <div>
@@ -229,25 +232,26 @@ function DraftToSign(
         <p>
           The wording, the argument and the figures shown{unbacked.length > 0
             ? ". No data backs these:"
-            : ". It has no assumption, and no number marked as a literal."}
+            : ". It has no assumption, outside figure, literal or unresolved statement."}
         </p>
         {unbacked.length > 0 && (
           <ul>
-            {unbacked.map(({ text, as }) => (
+            {unbacked.map(({ text, why }) => (
               <li>
-                <b>{oneLine(text)}</b> <span class="muted">{oneLine(as)}</span>
+                <b>{oneLine(text)}</b> <span class="muted">{oneLine(why)}</span>
               </li>
             ))}
           </ul>
         )}
         {filled.figures.length > 0 && (
           <p>
-            If a figure moves, the draft needs a new signature. For a recurring note, sign the
-            wording only.
+            If a figure moves, the draft needs a new signature. {hasUnresolved
+              ? "A signature on the wording only does not cover a statement that the rows do not settle."
+              : "For a recurring note, sign the wording only."}
           </p>
         )}
         <p class="muted">
-          A figure that does not match its source holds the draft, signed or not.{" "}
+          A figure or statement that the rows contradict holds the draft, signed or not.{" "}
           <a href={page}>Open the draft</a>
         </p>
       </div>
@@ -255,22 +259,25 @@ function DraftToSign(
   );
 }
 
-function Verdicts({ filled: { claims, uncited } }: { filled: FilledDraft }) {
-  const rows = [
-    ...claims.map((claim) => ({ ...claim, label: claimLabel(claim) })),
+function Verdicts({ filled: { claims, statements, uncited } }: { filled: FilledDraft }) {
+  const rows: { text: string; label: Label; source: string; words?: string }[] = [
+    ...claims.map(({ source, ...claim }) => ({ ...claim, source, label: claimLabel(claim) })),
     ...uncited.map(({ text, line }) => ({ text, label: UNCITED, source: `line ${line}` })),
+    ...statements.map(({ text, verdict, message }) => (
+      { text, label: STATEMENT_VERDICTS[verdict], source: message }
+    )),
   ];
   if (rows.length === 0) return null;
   return (
     <Scroll label="Verdicts">
-      <Table class="verdicts" columns={["Figure", "Verdict", "Source"]}>
-        {rows.map(({ text, label, source }) => (
+      <Table class="verdicts" columns={["As written", "Verdict", "Source"]}>
+        {rows.map(({ text, label, source, words }) => (
           <tr>
             <th scope="row">{oneLine(text)}</th>
             <td>
               <Badge label={label} />
             </td>
-            <td class="muted">{oneLine(source)}</td>
+            <td class="muted">{oneLine(source)}{words && <div>Words {oneLine(words)}</div>}</td>
           </tr>
         ))}
       </Table>

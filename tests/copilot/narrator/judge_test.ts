@@ -23,10 +23,14 @@ const step = {
 };
 const input = { question: "How is BQ13 doing?", results: citableResults([step]), locale: "en" };
 
-function faults(reply) {
-  const { held, unseen } = faultsOf(compose(reply, input), input);
+function faults(reply, given = input) {
+  const { held, unseen } = faultsOf(compose(reply, given), given);
   return [...held, ...unseen].join("\n");
 }
+
+/** Each figure is sent back, with the cell that belongs in its place. */
+const SWAPPED =
+  /(?=[^]*\{\{C5\}\} is from another row .* \{\{C2\}\})[^]*\{\{C2\}\} is from another row .* \{\{C5\}\}/;
 
 const REFUSED = {
   "`497`": /typed the number 497/,
@@ -63,9 +67,11 @@ const REFUSED = {
   "{{percent_change C6 C3}}": /divides by zero/,
   "August had {{C5}}.": /another row .* \{\{C2\}\}/,
   "{{C1}} had {{C5}}.": /another row .* \{\{C2\}\}/,
-  "{{C1}} took {{C5}}, and {{C4}} took {{C2}}.": /\{\{C5\}\} and \{\{C2\}\} are in another order/,
-  "It was {{C2}} in September and {{C5}} in August.": /another order/,
-  "August and September had {{C5}} and {{C2}}.": /another order/,
+  "{{C1}} took {{C5}}, and {{C4}} took {{C2}}.": SWAPPED,
+  "It was {{C2}} in September and {{C5}} in August.": SWAPPED,
+  "August and September had {{C5}} and {{C2}}.": SWAPPED,
+  "Orders rose in September.": /"Orders rose in September" is false: .*256.*171/,
+  "Orders rose in March.": /"Orders rose in March" cannot be checked/,
 };
 
 Deno.test("no way of writing a number gets it past the judge", () => {
@@ -93,10 +99,28 @@ Deno.test("a year names a row as a label does", () => {
   const columns = [{ name: "year", type: "integer" }, { name: "orders", type: "integer" }];
   const rows = [{ year: 2025, orders: 256 }, { year: 2026, orders: 171 }];
   const years = { ...input, results: citableResults([{ ...step, columns, rows }]) };
-  const unseen = (reply) => faultsOf(compose(reply, years), years).unseen.join("\n");
-  assert.equal(unseen("In 2025 there were {{C2}} orders, and in {{C3}} there were {{C4}}."), "");
-  assert.match(unseen("In 2025 there were {{C4}} orders."), /another row/);
-  assert.match(unseen("{{C1}} had {{C4}} orders, and {{C3}} had {{C2}}."), /another order/);
+  assert.equal(
+    faults("In 2025 there were {{C2}} orders, and in {{C3}} there were {{C4}}.", years),
+    "",
+  );
+  assert.match(faults("In 2025 there were {{C4}} orders.", years), /another row/);
+  assert.match(
+    faults("{{C1}} had {{C4}} orders, and {{C3}} had {{C2}}.", years),
+    /another row.*\n.*another row/,
+  );
+});
+
+Deno.test("the narrator's draft is read with the config's names and patterns", () => {
+  const labels = { late_pct: { names: ["delay rate"] } };
+  assert.equal(faults("August's delay rate was {{C2}}."), "");
+  assert.match(
+    faults("August's delay rate was {{C2}}.", { ...input, labels }),
+    /\{\{C2\}\}: .*late pct/,
+  );
+  const asked = { ...input, question: "How is Depot 40 doing?" };
+  const reply = "August had {{C2}} orders at depot 40 alone.";
+  assert.match(faults(reply, asked), /typed the number 40/);
+  assert.equal(faults(reply, { ...asked, setAside: ["Depot #"] }), "");
 });
 
 Deno.test("whatever the model writes, a draft is only paragraphs and lists of text", () => {

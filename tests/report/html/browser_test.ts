@@ -59,7 +59,7 @@ testInBrowser("the example's report", async (browser, t) => {
       .evaluateAll((all) => all.map((one) => `${one.textContent} ${one.dataset.flag}`));
     assert.deepEqual(flags, ["49.7% quoted; found wrong", "52 quoted; not verified"]);
     const text = await answer.innerText();
-    assert.match(text, /All 18 cited figures match their sources\. Only quoted .*: 2 figures\./);
+    assert.match(text, / 18 cited figures match their sources\. .*Not checked: .*2 quoted figures/);
     assert.match(text, /18 of 20 match their source/);
     assert.match(text, /Figures in the caption: 25\.6\s*·\s*21\.4/);
   });

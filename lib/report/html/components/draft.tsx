@@ -5,16 +5,17 @@ import { overlap, type Span } from "../../../documents/document.ts";
 import { parsed } from "../../../documents/markdown/reader.ts";
 import { definitionsOf, type Nodes, spanOfNode } from "../../../documents/markdown/tree.ts";
 import { inWrittenOrder } from "../../text.ts";
-import { type Figure as Marked, figuresOf, splitAtFigures } from "../draft.ts";
+import { type Mark, marksOf, splitAtMarks } from "../draft.ts";
+import { STATEMENT_VERDICTS } from "../labels.ts";
 import type { Scope } from "../scope.ts";
-import { Block, Figure } from "./evidence.tsx";
+import { Block, Figure, StatementFlag } from "./evidence.tsx";
 import { Scroll } from "./elements.tsx";
 
 interface Context {
   /** Absent for plain Markdown. */
   scope?: Scope;
   source: string;
-  figures: Marked[];
+  marks: Mark[];
   urls: Map<string, string>;
   depth: number;
 }
@@ -35,12 +36,17 @@ export function Draft({ scope }: { scope: Scope }) {
   const { text: source, claims } = scope.session;
   if (source === null) return null;
   const { tree } = parsed(source);
-  const figures = figuresOf(scope.session);
+  const marks = marksOf(scope.session);
   return (
     <>
-      {claims.length > 0 && <p class="guide">Choose an underlined figure to see its source.</p>}
+      {claims.length > 0 && (
+        <p class="guide">
+          Choose an underlined figure to see its source. A dotted line means that some of its words
+          were not checked.
+        </p>
+      )}
       <article class="draft">
-        {render(tree, { scope, source, figures, urls: definitionsOf(tree), depth: 0 })}
+        {render(tree, { scope, source, marks, urls: definitionsOf(tree), depth: 0 })}
       </article>
     </>
   );
@@ -51,7 +57,7 @@ export function PlainDraft({ source }: { source: string }) {
   const { tree } = parsed(source);
   return (
     <article class="draft">
-      {render(tree, { source, figures: [], urls: definitionsOf(tree), depth: 0 })}
+      {render(tree, { source, marks: [], urls: definitionsOf(tree), depth: 0 })}
     </article>
   );
 }
@@ -118,11 +124,18 @@ function inside({ children }: { children: Nodes[] }, context: Context): Child[] 
 
 function marked(
   written: { value: string; syntax: "prose" | "code"; span: Span },
-  { scope, source, figures }: Context,
+  { scope, source, marks }: Context,
 ): Child[] {
-  return splitAtFigures({ ...written, source }, figures).map(({ text: part, figure }) => {
-    const text = inWrittenOrder(part);
-    return scope && figure ? <Figure scope={scope} claim={figure.claim} text={text} /> : text;
+  return splitAtMarks({ ...written, source }, marks).flatMap((part): Child[] => {
+    const { figure, statement, endsStatement } = part;
+    const text = inWrittenOrder(part.text);
+    if (!scope) return [text];
+    const shown = figure ? <Figure scope={scope} claim={figure.claim} text={text} /> : text;
+    if (!statement) return [shown];
+    return [
+      <span class={`statement ${STATEMENT_VERDICTS[statement.verdict].tone}`}>{shown}</span>,
+      endsStatement && <StatementFlag scope={scope} statement={statement} />,
+    ];
   });
 }
 
@@ -131,8 +144,8 @@ function link(node: Extract<Nodes, { type: "link" | "linkReference" }>, context:
   const label = inside(node, context);
   if (!SAFE_LINK.test(url)) return label;
   const span = spanOfNode(node, context.source);
-  // A figure is a button, which cannot stand inside a link.
-  return context.figures.some((figure) => overlap(figure, span))
+  // A mark has a button, which cannot stand inside a link.
+  return context.marks.some((mark) => overlap(mark, span))
     ? (
       <>
         {label} <a href={url}>(link)</a>

@@ -1,40 +1,125 @@
-/** A draft's numbers, charts and tables, each with the step, rows and SQL that it came from. */
+/** A draft's numbers, statements, charts and tables, each with the step, rows and SQL that it came from. */
 
-import type { BlockResult, ClaimResult, StepResult } from "../../../core/result.ts";
-import { counted } from "../../../core/wording.ts";
+import type { Child } from "hono/jsx";
+import type {
+  BlockResult,
+  ClaimResult,
+  StatementResult,
+  StepResult,
+} from "../../../core/result.ts";
+import { capitalized, counted } from "../../../core/wording.ts";
+import { aspectsWith, wordsChecked } from "../../checked.ts";
 import { explainStep } from "../../sentences.ts";
 import { evidenceId, type Excerpt, type Scope } from "../scope.ts";
-import { approvalText, claimLabel, foundText, VERDICTS } from "../labels.ts";
+import {
+  approvalText,
+  claimLabel,
+  foundText,
+  type Label,
+  STATEMENT_VERDICTS,
+  VERDICTS,
+} from "../labels.ts";
 import { Badge, Rows, Scroll, Sql, Table, Term } from "./elements.tsx";
 
-/** The panel behind a figure. As a popover, it opens, closes and returns focus with no script. */
-export function Evidence({ scope, claim }: { scope: Scope; claim: ClaimResult }) {
-  const id = evidenceId(scope, claim);
+/** The panels behind a draft's figures and statements. */
+export function Evidence({ scope }: { scope: Scope }) {
+  const { claims, statements = [] } = scope.session;
+  return (
+    <>
+      {claims.map((claim) => <ClaimEvidence scope={scope} claim={claim} />)}
+      {statements.map((statement) => <StatementEvidence scope={scope} statement={statement} />)}
+    </>
+  );
+}
+
+/** As a popover, it opens, closes and returns focus with no script. */
+function Panel(
+  { id, text, label, children }: { id: string; text: string; label: Label; children: Child },
+) {
+  return (
+    <aside class="evidence" id={id} popover="auto" role="dialog" aria-label={`Source of ${text}`}>
+      <header>
+        <h2 class={text.length > LONGEST_HEADLINE ? "long" : undefined}>{text}</h2>
+        <Badge label={label} />
+        <button type="button" popovertarget={id} popovertargetaction="hide" autofocus>Close</button>
+      </header>
+      {children}
+    </aside>
+  );
+}
+
+const LONGEST_HEADLINE = 16;
+
+function ClaimEvidence({ scope, claim }: { scope: Scope; claim: ClaimResult }) {
   const { text, verdict, formula, actual, correction, message, hint, quoted } = claim;
   const steps = scope.session.steps.filter(({ step }) => claim.steps.includes(step));
   const facts = Object.entries({
     "Formula": formula === String(actual) ? "" : formula,
     "Value found": foundText(claim),
     "Should read": correction,
+    "Words contradicted": aspectsWith("contradicted", claim).join(", "),
+    "Words checked": aspectsWith("checked", claim).join(", "),
+    "Words not checked": aspectsWith("not_checked", claim).join(", "),
+    "Outside source": claim.source,
     "Quoted from": quoted &&
       `${quoted.session}: ${VERDICTS[quoted.verdict].text.toLowerCase()} there`,
   }).filter(([, value]) => value);
   return (
-    <aside class="evidence" id={id} popover="auto" role="dialog" aria-label={`Source of ${text}`}>
-      <header>
-        <h2>{text}</h2>
-        <Badge label={claimLabel(claim)} />
-        <button type="button" popovertarget={id} popovertargetaction="hide" autofocus>Close</button>
-      </header>
-      {verdict === "assumption" && (
+    <Panel id={evidenceId(scope, claim)} text={text} label={claimLabel(claim)}>
+      {verdict === "assumption" && <p>{assumptionText(claim)}</p>}
+      {claim.check_words === false && (
         <p>
-          {claim.kind === "assumption" ? "The author assumed this. It was not checked." : message}
+          The author turned off the check of the words around it.
         </p>
       )}
       {VERDICTS[verdict].tone === "bad" && <p>{hint && correction ? hint : message}</p>}
       <dl>{facts.map(([name, value]) => <Term name={name}>{value}</Term>)}</dl>
       {steps.map((step) => <Source scope={scope} of={claim} step={step} />)}
-    </aside>
+    </Panel>
+  );
+}
+
+/** A release has no messages, since they quote rows. */
+function assumptionText({ kind, source, message }: ClaimResult): string {
+  if (source !== undefined) return "This is from outside the data. It was not checked.";
+  if (kind === "assumption") return "The author assumed this. It was not checked.";
+  return message || "Its arithmetic was checked, but uses a number that the author assumed.";
+}
+
+const FINDINGS: Record<StatementResult["verdict"], string> = {
+  true: "The rows bear this out.",
+  false: "The rows contradict this.",
+  unresolved: "The rows do not settle this, so it needs a person's signature.",
+};
+
+function StatementEvidence({ scope, statement }: { scope: Scope; statement: StatementResult }) {
+  const { text, verdict, message, hint, cells } = statement;
+  const citedIn = ({ step }: StepResult) => cells.filter((cell) => cell.step === step);
+  return (
+    <Panel id={evidenceId(scope, statement)} text={text} label={STATEMENT_VERDICTS[verdict]}>
+      <p>{FINDINGS[verdict]} {message && `${capitalized(message)}.`}</p>
+      {hint && <p class="muted">{hint}</p>}
+      {scope.session.steps.filter((step) => citedIn(step).length > 0).map((step) => (
+        <CitedStep step={step} cited={citedIn(step)} />
+      ))}
+    </Panel>
+  );
+}
+
+/** What follows a false or unresolved statement in the text, and opens its evidence. */
+export function StatementFlag({ scope, statement }: { scope: Scope; statement: StatementResult }) {
+  const { text, tone } = STATEMENT_VERDICTS[statement.verdict];
+  return (
+    <span class="joined">
+      <button
+        type="button"
+        class={`flag ${tone}`}
+        popovertarget={evidenceId(scope, statement)}
+        aria-label={`${statement.text}: ${text.toLowerCase()}`}
+        data-flag={text.toLowerCase()}
+      >
+      </button>
+    </span>
   );
 }
 
@@ -45,6 +130,7 @@ export function Figure(
   if (!claim) return <span class="figure bad" data-flag="no source">{text}</span>;
   const verdict = claimLabel(claim);
   const flag = verdict.tone === "good" ? claim.quoted && "quoted" : verdict.text.toLowerCase();
+  const isPartlyChecked = verdict.tone === "good" && aspectsWith("not_checked", claim).length > 0;
   return (
     <span class="joined">
       <button
@@ -53,6 +139,8 @@ export function Figure(
         popovertarget={evidenceId(scope, claim)}
         aria-label={`${text}: ${flag ?? verdict.text.toLowerCase()}`}
         data-flag={flag}
+        data-partly={isPartlyChecked ? "" : undefined}
+        title={wordsChecked(claim) || undefined}
       >
         {text}
       </button>

@@ -1,9 +1,10 @@
 /** One session on the page: its decision, its draft, and the tables of its claims and steps. */
 
 import { isDeepStrictEqual } from "node:util";
-import { isSound } from "../../../core/outcome.ts";
+import { isSound, statementsWith } from "../../../core/outcome.ts";
 import type { SessionResult, StepResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
+import { matchesSource, uncheckedIn, uncheckedItems, wordsChecked } from "../../checked.ts";
 import { explainReasons, explainStep } from "../../sentences.ts";
 import { Graph, sessionLineage } from "./lineage.tsx";
 import { evidenceId, type Scope } from "../scope.ts";
@@ -13,7 +14,7 @@ import {
   decisionLabel,
   decisionSummary,
   foundText,
-  matchesSource,
+  STATEMENT_VERDICTS,
   stepLabel,
 } from "../labels.ts";
 import { Draft } from "./draft.tsx";
@@ -45,12 +46,13 @@ export function Session({ scope }: { scope: Scope }) {
         </p>
       )}
       <ClaimTable scope={scope} />
+      <StatementTable scope={scope} />
       <Unchecked session={session} />
       <AuditTable session={session} />
       <Fold title="Lineage" gist="From the source files to the figures">
         <Graph nodes={sessionLineage(session, run.tables)} />
       </Fold>
-      {session.claims.map((claim) => <Evidence scope={scope} claim={claim} />)}
+      <Evidence scope={scope} />
     </section>
   );
 }
@@ -71,6 +73,9 @@ export function Decision({ scope: { session, run } }: { scope: Scope }) {
         </ol>
       )}
       {release?.released && signature && <p class="muted">{approvalText(signature)}.</p>}
+      {release?.released && signature?.approval?.by === "reviewer" && (
+        <SignedFor session={session} />
+      )}
       {release?.expected && (
         <p class="muted">
           This draft is kept as a test of the checks, and its outcome is{isAsPinned ? "" : " not"}
@@ -82,13 +87,33 @@ export function Decision({ scope: { session, run } }: { scope: Scope }) {
   );
 }
 
+const MOST_SIGNED_SHOWN = 5;
+
+/** What no data backs in a draft that a person approved. */
+function SignedFor({ session }: { session: SessionResult }) {
+  const items = uncheckedItems(uncheckedIn(session));
+  if (items.length === 0) return null;
+  return (
+    <details class="signed-for" open={items.length <= MOST_SIGNED_SHOWN}>
+      <summary>Signed for, and not checked: {counted(items.length, "item")}</summary>
+      <ul>
+        {items.map(({ text, why }) => (
+          <li>
+            {text} <span class="muted">{why}</span>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
 /** Every figure of the draft, with the failing ones first. */
 export function ClaimTable({ scope }: { scope: Scope }) {
   const { claims, uncited } = scope.session;
   const total = claims.length + uncited.length;
   if (total === 0) return null;
   const matched = claims.filter(matchesSource).length;
-  const columns = ["As written", "Verdict", "Value found", "Should read", "Claim"];
+  const columns = ["As written", "Verdict", "Value found", "Should read", "Words", "Claim"];
   return (
     <Fold title="Figures" gist={`${matched} of ${total} match their source`}>
       <Table class="records claims" columns={columns}>
@@ -98,6 +123,7 @@ export function ClaimTable({ scope }: { scope: Scope }) {
             <td>
               <Badge label={{ text: "No source", tone: "bad" }} />
             </td>
+            <td></td>
             <td></td>
             <td></td>
             <td class="muted">None, on line {line}</td>
@@ -115,7 +141,43 @@ export function ClaimTable({ scope }: { scope: Scope }) {
             </td>
             <td data-label="Value found">{foundText(claim)}</td>
             <td data-label="Should read">{claim.correction}</td>
+            <td data-label="Words" class="muted">{wordsChecked(claim)}</td>
             <td data-label="Claim" class="muted">{claim.id}</td>
+          </tr>
+        ))}
+      </Table>
+    </Fold>
+  );
+}
+
+/** Every statement of the draft: the false ones, those that were not checked, then the true ones. */
+export function StatementTable({ scope }: { scope: Scope }) {
+  const groups = (["false", "unresolved", "true"] as const)
+    .map((verdict) => ({ verdict, found: statementsWith(verdict, scope.session) }))
+    .filter(({ found }) => found.length > 0);
+  if (groups.length === 0) return null;
+  const gist = groups.map(({ verdict, found }) =>
+    `${found.length} ${STATEMENT_VERDICTS[verdict].text.toLowerCase()}`
+  ).join(", ");
+  const columns = ["As written", "Verdict", ...scope.excerpts ? [] : ["What the rows show"]];
+  return (
+    <Fold title="Statements" gist={gist} open={groups[0]!.verdict !== "true"}>
+      <Table class="records statements" columns={columns}>
+        {groups.flatMap(({ found }) => found).map((statement) => (
+          <tr>
+            <th scope="row">
+              <button
+                type="button"
+                class="figure plain"
+                popovertarget={evidenceId(scope, statement)}
+              >
+                {statement.text}
+              </button>
+            </th>
+            <td>
+              <Badge label={STATEMENT_VERDICTS[statement.verdict]} />
+            </td>
+            {!scope.excerpts && <td class="muted">{statement.message}</td>}
           </tr>
         ))}
       </Table>
@@ -137,13 +199,21 @@ export function Unchecked({ session: { literals, set_aside } }: { session: Sessi
         {Array.from(
           Map.groupBy(numerals, ({ reason }) => reason),
           ([reason, found]) => (
-            <Term name={reason}>{[...new Set(found.map(({ text }) => text))].join(" · ")}</Term>
+            <Term name={REASONS[reason] ?? reason}>
+              {[...new Set(found.map(({ text }) => text))].join(" · ")}
+            </Term>
           ),
         )}
       </dl>
     </Fold>
   );
 }
+
+/** The reasons for setting a numeral aside that do not explain themselves. */
+const REASONS: Record<string, string> = {
+  label: "part of a row's or column's name",
+  statement: "checked with its statement",
+};
 
 export function AuditTable({ session: { steps } }: { session: SessionResult }) {
   const planned = steps.filter((step) => !explainStep(step)).length;
