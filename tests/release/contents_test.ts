@@ -71,6 +71,7 @@ Deno.test("the label that picks a row is kept only if readers see it in the text
 Deno.test("counts and aggregates keep neither their rows nor what picked them", async () => {
   const red = { step: "S1", where: { team: "red" }, expr: "pay", agg: "mean" };
   using folder = await released({
+    signed: true,
     draft: "There is 1 match, and the estimate is 93,046.\n",
     claims: [
       { id: "C1", text: "1", kind: "count", step: "S1", where: { name: "Quennell" } },
@@ -85,6 +86,7 @@ Deno.test("counts and aggregates keep neither their rows nor what picked them", 
 Deno.test("a table keeps only its columns, apart from a figure that does not name its row", async () => {
   const table = "\n```table\nstep: S1\ncolumns: [name]\n```\n";
   using folder = await released({
+    signed: true,
     draft: `The only blue pay is 63,041.\n${table}`,
     claims: [{ ...payOf("", "63,041"), where: { team: "blue" } }],
   });

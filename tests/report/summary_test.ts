@@ -53,6 +53,7 @@ Deno.test("a summary has the decisions first, then failing claims, tests and war
     "- The draft rests on data whose test orders.id.unique failed: 2 rows repeat.",
     "### q1: released",
     "1 cited figure matches its source. Not checked: 1 assumption and all the words.",
+    '- "3": an assumption, claim C2',
     "### q2: held for 1 reason, as pinned",
     "### Failing claims",
     "| Claim | Written | Found | Correction | Why | Where |",
