@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import { recordDecision } from "../../lib/review/record_decision.ts";
 import { chainFaults, logPath, readLog } from "../../lib/audit/log.ts";
 import { run } from "../../lib/workspace/run.ts";
+import { mixedNote } from "../report/mixed_note.ts";
 import { connect, shop } from "./client.ts";
 
 const OPEN = { sessions: { auto_approve: ["query", "check"] } };
@@ -204,4 +205,23 @@ Deno.test("a statistic that failed on a cited query holds the draft, though it i
   const rejection = { step: id, decision: "reject", note: "unlike filters", reviewer: "owner" };
   await recordDecision(session, { project: p.dir, ...rejection });
   assert.deepEqual(await reasonsFor("S1", "26"), []);
+});
+
+Deno.test("check_claims says which words were checked, and judges statements", async () => {
+  using p = mixedNote({ config: OPEN });
+  await using agent = await connect(p);
+  const { id: step } = await agent.call("run_sql", {
+    sql: "select region, month, revenue from orders",
+  });
+  const where = { region: "South", month: "2026-09" };
+  const { ok, claims, statements, reasons } = await agent.call("check_claims", {
+    draft: "South made [31,900](#C1).\n\nNorth's revenue rose in March.",
+    claims: [{ id: "C1", kind: "value", step, where, expr: "revenue" }],
+  });
+  assert.deepEqual(claims[0].wording.slice(0, 2), [
+    { aspect: "label", column: "region", outcome: "checked" },
+    { aspect: "period", outcome: "not_checked" },
+  ]);
+  assert.deepEqual([ok, statements.map(({ verdict }) => verdict)], [false, ["unresolved"]]);
+  assert.match(reasons.join(), /a person must sign for "North's revenue rose in March"/);
 });

@@ -53,7 +53,7 @@ Deno.test("the reviewer of a draft sees its assumptions, literals and changes", 
   using folder = project(sessionFiles({ draft, claims }));
   assert.match(
     await cardOf(folder),
-    /\| Expect 15%.*assumptions +"15%" \(C1\)\n +literals +"2 weeks" \(line 1\)/s,
+    /\| Expect 15%.*"15%": an assumption, claim C1\n +"2 weeks": said to state no finding, line 1/s,
   );
   const record = await approve(folder, { step: "recommend" });
   await appendApproval(folder.path("sessions/s"), {
