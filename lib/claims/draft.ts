@@ -25,9 +25,13 @@ export interface Evidence {
 /** Another session's claim. `heldBy` lists the tests and checks of its data that did not pass. */
 export type Quotable = ClaimResult & { heldBy?: string[] };
 
+/** Why a draft that `needsSignature` is not approved by policy. */
+export const UNSIGNED =
+  "a person must sign for an assumption, an outside figure, a literal, a quote or unchecked words";
+
 /**
- * Whether the draft has a number for which only a person can sign: an assumption, a figure
- * from outside, a literal or a quote, which may repeat a wrong number and whose words of direction or bound are not checked.
+ * Whether the draft has a number for which only a person can sign. A quote is one, since it may repeat
+ * a wrong number and its words of direction or bound are not checked.
  */
 export function needsSignature({ document, claims }: Draft): boolean {
   return claims.some((claim) =>

@@ -2,7 +2,7 @@
 
 import { stepsShown } from "../claims/blocks/settings.ts";
 import { stepsCited } from "../claims/claim.ts";
-import { needsSignature } from "../claims/draft.ts";
+import { needsSignature, UNSIGNED } from "../claims/draft.ts";
 import { typedLabelsIn, typedNumberIn } from "../claims/typed.ts";
 import { isFailure, outcomesOf, statementsWith } from "../core/outcome.ts";
 import type { HoldReason, RunResult, SessionResult } from "../core/result.ts";
@@ -12,8 +12,6 @@ import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import type { Step } from "../session/step.ts";
 import { loadUnsaved, Notebook, type NotebookOptions } from "./notebook.ts";
-
-const UNSIGNED = "a person must sign for an assumption, a literal or a quote";
 
 /**
  * `ok` only if data backs every number and statement, and no statistic of that data has failed.

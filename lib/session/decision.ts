@@ -3,7 +3,7 @@
  * decisions and a result follows the state of the session.
  */
 
-import { needsSignature } from "../claims/draft.ts";
+import { needsSignature, UNSIGNED } from "../claims/draft.ts";
 import { Failure, type Place } from "../core/diagnostic.ts";
 import { statementsWith } from "../core/outcome.ts";
 import type { Approval, HaltCode, MovedFigure, SessionResult } from "../core/result.ts";
@@ -52,7 +52,7 @@ export function decide(step: Step, session: Session, figures?: Figure[]): Decisi
   if (step.kind === "recommend" && draft && !isBeingVerified && needsSignature(draft)) {
     return {
       code: "undecided",
-      halt: "no approval record, and a person must sign for an assumption, a literal or a quote",
+      halt: `no approval record, and ${UNSIGNED}`,
       hint,
     };
   }

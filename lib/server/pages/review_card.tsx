@@ -270,7 +270,7 @@ function Verdicts({ filled: { claims, statements, uncited } }: { filled: FilledD
   if (rows.length === 0) return null;
   return (
     <Scroll label="Verdicts">
-      <Table class="verdicts" columns={["As written", "Verdict", "Source"]}>
+      <Table class="records verdicts" columns={["As written", "Verdict", "Source"]}>
         {rows.map(({ text, label, source, words }) => (
           <tr>
             <th scope="row">{oneLine(text)}</th>
