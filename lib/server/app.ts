@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { Hono } from "hono";
+import { contextStorage } from "hono/context-storage";
 import reportStyle from "../report/html/style.css" with { type: "text" };
 import type { WorkerPool } from "../worker/worker_pool.ts";
 import { api } from "./api/api.ts";
@@ -23,7 +24,7 @@ export function createApp(
 ): OpenAPIHono<Env> {
   const app = new OpenAPIHono<Env>();
   const [runs, agents] = [new Runs(workers), new Agents(workers)];
-  app.use((c, next) => {
+  app.use(contextStorage(), (c, next) => {
     c.set("workers", workers);
     c.set("worker", workers.shared());
     c.set("runs", runs);
@@ -71,6 +72,6 @@ const assets = new Hono<Env>().get("/assets/:name", (c) => {
   }
   // A module's import is a request like any other, and needs the token.
   const script = stripTypeScriptTypes(text)
-    .replaceAll(/(?<=(?:from|import) ")\.\/\w+\.ts(?=")/g, (path) => href(c, path));
+    .replaceAll(/(?<=(?:from|import) ")\.\/\w+\.ts(?=")/g, (path) => href(path));
   return c.body(script, 200, { "Content-Type": "text/javascript; charset=utf-8" });
 });

@@ -1,6 +1,7 @@
 /** What every route is given. */
 
 import type { Context as HonoContext } from "hono";
+import { getContext } from "hono/context-storage";
 import { suggest } from "../core/names.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
@@ -34,9 +35,14 @@ export interface Env {
 
 export type Context = HonoContext<Env>;
 
+/** Who made the request that is being answered. */
+export function currentCaller(): Caller {
+  return getContext<Env>().var.caller;
+}
+
 /** The address of one of our pages or assets, with the caller's token. */
-export function href(c: Context, path: string, query: Record<string, string> = {}): string {
-  return `${path}?${new URLSearchParams({ ...query, token: c.var.caller.token })}`;
+export function href(path: string): string {
+  return `${path}?${new URLSearchParams({ token: currentCaller().token })}`;
 }
 
 /** The folder of a session in `sessions/`. Any other name, such as a path, is refused with 404. */

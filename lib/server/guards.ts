@@ -13,8 +13,7 @@ import { Refusal } from "./refusal.ts";
 export function guards(
   { host, callers }: { host: string; callers: readonly Caller[] },
 ): MiddlewareHandler<Env>[] {
-  const onResponse = [ownPolicy, headers, neverCached];
-  return [...onResponse, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
+  return [ownHeaders, headers, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
 }
 
 const headers = secureHeaders({
@@ -33,13 +32,10 @@ const headers = secureHeaders({
   xFrameOptions: "DENY",
 });
 
-const ownPolicy: MiddlewareHandler<Env> = async (c, next) => {
+/** It comes before `headers`, and so has the last word on the response. */
+const ownHeaders: MiddlewareHandler<Env> = async (c, next) => {
   await next();
   if (c.var.policy) c.res.headers.set("Content-Security-Policy", c.var.policy);
-};
-
-const neverCached: MiddlewareHandler = async (c, next) => {
-  await next();
   c.res.headers.set("Cache-Control", "no-store");
 };
 

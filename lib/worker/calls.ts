@@ -11,14 +11,13 @@ import type { ProjectOptions } from "../project/project.ts";
 import { problemsOf, strayRejection } from "../workspace/problems.ts";
 
 /** `start` comes first. It and `ping` are answered at once, unless the thread is blocked. */
-type Message =
-  & { id: number }
-  & (
-    | { kind: "start"; options: ProjectOptions }
-    | { kind: "ping" | "retire" }
-    /** Each argument is boxed, as JSON would turn an undefined item into null. */
-    | { kind: "call"; method: string; args: { value: unknown }[]; hasListener: boolean }
-  );
+type Command =
+  | { kind: "start"; options: ProjectOptions }
+  | { kind: "ping" | "retire" }
+  /** Each argument is boxed, as JSON would turn an undefined item into null. */
+  | { kind: "call"; method: string; args: { value: unknown }[]; hasListener: boolean };
+
+type Message = { id: number } & Command;
 
 /** Any number of events, and then an outcome. */
 type Reply = { id: number } & ({ kind: "event"; event: unknown } | Outcome);
@@ -52,7 +51,7 @@ export class WorkerProcess {
     const flags = [...configFlags(), ...permissionFlags()];
     this.#child = new ChildProcess({ module, flags, leadsGroup: true });
     this.ended = this.#readReplies();
-    this.#started = this.#send({ id: ++this.#lastId, kind: "start", options }).catch(() => {});
+    this.#started = this.#send({ kind: "start", options }).catch(() => {});
   }
 
   get running(): boolean {
@@ -67,7 +66,7 @@ export class WorkerProcess {
     const hasListener = typeof given.at(-1) === "function";
     const args = (hasListener ? given.slice(0, -1) : given).map((value) => ({ value }));
     const onEvent = hasListener ? given.at(-1) as Pending["onEvent"] : undefined;
-    return this.#send({ id: ++this.#lastId, kind: "call", method, args, hasListener }, onEvent);
+    return this.#send({ kind: "call", method, args, hasListener }, onEvent);
   }
 
   /** Whether its thread is free within `ms`. The time that it takes to start does not count. */
@@ -75,14 +74,14 @@ export class WorkerProcess {
     await this.#started;
     const { promise, resolve } = Promise.withResolvers<boolean>();
     const timer = setTimeout(() => resolve(false), ms);
-    this.#send({ id: ++this.#lastId, kind: "ping" })
+    this.#send({ kind: "ping" })
       .then(() => resolve(true), () => resolve(false));
     return await promise.finally(() => clearTimeout(timer));
   }
 
   /** Tells the service that another process takes the calls from now on. */
   retire(): void {
-    this.#send({ id: ++this.#lastId, kind: "retire" }).catch(() => {});
+    this.#send({ kind: "retire" }).catch(() => {});
   }
 
   /** Kills it, with all that it has started. Calls under way reject with `reason`, if given. */
@@ -91,12 +90,13 @@ export class WorkerProcess {
     this.#child.kill();
   }
 
-  #send(message: Message, onEvent?: Pending["onEvent"]): Promise<unknown> {
+  #send(command: Command, onEvent?: Pending["onEvent"]): Promise<unknown> {
     if (this.#failure) return Promise.reject(this.#failure);
     const pending = { ...Promise.withResolvers<unknown>(), onEvent };
-    this.#child.send(message);
-    this.#pending.set(message.id, pending);
-    return pending.promise.finally(() => this.#pending.delete(message.id));
+    const id = ++this.#lastId;
+    this.#child.send({ id, ...command });
+    this.#pending.set(id, pending);
+    return pending.promise.finally(() => this.#pending.delete(id));
   }
 
   async #readReplies(): Promise<void> {

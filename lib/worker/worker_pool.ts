@@ -13,6 +13,7 @@ import type { ProjectOptions } from "../project/project.ts";
 import { OutdatedWorker, WorkerProcess } from "./calls.ts";
 import type { ProjectService } from "./service.ts";
 
+const MAIN = new URL("./main.ts", import.meta.url);
 /** A worker whose thread is blocked for this long, as by a build, is replaced for new calls. */
 const BLOCKED_MS = 2_000;
 /** Further exclusive calls wait their turn. */
@@ -29,7 +30,6 @@ interface CallOptions {
 
 /** Each call rejects with its method's `ProjectError`, or with a `Failure`. */
 export class WorkerPool<Service extends object = ProjectService> implements AsyncDisposable {
-  readonly #module: URL;
   /** Every live process, with the number of calls that it has under way. */
   readonly #calls = new Map<WorkerProcess, number>();
   readonly #retired = new Set<WorkerProcess>();
@@ -38,9 +38,7 @@ export class WorkerPool<Service extends object = ProjectService> implements Asyn
   /** The one that takes the next call. */
   #resident?: WorkerProcess;
 
-  constructor(readonly options: ProjectOptions, module = new URL("./main.ts", import.meta.url)) {
-    this.#module = module;
-  }
+  constructor(readonly options: ProjectOptions, readonly module = MAIN) {}
 
   /** For calls that run side by side in the resident worker. */
   shared({ signal }: CallOptions = {}): Service {
@@ -91,7 +89,7 @@ export class WorkerPool<Service extends object = ProjectService> implements Asyn
 
   #start(): WorkerProcess {
     this.#closing.signal.throwIfAborted();
-    const worker = new WorkerProcess(this.#module, this.options);
+    const worker = new WorkerProcess(this.module, this.options);
     this.#calls.set(worker, 0);
     worker.ended.then(() => {
       this.#calls.delete(worker);

@@ -5,7 +5,7 @@ import type { AgentMessage } from "../../worker/service.ts";
 import type { QuestionState } from "../jobs.ts";
 import type { Binding } from "../pages/review_card.tsx";
 import { follow, Refused, send } from "./requests.ts";
-import { attempt, find, markup, showProblems } from "./dom.ts";
+import { attempt, find, markup, showRefusal } from "./dom.ts";
 
 type Status = QuestionState["status"];
 
@@ -48,14 +48,12 @@ export class Turn {
   /** Goes on for as long as the page is open. */
   async watch(): Promise<never> {
     const retry = find("[data-do=retry]", this.#root);
+    const trouble = find(".trouble", this.#root);
     while (true) {
       retry.hidden = true;
-      showProblems(find(".trouble", this.#root), []);
+      trouble.replaceChildren();
       this.#say("Checking against the data as it is now", { isBusy: true });
-      await this.#poll().catch((error) => {
-        if (!(error instanceof Refused)) throw error;
-        showProblems(find(".trouble", this.#root), error.problems);
-      });
+      await this.#poll().catch((error) => showRefusal(trouble, error));
       this.#say("");
       retry.hidden = false;
       await this.#nextAction();

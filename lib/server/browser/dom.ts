@@ -42,6 +42,12 @@ export function showProblems(place: Element, problems: readonly Diagnostic[]): v
   ));
 }
 
+/** Shows the problems of a `Refused`, and throws any other error again. */
+export function showRefusal(place: Element, error: unknown): void {
+  if (!(error instanceof Refused)) throw error;
+  showProblems(place, error.problems);
+}
+
 /**
  * Does what a button stands for, unless it is at it already, and shows a refusal in `alert`. The
  * button is not disabled, as that would take the keyboard's focus from it.
@@ -56,8 +62,7 @@ export async function attempt(
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    showProblems(alert, error.problems);
+    showRefusal(alert, error);
   } finally {
     button.ariaBusy = button.ariaDisabled = null;
   }

@@ -33,8 +33,8 @@ const UNREACHABLE: Diagnostic = {
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** The address of one of our pages, with the token. */
-export function href(path: string, query: Record<string, string> = {}): string {
-  return `${path}?${new URLSearchParams({ ...query, token })}`;
+export function href(path: string): string {
+  return `${path}?${new URLSearchParams({ token })}`;
 }
 
 /** Rejects with `Refused`. */

@@ -7,7 +7,7 @@
 import type { NewRecord } from "../../session/approvals.ts";
 import type { Binding } from "../pages/review_card.tsx";
 import { call, Refused } from "./requests.ts";
-import { attempt, element, find, markup, remember, showProblems } from "./dom.ts";
+import { attempt, element, find, markup, remember, showRefusal } from "./dom.ts";
 
 const NAME = "reviewer";
 
@@ -17,12 +17,6 @@ const RECORDED = {
   edit: { text: "Edited and approved", tone: "good" },
   reject: { text: "Rejected", tone: "bad" },
 };
-
-/** The card of a step as it is now. Rejects with `Refused`. */
-async function fetchCard(session: string, step: string): Promise<HTMLElement> {
-  const query = new URLSearchParams({ step });
-  return find("review-card", await markup(`/review/${encodeURIComponent(session)}?${query}`));
-}
 
 class ReviewCard extends HTMLElement {
   readonly #binding: Binding = JSON.parse(this.dataset.binding!);
@@ -43,8 +37,11 @@ class ReviewCard extends HTMLElement {
     this.#on("again", async () => (await this.#reload()).focus());
   }
 
+  /** Gives way to the card of the step as it is now. Rejects with `Refused`. */
   async #reload(): Promise<HTMLElement> {
-    const card = await fetchCard(this.#binding.session, this.#binding.step);
+    const { session, step } = this.#binding;
+    const path = `/review/${encodeURIComponent(session)}?${new URLSearchParams({ step })}`;
+    const card = find("review-card", await markup(path));
     this.replaceWith(card);
     return card;
   }
@@ -184,9 +181,7 @@ class SqlEditor {
       try {
         place.replaceChildren(await markup(path, { body: { sql: this.sql }, signal }));
       } catch (error) {
-        if (signal.aborted) return;
-        if (!(error instanceof Refused)) throw error;
-        showProblems(place, error.problems);
+        if (!signal.aborted) showRefusal(place, error);
       }
     }, PAUSE_MS);
   }

@@ -4,7 +4,7 @@
 import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
 import type { Answer } from "../../gateway/gateway.ts";
 import { call, Refused } from "./requests.ts";
-import { attempt, counted, element, find, remember, showProblems } from "./dom.ts";
+import { attempt, counted, element, find, remember, showRefusal } from "./dom.ts";
 
 const FAILURES: Partial<Record<Answer["status"], string>> = {
   blocked: "The gateway blocked it",
@@ -84,9 +84,7 @@ async function show(): Promise<void> {
   try {
     view.replaceChildren(...await VIEWS[chosen]!(signal));
   } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof Refused)) throw error;
-    showProblems(view, error.problems);
+    if (!signal.aborted) showRefusal(view, error);
   }
 }
 

@@ -43,7 +43,7 @@ askPages.get("/ask", async (c) => {
       <Models names={[model.name]} />
       <h2>Earlier questions</h2>
       {questions.length > 0
-        ? <ul class="earlier">{questions.map((listed) => <Earlier c={c} {...listed} />)}</ul>
+        ? <ul class="earlier">{questions.map((listed) => <Earlier {...listed} />)}</ul>
         : <Empty title="Nothing has been asked yet">Each question is kept as a session.</Empty>}
     </div>,
   );
@@ -57,7 +57,7 @@ askPages.get("/ask/:session", (c) => {
     { title: question ?? session, ...FILES },
     <div class="chat">
       <Heading title="Ask">
-        <a class="button" href={href(c, "/ask")}>New question</a>
+        <a class="button" href={href("/ask")}>New question</a>
       </Heading>
       {thread.map((asked) => <Turn asked={asked} isLast={asked.session === session} />)}
       <Composer follow={session} />
@@ -72,7 +72,7 @@ askPages.get("/ask/:session/reply", async (c) => {
   if (c.req.query("unless") === version) return c.body(null, 204);
   const state = await c.var.agents.stateOf(folder);
   const trace = await traceWithoutPrompts(folder);
-  return c.html(<Reply {...{ c, state, trace, version }} />);
+  return c.html(<Reply {...{ state, trace, version }} />);
 });
 
 /** A question, after those that it follows and that are still there. */
@@ -90,10 +90,10 @@ function threadTo(c: Context, session: string): Question[] {
   }
 }
 
-function Earlier({ c, session, question, asked_at, state }: Listed & { c: Context }) {
+function Earlier({ session, question, asked_at, state }: Listed) {
   return (
     <li>
-      <a href={href(c, `/ask/${encodeURIComponent(session)}`)}>
+      <a href={href(`/ask/${encodeURIComponent(session)}`)}>
         {question ?? `Experiment: ${session}`}
       </a>
       {asked_at && <time class="muted" datetime={asked_at}>{asked_at.slice(0, 10)}</time>}

@@ -15,13 +15,12 @@ import { Evidence } from "../../report/html/components/evidence.tsx";
 import { Session } from "../../report/html/components/session.tsx";
 import type { Label } from "../../report/html/labels.ts";
 import type { Scope } from "../../report/html/scope.ts";
-import { type Context, href } from "../context.ts";
+import { href } from "../context.ts";
 import type { QuestionState } from "../jobs.ts";
 import { Banner, Problems } from "./layout.tsx";
 import { ReviewCard, reviewLabel } from "./review_card.tsx";
 
 interface Props {
-  c: Context;
   state: QuestionState;
   trace: TraceEvent[];
   /** Of the session's files, from before they were read. */
@@ -48,15 +47,14 @@ const ENDINGS: Partial<Record<QuestionState["status"], Ending>> = {
   },
 };
 
-export function Reply({ c, state, trace, version }: Props) {
+export function Reply({ state, trace, version }: Props) {
   const { session, status, run, steps, findings, problems } = state;
-  const draft = href(c, `/drafts/${encodeURIComponent(session)}`);
   const pending = status === "awaiting_review" ? steps.filter((item) => item.pending) : [];
   const isWorking = status === "working" || status === "reviewed";
   return (
     <div data-status={status} data-version={version}>
       <Models names={totalsOf(trace).models} />
-      {run && <Answer id={`q${sha256(session).slice(0, 8)}`} {...{ state, run, draft }} />}
+      {run && <Answer state={state} run={run} />}
       {findings.map(({ step, message }) => (
         <p class="notice caution">
           <b>Audit of {step}.</b> {message}
@@ -67,7 +65,7 @@ export function Reply({ c, state, trace, version }: Props) {
       )}
       {(run ? pending : steps).map((item) =>
         item.pending
-          ? <ReviewCard c={c} session={session} item={item} />
+          ? <ReviewCard session={session} item={item} />
           : <Step {...item} sql={item.last?.edited_sql || item.text} label={reviewLabel(item)} />
       )}
       {steps.length === 0 && state.planned.map((task) => <Step {...task} />)}
@@ -120,17 +118,10 @@ function Ended({ status, reasons, problems }: QuestionState) {
   );
 }
 
-interface AnswerProps {
-  /** Starts every element id. */
-  id: string;
-  state: QuestionState;
-  run: RunResult;
-  /** The address of the draft's own page. */
-  draft: string;
-}
-
 /** A draft that still waits for its queries has no numbers, and is not shown. */
-function Answer({ id, state: { status, steps, charts: drawn }, run, draft }: AnswerProps) {
+function Answer({ state, run }: { state: QuestionState; run: RunResult }) {
+  const { status, steps, charts: drawn } = state;
+  const id = `q${sha256(state.session).slice(0, 8)}`;
   const session = run.sessions[0]!;
   const charts = new Map(
     session.blocks.flatMap((block, i) => drawn[i] ? [[block, drawn[i]] as const] : []),
@@ -142,7 +133,7 @@ function Answer({ id, state: { status, steps, charts: drawn }, run, draft }: Ans
         <Verdict session={session} />
         <Session scope={scope} />
         <p>
-          <a class="button" href={draft}>
+          <a class="button" href={href(`/drafts/${encodeURIComponent(state.session)}`)}>
             {status === "released" ? "Publish it with a receipt" : "Correct the draft"}
           </a>
         </p>

@@ -18,7 +18,40 @@ const sent = edit.extend({ version: z.string(), cite: z.boolean().optional() });
 
 export const draftPages = new Hono<Env>();
 
-draftPages.get("/drafts", draftList);
+/** Every session, with a link to its draft. */
+draftPages.get("/drafts", async (c) => {
+  const overview = await c.var.worker.overview();
+  const { sessions, problems } = overview;
+  return page(
+    c,
+    { title: "Drafts", style: "draft.css" },
+    <>
+      <Heading
+        title="Drafts"
+        lead="Open one to check it now, correct it, sign it and release it."
+      />
+      <Problems problems={problems} />
+      {sessions.length + problems.length === 0 && (
+        <Empty title="No drafts yet">
+          <a href={href("/ask")}>Ask a question</a>, or write <code>sessions/NAME/draft.md</code>.
+        </Empty>
+      )}
+      <ul class="drafts">
+        {sessions.map((session) => (
+          <li>
+            <a href={href(`/drafts/${encodeURIComponent(session.name)}`)}>{session.name}</a>
+            <Badge
+              label={session.problems.length > 0
+                ? { text: "Cannot be read", tone: "bad" }
+                : labelOf(session.state, overview)}
+            />
+            <span class="muted">{summaryOf(session)}</span>
+          </li>
+        ))}
+      </ul>
+    </>,
+  );
+});
 
 draftPages.get("/drafts/:name", async (c) => {
   const folder = sessionFolder(c, c.req.param("name"));
@@ -102,42 +135,6 @@ function Editor({ open: { name, saved, replay }, folder }: { open: OpenDraft; fo
         </p>
       )}
     </form>
-  );
-}
-
-/** Every session, with a link to its draft. */
-async function draftList(c: Context) {
-  const overview = await c.var.worker.overview();
-  const { sessions, problems } = overview;
-  return page(
-    c,
-    { title: "Drafts", style: "draft.css" },
-    <>
-      <Heading
-        title="Drafts"
-        lead="Open one to check it now, correct it, sign it and release it."
-      />
-      <Problems problems={problems} />
-      {sessions.length + problems.length === 0 && (
-        <Empty title="No drafts yet">
-          <a href={href(c, "/ask")}>Ask a question</a>, or write{" "}
-          <code>sessions/NAME/draft.md</code>.
-        </Empty>
-      )}
-      <ul class="drafts">
-        {sessions.map((session) => (
-          <li>
-            <a href={href(c, `/drafts/${encodeURIComponent(session.name)}`)}>{session.name}</a>
-            <Badge
-              label={session.problems.length > 0
-                ? { text: "Cannot be read", tone: "bad" }
-                : labelOf(session.state, overview)}
-            />
-            <span class="muted">{summaryOf(session)}</span>
-          </li>
-        ))}
-      </ul>
-    </>,
   );
 }
 

@@ -44,7 +44,7 @@ export async function panels(
     >
       <div data-slot="conflict">{diff && <Conflict saved={saved} diff={diff} />}</div>
       <div data-slot="status" tabindex={-1}>
-        <Status c={c} open={open} verdicts={verdicts} releases={releases} />
+        <Status open={open} verdicts={verdicts} releases={releases} />
         {result?.release?.expected && (
           <p class="muted">
             This draft is kept as a test: its checks file lists the reasons that hold it, under{" "}
@@ -54,7 +54,7 @@ export async function panels(
         )}
       </div>
       <div data-slot="releases">
-        {releases.length > 0 && <Releases c={c} name={name} releases={releases} />}
+        {releases.length > 0 && <Releases name={name} releases={releases} />}
       </div>
       <div data-slot="preview">{html && raw(html)}</div>
     </div>
@@ -62,8 +62,7 @@ export async function panels(
 }
 
 function Status(
-  { c, open: { saved, replay }, verdicts, releases }: {
-    c: Context;
+  { open: { saved, replay }, verdicts, releases }: {
     open: OpenDraft;
     verdicts: Verdicts;
     releases: ListedRelease[];
@@ -94,16 +93,13 @@ function Status(
   const next = awaitsSignature ? "recommend_step" : "unsaved";
   const reasons = (session.held_by ?? []).filter(({ code }) => code !== next);
   if (reasons.length > 0) {
-    const review = state === "awaiting_review" && pending[0] !== signature?.step
-      ? href(c, "/review")
-      : undefined;
-    return <Findings {...{ session, run, reasons, fixes, review }} />;
+    const awaitsReview = state === "awaiting_review" && pending[0] !== signature?.step;
+    return <Findings {...{ session, run, reasons, fixes, awaitsReview }} />;
   }
   if (is_saved && state === "released") {
-    if (session.steps.some(({ approval }) => isUnbound(approval))) {
-      return <Unbound review={href(c, `/review/${encodeURIComponent(session.name)}`)} />;
-    }
-    return <Release session={session} digest={digestOf(session)} releases={releases} />;
+    return session.steps.some(({ approval }) => isUnbound(approval))
+      ? <Unbound session={session.name} />
+      : <Release session={session} releases={releases} />;
   }
   const figures = figuresOf(session);
   if (!awaitsSignature) {
@@ -113,7 +109,7 @@ function Status(
   return (
     <>
       <Banner title="Needs a signature" tone="caution" lead={lead} />
-      <ReviewCard c={c} session={session.name} item={signature} />
+      <ReviewCard session={session.name} item={signature} />
     </>
   );
 }
@@ -135,9 +131,9 @@ function Conflict({ saved, diff }: { saved: SavedDraft; diff: string }) {
   );
 }
 
-function Releases({ c, name, releases }: { c: Context; name: string; releases: ListedRelease[] }) {
+function Releases({ name, releases }: { name: string; releases: ListedRelease[] }) {
   const linkTo = (...parts: string[]) =>
-    href(c, `/api/sessions/${[name, "releases", ...parts].map(encodeURIComponent).join("/")}`);
+    href(`/api/sessions/${[name, "releases", ...parts].map(encodeURIComponent).join("/")}`);
   return (
     <dl class="releases" aria-label="Releases">
       {releases.map(({ label, files }) => (
@@ -158,14 +154,14 @@ interface FindingsProps {
   /** The first of the release's reasons, so that the fixes' indices hold. */
   reasons: HoldReason[];
   fixes: Fix[];
-  /** Where steps are decided, if one of them awaits that. */
-  review?: string;
+  /** A step other than the signature awaits a decision. */
+  awaitsReview: boolean;
 }
 
 const MOST_SHOWN = 40;
 const NO_SOURCE = "No source was found in the approved steps. Add a query for it, or:";
 
-function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
+function Findings({ session, run, reasons, fixes, awaitsReview }: FindingsProps) {
   const hintOn = ({ code, subject }: HoldReason) => {
     const claim = session.claims.find(({ id }) => code === "claim" && id === subject);
     // With a correction on offer, a hint is worth reading only if it names the slip.
@@ -173,7 +169,7 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
   };
   const lead = `Not ready to send, for ${counted(reasons.length, "reason")}.`;
   return (
-    <Banner title={review ? "Awaiting review" : "Held"} tone="bad" lead={lead}>
+    <Banner title={awaitsReview ? "Awaiting review" : "Held"} tone="bad" lead={lead}>
       <ol>
         {reasons.slice(0, MOST_SHOWN).map((reason, index) => {
           const offered = fixes.filter((fix) => fix.reason === index);
@@ -190,9 +186,9 @@ function Findings({ session, run, reasons, fixes, review }: FindingsProps) {
         })}
       </ol>
       {reasons.length > MOST_SHOWN && <p>And {reasons.length - MOST_SHOWN} more.</p>}
-      {review && (
+      {awaitsReview && (
         <p>
-          A step awaits a decision. <a href={review}>Review it</a>
+          A step awaits a decision. <a href={href("/review")}>Review it</a>
         </p>
       )}
     </Banner>
@@ -226,21 +222,16 @@ function figuresOf(session: SessionResult): string {
   return decisionSummary({ ...session, release: { released: true, reasons: [] } });
 }
 
-function Unbound({ review }: { review: string }) {
+function Unbound({ session }: { session: string }) {
   const lead = [
     "An approval of this session has no fingerprint, so it does not say which version was approved. ",
-    <a href={review}>Review its steps</a>,
+    <a href={href(`/review/${encodeURIComponent(session)}`)}>Review its steps</a>,
   ];
   return <Banner title="Needs a review" tone="caution" lead={lead} />;
 }
 
-function Release(
-  { session, digest, releases }: {
-    session: SessionResult;
-    digest: string;
-    releases: ListedRelease[];
-  },
-) {
+function Release({ session, releases }: { session: SessionResult; releases: ListedRelease[] }) {
+  const digest = digestOf(session);
   const done = releases.find((release) => release.digest === digest);
   const title = done ? `Released as ${done.label}` : "Ready to release";
   return (

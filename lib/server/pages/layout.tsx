@@ -34,8 +34,8 @@ export async function page(c: Context, { title, script, style }: Head, content: 
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{title} · tieout</title>
         <link rel="icon" href="data:," />
-        {styles.map((name) => <link rel="stylesheet" href={href(c, `/assets/${name}`)} />)}
-        {script && <script type="module" src={href(c, `/assets/${script}`)} />}
+        {styles.map((name) => <link rel="stylesheet" href={href(`/assets/${name}`)} />)}
+        {script && <script type="module" src={href(`/assets/${script}`)} />}
       </head>
       <body>
         <a class="skip" href="#main">Skip to the content</a>
@@ -43,7 +43,7 @@ export async function page(c: Context, { title, script, style }: Head, content: 
           <b>tieout</b>
           <nav aria-label="Sections">
             {Object.entries(SECTIONS).map(([path, name]) => (
-              <a href={href(c, path)} aria-current={path === section ? "page" : undefined}>
+              <a href={href(path)} aria-current={path === section ? "page" : undefined}>
                 {name}
               </a>
             ))}

@@ -14,7 +14,7 @@ import { titleOf } from "../../report/html/draft.ts";
 import { decisionSummary, type Label, type Tone } from "../../report/html/labels.ts";
 import { explainReasons, explainStep } from "../../report/sentences.ts";
 import type { RefusedRun } from "../../report/test_case.ts";
-import { type Context, type Env, href } from "../context.ts";
+import { type Env, href } from "../context.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
 
 export const overviewPage = new Hono<Env>().get("/", async (c) => {
@@ -43,21 +43,19 @@ export const overviewPage = new Hono<Env>().get("/", async (c) => {
       </section>
       <div id="refusal" role="alert"></div>
       <div id="summary">
-        {problems.length > 0
-          ? <Problems problems={problems} />
-          : <Summary c={c} overview={overview} />}
+        {problems.length > 0 ? <Problems problems={problems} /> : <Summary overview={overview} />}
       </div>
     </>,
   );
 });
 
-function Summary({ c, overview }: { c: Context; overview: Overview }) {
+function Summary({ overview }: { overview: Overview }) {
   const { last_run, tables } = overview;
   const run = last_run?.result;
   return (
     <>
       <Totals overview={overview} />
-      <Sessions c={c} overview={overview} />
+      <Sessions overview={overview} />
       {run?.moved && <WhatMoved moved={run.moved} />}
       <section id="data">
         <h2>
@@ -161,7 +159,7 @@ function Total({ to, tone, figure, of }: { to: string; tone: Tone; figure: strin
 
 const MOST_SENTENCES = 5;
 
-function Sessions({ c, overview }: { c: Context; overview: Overview }) {
+function Sessions({ overview }: { overview: Overview }) {
   const { sessions } = overview;
   const inOrder = Object.keys(STATES).flatMap((state) =>
     sessions.filter((one) => one.state === state)
@@ -172,22 +170,20 @@ function Sessions({ c, overview }: { c: Context; overview: Overview }) {
       {sessions.length === 0
         ? (
           <Empty title="No sessions yet">
-            <a href={href(c, "/ask")}>Ask a question</a>, or put a draft in{" "}
+            <a href={href("/ask")}>Ask a question</a>, or put a draft in{" "}
             <code>sessions/NAME/draft.md</code>.
           </Empty>
         )
         : (
           <ul class="card">
-            {inOrder.map((session) => <Session c={c} session={session} overview={overview} />)}
+            {inOrder.map((session) => <Session session={session} overview={overview} />)}
           </ul>
         )}
     </section>
   );
 }
 
-function Session(
-  { c, session, overview }: { c: Context; session: SessionSummary; overview: Overview },
-) {
+function Session({ session, overview }: { session: SessionSummary; overview: Overview }) {
   const { name, state, pending, has_draft, problems } = session;
   const { title = name, summary, sentences } = explainState(session, overview);
   const path = encodeURIComponent(name);
@@ -209,13 +205,13 @@ function Session(
         <div class="actions">
           <a
             class={pending.length > 0 ? "button primary" : "button"}
-            href={href(c, `/review/${path}`)}
+            href={href(`/review/${path}`)}
           >
             {pending.length > 0 ? "Review" : "Steps"}
             <span class="unseen">: {name}</span>
           </a>
           {has_draft && (
-            <a class="button" href={href(c, `/drafts/${path}`)}>
+            <a class="button" href={href(`/drafts/${path}`)}>
               Draft<span class="unseen">: {name}</span>
             </a>
           )}

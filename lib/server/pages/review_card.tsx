@@ -15,7 +15,7 @@ import { linesOf, oneLine } from "../../report/text.ts";
 import type { FilledDraft } from "../../review/draft.ts";
 import type { Preview, ReviewItem } from "../../review/review.ts";
 import { type ApprovalRecord, isWordingOnly } from "../../session/approvals.ts";
-import { type Context, href } from "../context.ts";
+import { currentCaller, href } from "../context.ts";
 
 /** What a decision made on the card is bound to. */
 export type Binding = { session: string } & Pick<ReviewItem, "step" | "fingerprint" | "last">;
@@ -31,9 +31,7 @@ const DECIDED: Record<string, Label> = {
   reject: { text: "Rejected", tone: "bad" },
 };
 
-export function ReviewCard(
-  { c, session, item }: { c: Context; session: string; item: ReviewItem },
-) {
+export function ReviewCard({ session, item }: { session: string; item: ReviewItem }) {
   const { step, kind, purpose, fingerprint, last, text, before, preview, pending, filled } = item;
   const binding: Binding = { session, step, fingerprint, last };
   return (
@@ -64,20 +62,14 @@ export function ReviewCard(
         {before !== undefined && <Changes before={before} after={text} />}
         {(before !== undefined || last?.edited_sql) && <h4>As proposed now</h4>}
         {filled
-          ? (
-            <DraftToSign
-              item={item}
-              filled={filled}
-              page={href(c, `/drafts/${encodeURIComponent(session)}`)}
-            />
-          )
+          ? <DraftToSign session={session} item={item} filled={filled} />
           : (
             <div class="subject">
               <Sql text={text} />
               {preview && <Opinion preview={preview} />}
             </div>
           )}
-        <DecisionForm item={item} reviewer={c.var.caller.reviewer} />
+        <DecisionForm item={item} />
       </div>
       <div class="refusal" role="alert"></div>
       <footer class="actions" hidden>
@@ -193,9 +185,9 @@ export function Opinion({ preview }: { preview: Preview }) {
 
 const UNCITED: Label = { text: "No source", tone: "bad" };
 
-/** A draft as its readers will get it, and what its signer answers for. `page` is its own address. */
+/** A draft as its readers will get it, and what its signer answers for. */
 function DraftToSign(
-  { item, filled, page }: { item: ReviewItem; filled: FilledDraft; page: string },
+  { session, item, filled }: { session: string; item: ReviewItem; filled: FilledDraft },
 ) {
   const { assumptions = [], literals = [] } = item.unchecked ?? {};
   const unbacked = [
@@ -248,7 +240,7 @@ function DraftToSign(
         )}
         <p class="muted">
           A figure that does not match its source holds the draft, signed or not.{" "}
-          <a href={page}>Open the draft</a>
+          <a href={href(`/drafts/${encodeURIComponent(session)}`)}>Open the draft</a>
         </p>
       </div>
     </div>
@@ -278,11 +270,10 @@ function Verdicts({ filled: { claims, uncited } }: { filled: FilledDraft }) {
   );
 }
 
-/**
- * The controls of a review card. They are in no `form`, so that Enter in a field decides nothing.
- * `reviewer` is absent for the general token, which has to give a name.
- */
-function DecisionForm({ item, reviewer }: { item: ReviewItem; reviewer?: string }) {
+/** The controls of a review card. They are in no `form`, so that Enter in a field decides nothing. */
+function DecisionForm({ item }: { item: ReviewItem }) {
+  // Absent for the general token, which has to give a name.
+  const { reviewer } = currentCaller();
   const { kind, text, before, last, pending, preview, filled } = item;
   const isRefused = preview !== undefined && preview.status !== "ok";
   const approval = kind === "recommend"

@@ -32,13 +32,13 @@ reviewPages.get("/review", async (c) => {
           <h2>
             {name}{" "}
             {problems.length === 0 && (
-              <a class="muted" href={href(c, `/review/${encodeURIComponent(name)}`)}>
+              <a class="muted" href={href(`/review/${encodeURIComponent(name)}`)}>
                 All its steps
               </a>
             )}
           </h2>
           <Problems problems={problems} />
-          {steps.map((item) => <ReviewCard c={c} session={name} item={item} />)}
+          {steps.map((item) => <ReviewCard session={name} item={item} />)}
         </section>
       ))}
       <Done />
@@ -54,10 +54,10 @@ reviewPages.get("/review/:session", async (c) => {
     { ...HEAD, title: `Review of ${session}` },
     <>
       <Heading title={session} lead={<Remaining steps={steps} />}>
-        <a class="button" href={href(c, "/review")}>Back to the queue</a>
+        <a class="button" href={href("/review")}>Back to the queue</a>
       </Heading>
       <h2 class="unseen">Steps</h2>
-      {steps.map((item) => <ReviewCard c={c} session={session} item={item} />)}
+      {steps.map((item) => <ReviewCard session={session} item={item} />)}
       <Done />
     </>,
   );
