@@ -8,6 +8,7 @@ import type { Value } from "../core/value.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import { scalarsOf } from "../project/variables.ts";
+import type { ReviewItem } from "../review/item.ts";
 import {
   openWorkspace,
   type SessionPlan,
@@ -19,7 +20,7 @@ import {
 import { type SessionState, sessionState } from "../session/decision.ts";
 import { quotableClaims } from "../session/run_sessions.ts";
 import { knownProblems } from "../workspace/problems.ts";
-import { type ReviewItem, toItem } from "../review/review.ts";
+import { toItem } from "../review/review.ts";
 import { readDraft, type SavedDraft } from "./files.ts";
 
 export interface OpenDraft {

@@ -4,7 +4,8 @@ import { resultSetOf } from "../claims/blocks/blocks.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { repeatedName } from "../core/names.ts";
 import { isNumeric, type ResultSet } from "../core/value.ts";
-import type { Answer, Gateway } from "../gateway/gateway.ts";
+import type { Answer } from "../gateway/answer.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { describe } from "../session/checks/describe.ts";
 import { runCheck } from "../session/run_steps.ts";
 

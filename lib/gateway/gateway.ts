@@ -30,17 +30,9 @@ import type { Misleading } from "../sql/misleading.ts";
 import type { TypedTables } from "../sql/operands.ts";
 import { tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
+import type { Answer } from "./answer.ts";
 
-export interface Answer extends ResultSet {
-  status: "ok" | "truncated" | "blocked" | "timeout" | "error";
-  /** Why the status is not `ok`, and what to try. Both are empty if it is. */
-  reason: string;
-  hint: string;
-  /** The columns that the query reads, by table. */
-  reads: Description["reads"];
-  /** The table that failed to build, if the query needs it. */
-  unbuilt?: string;
-}
+export type { Answer } from "./answer.ts"; // FORWARD
 
 type Explanation = Pick<Answer, "status" | "reason" | "hint" | "unbuilt">;
 
@@ -107,7 +99,7 @@ export class Gateway implements AsyncDisposable {
    * if queries may not read the table. Only for a person, who would see it by running `check`
    * anyway.
    */
-  withCause(answer: Answer): Answer & { problem?: Diagnostic } {
+  withCause(answer: Answer): Answer {
     const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
     return problem ? { ...answer, hint: showProblem(problem), problem } : answer;
   }

@@ -2,14 +2,7 @@
 
 import { changedRunLogger } from "../audit/log.ts";
 import type { Progress } from "../core/progress.ts";
-import type {
-  BlockResult,
-  CitedCells,
-  ClaimResult,
-  Mention,
-  SessionResult,
-  StepResult,
-} from "../core/result.ts";
+import type { BlockResult, CitedCells, SessionResult, StepResult } from "../core/result.ts";
 import { isNumeric } from "../core/value.ts";
 import { counted } from "../core/wording.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -19,21 +12,11 @@ import { cellsShown, type Figure, figuresOf, missingAmong } from "../session/fig
 import { runSessions } from "../session/run_sessions.ts";
 import type { Session } from "../session/session.ts";
 import type { SessionPlan } from "../workspace/workspace.ts";
+import type { FilledDraft } from "./item.ts";
 
 const MOST_CHART_ROWS = 50;
 
 export type OpenSession = Pick<SessionPlan, "project" | "session" | "quoted">;
-
-export interface FilledDraft {
-  /** Markdown, as a release would publish it. A chart is given as the rows that it draws. */
-  text: string;
-  claims: (Pick<ClaimResult, "id" | "text" | "verdict" | "quoted"> & { source: string })[];
-  uncited: Mention[];
-  /** Its live numbers, variables, tables and charts, by name. */
-  figures: string[];
-  /** Those that cannot be filled in yet. Until they can, only the wording can be signed. */
-  missing: string[];
-}
 
 /** Runs the approved steps, and no data test: the result's release decision means nothing. */
 export async function replayForReview(

@@ -6,8 +6,8 @@
 import { collecting, type Diagnostic, Failure } from "../core/diagnostic.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import type { Progress } from "../core/progress.ts";
-import type { Mention, MovedFigure, SessionResult } from "../core/result.ts";
-import type { Answer, Gateway } from "../gateway/gateway.ts";
+import type { SessionResult } from "../core/result.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { type ApprovalRecord, isUnbound } from "../session/approvals.ts";
 import { decide, type Decision } from "../session/decision.ts";
 import { hasFigures, missingAmong } from "../session/figures.ts";
@@ -18,42 +18,12 @@ import { renderEdit, type StepSql } from "../session/step_sql.ts";
 import { fillParams } from "../sql/params.ts";
 import { withGatewayOf } from "../workspace/execute.ts";
 import { openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
-import {
-  figuresIn,
-  type FilledDraft,
-  filledDraft,
-  type OpenSession,
-  replayForReview,
-} from "./draft.ts";
+import { figuresIn, filledDraft, type OpenSession, replayForReview } from "./draft.ts";
 import { isUnplanned } from "../project/session_files.ts";
+import type { Preview, ReviewItem } from "./item.ts";
 import { reviewableFolders } from "./reviewable.ts";
 
 export type ReviewOptions = WorkspaceOptions & Progress;
-
-export interface ReviewItem
-  extends Pick<Step, "step" | "kind" | "purpose" | "agent" | "depends_on" | "place"> {
-  /** Of all that the reviewer is shown. For a draft, that is with its figures filled in. */
-  fingerprint: string;
-  /** Why it needs a decision. Absent if a valid record or the policy decides it. */
-  pending?: string;
-  /** The SQL, the check with its arguments, or the draft with its claims. */
-  text: string;
-  /** The step's last record, which a new decision supersedes. */
-  last: ApprovalRecord | null;
-  /** The text last decided on, if it differs: null where no intact copy of it was kept. */
-  before?: string | null;
-  /** For a query. */
-  preview?: Preview;
-  /** For `recommend`. */
-  filled?: FilledDraft;
-  /** For `recommend`: the figures that are not as they were last signed. */
-  moved?: MovedFigure[];
-  /** For `recommend`: what no data backs, and the reviewer signs for. */
-  unchecked?: { assumptions: { id: string; text: string }[]; literals: Mention[] };
-}
-
-/** What the gateway says of a query that it has not run. */
-export type Preview = Omit<Answer, "rows"> & Pick<StepSql, "params">;
 
 /**
  * The steps that lack a valid decision with a fingerprint, in plan order; or one `step`, or `all`,

@@ -1,8 +1,8 @@
 /** What `tieout query` does: one read through the gateway. */
 
-import type { Diagnostic } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
-import type { Answer, Gateway } from "../gateway/gateway.ts";
+import type { Answer } from "../gateway/answer.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { openWorkspace, type WorkspaceOptions } from "./workspace.ts";
 
 /** A gateway, or what stands in front of one. */
@@ -12,7 +12,7 @@ export type Reader = Pick<Gateway, "dialect" | "tables" | "describe" | "read">;
 export async function query(
   sql: string,
   options: WorkspaceOptions & Progress,
-): Promise<Answer & { problem?: Diagnostic }> {
+): Promise<Answer> {
   const workspace = await openWorkspace(options);
   const read = async (gateway: Gateway) => gateway.withCause(await gateway.read(sql));
   return await workspace.withGateway(read, options);

@@ -30,7 +30,7 @@ const TYPES = {
   "ask JSON": ["Outcome", "copilot/outcome.ts", "copilot"],
   "cite JSON": ["Citations", "report/suggestions.ts", "cite"],
   "ls JSON": ["Resource", "project/selector.ts", "command-line"],
-  "query JSON": ["Answer", "gateway/gateway.ts", "gateway"],
+  "query JSON": ["Answer", "gateway/answer.ts", "gateway"],
   "get_schema result": ["DataDescription", "explore/schema.ts", "mcp"],
   "make_chart result": ["Chart", "explore/notebook_chart.ts", "mcp"],
   "propose_plan result": ["Proposed", "explore/propose_plan.ts", "mcp"],
@@ -131,7 +131,7 @@ function namesInType(type, file, seen = new Set()) {
     const declared = statement.declaration ?? statement;
     if ((declared.declarations?.[0] ?? declared).id?.name !== type) continue;
     const init = declared.declarations?.[0].init;
-    if (init && dirname(file) === "core") {
+    if (init && /^core\/|^gateway\/answer/.test(file)) {
       return namesInZod(init, (name) => namesInType(name, file, seen));
     }
     traverseFast(declared, (node) => {
@@ -145,7 +145,7 @@ function namesInType(type, file, seen = new Set()) {
   return names;
 }
 
-/** The same for a constant of `core/`, such as a zod schema that a type is inferred from. */
+/** The same for a constant, such as a zod schema that a type is inferred from. */
 function namesInZod(node, namesOf) {
   if (node.type === "StringLiteral") return [node.value];
   if (node.type === "Identifier") return namesOf(node.name);

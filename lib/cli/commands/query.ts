@@ -1,5 +1,5 @@
 import { Argument } from "commander";
-import type { Answer } from "../../gateway/gateway.ts";
+import type { Answer } from "../../gateway/answer.ts";
 import { joinLines, linesOf, renderJson } from "../../report/text.ts";
 import { renderRows } from "../../report/table.ts";
 import { type FormatFlags, formatOption, readProjectFlags, unknownFormats } from "../flags.ts";

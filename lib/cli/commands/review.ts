@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import type { ReviewItem } from "../../review/review.ts";
+import type { ReviewItem } from "../../review/item.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
 import { oneLine } from "../../report/text.ts";

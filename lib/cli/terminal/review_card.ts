@@ -1,7 +1,6 @@
 /** One step as its reviewer sees it. */
 
-import type { Preview, ReviewItem } from "../../review/review.ts";
-import type { FilledDraft } from "../../review/draft.ts";
+import type { FilledDraft, Preview, ReviewItem } from "../../review/item.ts";
 import { showPlace } from "../../core/diagnostic.ts";
 import { showValue } from "../../core/value.ts";
 import { listed } from "../../core/wording.ts";

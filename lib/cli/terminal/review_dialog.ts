@@ -5,13 +5,9 @@ import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { renderProblems } from "../../report/explanation.ts";
 import { indent, oneLine, quoted } from "../../report/text.ts";
 import type { View } from "../../report/view.ts";
+import type { ReviewItem } from "../../review/item.ts";
 import { type DecisionInput, recordDecision } from "../../review/record_decision.ts";
-import {
-  pendingSteps,
-  previewEdit,
-  type ReviewItem,
-  type ReviewOptions,
-} from "../../review/review.ts";
+import { pendingSteps, previewEdit, type ReviewOptions } from "../../review/review.ts";
 import { print, printLines, stderr, stdout } from "../output.ts";
 import { cardLines, previewLines } from "./review_card.ts";
 

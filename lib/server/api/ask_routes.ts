@@ -5,9 +5,9 @@ import { traceWithoutPrompts } from "../../copilot/ask_state.ts";
 import { FINDING_CODES } from "../../copilot/outcome.ts";
 import { totalsOf, traceEvent, traceTotals } from "../../copilot/trace/event.ts";
 import { problem } from "../../core/result.ts";
+import { reviewItem } from "../../review/item.ts";
 import { sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
-import { reviewItem } from "./review_routes.ts";
 import { answers, area, jsonBody, servedRun, sessionParams, streams } from "./route.ts";
 
 const text = z.string();

@@ -1,72 +1,14 @@
 /** What awaits a reviewer, and their decisions. */
 
 import { z } from "@hono/zod-openapi";
-import {
-  claimResult,
-  mention,
-  movedFigure,
-  place,
-  problem,
-  stepFields,
-  value,
-} from "../../core/result.ts";
-import { SIGNATURES } from "../../session/approvals.ts";
+import { problem } from "../../core/result.ts";
+import { newRecord, preview, reviewItem } from "../../review/item.ts";
 import { signerOf } from "../callers.ts";
 import { reviewFolder } from "../context.ts";
 import { answers, area, jsonBody } from "./route.ts";
-import { answer } from "./tools_routes.ts";
 
 const text = z.string();
-const { step, kind, purpose, agent, depends_on, fingerprint } = stepFields.shape;
-
-const newRecord = z.object({
-  step,
-  decision: text,
-  edited_sql: text,
-  reviewer: text,
-  note: text,
-  fingerprint,
-  signed_with: z.enum(SIGNATURES).optional(),
-  rendered_fingerprint: text.optional(),
-});
-
-const lastRecord = newRecord.extend({ decided_at: text, place })
-  .nullable();
-
-const preview = answer.omit({ rows: true }).extend({ params: z.record(text, value) })
-  .meta({ id: "Preview" });
-
-export const reviewItem = z.object({
-  step,
-  kind,
-  purpose,
-  agent,
-  depends_on,
-  place,
-  fingerprint: fingerprint.describe("Of all that is shown: for a draft, with its figures"),
-  pending: text.optional().describe("Why it needs a decision"),
-  text: text.describe("The SQL, the check with its arguments, or the draft with its claims"),
-  last: lastRecord.describe("The step's last record"),
-  before: text.nullable().optional()
-    .describe("The text last decided on, if it differs. Null where no copy was kept"),
-  preview: preview.optional(),
-  filled: z.object({
-    text: text.describe("Markdown, as a release would publish it. A chart is given as its rows"),
-    claims: z.array(
-      claimResult.pick({ id: true, text: true, verdict: true, quoted: true }).extend({
-        source: text,
-      }),
-    ),
-    uncited: z.array(mention),
-    figures: z.array(text).describe("Its live numbers, variables, tables and charts"),
-    missing: z.array(text).describe("Those that cannot be filled in, and so not be signed"),
-  }).optional().describe("For recommend: the draft as its readers will get it"),
-  moved: z.array(movedFigure).optional().describe("The figures that are not as they were signed"),
-  unchecked: z.object({
-    assumptions: z.array(z.object({ id: text, text })),
-    literals: z.array(mention),
-  }).optional().describe("For recommend: what no data backs, and the reviewer signs for"),
-}).meta({ id: "ReviewItem" });
+const { step, fingerprint, last } = reviewItem.shape;
 
 const decision = z.strictObject({
   step,
@@ -76,7 +18,7 @@ const decision = z.strictObject({
   note: text.max(10_000).optional().describe("A rejection needs one"),
   reviewer: text.max(200).optional().describe("Who decides. Read only with the general token"),
   fingerprint: fingerprint.describe("The item's `fingerprint`, as it was read"),
-  supersedes: lastRecord.describe("The item's `last`, as it was read"),
+  supersedes: last.describe("The item's `last`, as it was read"),
 });
 
 const params = z.object({ session: text.describe("A session's name, or notebook:NAME") });

@@ -2,22 +2,12 @@
 
 import { z } from "@hono/zod-openapi";
 import { chartSettings } from "../../charts/chart_settings.ts";
-import { column, problem, value } from "../../core/result.ts";
+import { column } from "../../core/result.ts";
+import { answer } from "../../gateway/answer.ts";
 import { answers, area, jsonBody } from "./route.ts";
 
 const sql = z.string().describe("One SELECT, with no templating");
 const description = z.string().optional();
-const resultSet = z.object({ columns: z.array(column), rows: z.array(z.array(value)) });
-
-export const answer = z.object({
-  status: z.enum(["ok", "truncated", "blocked", "timeout", "error"]),
-  reason: z.string().describe("Why the status is not ok"),
-  hint: z.string(),
-  unbuilt: z.string().optional().describe("A table that it needs, and that failed to build"),
-  problem: problem.optional().describe("Why that table failed"),
-  ...resultSet.shape,
-  reads: z.record(z.string(), z.array(z.string())).describe("The columns that it reads, by table"),
-});
 
 const dataDescription = z.object({
   engine: z.string(),
@@ -62,7 +52,7 @@ tools.openapi({
         .describe("By default the numeric ones or, if there are none, all"),
     })),
   },
-  responses: answers("A row for each column", resultSet),
+  responses: answers("A row for each column", answer.pick({ columns: true, rows: true })),
 }, async (c) => c.json(await c.var.worker.describeResult(c.req.valid("json")), 200));
 
 tools.openapi({

@@ -2,7 +2,7 @@
 /** Runs the SQL, and shows the rows, the figures or a chart of the query that was last run. */
 
 import type { Column, ColumnType, ResultSet, Value } from "../../core/value.ts";
-import type { Answer } from "../../gateway/gateway.ts";
+import type { Answer } from "../../gateway/answer.ts";
 import { call, Refused } from "./requests.ts";
 import { attempt, counted, element, find, remember, showRefusal } from "./dom.ts";
 

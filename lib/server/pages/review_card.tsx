@@ -12,8 +12,7 @@ import { Badge, Scroll, Sql, Table, Term } from "../../report/html/components/el
 import { claimLabel, type Label, originOfName } from "../../report/html/labels.ts";
 import { describeMove } from "../../report/sentences.ts";
 import { linesOf, oneLine } from "../../report/text.ts";
-import type { FilledDraft } from "../../review/draft.ts";
-import type { Preview, ReviewItem } from "../../review/review.ts";
+import type { FilledDraft, Preview, ReviewItem } from "../../review/item.ts";
 import { type ApprovalRecord, isWordingOnly } from "../../session/approvals.ts";
 import { currentCaller, href } from "../context.ts";
 

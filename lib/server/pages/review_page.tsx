@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import { validator } from "hono/validator";
 import { suggest } from "../../core/names.ts";
 import { counted } from "../../core/wording.ts";
-import type { ReviewItem } from "../../review/review.ts";
+import type { ReviewItem } from "../../review/item.ts";
 import { type Context, type Env, href, reviewFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";

@@ -1,0 +1,64 @@
+/** A step as its reviewer is shown it. Only the server loads these schemas: elsewhere, import the types. */
+
+import { z } from "zod";
+import { claimResult, mention, movedFigure, place, stepFields, value } from "../core/result.ts";
+import { answer } from "../gateway/answer.ts";
+import { SIGNATURES } from "../session/approvals.ts";
+
+const text = z.string();
+const { step, kind, purpose, agent, depends_on, fingerprint } = stepFields.shape;
+
+export const newRecord = z.object({
+  step,
+  decision: text,
+  edited_sql: text,
+  reviewer: text,
+  note: text,
+  fingerprint,
+  signed_with: z.enum(SIGNATURES).optional(),
+  rendered_fingerprint: text.optional(),
+});
+
+const lastRecord = newRecord.extend({ decided_at: text, place }).nullable();
+
+/** What the gateway says of a query that it has not run. */
+export type Preview = z.output<typeof preview>;
+export const preview = answer.omit({ rows: true }).extend({ params: z.record(text, value) })
+  .meta({ id: "Preview" });
+
+export type FilledDraft = z.output<typeof filledDraft>;
+const filledDraft = z.object({
+  text: text.describe("Markdown, as a release would publish it. A chart is given as its rows"),
+  claims: z.array(
+    claimResult.pick({ id: true, text: true, verdict: true, quoted: true }).extend({
+      source: text,
+    }),
+  ),
+  uncited: z.array(mention),
+  figures: z.array(text).describe("Its live numbers, variables, tables and charts"),
+  missing: z.array(text).describe("Those that cannot be filled in, and so not be signed"),
+});
+
+export type ReviewItem = z.output<typeof reviewItem>;
+export const reviewItem = z.object({
+  step,
+  kind,
+  purpose,
+  agent,
+  depends_on,
+  place,
+  fingerprint: fingerprint.describe("Of all that is shown: for a draft, with its figures"),
+  /** Absent if a valid record or the policy decides it. */
+  pending: text.optional().describe("Why it needs a decision"),
+  text: text.describe("The SQL, the check with its arguments, or the draft with its claims"),
+  last: lastRecord.describe("The step's last record"),
+  before: text.nullable().optional()
+    .describe("The text last decided on, if it differs. Null where no copy was kept"),
+  preview: preview.optional(),
+  filled: filledDraft.optional().describe("For recommend: the draft as its readers will get it"),
+  moved: z.array(movedFigure).optional().describe("The figures that are not as they were signed"),
+  unchecked: z.object({
+    assumptions: z.array(z.object({ id: text, text })),
+    literals: z.array(mention),
+  }).optional().describe("For recommend: what no data backs, and the reviewer signs for"),
+}).meta({ id: "ReviewItem" });
