@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { hashJson, sha256 } from "../core/hash.ts";
-import type { Approval, StepResult } from "../core/result.ts";
+import type { StepResult } from "../core/result.ts";
 
 export const LOG_VERSION = 1;
 
@@ -64,8 +64,11 @@ export function parseLine(line: string): LogEntry | "blank" | "torn" | "unreadab
   }
 }
 
-/** These are listed one by one, so that a new field of a result does not reach the log by accident. */
-type CopiedFields = Pick<
+/**
+ * A step's result, or a read that an agent made outside any plan. The fields are listed one by one,
+ * so that a new field of a result does not reach the log by accident.
+ */
+export type LoggedStep = Pick<
   StepResult,
   | "step"
   | "kind"
@@ -83,22 +86,15 @@ type CopiedFields = Pick<
   | "result_sha256"
   | "check"
   | "passed"
+  | "approval"
+  | "queries"
+  | "rows"
 >;
 
-/** A step's result, or a read that an agent made outside any plan. */
-export type LoggedStep = CopiedFields & Pick<StepResult, "approval" | "queries" | "rows">;
+type StepRecord = ReturnType<typeof recordOf>;
 
 /** What the log says of a step: hashes of results and data, never their values. */
-export interface StepRecord extends CopiedFields {
-  /** Null where no decision applied. */
-  approval: Approval | null;
-  proposed_sha256: string | null;
-  /** The SQL that a check step ran. */
-  queries: { sql: string; sql_sha256: string }[];
-  row_count: number | null;
-}
-
-export function recordOf(result: LoggedStep): StepRecord {
+export function recordOf(result: LoggedStep) {
   const { step, kind, check, agent, purpose, status, detail, passed, fingerprint } = result;
   const { proposed_sql, sql, sql_sha256, params, queries = [], result_sha256, data } = result;
   return {
@@ -107,6 +103,7 @@ export function recordOf(result: LoggedStep): StepRecord {
     check,
     agent,
     purpose,
+    /** Null where no decision applied. */
     approval: result.approval ?? null,
     status,
     detail,
@@ -118,6 +115,7 @@ export function recordOf(result: LoggedStep): StepRecord {
     sql,
     sql_sha256,
     params,
+    /** The SQL that a check step ran. */
     queries: queries.map((sql) => ({ sql, sql_sha256: sha256(sql) })),
     row_count: result.rows?.length ?? null,
     result_sha256,

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { hashFile, type Receipt, RECEIPT_FILE, storedReleases } from "../project/releases.ts";
 import { Failure } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
-import type { SessionResult } from "../core/result.ts";
+import type { SessionResult, StepResult } from "../core/result.ts";
 
 export interface ListedRelease {
   label: string;
@@ -63,10 +63,7 @@ function filesOf({ files }: Receipt): string[] {
   return [...Object.keys(files).filter((name) => name === basename(name)), RECEIPT_FILE];
 }
 
-function digest(
-  text: string,
-  steps: { step: string; fingerprint: string; sql: string | null; rows: unknown[] | null }[],
-): string {
+function digest(text: string, steps: (StepResult | Receipt["steps"][number])[]): string {
   // A query with no ORDER BY may give the same rows in another order.
   const shown = steps.map((
     { step, fingerprint, sql, rows },

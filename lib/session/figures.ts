@@ -21,7 +21,7 @@ export type Filling = Pick<SessionResult, "claims" | "blocks"> & {
 };
 
 /** The order in which an engine adds floats changes the digits after these. */
-const STEADY_DIGITS = 12;
+export const STEADY_DIGITS = 12;
 
 /** False if all that a reader will see is in the draft as written. */
 export function hasFigures({ document }: Draft): boolean {

@@ -59,9 +59,8 @@ export async function withHistory(
     .filter(({ name }) => read.has(name) || quoted.some(({ table }) => table === name));
   if (models.length === 0) return result;
 
-  if (!RECEIPTS.has(snapshot)) {
-    RECEIPTS.set(snapshot, receiptsIn(sessionFolders(context.project.files).values()));
-  }
+  const readAll = () => receiptsIn(sessionFolders(context.project.files).values());
+  const all = RECEIPTS.getOrInsertComputed(snapshot, readAll);
   const own = receiptsIn([session.folder]);
   const uses: HistoryUse[] = [];
   for (const model of models) {
@@ -73,7 +72,7 @@ export async function withHistory(
     const [digest] = Object.values(await gateway.digests([table]));
     const unkept = snapshot.withheld.get(table);
     const lost = await lossOf(subject, own) ?? inQuotes.find((use) => use.lost)?.lost ??
-      await lossOf({ ...subject, isQuoted: false }, RECEIPTS.get(snapshot)!);
+      await lossOf({ ...subject, isQuoted: false }, all);
     const mark = markOf(history);
     uses.push({
       table,

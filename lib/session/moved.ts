@@ -12,10 +12,9 @@ import { saveFile } from "../core/save.ts";
 import type { Value } from "../core/value.ts";
 import { valueSchema } from "../core/value_schema.ts";
 import type { Project } from "../project/project.ts";
+import { STEADY_DIGITS } from "./figures.ts";
 
 const FILE = "figures.json";
-/** The order in which an engine adds floats changes the digits after these. */
-const STEADY_DIGITS = 12;
 
 const figures = z.record(z.string(), valueSchema);
 const record = z.object({
@@ -27,7 +26,7 @@ const record = z.object({
 });
 
 type Saved = z.output<typeof record>;
-type Figures = Record<string, Value>;
+type Figures = z.output<typeof figures>;
 type Findings = Pick<RunResult, "tables" | "sessions">;
 
 /** Records the run's figures. Undefined if none of them moved. */

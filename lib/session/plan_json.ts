@@ -74,7 +74,8 @@ export function readPlan(
     earlier.ids.add(id);
     earlier.folded.add(id.toLowerCase());
   }
-  if (hasDraft && plan.steps.length === items.length && !plan.steps.some(isRecommend)) {
+  const hasRecommend = plan.steps.some(({ kind }) => kind === "recommend");
+  if (hasDraft && plan.steps.length === items.length && !hasRecommend) {
     problems.push(planProblem("there is a draft, but no recommend step", {
       place: declared.placeOf(items.length - 1),
       hint: 'End the plan with { "step": "…", "kind": "recommend" }.',
@@ -98,25 +99,12 @@ export function impliedPlan(
     }));
     return;
   }
-  const at = (place: Place) => ({ purpose: "", agent: "", placeOf: () => place });
-  const steps: WrittenStep[] = [
-    ...queries.map(({ name, file }): WrittenStep => (
-      {
-        ...at({ file, line: 1 }),
-        step: name,
-        kind: "query",
-        model: name,
-        rows: true,
-        depends_on: [],
-      }
-    )),
-    {
-      ...at(place),
-      step: "recommend",
-      kind: "recommend",
-      depends_on: queries.map(({ name }) => name),
-    },
-  ];
+  const at = (place: Place) => ({ purpose: "", agent: "", depends_on: [], placeOf: () => place });
+  const steps = queries.map(({ name, file }): WrittenStep => (
+    { ...at({ file, line: 1 }), step: name, kind: "query", model: name, rows: true }
+  ));
+  const depends_on = queries.map(({ name }) => name);
+  steps.push({ ...at(place), step: "recommend", kind: "recommend", depends_on });
   return { steps, ids: steps.map(({ step }) => step) };
 }
 
@@ -139,10 +127,6 @@ export function planProblem(
   { place, hint }: { place: Place; hint: string },
 ): Diagnostic {
   return { code: "invalid-plan", message: `Invalid plan: ${message}`, place, hint };
-}
-
-function isRecommend({ kind }: WrittenStep): boolean {
-  return kind === "recommend";
 }
 
 /** The ids of the steps so far: as written, and in lower case. */

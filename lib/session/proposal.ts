@@ -6,6 +6,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { unlessThrown } from "../core/diagnostic.ts";
 import { hashJson, sha256 } from "../core/hash.ts";
 import { jsonText, saveFile } from "../core/save.ts";
 import type { Figure } from "./figures.ts";
@@ -59,12 +60,9 @@ export async function keepProposal(folder: string, proposal: Proposal): Promise<
 export function keptProposal(folder: string, fingerprint: string): Proposal | undefined {
   const path = pathOf(folder, fingerprint);
   if (!/^[0-9a-f]{64}$/.test(fingerprint) || !existsSync(path)) return;
-  try {
-    const { data } = schema.safeParse(JSON.parse(Deno.readTextFileSync(path)));
-    return data && fingerprintOf(data) === fingerprint ? data : undefined;
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
+  const kept = unlessThrown(() => JSON.parse(Deno.readTextFileSync(path)), SyntaxError);
+  const { data } = schema.safeParse(kept);
+  return data && fingerprintOf(data) === fingerprint ? data : undefined;
 }
 
 function pathOf(folder: string, fingerprint: string): string {

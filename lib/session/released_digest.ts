@@ -51,10 +51,8 @@ export async function hasVersion1Digest(
 }
 
 function version1Of(name: string, context: Context): Promise<TableInfo> {
-  const tables = remade.get(context.snapshot) ?? new Map<string, Promise<TableInfo>>();
-  remade.set(context.snapshot, tables);
-  if (!tables.has(name)) tables.set(name, remake(name, context));
-  return tables.get(name)!;
+  const tables = remade.getOrInsert(context.snapshot, new Map());
+  return tables.getOrInsertComputed(name, () => remake(name, context));
 }
 
 async function remake(name: string, context: Context): Promise<TableInfo> {

@@ -39,27 +39,23 @@ export class ProjectInputs {
   readonly #configHelpers: string[];
   readonly #checksHelpers: string[];
   #found: Record<"code" | "data", string[]> = { code: [], data: [] };
-  #hashes: InputHashes;
+  hashes: InputHashes;
 
   /** Make it before the project is read, so that no change can slip in between. */
   constructor(folders: Folders) {
     this.#folders = folders;
     this.#configHelpers = [...helpersOf([join(folders.project, CONFIG_FILE)]).keys()];
     this.#checksHelpers = [...helpersOf(filesUnder(join(folders.project, "checks"))).keys()];
-    this.#hashes = this.#hashNow();
-  }
-
-  get hashes(): InputHashes {
-    return this.#hashes;
+    this.hashes = this.#hashNow();
   }
 
   /** Only a loaded project knows all its files, wherever they are. Call this straight after loading. */
   addFilesOf({ tables, files }: Project): void {
     this.#found = { code: files.paths().sort(), data: sourcePaths(tables) };
-    const { settings, code, data } = this.#hashes;
+    const { settings, code, data } = this.hashes;
     // A file that was written during the load gets a hash that nothing will match.
     const hashOf = (paths: string[]) => changedSince(paths, this.#began) ? "?" : stampHash(paths);
-    this.#hashes = {
+    this.hashes = {
       settings,
       code: code + hashOf(this.#found.code),
       data: data + hashOf(this.#found.data),
@@ -70,7 +66,7 @@ export class ProjectInputs {
   changes(): "code" | "inputs" | undefined {
     const helpers = [...this.#configHelpers, ...this.#checksHelpers];
     if (hasHelperChanged(helpers)) return "code";
-    if (hashJson(this.#hashNow()) === hashJson(this.#hashes)) return;
+    if (hashJson(this.#hashNow()) === hashJson(this.hashes)) return;
     return whatReadsOutside(helpers) === "helper" ? "code" : "inputs";
   }
 

@@ -25,8 +25,8 @@ import { inspect } from "./inspect.ts";
 import { buildModel, linkTable } from "./tables.ts";
 import { loadFile } from "./load.ts";
 import { requireRestrictedLogin, unusableSchemas } from "./logins.ts";
-import { fold, foldNames, quote } from "./names.ts";
-import { sampleStoredTables, Store } from "./store.ts";
+import { fold, quote } from "./names.ts";
+import { Store } from "./store.ts";
 import type { PostgresSettings } from "./settings.ts";
 import { toResultSet } from "./values.ts";
 
@@ -120,7 +120,7 @@ export class PostgresEngine implements Engine {
   }
 
   typeChanges(increment: { table: string; sql: string }): Promise<TypeChange[]> {
-    const sql = sampleStoredTables(foldNames(increment.sql), this.#store);
+    const sql = this.#store.toServerSql(increment.sql);
     return this.#owner.use((connection) =>
       findTypeChanges(connection, { ...increment, sql, environment: this.#environment })
     );
@@ -135,7 +135,7 @@ export class PostgresEngine implements Engine {
   }
 
   async read(written: string): Promise<ResultSet> {
-    const sql = sampleStoredTables(foldNames(subquery(written)), this.#store);
+    const sql = this.#store.toServerSql(subquery(written));
     const environment = this.#environment;
     const result = await this.#owner.use(async (connection) => {
       // The server tells whether such a name would be found elsewhere on the search path.
@@ -157,31 +157,24 @@ export class PostgresEngine implements Engine {
     const { gateway } = this.#settings;
     if (!gateway) throw noGatewayLogin();
     const { user } = gateway;
-    const [owner, store] = [this.#owner, this.#store];
+    const [owner, store, environment] = [this.#owner, this.#store, this.#environment];
     await using resources = new AsyncDisposableStack();
     const reader = resources.use(new Connections(this.#settings, gateway));
-    const scope = {
-      user,
-      allowed,
-      others,
-      schemas: [store.schema, store.work],
-      live: this.#live,
-    };
-    await reader.use((connection) => requireRestrictedLogin(connection, scope));
-    const [environment, computed] = [this.#environment, this.#computed];
-    const unusable = await reader.use((connection) =>
-      unusableSchemas(connection, environment.path)
-    );
+    const schemas = [store.schema, store.work];
+    const unusable = await reader.use(async (connection) => {
+      await requireRestrictedLogin(connection, {
+        user,
+        allowed,
+        others,
+        schemas,
+        live: this.#live,
+      });
+      return await unusableSchemas(connection, environment.path);
+    });
     await owner.use((connection) => connection.query(runGrants(allowed, { user, store })));
     resources.move();
-    return new PostgresGuard(allowed, {
-      owner,
-      reader,
-      store,
-      environment,
-      unusable,
-      computed,
-    });
+    const computed = this.#computed;
+    return new PostgresGuard(allowed, { owner, reader, store, environment, unusable, computed });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

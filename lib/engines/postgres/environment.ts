@@ -88,6 +88,11 @@ interface Found {
 export class Environment {
   readonly #found: Found;
   readonly work: string;
+  readonly path: readonly string[];
+  readonly timeZone: string;
+  readonly moneyScale?: number;
+  /** Changes whenever the same SQL over the same tables could give another answer. */
+  readonly key: string;
 
   static async of(settings: PostgresSettings): Promise<Environment> {
     const work = workSchema(settings.schema);
@@ -116,6 +121,10 @@ export class Environment {
   private constructor(found: Found, work: string) {
     this.#found = found;
     this.work = work;
+    this.path = found.path;
+    this.timeZone = found.settings.timezone!;
+    this.moneyScale = found.moneyScale;
+    this.key = hashJson([found.settings, found.path, found.changeable, found.extensions]);
   }
 
   /** As 0.1.0 ran SQL, for its releases: with fixed settings, no path, and `money` as its text. */
@@ -127,24 +136,6 @@ export class Environment {
   /** What follows a column of a source. Version 0.1.0 gave all text the collation C. */
   collationOf(typeOid: number): string {
     return this.#found.isVersion1 && isPlainText(typeOid) ? 'collate "C"' : "";
-  }
-
-  /** Changes whenever the same SQL over the same tables could give another answer. */
-  get key(): string {
-    const { settings, path, changeable, extensions } = this.#found;
-    return hashJson([settings, path, changeable, extensions]);
-  }
-
-  get timeZone(): string {
-    return this.#found.settings.timezone!;
-  }
-
-  get moneyScale(): number | undefined {
-    return this.#found.moneyScale;
-  }
-
-  get path(): readonly string[] {
-    return this.#found.path;
   }
 
   /** Runs `work` under the login's settings, within a transaction. tieout's tables come first. */
@@ -204,9 +195,8 @@ export class Environment {
 
 async function settingsOf(connection: Connection): Promise<Record<string, string>> {
   const values: Record<string, string> = {};
-  for (
-    const { name } of (await connection.query<{ name: string }>(SETTINGS, [SEMANTIC_SETTINGS])).rows
-  ) {
+  const { rows } = await connection.query<{ name: string }>(SETTINGS, [SEMANTIC_SETTINGS]);
+  for (const { name } of rows) {
     try {
       values[name] = (await connection.query("select current_setting($1) as v", [name])).rows[0].v;
     } catch (error) {

@@ -136,7 +136,7 @@ function selectedColumns(tree: string): Map<string, Set<number>> {
   const selected = new Map<string, Set<number>>();
   let current = new Set<number>();
   for (const [, oid, members] of tree.matchAll(RELATION_OR_COLUMNS)) {
-    if (oid !== undefined) selected.set(oid, current = selected.get(oid) ?? new Set());
+    if (oid !== undefined) current = selected.getOrInsert(oid, new Set());
     for (const member of members?.split(" ") ?? []) current.add(Number(member));
   }
   return selected;

@@ -15,7 +15,7 @@ import type { TableInfo } from "../engine.ts";
 import { unusableSnapshot } from "../sql_errors.ts";
 import { type Connection, type Connections, transaction } from "./connections.ts";
 import { isStatementError } from "./errors.ts";
-import { fold, quote, workSchema } from "./names.ts";
+import { fold, foldNames, quote, workSchema } from "./names.ts";
 import { moneyCasts } from "./values.ts";
 import { parseSql } from "../../sql/parse.ts";
 import { codeOf, syntaxOf } from "../../sql/tokens.ts";
@@ -47,7 +47,7 @@ export class Store implements AsyncDisposable {
   /** It holds the lock, so nothing is published once the lock is lost. */
   readonly #writer: Connection;
   readonly #catalog: string;
-  #hasBegun = false;
+  #hasSchemas = false;
 
   /** Waits until no other run, on any machine, has the schema. */
   static async open(
@@ -78,7 +78,6 @@ export class Store implements AsyncDisposable {
   published(): Promise<TableInfo[]> {
     return this.#withStorageErrors(async () => {
       await this.#claimSchemas();
-      this.#hasBegun = true;
       return await this.#publishedTables();
     });
   }
@@ -86,7 +85,6 @@ export class Store implements AsyncDisposable {
   begin(keys: ReadonlyMap<string, string>): Promise<TableInfo[]> {
     return this.#withStorageErrors(async () => {
       await this.#claimSchemas();
-      this.#hasBegun = true;
       await this.#emptyWork(); // A run that was killed leaves it full.
       const kept = (await this.#publishedTables()).filter(({ name, key }) =>
         keys.get(name) === key
@@ -104,6 +102,24 @@ export class Store implements AsyncDisposable {
   /** A table of this run, in SQL. */
   path(name: string): string {
     return `${quoteName(this.work)}.${quote(name)}`;
+  }
+
+  /**
+   * A user's SQL as it is sent, with its names folded. PostgreSQL cannot sample a view, so a kept
+   * table's TABLESAMPLE is pointed at the table behind it.
+   */
+  toServerSql(written: string): string {
+    const sql = foldNames(written);
+    if (!/tablesample/i.test(sql)) return sql;
+    const tokens = codeOf(sql);
+    const sampled = tokens.filter((_, i) => syntaxOf(tokens[i + 1]) === "tablesample");
+    const kept = parseSql(sql).references.filter(({ isCte, token, offset, alias = token }) =>
+      !isCte && offset === token.offset && sampled.some((one) => one.offset === alias.offset) &&
+      this.entries.get(fold(token.value))?.place === "kept"
+    );
+    const schema = `${quoteName(this.schema)}.`;
+    return kept.map(({ offset }) => offset)
+      .reduceRight((text, at) => text.slice(0, at) + schema + text.slice(at), sql);
   }
 
   /** This run's version of a table in `except` stays in the run's schema, and ends with it. */
@@ -145,7 +161,7 @@ export class Store implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     try {
-      if (!this.#hasBegun) return;
+      if (!this.#hasSchemas) return;
       await this.#emptyWork();
       await this.#writer.query(`drop schema ${quoteName(this.work)}`);
     } catch {
@@ -164,12 +180,8 @@ export class Store implements AsyncDisposable {
     for (let tries = 0;; tries++) {
       const { rows } = await this.#writer.query("select where pg_try_advisory_lock($1)", [id]);
       if (rows.length > 0) return;
-      if (tries === 0) {
-        onEvent?.({
-          type: "waiting",
-          message: `Waiting for another run in the schema ${this.schema}`,
-        });
-      }
+      const message = `Waiting for another run in the schema ${this.schema}`;
+      if (tries === 0) onEvent?.({ type: "waiting", message });
       await sleep(100);
       signal?.throwIfAborted();
     }
@@ -199,6 +211,7 @@ export class Store implements AsyncDisposable {
       `create table if not exists ${this.#catalog}
         (name name primary key, info text not null, memos jsonb not null default '{}')`,
     ].join(";"));
+    this.#hasSchemas = true;
   }
 
   /** Leaves out any that someone has dropped. */
@@ -281,23 +294,4 @@ export class Store implements AsyncDisposable {
       });
     }
   }
-}
-
-/** PostgreSQL cannot sample a view, so this points a kept table's TABLESAMPLE at the table behind it. */
-export function sampleStoredTables(sql: string, store: Store): string {
-  if (!/tablesample/i.test(sql)) return sql;
-  const tokens = codeOf(sql);
-  const sampled = new Set(
-    tokens.filter((_, i) => syntaxOf(tokens[i + 1]) === "tablesample").map(({ offset }) => offset),
-  );
-  return parseSql(sql).references
-    .filter(({ isCte, token, offset, alias = token }) =>
-      !isCte && offset === token.offset && sampled.has(alias.offset) &&
-      store.entries.get(fold(token.value))?.place === "kept"
-    )
-    .reduceRight(
-      (text, { offset }) =>
-        `${text.slice(0, offset)}${quoteName(store.schema)}.${text.slice(offset)}`,
-      sql,
-    );
 }

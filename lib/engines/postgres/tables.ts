@@ -8,12 +8,12 @@ import { quoteName } from "../../sql/spelling.ts";
 import { requireDistinctNames } from "../columns.ts";
 import { type LiveSource, SqlError, type TableInfo } from "../engine.ts";
 import { refusal } from "../sql_errors.ts";
-import { type Connection, sendOne, transaction } from "./connections.ts";
+import { type Connection, type RawResult, sendOne, transaction } from "./connections.ts";
 import type { Environment } from "./environment.ts";
 import { hasSideEffects, inspect, isPure, type Relation } from "./inspect.ts";
-import { fold, foldNames, quote } from "./names.ts";
-import { type Entry, sampleStoredTables, type Store } from "./store.ts";
-import { castsOf, columnsOf, isNumericType, typeOf } from "./values.ts";
+import { fold, quote } from "./names.ts";
+import type { Entry, Store } from "./store.ts";
+import { castsOf, columnsOf, isNumeric, typeOf } from "./values.ts";
 
 // CREATE TABLE AS cannot start in a read-only transaction, but it can go on in one. The server
 // evaluates this once, before any row. It rules out a parallel plan, so it is used only if needed.
@@ -39,7 +39,7 @@ export async function buildModel(
     environment: Environment;
   },
 ): Promise<BuiltModel> {
-  const sql = sampleStoredTables(foldNames(model.sql), store);
+  const sql = store.toServerSql(model.sql);
   const replaces = store.entries.has(fold(model.name));
   const path = store.path(replaces ? `_tieout_next_${sha256(model.name)}` : model.name);
   const { relations, functions } = await inspect(connection, { sql, environment });
@@ -100,8 +100,6 @@ async function createTable(
   return rowCount ?? 0;
 }
 
-type Fields = Awaited<ReturnType<typeof fieldsOf>>;
-
 export async function fieldsOf(connection: Connection, { sql, environment }: Query) {
   const { fields } = await environment.read(
     connection,
@@ -135,9 +133,8 @@ async function withoutLargeObjectWrites<T>(
 /** For each `numeric` column, "t" if it has values and none has a fraction. */
 async function wholeColumns(
   connection: Connection,
-  { path, fields }: { path: string; fields: Fields },
+  { path, fields }: { path: string; fields: RawResult["fields"] },
 ) {
-  const isNumeric = ({ dataTypeID }: Fields[number]) => isNumericType(dataTypeID);
   if (!fields.some(isNumeric)) return [];
   const tests = fields.map((field) =>
     isNumeric(field) ? `max(scale(${quoteName(field.name)})) = 0` : "null"

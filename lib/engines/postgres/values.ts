@@ -63,8 +63,8 @@ export function isPlainText(oid: number): boolean {
   return oid === builtins.TEXT || oid === builtins.VARCHAR || oid === builtins.BPCHAR;
 }
 
-export function isNumericType(oid: number): boolean {
-  return oid === builtins.NUMERIC;
+export function isNumeric({ dataTypeID }: RawResult["fields"][number]): boolean {
+  return dataTypeID === builtins.NUMERIC;
 }
 
 /**
@@ -80,10 +80,9 @@ export function columnsOf(
     tables.flatMap(({ columns }) => columns).filter(({ type }) => type === "decimal")
       .map(({ name }) => fold(name)),
   );
-  return fields.map(({ name, dataTypeID }, i) => {
-    const type = typeOf(dataTypeID);
-    const isSum = isNumericType(dataTypeID) && !decimals.has(name) && isWhole(i);
-    return { name: spell(name), type: isSum ? "integer" : type };
+  return fields.map((field, i) => {
+    const isSum = isNumeric(field) && !decimals.has(field.name) && isWhole(i);
+    return { name: spell(field.name), type: isSum ? "integer" : typeOf(field.dataTypeID) };
   });
 }
 

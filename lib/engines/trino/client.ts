@@ -5,7 +5,7 @@
 
 import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, ProjectError } from "../../core/diagnostic.ts";
+import { messageOf, ProjectError, unlessThrown } from "../../core/diagnostic.ts";
 import { SqlError } from "../engine.ts";
 import { onProcessExit } from "../process/cleanup.ts";
 import type { ResultSize } from "../result_size.ts";
@@ -44,6 +44,7 @@ export interface QueryOptions {
 }
 
 type Request = RequestInit & Pick<QueryOptions, "size">;
+type Reply = { status: number; body: string };
 
 /** Trino answers each request within a second or two, however long its query runs. */
 const SILENCE_MS = 60_000;
@@ -90,7 +91,7 @@ export class Client {
       signal,
     });
     // Unless cancelled, a query goes on for minutes after its client has gone. Any `nextUri` cancels a query.
-    await using _will = page.nextUri === undefined ? undefined : await onProcessExit({
+    await using _cancelOnExit = page.nextUri === undefined ? undefined : await onProcessExit({
       kind: "request",
       method: "DELETE",
       url: this.#onServer(page.nextUri),
@@ -98,7 +99,8 @@ export class Client {
     });
     try {
       while (true) {
-        if (page.error) throw this.#explain(page.error, { sql, prefix });
+        if (page.error && isServerFault(page.error)) this.#fail(page.error.message);
+        if (page.error) throw toSqlError(page.error, { sql, prefix });
         fetched.columns = page.columns ?? fetched.columns;
         for (const row of page.data?.slice(0, mostRows - fetched.rows.length) ?? []) {
           fetched.rows.push(row);
@@ -119,12 +121,16 @@ export class Client {
   async #page(uri: string, request: Request): Promise<Page> {
     const { status, body } = await this.#ask(uri, request);
     if (status === 200) return parsePage(body) ?? this.#fail("its answer is not Trino's");
-    if (status === 401 || status === 403) throw this.#refusedLogin();
-    this.#fail(`it answered HTTP ${status}`);
+    if (status !== 401 && status !== 403) this.#fail(`it answered HTTP ${status}`);
+    throw new ProjectError([{
+      code: "engine-login",
+      message: `Trino at ${this.#url} refused the login of "${this.user}"`,
+      hint: "Check the user, and the password in the variable that its password_env names.",
+    }]);
   }
 
   /** Asks again while the server is busy. */
-  async #ask(uri: string, request: Request): Promise<{ status: number; body: string }> {
+  async #ask(uri: string, request: Request): Promise<Reply> {
     for (let retries = 0;; retries++) {
       const { status, body } = await this.#send(uri, request);
       // A POST that is sent again could run twice, unless it was turned away unread.
@@ -134,10 +140,7 @@ export class Client {
     }
   }
 
-  async #send(
-    uri: string,
-    { size, ...request }: Request,
-  ): Promise<{ status: number; body: string }> {
+  async #send(uri: string, { size, ...request }: Request): Promise<Reply> {
     const silence = AbortSignal.timeout(SILENCE_MS);
     const signal = request.signal ? AbortSignal.any([request.signal, silence]) : silence;
     try {
@@ -173,27 +176,11 @@ export class Client {
     await this.#send(uri, { method: "DELETE", headers: this.#headers, signal }).catch(() => {});
   }
 
-  #explain(error: QueryError, statement: { sql: string; prefix: string }): Error {
-    return isServerFault(error) ? this.#unavailable(error.message) : toSqlError(error, statement);
-  }
-
   #fail(cause: string): never {
-    throw this.#unavailable(cause);
-  }
-
-  #unavailable(cause: string): ProjectError {
-    return new ProjectError([{
+    throw new ProjectError([{
       code: "engine-unreachable",
       message: `Cannot reach Trino at ${this.#url}: ${cause}`,
       hint: "Check engine.url, and that the cluster is up. DENO_CERT names a private CA's file.",
-    }]);
-  }
-
-  #refusedLogin(): ProjectError {
-    return new ProjectError([{
-      code: "engine-login",
-      message: `Trino at ${this.#url} refused the login of "${this.user}"`,
-      hint: "Check the user, and the password in the variable that its password_env names.",
     }]);
   }
 }
@@ -211,12 +198,9 @@ function passwordIn(variable: string): string {
 function parsePage(body: string): Page | undefined {
   const exactly = (_key: string, value: unknown, { source = "" } = {}) =>
     !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? source : value;
-  try {
-    const page: Page = JSON.parse(body, /\d{16}/.test(body) ? exactly : undefined);
-    return typeof page.id === "string" ? page : undefined;
-  } catch {
-    return undefined;
-  }
+  const reviver = /\d{16}/.test(body) ? exactly : undefined;
+  const page: Page | undefined = unlessThrown(() => JSON.parse(body, reviver));
+  return typeof page?.id === "string" ? page : undefined;
 }
 
 const QUERY_INFO = z.object({
@@ -236,9 +220,9 @@ const QUERY_INFO = z.object({
  * Only its record of a query, at `/v1/query/ID`, lists them. This takes the response for that record.
  * The rules' own SQL may hold values, so it is not quoted.
  */
-function requireUnfiltered({ status, body }: { status: number; body: string }): void {
-  const tables = status === 200 ? tablesIn(body) : undefined;
-  if (!tables) {
+function requireUnfiltered({ status, body }: Reply): void {
+  const info = status === 200 && unlessThrown(() => QUERY_INFO.parse(JSON.parse(body)));
+  if (!info) {
     throw new ProjectError([{
       code: "engine-unreachable",
       message: "Cannot tell whether Trino filtered a query's rows: /v1/query " +
@@ -246,8 +230,8 @@ function requireUnfiltered({ status, body }: { status: number; body: string }): 
       hint: "Let tieout's users GET /v1/query/ID for their own queries, through any proxy too.",
     }]);
   }
-  for (const { catalog, schema, table, authorization: user, filters, columns } of tables) {
-    const name = `${catalog}.${schema}.${table}`;
+  for (const { authorization: user, filters, columns, ...at } of info.referencedTables) {
+    const name = `${at.catalog}.${at.schema}.${at.table}`;
     if (filters.length > 0) {
       throw new SqlError(`a row filter shows "${user}" only part of ${name}`, {
         kind: "refused",
@@ -264,13 +248,5 @@ function requireUnfiltered({ status, body }: { status: number; body: string }): 
           "the source a view that leaves the column out.",
       });
     }
-  }
-}
-
-function tablesIn(body: string) {
-  try {
-    return QUERY_INFO.parse(JSON.parse(body)).referencedTables;
-  } catch {
-    return undefined;
   }
 }

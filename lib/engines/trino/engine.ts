@@ -137,13 +137,8 @@ export class TrinoEngine implements Engine {
     if (!gateway) throw noGatewayLogin();
     const client = new Client(this.#settings, gateway);
     const schema = await this.#store.schema();
-    const scope = {
-      allowed,
-      others,
-      baseSchema,
-      schema,
-      entries: [...this.#store.entries.values()],
-    };
+    const entries = [...this.#store.entries.values()];
+    const scope = { allowed, others, baseSchema, schema, entries };
     await this.#withStorageErrors(() => requireRestrictedLogin(client, scope));
     // The schema is asked for again, as a table added since is only in the next snapshot's.
     const digest = (table: AllowedTable) =>

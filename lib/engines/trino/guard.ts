@@ -24,22 +24,19 @@ import { quoteName } from "../../sql/spelling.ts";
 /** The longest that a timer can wait. */
 const LONGEST_MS = 2 ** 31 - 1;
 
+interface Scope extends GatewayScope, Pick<Guard, "digest"> {
+  keepsRounding: boolean;
+}
+
 export class TrinoGuard implements Guard {
   readonly digest: Guard["digest"];
   readonly #client: Client;
-  readonly #scope: GatewayScope;
-  readonly #keepsRounding?: boolean;
+  readonly #scope: Scope;
   /** What a query of each allowed table scans. */
   readonly #scans: Map<AllowedTable, string[]>;
 
-  constructor(
-    client: Client,
-    { digest, keepsRounding, ...scope }: GatewayScope & Pick<Guard, "digest"> & {
-      keepsRounding?: boolean;
-    },
-  ) {
-    this.#keepsRounding = keepsRounding;
-    this.digest = digest;
+  constructor(client: Client, scope: Scope) {
+    this.digest = scope.digest;
     this.#client = client;
     this.#scope = scope;
     this.#scans = new Map(scope.entries.flatMap(({ info, target, scans }) => {
@@ -49,25 +46,18 @@ export class TrinoGuard implements Guard {
   }
 
   async describe(text: string, limits: Limits): Promise<Description> {
-    const reads = await this.#requireAllowed(queryOf(text), limits);
-    const sql = await this.#unrounded(text, limits);
+    const { sql, reads } = await this.#prepare(text, limits);
     const columns = await this.#within(limits, (at) => columnsOf(this.#client, { sql, ...at }));
     return { columns: columns.map(toColumn), reads };
   }
 
   async read(text: string, limits: Limits): Promise<Description & ResultSet> {
-    const reads = await this.#requireAllowed(queryOf(text), limits);
-    const sql = await this.#unrounded(text, limits);
+    const { sql, reads } = await this.#prepare(text, limits);
     // Trino ignores a subquery's ORDER BY, so the query is cut short and never wrapped in a LIMIT.
+    const reading = { mostRows: limits.maxRows + 1, size: new ResultSize(), unfiltered: true };
     const fetched = await this.#within(
       limits,
-      (at) =>
-        this.#client.query(sql, {
-          ...at,
-          mostRows: limits.maxRows + 1,
-          size: new ResultSize(),
-          unfiltered: true,
-        }),
+      (at) => this.#client.query(sql, { ...at, ...reading }),
     );
     return { ...toResultSet(fetched), reads };
   }
@@ -76,13 +66,14 @@ export class TrinoGuard implements Guard {
     return Promise.resolve();
   }
 
-  #unrounded(text: string, limits: Limits): Promise<string> {
-    if (this.#keepsRounding) return Promise.resolve(queryOf(text));
-    return this.#within(
-      limits,
-      (at) =>
-        withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, ...at })),
-    );
+  /** The SQL to send, and what it reads. */
+  async #prepare(text: string, limits: Limits) {
+    const sql = queryOf(text);
+    const reads = await this.#requireAllowed(sql, limits);
+    if (this.#scope.keepsRounding) return { sql, reads };
+    const unround = (at: QueryOptions) =>
+      withUnroundedDecimals(sql, (sql) => columnsOf(this.#client, { sql, ...at }));
+    return { sql: await this.#within(limits, unround), reads };
   }
 
   /** Throws unless the query may run. Its plan names no columns, so those are told from its text. */

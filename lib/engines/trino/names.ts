@@ -6,6 +6,7 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unlessThrown } from "../../core/diagnostic.ts";
 import { quoteName } from "../../sql/spelling.ts";
 import { codeOf, isName } from "../../sql/tokens.ts";
 
@@ -21,12 +22,9 @@ export const VIEW_MARK = "tieout_view";
 /** The id that an output folder's runs put in their stamps. Losing it only delays a clean-up. */
 export function folderIdOf(folder: string): string {
   const path = join(folder, "trino.json");
-  try {
-    const { owner: folderId } = JSON.parse(readFileSync(path, "utf8"));
-    if (typeof folderId === "string" && /^[0-9a-f]{8}$/.test(folderId)) return folderId;
-  } catch {
-    // The file is missing or damaged.
-  }
+  // The file may be missing or damaged.
+  const saved = unlessThrown(() => JSON.parse(readFileSync(path, "utf8")).owner);
+  if (typeof saved === "string" && /^[0-9a-f]{8}$/.test(saved)) return saved;
   const folderId = randomBytes(4).toString("hex");
   writeFileSync(path, JSON.stringify({ owner: folderId }));
   return folderId;

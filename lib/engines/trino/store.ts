@@ -30,6 +30,9 @@ interface Location extends Progress {
   folderId: string;
 }
 
+/** Trino has no locks, so for this long another folder's run is taken to be still going. */
+const LONGEST_RUN_MS = 24 * 60 * 60 * 1000;
+
 export class Store {
   /** The snapshot's tables, by lower-case name. */
   readonly entries = new Map<string, Entry>();
@@ -88,18 +91,17 @@ export class Store {
   async publish(except: ReadonlySet<string>): Promise<void> {
     const own = await this.schema();
     if (own === this.#published) return;
-    const { baseSchema } = this.#at;
     const next = except.size > 0
       ? await this.#snapshotWithout(except)
       : { snapshot: own, entries: [...this.entries.values()] };
     const base = loadsIn(await this.#manifest());
     const work = async () => {
-      if (loadsIn(await readManifest(this.#client, baseSchema)) !== base) {
+      if (loadsIn(await this.#readManifest()) !== base) {
         // With no increment of its own, this run gives up only tables that can be built again.
         if (loadsIn(next) === base) return;
-        throw overtaken(baseSchema);
+        throw overtaken(this.#at.baseSchema);
       }
-      await writeManifest(this.#client, { baseSchema, ...next });
+      await this.#writeManifest(next);
       this.#base = Promise.resolve(next);
       if (next.snapshot !== own) return;
       this.#published = own;
@@ -108,12 +110,87 @@ export class Store {
     await (base || loadsIn(next) ? withPublishLock(this.#client, { ...this.#at, work }) : work());
   }
 
-  dropUnused(): Promise<void> {
-    return dropUnused(this.#client, this.#at);
+  /**
+   * Drops old and abandoned snapshots, and the stored tables that no other one needs. The caller holds
+   * the output folder's lock, so none of that folder's other runs is active.
+   */
+  async dropUnused(): Promise<void> {
+    const [client, { baseSchema, folderId }] = [this.#client, this.#at];
+    const list = async (sql: string) =>
+      (await client.query(sql)).rows.map((row) => row.map(String));
+    const time = Date.now() - LONGEST_RUN_MS;
+    const current = (await this.#readManifest())?.snapshot;
+    const snapshots = (await list("select schema_name from information_schema.schemata")).flat()
+      .filter((name) => isStamped(name, baseSchema));
+    const abandoned = snapshots.filter((name) =>
+      name !== current && isOwnOrOlder(name, { folderId, time })
+    );
+    if (abandoned.length === 0) return;
+
+    const views = await list(
+      `select table_schema, table_name, view_definition from information_schema.views
+     where table_schema in (${snapshots.map(writeLiteral)})`,
+    );
+    const needed = new Set<string>();
+    for (const [schema = "", name = "", definition = ""] of views) {
+      if (abandoned.includes(schema) && definition.includes(VIEW_MARK)) {
+        await client.query(`drop view if exists ${qualified(schema, name)}`);
+      } else {
+        for (const [table] of definition.matchAll(RegExp(`${STORED}_${STAMP}`, "g"))) {
+          needed.add(table);
+        }
+      }
+    }
+    for (const name of await tablesIn(client, baseSchema)) {
+      if (!isStamped(name, STORED) || needed.has(name)) continue;
+      if (isOwnOrOlder(name, { folderId, time })) {
+        await client.query(`drop table if exists ${qualified(baseSchema, name)}`);
+      }
+    }
+    // Last, so that a clean-up which is cut short is finished by the next.
+    for (const schema of abandoned) {
+      await client.query(`drop schema if exists ${qualified(schema)}`).catch((error) => {
+        // It is not empty, so what is left in it is somebody else's.
+        if (!(error instanceof SqlError)) throw error;
+      });
+    }
   }
 
   #manifest(): Promise<Manifest | undefined> {
-    return this.#base ??= readManifest(this.#client, this.#at.baseSchema);
+    return this.#base ??= this.#readManifest();
+  }
+
+  async #readManifest(): Promise<Manifest | undefined> {
+    const { baseSchema } = this.#at;
+    try {
+      const { rows } = await this.#client.query(
+        `select snapshot, tieout_manifest from ${qualified(baseSchema, PUBLISHED)}`,
+      );
+      const [snapshot = "", packed = ""] = rows.flat().map(String);
+      const json = gunzipSync(Buffer.from(packed, "base64")).toString();
+      return { snapshot, entries: JSON.parse(json) };
+    } catch (error) {
+      if (!(error instanceof SqlError)) throw error;
+      if (error.cause.kind === "unknown" && error.cause.what === "column") {
+        throw new ProjectError([{
+          code: "unusable-snapshot",
+          message: `${baseSchema}.${PUBLISHED} exists, and tieout did not make it`,
+          hint: "Set engine.schema to another name.",
+        }]);
+      }
+      if (/^(no such table|Schema .* does not exist)/.test(error.message)) return undefined;
+      throw error;
+    }
+  }
+
+  async #writeManifest({ snapshot, entries }: Manifest): Promise<void> {
+    // Packed, as a thousand tables' columns would pass Trino's limit on the length of a statement.
+    const packed = gzipSync(JSON.stringify(entries)).toString("base64");
+    await this.#client.query(
+      `create or replace view ${qualified(this.#at.baseSchema, PUBLISHED)} as
+       select cast(${writeLiteral(snapshot)} as varchar) as snapshot,
+         cast('${packed}' as varchar) as tieout_manifest`,
+    );
   }
 
   #writable(): Promise<string> {
@@ -171,99 +248,8 @@ export interface Entry {
 }
 
 /** The record of the published snapshot. It is stored as a view, which Trino replaces in one step. */
-export interface Manifest {
+interface Manifest {
   /** The name of the snapshot's schema. */
   snapshot: string;
   entries: Entry[];
-}
-
-async function readManifest(
-  client: Client,
-  baseSchema: string,
-): Promise<Manifest | undefined> {
-  try {
-    const { rows } = await client.query(
-      `select snapshot, tieout_manifest from ${qualified(baseSchema, PUBLISHED)}`,
-    );
-    const [snapshot = "", packed = ""] = rows.flat().map(String);
-    return { snapshot, entries: JSON.parse(gunzipSync(Buffer.from(packed, "base64")).toString()) };
-  } catch (error) {
-    if (!(error instanceof SqlError)) throw error;
-    if (error.cause.kind === "unknown" && error.cause.what === "column") {
-      throw nameTaken(baseSchema);
-    }
-    if (/^(no such table|Schema .* does not exist)/.test(error.message)) return undefined;
-    throw error;
-  }
-}
-
-async function writeManifest(
-  client: Client,
-  { baseSchema, snapshot, entries }: Manifest & { baseSchema: string },
-): Promise<void> {
-  // Packed, as a thousand tables' columns would pass Trino's limit on the length of a statement.
-  const packed = gzipSync(JSON.stringify(entries)).toString("base64");
-  await client.query(
-    `create or replace view ${qualified(baseSchema, PUBLISHED)} as
-     select cast(${writeLiteral(snapshot)} as varchar) as snapshot,
-       cast('${packed}' as varchar) as tieout_manifest`,
-  );
-}
-
-function nameTaken(baseSchema: string): ProjectError {
-  return new ProjectError([{
-    code: "unusable-snapshot",
-    message: `${baseSchema}.${PUBLISHED} exists, and tieout did not make it`,
-    hint: "Set engine.schema to another name.",
-  }]);
-}
-
-/** Trino has no locks, so for this long another folder's run is taken to be still going. */
-const LONGEST_RUN_MS = 24 * 60 * 60 * 1000;
-
-/**
- * Drops old and abandoned snapshots, and the stored tables that no other one needs. The caller holds
- * the output folder's lock, so none of that folder's other runs is active.
- */
-export async function dropUnused(
-  client: Client,
-  { baseSchema, folderId }: { baseSchema: string; folderId: string },
-) {
-  const list = async (sql: string) => (await client.query(sql)).rows.map((row) => row.map(String));
-  const time = Date.now() - LONGEST_RUN_MS;
-  const current = (await readManifest(client, baseSchema))?.snapshot;
-  const snapshots = (await list("select schema_name from information_schema.schemata")).flat()
-    .filter((name) => isStamped(name, baseSchema));
-  const abandoned = snapshots.filter((name) =>
-    name !== current && isOwnOrOlder(name, { folderId, time })
-  );
-  if (abandoned.length === 0) return;
-
-  const views = await list(
-    `select table_schema, table_name, view_definition from information_schema.views
-     where table_schema in (${snapshots.map(writeLiteral)})`,
-  );
-  const needed = new Set<string>();
-  for (const [schema = "", name = "", definition = ""] of views) {
-    if (abandoned.includes(schema) && definition.includes(VIEW_MARK)) {
-      await client.query(`drop view if exists ${qualified(schema, name)}`);
-    } else {
-      for (const [table] of definition.matchAll(RegExp(`${STORED}_${STAMP}`, "g"))) {
-        needed.add(table);
-      }
-    }
-  }
-  for (const name of await tablesIn(client, baseSchema)) {
-    if (!isStamped(name, STORED) || needed.has(name)) continue;
-    if (isOwnOrOlder(name, { folderId, time })) {
-      await client.query(`drop table if exists ${qualified(baseSchema, name)}`);
-    }
-  }
-  // Last, so that a clean-up which is cut short is finished by the next.
-  for (const schema of abandoned) {
-    await client.query(`drop schema if exists ${qualified(schema)}`).catch((error) => {
-      // It is not empty, so what is left in it is somebody else's.
-      if (!(error instanceof SqlError)) throw error;
-    });
-  }
 }

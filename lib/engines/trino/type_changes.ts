@@ -9,6 +9,10 @@ import type { Client } from "./client.ts";
 import { columnsOf } from "./inspect.ts";
 
 const DECIMAL = /^decimal\(/;
+const WIDEST_TYPES = Array.from(
+  { length: WIDEST_DECIMAL },
+  (_, scale) => `decimal(${WIDEST_DECIMAL}, ${scale})`,
+);
 const NESTED = /^(array|map|row)\(/;
 
 export async function findTypeChanges(
@@ -20,28 +24,20 @@ export async function findTypeChanges(
   const changes: TypeChange[] = [];
   for (const { name, type: was } of stored) {
     const [column, is] = [quoteName(name), findNamed(selected, name)?.type ?? was];
-    const ask = async (cells: string) =>
-      (await client.query(`select ${cells} from ${quoteName(table)}`, { schema })).rows.flat();
-    // Such a cast keeps the fewest digits that stand for the float.
-    const asDecimal = (float: string, type: string) => `try_cast(${float} as ${type})`;
+    /** For each cast, how many rows it changes. */
+    const countChanged = async (casts: string[]) => {
+      const counts = casts.map((cast) => `count_if(${cast} is distinct from ${column})`);
+      const { rows } = await client.query(`select ${counts} from ${quoteName(table)}`, { schema });
+      return rows.flat().map(Number);
+    };
     let cell = conversionOf(column, { was, is });
+    // A cast to a decimal keeps the fewest digits that stand for the float.
     if (DECIMAL.test(was) && is === "double") {
-      const back = asDecimal(`cast(${column} as double)`, was);
-      const [changed] = await ask(`count_if(${back} is distinct from ${column})`);
-      if (Number(changed) > 0) throw tooPreciseForFloat(name);
+      const [changed = 0] = await countChanged([`try_cast(cast(${column} as double) as ${was})`]);
+      if (changed > 0) throw tooPreciseForFloat(name);
     } else if (was === "double" && DECIMAL.test(is)) {
-      const types = Array.from(
-        { length: WIDEST_DECIMAL },
-        (_, s) => `decimal(${WIDEST_DECIMAL}, ${s})`,
-      );
-      const misses = await ask(
-        `${
-          types.map((type) =>
-            `count_if(cast(${asDecimal(column, type)} as double) is distinct from ${column})`
-          )
-        }`,
-      );
-      const type = types[misses.findIndex((count) => Number(count) === 0)];
+      const casts = WIDEST_TYPES.map((type) => `cast(try_cast(${column} as ${type}) as double)`);
+      const type = WIDEST_TYPES[(await countChanged(casts)).indexOf(0)];
       if (!type) throw tooWideForDecimal(name);
       cell = `cast(${column} as ${type})`;
     }
