@@ -1,7 +1,7 @@
 /** `check --watch`: runs the checks in the worker, and again after each change. */
 
 import { existsSync } from "node:fs";
-import { dirname, extname, join, relative, resolve, sep } from "node:path";
+import { dirname, extname, join, matchesGlob, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { RunResult } from "../core/result.ts";
@@ -68,11 +68,13 @@ class FileWatcher {
     for (const tree of this.#trees) this.#watch(tree, { recursive: true });
   }
 
-  /** Watches a source's file, wherever it is. */
+  /** Watches a source's file, wherever it is. For a glob, also the folders that it may match. */
   include(file: string): void {
-    this.#files.add(file);
+    let path = file;
+    for (; /[*?[{]/.test(dirname(path)); path = dirname(path)) this.#files.add(path);
+    this.#files.add(path);
     if (!this.#trees.some((tree) => isWithin(file, tree))) {
-      this.#watch(dirname(file), { recursive: false });
+      this.#watch(dirname(path), { recursive: path !== file });
     }
   }
 
@@ -101,7 +103,8 @@ class FileWatcher {
     if (kind === "access" || isWithin(path, out) || isWithin(out, path)) return false;
     // Reading a SQLite source can make and remove its log. Only a writer fills it.
     if (path.endsWith("-wal") && kind !== "modify") return false;
-    if (this.#files.has(path.replace(/-wal$/, ""))) return true;
+    const file = path.replace(/-wal$/, "");
+    if ([...this.#files].some((glob) => file === glob || matchesGlob(file, glob))) return true;
     const tree = this.#trees.find((tree) => isWithin(path, tree));
     if (tree === undefined) return false;
     if (relative(tree, path).split(sep).some((part) => NOISE.test(part))) return false;

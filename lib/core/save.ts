@@ -1,19 +1,23 @@
 /** Atomic writes: after a kill, a full disk or a power cut, a file is either all old or all new. */
 
-import { statSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
 /**
- * Replaces a file atomically, however the process ends. Writers lock and share one temporary file,
- * so the next one clears what a killed one left.
+ * Replaces a file atomically, however the process ends, and keeps its permissions. Writers lock and
+ * share one temporary file, so the next one clears what a killed one left.
  */
 export async function saveFile(path: string, text: string): Promise<void> {
   const partial = join(dirname(path), `.${basename(path)}.tmp`);
   using file = await lockReplaceable(partial);
   try {
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+    // Until the rename, the next writer must be able to open it.
+    if (mode) chmodSync(partial, mode | 0o200);
     await file.truncate();
     await writeToDisk(file, new TextEncoder().encode(text));
     await Deno.rename(partial, path);
+    if (mode && !(mode & 0o200)) chmodSync(path, mode);
   } catch (error) {
     await Deno.remove(partial).catch(() => {});
     throw error;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { claimToKeep, proposeClaims } from "../claims/cite/propose.ts";
 import { ProjectError } from "../core/diagnostic.ts";
 import type { Progress } from "../core/progress.ts";
+import { draftPaths } from "../project/session_files.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { Citations } from "../report/suggestions.ts";
 import { withClaims } from "./claim_list.ts";
@@ -30,7 +31,7 @@ export async function cite(nameOrFolder: string, options: CiteOptions): Promise<
     throw new ProjectError([{
       code: "no-draft",
       message: `The session "${session.name}" has no draft to cite`,
-      hint: `Write ${project.files.name(join(session.folder, "draft.md"))}.`,
+      hint: `Write ${project.files.name(draftPaths(session.folder).text)}.`,
     }]);
   }
   const evidence = { steps: result.steps, vars: scalarsOf(session.scope.vars) };

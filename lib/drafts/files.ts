@@ -17,6 +17,7 @@ import type { Progress } from "../core/progress.ts";
 import { saveFile } from "../core/save.ts";
 import type { ProjectFiles, TextFile } from "../project/files.ts";
 import { declaredInJson } from "../project/json_file.ts";
+import { draftPaths } from "../project/session_files.ts";
 import type { Session } from "../session/session.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { setJson } from "./claim_list.ts";
@@ -40,7 +41,7 @@ const NO_CLAIMS = "[]\n";
 
 /** Throws a `Failure` for a file that cannot be edited as text. */
 export function readDraft(folder: string, files: ProjectFiles): SavedDraft {
-  const paths = pathsOf(folder);
+  const paths = draftPaths(folder);
   const source = files.read(paths.text);
   const edit = withPlainLineEnds({
     text: source && paths.text.endsWith(".json") ? textIn(source) : source?.text ?? "",
@@ -67,8 +68,23 @@ export class DraftWriter implements Disposable {
   }
 
   private constructor(folder: string, lock: Disposable) {
-    this.#paths = pathsOf(folder);
+    this.#paths = draftPaths(folder);
     this.#lock = lock;
+  }
+
+  /** For an agent's draft. Throws a `Failure` if it would replace other text or other claims. */
+  create(edit: Edit): void {
+    // The text comes last, since a run skips an unanswered session only while it has no draft.
+    for (const part of ["claims", "text"] as const) {
+      this.change(this.#paths[part], (old) => {
+        if (old === "" || old === plain(edit[part])) return plain(edit[part]);
+        throw new Failure({
+          code: "changed-meanwhile",
+          message: `The answer was not saved: someone else has written ${this.#paths[part]}`,
+          hint: 'Move that file away, and continue with "tieout ask --resume".',
+        });
+      });
+    }
   }
 
   setText(text: string): void {
@@ -129,14 +145,6 @@ export function withPlainLineEnds({ text, claims }: Edit): Edit {
 
 export function isSameEdit(a: Edit, b: Edit): boolean {
   return a.text === b.text && a.claims === b.claims;
-}
-
-function pathsOf(folder: string): Record<keyof Edit, string> {
-  const markdown = join(folder, "draft.md");
-  const json = join(folder, "draft.json");
-  const claims = join(folder, "claims.json");
-  if (existsSync(markdown) || !existsSync(json)) return { text: markdown, claims };
-  return { text: json, claims: existsSync(claims) ? claims : json };
 }
 
 function textIn(source: TextFile): string {

@@ -22,6 +22,7 @@ import { jsonText, saveFile } from "../core/save.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { ProjectOptions } from "../project/project.ts";
 import { claimsText } from "../report/claims_text.ts";
+import { DRAFT_FILE } from "../project/session_files.ts";
 import { undecidedSteps } from "../session/decision.ts";
 import { openWorkspace, type Replay, sessionPlan } from "../workspace/workspace.ts";
 import type { Session } from "../session/session.ts";
@@ -69,14 +70,14 @@ export async function runExperiment(
   const folders = resolveFolders(options);
   const folder = join(folders.project, "sessions", name);
   // A draft that was approved without the line on times keeps its approval and its releases.
-  const approved = { ...files, "draft.md": files["draft.md"]!.replaceAll(`${UNTIMED}\n\n`, "") };
+  const approved = { ...files, [DRAFT_FILE]: files[DRAFT_FILE]!.replaceAll(`${UNTIMED}\n\n`, "") };
   const status = folderStatus(folder, wasWrittenAs(folder, approved) ? approved : files);
   const earlier = status === "new" ? undefined : await openEarlier(name, options);
 
   if (status !== "current" || earlier && undecidedSteps(earlier).length > 0) {
     const reviewer = options.reviewer(found)?.trim();
     if (!reviewer) throw noReviewer(status === "outdated");
-    await writeFolder(folder, files);
+    await writeFolder(folder, files, folders.out);
     await approve(name, { ...options, reviewer, seen: earlier?.approvals });
   }
 
@@ -89,7 +90,7 @@ export async function runExperiment(
 
 function filesOf(found: ResolvedDesign, plan: object[]): Files {
   const { text, claims } = experimentDraft(found);
-  return { "plan.json": jsonText(plan), "draft.md": text, "claims.json": claimsText(claims) };
+  return { "plan.json": jsonText(plan), [DRAFT_FILE]: text, "claims.json": claimsText(claims) };
 }
 
 function sessionName(

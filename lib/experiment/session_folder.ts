@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Failure } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
-import { saveFile } from "../core/save.ts";
+import { DraftWriter } from "../drafts/files.ts";
 import { listFolder } from "../project/files.ts";
 
 /** Text by file name. */
@@ -45,11 +45,15 @@ export function wasWrittenAs(folder: string, files: Files): boolean {
   return textOf(join(folder, CHECKSUM_FILE)) === checksumsOf(files);
 }
 
-export async function writeFolder(folder: string, files: Files): Promise<void> {
+/** Throws as `folderStatus` does, since the folder may have been edited after that was asked. */
+export async function writeFolder(folder: string, files: Files, out: string): Promise<void> {
+  using writer = await DraftWriter.open(folder, { out });
+  folderStatus(folder, files);
   await Deno.mkdir(folder, { recursive: true });
   for (const [name, text] of Object.entries({ ...files, [CHECKSUM_FILE]: checksumsOf(files) })) {
-    await saveFile(join(folder, name), text);
+    writer.change(join(folder, name), () => text);
   }
+  await writer.write();
 }
 
 export function cannotOverwrite(folder: string, cause: string): Failure {

@@ -6,11 +6,12 @@ import { basename, join } from "node:path";
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
 import type { Progress } from "../core/progress.ts";
-import { saveFile } from "../core/save.ts";
+import { DraftWriter } from "../drafts/files.ts";
 import { isFolder, listFolder } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
 import type { Project } from "../project/project.ts";
 import { previewThrough } from "../review/review.ts";
+import { DRAFT_FILE } from "../project/session_files.ts";
 import { awaitPerson } from "../session/approvals.ts";
 import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
@@ -61,10 +62,11 @@ export async function proposePlan(
   ];
   if (problems.length > 0) throw new ProjectError(problems);
 
+  using writer = await DraftWriter.open(folder, resolveFolders(options));
   // Again, since building the snapshot can take minutes.
   requireFree(folder, notebook.read(hashFile));
   // The draft goes first, so that an earlier draft is never left without its pending record.
-  for (const file of ["draft.md", "claims.json", "approvals.csv"]) {
+  for (const file of [DRAFT_FILE, "claims.json", "approvals.csv"]) {
     await rm(join(folder, file), { force: true });
   }
   await Deno.mkdir(folder, { recursive: true });
@@ -73,8 +75,9 @@ export async function proposePlan(
   // The pending record is written before the draft, which `auto_approve` could otherwise release.
   if (doubts.length > 0) await awaitPerson(folder, { step: last.step, note: doubts.join("; ") });
   for (const [file, text] of Object.entries(filesOf(unsaved))) {
-    await saveFile(join(folder, file), text);
+    writer.change(join(folder, file), () => text);
   }
+  await writer.write();
   await notebook.write(hashFile, hashJson(contentsOf(folder)));
 
   const undecided = new Set([...undecidedSteps(session), ...doubts.length > 0 ? [last] : []]);

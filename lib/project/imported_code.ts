@@ -15,8 +15,12 @@ const IMPORT = /\b(?:from|import)\s*\(?\s*["'`]([^"'`\n?]+)["'`]/g;
 /** A file of an installed package: in `node_modules`, or under its version in Deno's cache. */
 const IN_PACKAGE = /\/node_modules\/|\/npm\/.+\/\d+\.\d+\.\d+[^/]*\//;
 const TYPE_IMPORT = /^\s*(?:import|export) type\s[\w\s{},*$]+from\s*["'].*?["']/gm;
+/** An import whose file the text does not name: a computed one, one with a query, or `require`. */
+const UNFOLLOWED =
+  /\bimport\s*\((?!\s*(["'`])[^"'`$?]+\1\s*[,)])|\b(?:from|import)\s*["']\.[^"'\n]*\?|\bcreateRequire\b/;
 /** Files, other programs, the network and the clock. */
 const OUTSIDE = [
+  UNFOLLOWED,
   /\bDeno\.(?:read|open|l?stat|Command|connect)/,
   /["'](?:(?:node:)?(?:fs|fs\/promises|child_process)|node:sqlite)["']/,
   /\bfetch\(|\bDate\.now\b|\bDate\(\s*\)|\bTemporal\.Now\b/,
@@ -33,6 +37,8 @@ const readingOutside = new Set<string>();
 export function helpersOf(modules: readonly string[]): Map<string, string | undefined> {
   const helpers = new Map<string, string | undefined>();
   const visit = (path: string, text = "") => {
+    // Running it again would not reload what it imports, so it counts as a helper itself.
+    if (UNFOLLOWED.test(text)) helpers.set(path, text);
     for (const [, target] of text.replaceAll(TYPE_IMPORT, "").matchAll(IMPORT)) {
       const helper = fileOf(target!, path);
       if (!helper || helpers.has(helper) || isWithin(helper, OWN_LIB)) continue;

@@ -1,7 +1,7 @@
 /** The files that a project's tables and tests may be made from, found without loading it. */
 
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { unlessThrown } from "../core/diagnostic.ts";
 import { LOG_SUFFIXES } from "../sources/database/files.ts";
 import { isFolder, listFolder } from "./files.ts";
@@ -13,17 +13,15 @@ export const NOISE = /^(\.|~\$|#|node_modules$)|(~|\.sw[a-p]|\.tmp|\.log|-shm)$/
 /** The extensions that count in the top folder, which may also hold a run's redirected output. */
 export const READ_AT_TOP = /^(|\.[cm]?[jt]s|\.ya?ml)$/;
 
-/** The sessions, and what dbt writes. */
-const SKIPPED_FOLDERS = ["sessions", "target", "logs"];
-/** The config may import code from any folder. */
-const CODE = /\.([cm]?[jt]s|json|sql|ya?ml)$/i;
+/** The sessions, what dbt writes, and the data, which counts only when `--data` names no other. */
+const SKIPPED_FOLDERS = ["sessions", "target", "logs", "data"];
 
 /** The files beside the config that may hold settings. */
 export function settingsFiles({ project }: Folders): string[] {
   return entriesOf(project).filter((path) => !isFolder(path) && READ_AT_TOP.test(extname(path)));
 }
 
-/** The settings, the code and the data folder, but nothing of the sessions. */
+/** The settings, the data folder and every file in the project's folders, except the sessions. */
 export function inputFiles(folders: Folders): string[] {
   const seen = new Set<string>();
   const walk = (path: string): string[] => {
@@ -37,16 +35,14 @@ export function inputFiles(folders: Folders): string[] {
   const data = walk(folders.data);
   const code = entriesOf(folders.project)
     .filter((path) => isFolder(path) && !SKIPPED_FOLDERS.includes(basename(path)))
-    .flatMap(walk).filter((path) => CODE.test(path));
+    .flatMap(walk);
   return [...settingsFiles(folders), ...data, ...code];
 }
 
-/** The sources' files, wherever they are, and the folders in which a pattern may find more. */
+/** The sources' files, wherever they are. */
 export function sourcePaths(tables: readonly Table[]): string[] {
-  return tables.filter((table) => "path" in table).flatMap(({ path, parts }) => {
-    if (parts) return parts.flatMap((part) => [part.path, dirname(part.path)]);
-    return [path, ...LOG_SUFFIXES.map((suffix) => path + suffix)];
-  });
+  return tables.filter((table) => "path" in table).flatMap((source) => source.parts ?? [source])
+    .flatMap(({ path }) => [path, ...LOG_SUFFIXES.map((suffix) => path + suffix)]);
 }
 
 /** Differs once one of these has been written, replaced, added or removed. */

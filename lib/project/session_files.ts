@@ -17,7 +17,8 @@ interface SessionFiles {
   claims: Declared[];
 }
 
-const FILE_NAMES = ["plan.json", "approvals.csv", "draft.md", "draft.json", "claims.json"];
+export const DRAFT_FILE = "draft.md";
+const FILE_NAMES = ["plan.json", "approvals.csv", DRAFT_FILE, "draft.json", "claims.json"];
 /** That of the JSON files, which name none. A later form of one will be an object that does. */
 const VERSION = 1;
 
@@ -28,6 +29,15 @@ const draftWithClaims = z.strictObject({ text: z.string(), claims: claimList.def
 export function sessionFolders(files: ProjectFiles): Map<string, string> {
   const folders = listFolder(join(files.root, "sessions")).filter(isFolder);
   return new Map(folders.map((folder) => [basename(folder), folder]));
+}
+
+/** The files that hold a session's draft and its claims, or would. They may be the same one. */
+export function draftPaths(folder: string): { text: string; claims: string } {
+  const markdown = join(folder, DRAFT_FILE);
+  const json = join(folder, "draft.json");
+  const claims = join(folder, "claims.json");
+  if (existsSync(markdown) || !existsSync(json)) return { text: markdown, claims };
+  return { text: json, claims: existsSync(claims) ? claims : json };
 }
 
 /** Marks a question that agents declined or have not finished. Its session is never released. */
@@ -83,7 +93,7 @@ export async function readSessionFiles(
   problems.push(...misnamed(folder, files));
   const plan = await json("plan.json");
   const approvals = await text("approvals.csv");
-  let draft: SessionFiles["draft"] = await text("draft.md");
+  let draft: SessionFiles["draft"] = await text(DRAFT_FILE);
   const claims: Declared[] = [];
 
   const both = await json("draft.json");

@@ -111,12 +111,7 @@ function declaredSource(
     return [{ ...SOURCE, name, file: place.file, table, place }];
   }
 
-  const { folder, relative } = locate(written, folders);
-  const named = (path: string) => ({ path, file: displayPath(path, folders.project) });
-  const whole = named(resolve(folder, relative));
-  // A file's own name may hold brackets.
-  const isGlob = /[*?[{]/.test(relative) && !existsSync(whole.path);
-  const parts = isGlob ? matching(relative, folder).map(named) : undefined;
+  const { parts, ...whole } = filesAt(written, folders);
   const { path, file } = parts?.[0] ?? whole;
   const isDatabase = hasDatabaseName(path) || databaseKind(path) !== undefined;
   const otherFormat = parts?.find((part) =>
@@ -124,7 +119,7 @@ function declaredSource(
   );
   if (!existsSync(path) || isFolder(path)) {
     refuse("path", {
-      says: isGlob ? `is ${file}, which matches no file` : `leads to ${file}, which is not a file`,
+      says: parts ? `is ${file}, which matches no file` : `leads to ${file}, which is not a file`,
       hint: "Name one file, or several by a glob such as data/orders/*.csv. " +
         "A relative path counts from the project's folder.",
     });
@@ -140,6 +135,19 @@ function declaredSource(
   }
   const chosen = isDatabase ? table ?? name : undefined;
   return [{ ...SOURCE, name, ...whole, parts, settings: { ...settings, table: chosen } }];
+}
+
+/** What a source's `path` leads to now. It has `parts` if it is a glob. */
+export function filesAt(
+  written: string,
+  folders: Folders,
+): Pick<Source, "path" | "file" | "parts"> {
+  const { folder, relative } = locate(written, folders);
+  const named = (path: string) => ({ path, file: displayPath(path, folders.project) });
+  const whole = named(resolve(folder, relative));
+  // A file's own name may hold brackets.
+  const isGlob = /[*?[{]/.test(relative) && !existsSync(whole.path);
+  return { ...whole, parts: isGlob ? matching(relative, folder).map(named) : undefined };
 }
 
 /** `--data` moves a path in the project's own data folder along with that folder's other files. */

@@ -50,6 +50,13 @@ export type Connection = Pick<NotebookOptions, "notebook" | "agent">;
 /** An agent starts on something, or says what it found. */
 export type AgentMessage = Omit<Extract<AskEvent, { type: "agent" }>, "type">;
 
+/**
+ * When a call may use the kept workspace. A run or a release `never` does, so that a missed change
+ * cannot give a false pass. `unchanged` asks more than `same files`: code that reads for itself, say
+ * the clock, is loaded again unless other calls are using it.
+ */
+type Reuse = "never" | "unchanged" | "same files";
+
 const MOST_OPEN_DRAFTS = 8;
 /** A load that takes longer may hang on code that has since been fixed, so a call makes its own. */
 const SHARED_LOAD_MS = 2_000;
@@ -81,11 +88,11 @@ export class ProjectService {
 
   /** Does what `check` does, and saves its reports. */
   async run(flags: CheckOptions, onEvent: OnEvent) {
-    return await runAndSave({ ...flags, ...await this.#options(), onEvent });
+    return await runAndSave({ ...flags, ...await this.#options("never"), onEvent });
   }
 
   async updateDrafts(flags: CheckOptions, onEvent: OnEvent) {
-    return await updateDrafts({ ...flags, ...await this.#options(), onEvent });
+    return await updateDrafts({ ...flags, ...await this.#options("never"), onEvent });
   }
 
   // Reviews.
@@ -147,7 +154,7 @@ export class ProjectService {
 
   /** The last replay, unless a file has changed since. So typing runs no query and logs nothing. */
   async currentDraft(folder: string): Promise<OpenDraft> {
-    const options = await this.#options({ filesOnly: true });
+    const options = await this.#options("same files");
     const last = this.#drafts.get(folder);
     const isCurrent = options.workspace && last?.stamp === this.#stamp(options);
     return await (isCurrent ? last!.open : this.#replay(folder, options));
@@ -184,7 +191,7 @@ export class ProjectService {
 
   async release(folder: string, wanted: { digest: string; label?: string }) {
     const { release } = await import("../release/release.ts");
-    const options = await this.#options();
+    const options = await this.#options("never");
     // The release may find that the data has changed with no file to show it, as in a server.
     this.#drafts.delete(folder);
     return await release(folder, { ...wanted, ...options });
@@ -254,27 +261,26 @@ export class ProjectService {
 
   /** A run that keeps no increment and saves no report. It gives no rows. */
   async runForAgent({ select }: { select?: string[] }, onEvent: OnEvent) {
-    const workspace = await this.#workspace();
+    const workspace = await this.#workspace("never");
     return findingsOfRun(await workspace.execute(await workspace.plan({ select }), { onEvent }));
   }
 
   /**
    * The project as it is now. Throws `OutdatedWorker` if only a new process can load that, so call
    * this before changing anything.
-   *
-   * What the project's code reads for itself, such as the clock, can change with no file to show it.
-   * Such code is loaded again too, unless `filesOnly` is set or other calls are using it.
    */
-  async #workspace({ filesOnly = false } = {}): Promise<Workspace> {
+  async #workspace(reuse: Reuse = "unchanged"): Promise<Workspace> {
     const loading = this.#loading;
     const kept = await settledWithin(loading, SHARED_LOAD_MS);
     const isInUse = this.#host.calls() > 1 && performance.now() - this.#loadedAt < IN_USE_MS;
-    const outside = filesOnly || isInUse ? undefined : whatReadsOutside();
+    const outside = reuse === "same files" || reuse === "unchanged" && isInUse
+      ? undefined
+      : whatReadsOutside();
     const changes = kept?.changes();
     if (changes === "code" || outside === "helper" || hasHelperChanged()) {
       throw new OutdatedWorker();
     }
-    if (kept && !changes && !outside) return kept;
+    if (kept && !changes && !outside && reuse !== "never") return kept;
     // Of the calls that found it out of date, only the first loads it.
     if (this.#loading === loading) {
       this.#loading = Workspace.load(this.#host.options);
@@ -284,8 +290,8 @@ export class ProjectService {
   }
 
   /** With no `workspace` if the project does not load: each feature reports that in its own way. */
-  async #options(how?: { filesOnly: boolean }): Promise<WorkspaceOptions> {
-    const workspace = await this.#workspace(how).catch((error) => {
+  async #options(reuse?: Reuse): Promise<WorkspaceOptions> {
+    const workspace = await this.#workspace(reuse).catch((error) => {
       if (error instanceof OutdatedWorker) throw error;
       return undefined;
     });

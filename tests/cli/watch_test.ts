@@ -70,3 +70,18 @@ Deno.test("--watch reports a wrong project, and goes on once it is fixed", async
   await watcher.until(/^Watching/);
   assert.equal(isOk(), true);
 });
+
+Deno.test("--watch reruns when a glob outside the project gets a new match @slow", async () => {
+  using far = project({ "a/t.csv": "id\n1\n" });
+  using p = project({
+    "tieout.config.ts": { sources: { t: { path: far.path("*", "t.csv") } } },
+    "checks/t.ts": { model: "t", columns: { id: ["unique"] } },
+  });
+  await using watcher = watching(p);
+  const isOk = () => JSON.parse(p.read(".tieout/results.json")).ok;
+  await watcher.until(/^Watching/);
+  assert.equal(isOk(), true);
+  far.write({ "b/t.csv": "id\n1\n" });
+  await watcher.until(/^Watching/);
+  assert.equal(isOk(), false);
+});

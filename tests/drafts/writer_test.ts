@@ -61,3 +61,12 @@ for (const [name, { write, check }] of Object.entries(WRITERS)) {
     assert.deepEqual([p.read(DRAFT), p.read(CLAIMS)], ["We sold 59.\n", claims("59")]);
   });
 }
+
+Deno.test("a rewritten draft keeps its permissions", async () => {
+  for (const mode of [0o600, 0o444, 0o664]) {
+    using p = note({ [DRAFT]: draft(59), [CLAIMS]: claims("59") });
+    Deno.chmodSync(p.path(DRAFT), mode);
+    await WRITERS.Save.write(p);
+    assert.deepEqual([p.read(DRAFT), Deno.statSync(p.path(DRAFT)).mode & 0o777], [draft(60), mode]);
+  }
+});

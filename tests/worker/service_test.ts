@@ -77,3 +77,51 @@ Deno.test("an assertion sees no state from an earlier run, in its own file or a 
     assert.deepEqual(checks.map(({ status }) => status), ["pass"], `run ${run}`);
   }
 });
+
+const ORDERS = { "checks/orders.ts": { model: "orders", columns: { id: ["unique"] } } };
+const runIn = (pool) => pool.exclusive().run({}, () => {});
+
+Deno.test("a glob's new matches are seen by the next view and the next run", async () => {
+  using far = project();
+  const sources = { orders: { path: far.path("*", "orders.csv") } };
+  using p = project({ ...ORDERS, "tieout.config.ts": { sources } });
+  await using pool = new WorkerPool({ project: p.dir });
+  const count = async () => (await pool.shared().query("select count(*) from orders")).rows;
+  await assert.rejects(count(), ({ problems }) => problems[0].code === "invalid-source");
+  far.write({ "2026-08/orders.csv": "id\n1\n" });
+  assert.deepEqual(await count(), [[1]]);
+  assert.equal((await runIn(pool)).ok, true);
+  far.write({ "2026-09/orders.csv": "id\n1\n" });
+  assert.deepEqual(await count(), [[2]]);
+  assert.equal((await runIn(pool)).ok, false);
+});
+
+Deno.test("a run reads even a file that no kept workspace watches", async () => {
+  using p = project({ "data/orders.csv": "id\n1\n1\n", "models/one.sql": "select 1 as n" });
+  await using pool = new WorkerPool({ project: p.dir });
+  assert.equal((await runIn(pool)).ok, true);
+  // It is named like an editor's leftover.
+  p.write({ "checks/#orders.ts": ORDERS["checks/orders.ts"] });
+  assert.equal((await runIn(pool)).ok, false);
+});
+
+const UNFOLLOWED = {
+  computed: 'const env = "prod"; const { sql } = await import(`./_${env}.ts`);',
+  "with a query": 'import { sql } from "./_prod.ts?v=1";',
+};
+
+for (const [name, code] of Object.entries(UNFOLLOWED)) {
+  Deno.test(`an edit holds from the next run if the module's import is ${name}`, async () => {
+    const rule = (id) => `export const sql = "select * from people where id = ${id}";`;
+    using p = project({
+      ...PEOPLE,
+      "checks/_prod.ts": rule(2),
+      "checks/people.ts":
+        `${code} export default { model: "people", tests: [{ name: "t", sql }] };`,
+    });
+    await using pool = new WorkerPool({ project: p.dir });
+    assert.equal((await runIn(pool)).checks[0].status, "pass");
+    p.write({ "checks/_prod.ts": rule(1) });
+    assert.equal((await runIn(pool)).checks[0].status, "fail");
+  });
+}

@@ -81,6 +81,7 @@ Deno.test("a workspace notices each change of its inputs", async () => {
       renameSync(p.path("other"), p.path("data"));
     },
     "a new model": (p) => p.write({ "models/one.sql": "select 1 as n" }),
+    "a misplaced checks file": (p) => p.write({ "checks/more.tsx": "" }),
     "a deleted checks file": (p) => Deno.removeSync(p.path("checks/sales.ts")),
     "a source named like an editor's leftover": (p) => p.write({ "data/#visits.csv": "n\n22\n" }),
     "a source outside the data folder": (p) => p.write({ "extra/rates.csv": "n\n22\n" }),

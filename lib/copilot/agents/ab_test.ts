@@ -14,6 +14,7 @@ import { Failure, ProjectError } from "../../core/diagnostic.ts";
 import { findNamed } from "../../core/names.ts";
 import { jsonText, saveFile } from "../../core/save.ts";
 import { counted } from "../../core/wording.ts";
+import { DraftWriter } from "../../drafts/files.ts";
 import { timingText } from "../../experiment/advice.ts";
 import { resolveDesign } from "../../experiment/design.ts";
 import {
@@ -111,10 +112,10 @@ async function writeTest(
   const kept = plan.filter(({ step }) => !added.some((other) => other.step === step));
 
   const { text, claims } = experimentDraft(written.found);
-  await saveFile(join(folder, "claims.json"), claimsText(claims));
+  using writer = await DraftWriter.open(folder, context.project.folders);
+  writer.create({ text, claims: claimsText(claims) });
   await savePlan(folder, [...kept, ...added]);
-  // Last, since a run skips an unanswered session only while it has no draft.
-  await saveFile(join(folder, "draft.md"), text);
+  await writer.write();
 }
 
 async function decline(missing: string, { folder, state }: AgentContext): Promise<Ending> {

@@ -33,7 +33,7 @@ export async function advance(context: AgentContext): Promise<Ending> {
   const early = await ensurePlan(context);
   if (early) return early;
   if (isUnanswered(folder)) {
-    await finishSaving(folder);
+    await finishSaving(folder, context.project.folders);
     const session = await loadSession(context);
     const stopped = session.draft ? undefined : await answer(context);
     if (stopped) return stopped;

@@ -17,6 +17,7 @@ import { sameName } from "../../core/names.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { StepResult } from "../../core/result.ts";
 import { saveFile } from "../../core/save.ts";
+import { DraftWriter } from "../../drafts/files.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { claimsText } from "../../report/claims_text.ts";
 import { awaitPerson } from "../../session/approvals.ts";
@@ -80,6 +81,7 @@ export async function writeAnswer(
     claims: composed.citations.map(({ claim }) => claim),
     objections: unseen,
   });
+  await finishSaving(session.folder, project.folders);
   return { step, drafts, faults };
 }
 
@@ -223,22 +225,21 @@ async function saveAnswer(
     draft: text,
   };
   await saveFile(join(folder, UNSAVED_FILE), JSON.stringify(answer));
-  await finishSaving(folder);
   return step;
 }
 
-/** Does nothing unless an answer is waiting to be saved. */
-export async function finishSaving(folder: string): Promise<void> {
+/** Does nothing unless an answer is waiting to be saved. It waits on if another draft is there. */
+export async function finishSaving(folder: string, { out }: { out: string }): Promise<void> {
   const path = join(folder, UNSAVED_FILE);
   const answer = readAgentFile(path, unsaved);
   if (!answer) return;
   const { pending, plan, claims, draft } = answer;
+  using writer = await DraftWriter.open(folder, { out });
+  writer.create({ text: draft, claims });
   // First, so that no policy or earlier signature can release the new text.
   if (pending) await awaitPerson(folder, pending);
   await saveFile(join(folder, "plan.json"), plan);
-  await saveFile(join(folder, "claims.json"), claims);
-  // Last, since a run skips an unanswered session only while it has no draft.
-  await saveFile(join(folder, "draft.md"), draft);
+  await writer.write();
   await Deno.remove(path);
 }
 

@@ -11,7 +11,7 @@ import { scriptedServer } from "../scripted_server.ts";
 /** Its cells: C1 August, C2 1256, C3 September, C4 942. */
 export const BY_MONTH = "select month, sum(n) as orders from sales group by 1 order by 1";
 
-/** Policy approves everything, so only the narrator's own guards stand before a release. */
+/** Policy approves everything, so only the narrator's own guards can stop a release. */
 export function shop({ sql = BY_MONTH, steps = [], config = {}, files = {} } = {}) {
   return {
     "tieout.config.ts": { sessions: { auto_approve: ["query", "check", "recommend"] }, ...config },
@@ -25,7 +25,7 @@ export function shop({ sql = BY_MONTH, steps = [], config = {}, files = {} } = {
 export async function narrated(folder, script, question = "How did orders change?") {
   await using server = scriptedServer({
     ...script,
-    narrator: script.narrator.map((text) => ({ text })),
+    narrator: script.narrator.map((text) => typeof text === "function" ? text : { text }),
   });
   const settings = copilotKeys.copilot.parse({ model: server.model });
   const trace = await Trace.open(folder.path("sessions", "a"));

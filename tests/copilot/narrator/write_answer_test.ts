@@ -148,3 +148,18 @@ Deno.test("a number cannot reach a chart as a column's name", async () => {
   const { requests } = await narrated(folder, { narrator: ["{{C1}} had {{C2}}."] });
   assert.deepEqual(requests.map(({ agent }) => agent), ["narrator"]);
 });
+
+for (const [file, mine] of [["draft.md", "My own words.\n"], ["claims.json", "[ ]\n"]]) {
+  Deno.test(`a ${file} that is written while the model answers is kept, and so is the answer`, async () => {
+    using folder = project(shop());
+    const plan = folder.read("sessions/a/plan.json");
+    const meanwhile = () => {
+      folder.write({ [`sessions/a/${file}`]: mine });
+      return { text: SOUND };
+    };
+    await assert.rejects(narrated(folder, { narrator: [meanwhile] }), /someone else has written/);
+    assert.equal(folder.read(`sessions/a/${file}`), mine);
+    assert.equal(folder.read("sessions/a/plan.json"), plan);
+    assert.match(folder.read("sessions/a/unsaved-answer.json"), /Orders fell/);
+  });
+}

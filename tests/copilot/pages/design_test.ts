@@ -210,3 +210,13 @@ Deno.test("a number from a page needs a person in a follow-up, which is shown it
   match(s.prompts("query")[0], /20% off/);
   same([status, findings.map(({ code }) => code)], ["awaiting_review", ["web-number"]]);
 });
+
+Deno.test("a draft that is written while the model picks the metric is kept", async () => {
+  const metric = () => {
+    s.write({ "sessions/q/draft.md": "My own words.\n" });
+    return METRIC;
+  };
+  await using s = captured(experiment({ metric }));
+  await rejects(s.resume(), /someone else has written .*draft\.md/);
+  same(s.read("sessions/q/draft.md"), "My own words.\n");
+});
