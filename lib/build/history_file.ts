@@ -149,7 +149,7 @@ async function inferFromFolder(
   });
 }
 
-/** Undefined if the file is missing, or is no JSON. */
+/** Undefined if the file is missing, or is not JSON. */
 async function readJson(path: string): Promise<unknown> {
   try {
     return JSON.parse(await Deno.readTextFile(path));

@@ -28,6 +28,6 @@ export type ChartSettings = z.infer<typeof chartSettings>;
 export type Intent = NonNullable<ChartSettings["intent"]>;
 
 /** The failure of a result whose shape does not fit the chart asked for. */
-export function unfit(message: string, hint: string): Failure {
+export function cannotDraw(message: string, hint: string): Failure {
   return new Failure({ code: "unfit-chart", message, hint });
 }

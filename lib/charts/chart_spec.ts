@@ -9,7 +9,7 @@
 
 import type { ChartSpec } from "../core/result.ts";
 import type { ResultSet } from "../core/value.ts";
-import { type ChartSettings, unfit } from "./chart_settings.ts";
+import { cannotDraw, type ChartSettings } from "./chart_settings.ts";
 import { assignRoles, type Field, fieldsOf, inPercent, type Roles } from "./fields.ts";
 import { comparison, composition, distribution, relationship, trend } from "./marks.ts";
 import { nameOf, type Point, pointsOf } from "./points.ts";
@@ -22,9 +22,11 @@ const LAYERS = { trend, comparison, composition, distribution, relationship };
 /** The spec holds its data. Throws a `Failure` that says why, if the result's shape does not fit. */
 export function planChart(settings: ChartSettings, result: ResultSet): ChartSpec {
   const { length } = result.rows;
-  if (length === 0) throw unfit("The result has no rows to draw", "Check the query's filters.");
+  if (length === 0) {
+    throw cannotDraw("The result has no rows to draw", "Check the query's filters.");
+  }
   if (length > MOST_ROWS) {
-    throw unfit(
+    throw cannotDraw(
       `The result has ${length} rows, and a chart draws at most ${MOST_ROWS}`,
       "Aggregate them in the query.",
     );

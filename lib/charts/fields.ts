@@ -4,7 +4,7 @@ import { Decimal } from "../core/decimal.ts";
 import { findNamed, suggest } from "../core/names.ts";
 import { isNumeric, type ResultSet, showValue, type Value } from "../core/value.ts";
 import { capitalized } from "../core/wording.ts";
-import { type ChartSettings, type Intent, unfit } from "./chart_settings.ts";
+import { cannotDraw, type ChartSettings, type Intent } from "./chart_settings.ts";
 
 export interface Field {
   name: string;
@@ -67,7 +67,7 @@ export function positionsOf({ name, kind, values }: Field): (number | null)[] {
     const position = kind === "time" ? instantOf(String(value)) : Number(value);
     if (Number.isFinite(position)) return position;
     const shown = typeof value === "number" ? value : showValue(value);
-    throw unfit(
+    throw cannotDraw(
       `"${name}" holds ${shown}, which has no place on an axis`,
       "Correct the value, or leave its row out in the query.",
     );
@@ -137,7 +137,7 @@ export function assignRoles(settings: ChartSettings, fields: Field[]): Roles {
   const keys = unassigned.filter((field) => !isNumber(field));
   const intent = settings.intent ?? (named.x && INTENT_BY_X[named.x.kind]);
   if (intent === undefined) {
-    throw unfit(
+    throw cannotDraw(
       "The chart does not say what to show",
       "Give an intent (trend, comparison, composition, distribution or relationship), or x and y.",
     );
@@ -149,7 +149,7 @@ export function assignRoles(settings: ChartSettings, fields: Field[]): Roles {
     const y = named.y ?? given.find(isNumber) ?? onlyCandidate(numbers, "y");
     const [x, extra] = given.filter((field) => field !== y);
     if (extra || (x && x === named.x && isNumber(x))) {
-      throw unfit(
+      throw cannotDraw(
         "A distribution takes one number, and at most one category to group it by",
         'For rows that are already counted, use the intent "comparison".',
       );
@@ -186,7 +186,7 @@ function findRoles(settings: ChartSettings, fields: Field[]): Named {
     const field = fields.find((field) => field.name === name) ?? findNamed(fields, name);
     if (!field) {
       const names = fields.map((field) => field.name);
-      throw unfit(`The result has no column "${name}" for ${role}`, suggest(name, names));
+      throw cannotDraw(`The result has no column "${name}" for ${role}`, suggest(name, names));
     }
     named[role] = field;
   }
@@ -198,9 +198,12 @@ function findRoles(settings: ChartSettings, fields: Field[]): Named {
 
 function intervalOf({ low, high }: Named, intent: Intent): Roles["interval"] {
   if (!low && !high) return;
-  if (!low || !high) throw unfit("An interval needs both ends", "Give both low and high.");
+  if (!low || !high) throw cannotDraw("An interval needs both ends", "Give both low and high.");
   if (intent !== "trend" && intent !== "comparison") {
-    throw unfit(`A ${intent} cannot show an interval`, 'Use the intent "comparison" or "trend".');
+    throw cannotDraw(
+      `A ${intent} cannot show an interval`,
+      'Use the intent "comparison" or "trend".',
+    );
   }
   return { low: requireNumber(low, "low"), high: requireNumber(high, "high") };
 }
@@ -214,14 +217,14 @@ function chooseKey(keys: Field[]): Field {
 function onlyCandidate(candidates: Field[], role: Role): Field {
   const [first, second] = candidates;
   if (!first) {
-    throw unfit(
+    throw cannotDraw(
       `The result has no ${role === "y" ? "column of numbers" : "column"} left for ${role}`,
       "Select one in the query. A column that holds only NULL has no numbers.",
     );
   }
   if (!second) return first;
   const names = candidates.map(({ name }) => `"${name}"`).join(", ");
-  throw unfit(
+  throw cannotDraw(
     `More than one column could be ${role}: ${names}`,
     `Name one, as "${role}: ${first.name}".`,
   );
@@ -229,10 +232,13 @@ function onlyCandidate(candidates: Field[], role: Role): Field {
 
 function requireNumber(field: Field, role: Role): Field {
   if (field.values.every((value) => value === null)) {
-    throw unfit(`"${field.name}" is NULL in every row`, "Check the query's joins and filters.");
+    throw cannotDraw(
+      `"${field.name}" is NULL in every row`,
+      "Check the query's joins and filters.",
+    );
   }
   if (isNumber(field)) return field;
-  throw unfit(
+  throw cannotDraw(
     `${role} must be a number, but "${field.name}" is a ${field.kind}`,
     "Name a numeric column, or cast this one in the query.",
   );

@@ -2,7 +2,7 @@
 
 import { Decimal } from "../core/decimal.ts";
 import type { ChartSpec } from "../core/result.ts";
-import { unfit } from "./chart_settings.ts";
+import { cannotDraw } from "./chart_settings.ts";
 import {
   domainOf,
   type Field,
@@ -84,7 +84,7 @@ export function composition(points: Point[], roles: RolesWithX): Layers {
   requireOneRowEach(points);
   for (const point of points) {
     if (point.value !== null && point.value >= 0) continue;
-    throw unfit(
+    throw cannotDraw(
       `The part for ${nameOf(point)} is ${point.value ?? "NULL"}, so the parts make no whole`,
       point.value === null
         ? 'Write coalesce(…, 0) if it means none, or use the intent "comparison".'
@@ -92,7 +92,7 @@ export function composition(points: Point[], roles: RolesWithX): Layers {
     );
   }
   const whole = sum(points);
-  if (whole === 0) throw unfit("Every part is 0", 'Use the intent "comparison".');
+  if (whole === 0) throw cannotDraw("Every part is 0", 'Use the intent "comparison".');
   if (roles.color) return stacked(points, { ...roles, color: roles.color });
 
   const percent = new Intl.NumberFormat("en-US", {
@@ -164,7 +164,7 @@ const MOST_DOTS = 40;
 /** A line for each series, broken at a NULL. An interval is a band around it. */
 export function trend(points: Point[], { x, y, color, interval }: RolesWithX): Layers {
   if (x.values.includes(null)) {
-    throw unfit(
+    throw cannotDraw(
       `"${x.name}" is NULL in some rows, which have no place on a line`,
       'Leave them out in the query, or use the intent "comparison".',
     );
@@ -224,7 +224,7 @@ export function relationship(points: Point[], { x, y, color }: RolesWithX): Laye
     .map(({ series, value }, row) => ({ series, value, at: positions[row] ?? null }))
     .filter(({ value, at }) => value !== null && at !== null);
   if (values.length === 0) {
-    throw unfit(`No row has both "${x.name}" and "${y.name}"`, "Check the query's joins.");
+    throw cannotDraw(`No row has both "${x.name}" and "${y.name}"`, "Check the query's joins.");
   }
   return {
     height: HEIGHT,

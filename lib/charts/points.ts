@@ -2,7 +2,7 @@
 
 import { domainOf, type Field, labelsOf, NO_VALUE, positionsOf, type Roles } from "./fields.ts";
 import { PALETTE } from "./theme.ts";
-import { unfit } from "./chart_settings.ts";
+import { cannotDraw } from "./chart_settings.ts";
 
 export interface Point {
   /** The labels of `x` and `color`; empty where the chart has no such column. */
@@ -23,7 +23,7 @@ export function pointsOf({ x, y, color, interval }: Roles): Point[] {
   return positionsOf(y).map((value, row) => {
     const [key, low, high] = [keys?.[row] ?? "", lows?.[row] ?? null, highs?.[row] ?? null];
     if (low !== null && high !== null && low > high) {
-      throw unfit(
+      throw cannotDraw(
         `The interval for ${key} runs backwards, from ${low} to ${high}`,
         "Check that low and high are the right way round.",
       );
@@ -53,7 +53,7 @@ export function formatFor(field: Field): (value: number | null) => string {
 export function limitLabels(field: Field, most: number): void {
   const { length } = domainOf(field);
   if (length <= most) return;
-  throw unfit(
+  throw cannotDraw(
     `"${field.name}" has ${length} different values, and at most ${most} can be told apart`,
     'Keep the largest in the query, and add up the rest as "Other".',
   );
@@ -64,7 +64,7 @@ export function requireOneRowEach(points: Point[]): void {
   const marks = Map.groupBy(points, ({ key, series }) => JSON.stringify([key, series]));
   for (const [first, ...rest] of marks.values()) {
     if (!first || rest.length === 0) continue;
-    throw unfit(
+    throw cannotDraw(
       `${rest.length + 1} rows are for ${nameOf(first)}, and a chart does not add rows up`,
       "Aggregate them in the query, or name the column that tells them apart as color.",
     );

@@ -40,7 +40,7 @@ export function checkCondition(condition: string): UncertainPart[] {
   });
 }
 
-/** The operations of an expression that stand in no parentheses of their own. */
+/** The operations of an expression that are not in parentheses of their own. */
 function bareOperationsIn(expression: Expression): Operation[] {
   const found = expression.kind === "operation" ? [expression] : [];
   for (const { operands, span } of found) {

@@ -9,7 +9,7 @@ import type { Row } from "../core/value.ts";
 import { counted, showCount } from "../core/wording.ts";
 import type { AssertionRunner } from "./assertion/runner.ts";
 import { checkCondition } from "./condition.ts";
-import { excuseKnown } from "./known.ts";
+import { withoutKnownOffenders } from "./known.ts";
 import { COMMON_OPTIONS, type CommonOptions } from "./options.ts";
 import { type Finding, sampleOf } from "./finding.ts";
 import type { Level, Scope } from "./scope.ts";
@@ -178,7 +178,10 @@ function define<L extends Level, S extends Shape>(
     const { counts, find } = build(scope, args);
     const { known } = args;
     if (!known?.length || excusesKnown) return { counts, find };
-    return { counts, find: async (count) => excuseKnown(await find(count), { known, scope }) };
+    return {
+      counts,
+      find: async (count) => withoutKnownOffenders(await find(count), { known, scope }),
+    };
   };
   // One registry holds tests of every shape, so the types are erased here. The plan parses the
   // arguments with this schema, and gives a column to each test that needs one.

@@ -41,7 +41,7 @@ export async function sampleOf(
   if (shown.length === 0) return "withheld";
   const tested = shown.find((column) => column === scope.column);
   const columns = new Set(tested ? [tested, ...shown] : shown);
-  // Rows that share a value stand together, and NULLs come last on every engine. The engine's own
+  // Rows that share a value are listed together, and NULLs come last on every engine. The engine's own
   // order of ties could follow a hidden value's hash, so other columns break them. Text columns do
   // not, as they may be JSON, which has no order.
   const breaksTies = shown.length < scope.table.columns.length;

@@ -14,7 +14,10 @@ interface Known {
 }
 
 /** Takes the known offenders out of a finding whose `sql` returns the offending rows. */
-export async function excuseKnown(finding: Finding, { known, scope }: Known): Promise<Finding> {
+export async function withoutKnownOffenders(
+  finding: Finding,
+  { known, scope }: Known,
+): Promise<Finding> {
   if (finding.failures === 0) {
     const keys = namesOf(known).map(scope.dialect.quote).join(", ");
     const isSecret = scope.couldReveal(finding.sql ?? `select ${keys} from ${scope.table.sql}`);

@@ -6,7 +6,7 @@ import { valueSchema } from "../core/value_schema.ts";
 import { threshold } from "./threshold.ts";
 
 /**
- * The plan renders SQL (`expression`, `predicate`, `query`, and a `bound` that is no plain value),
+ * The plan renders SQL (`expression`, `predicate`, `query`, and a `bound` that is not a plain value),
  * and turns a `table` into its real name. A `filter` is an expression that it adds to `where`.
  */
 export type Role = "expression" | "predicate" | "query" | "table" | "bound" | "filter";

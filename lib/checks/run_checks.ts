@@ -214,7 +214,7 @@ async function scan(conditions: readonly string[], reader: Reader): Promise<Coun
   return counts;
 }
 
-/** A scan that fails is split in halves until the broken conditions stand alone. */
+/** A scan that fails is split in halves until the broken conditions are isolated. */
 async function countInto(
   counts: Counts,
   { conditions, reader }: { conditions: string[]; reader: Reader },

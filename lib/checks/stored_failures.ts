@@ -61,7 +61,7 @@ async function store(check: CheckResult, { project, out }: Folders): Promise<Che
   return { ...check, stored: { file: displayPath(path, project), rows: rows.length, truncated } };
 }
 
-/** An id that is no safe name for a file gets a hash, so that two ids never share a file. */
+/** An id that is not a safe file name gets a hash, so that two ids never share a file. */
 function fileStem(id: string): string {
   const safe = id.replace(/[^\w.-]+|^[.-]/g, "_").slice(0, LONGEST_NAME);
   return safe === id ? id : `${safe}-${sha256(id).slice(0, 8)}`;

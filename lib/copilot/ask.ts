@@ -18,7 +18,7 @@ import { describeData } from "../explore/schema.ts";
 import { ProjectFiles } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
 import { UNANSWERED_FILE } from "../project/session_files.ts";
-import { awaitPerson, recordsIn } from "../session/approvals.ts";
+import { recordsIn, requireReview } from "../session/approvals.ts";
 import { locateSession } from "../session/load.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import type { AgentContext } from "./agents/context.ts";
@@ -203,7 +203,7 @@ async function watchApprovals<T>(folder: string, work: () => Promise<T>): Promis
   const after = lastRecords(folder);
   const changed = [...new Map([...before, ...after]).keys()]
     .filter((step) => before.get(step) !== after.get(step));
-  for (const step of changed) await awaitPerson(folder, { step, note: NOTE });
+  for (const step of changed) await requireReview(folder, { step, note: NOTE });
   if (changed.length > 0) {
     throw new Failure({
       code: "model-wrote-approvals",

@@ -167,7 +167,7 @@ function isSameWord(a: string, b = ""): boolean {
 
 function isPluralOf(plural: string, singular: string): boolean {
   if (IRREGULAR.get(plural) === singular) return true;
-  // "As" and "is" are no plurals.
+  // "As" and "is" are not plurals.
   if (singular.length < 2) return false;
   return plural === `${singular}s` ||
     /(?:[sxzo]|[cs]h)$/.test(singular) && plural === `${singular}es` ||

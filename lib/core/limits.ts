@@ -277,7 +277,7 @@ export interface Size {
 }
 
 /** The problem with a size that is past its limit. */
-export function excess({ code, most, unit, hint }: Limit, size: Size): Diagnostic {
+export function limitProblem({ code, most, unit, hint }: Limit, size: Size): Diagnostic {
   const { of, found, isPartial, place } = size;
   const [amount, limit] = [found, most].map(showCount);
   const message = `${of} has ${isPartial ? "at least " : ""}${amount} ${unit}, ` +
@@ -287,7 +287,7 @@ export function excess({ code, most, unit, hint }: Limit, size: Size): Diagnosti
 
 /** Throws a `Failure` for a size that is past its limit. */
 export function requireWithin(limit: Limit, size: Size): void {
-  if (size.found > limit.most) throw new Failure(excess(limit, size));
+  if (size.found > limit.most) throw new Failure(limitProblem(limit, size));
 }
 
 /** Throws a `Failure` for lists and objects that nest too deep, as one that contains itself does. */
@@ -302,3 +302,5 @@ export function requireShallow(value: unknown, about: Pick<Size, "of" | "place">
 function isContainer(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }
+
+export { limitProblem as excess }; // FORWARD

@@ -3,7 +3,7 @@
 // Deferred, so that a run with no YAML does not wait for it.
 import defer * as yaml from "yaml";
 import type { CST, Document, DocumentOptions, ParseOptions, SchemaOptions } from "yaml";
-import { excess, LIMITS } from "./limits.ts";
+import { limitProblem, LIMITS } from "./limits.ts";
 
 /** What is wrong with the text is in the document's `errors`. */
 export function parseYaml(
@@ -18,7 +18,7 @@ export function parseYaml(
     document.errors.push(new yaml.YAMLParseError([at, at + 1], code, message));
   if (offset !== undefined) {
     const size = { of: "It", found: LIMITS.nesting.most + 1, isPartial: true };
-    refuse(offset, "RESOURCE_EXHAUSTION", excess(LIMITS.nesting, size).message);
+    refuse(offset, "RESOURCE_EXHAUSTION", limitProblem(LIMITS.nesting, size).message);
   }
   yaml.visit(document, {
     Map(_, { items }) {

@@ -99,7 +99,7 @@ export interface Edit extends Span {
   linkTo?: string;
 }
 
-/** Stands in a run where something other than text parts two stretches of it, as an image does. */
+/** Marks where something other than text separates two stretches of it, as an image does. */
 export const GAP = "\uFFFC";
 
 export function newRun(kind: Run["kind"]): Run {

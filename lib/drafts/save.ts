@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { type Diagnostic, Failure, ProjectError } from "../core/diagnostic.ts";
 import { ProjectFiles } from "../project/files.ts";
 import { resolveFolders } from "../project/folders.ts";
-import { awaitPerson } from "../session/approvals.ts";
+import { requireReview } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
 import { type Edits, openWorkspace, type WorkspaceOptions } from "../workspace/workspace.ts";
 import {
@@ -70,5 +70,5 @@ async function withdrawUnboundApproval({ steps, approvals, folder }: Session): P
   const { step } = steps.at(-1)!;
   const record = approvals.get(step);
   if (record?.decision !== "approve" || record.fingerprint !== "") return;
-  await awaitPerson(folder, { step, note: "The draft was edited after it was approved." });
+  await requireReview(folder, { step, note: "The draft was edited after it was approved." });
 }

@@ -9,7 +9,7 @@ import type { SessionResult } from "../core/result.ts";
 import { scalarsOf } from "../project/variables.ts";
 import type { RunOptions } from "../workspace/run.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import { awaitPerson } from "../session/approvals.ts";
+import { requireReview } from "../session/approvals.ts";
 import type { Session } from "../session/session.ts";
 import { withClaimText } from "./claim_list.ts";
 import { DraftWriter, requireUnedited } from "./files.ts";
@@ -82,7 +82,7 @@ async function updateDraft(
   // First, so that no policy or earlier signature can release the new text, even after a crash.
   const ids = changes.map(({ id }) => id).join(", ");
   const note = `Updated ${ids}. Read the words around the new numbers.`;
-  await awaitPerson(session.folder, { step: recommend.step, note });
+  await requireReview(session.folder, { step: recommend.step, note });
   const withoutMark = (text: string) => text.replace(/^\uFEFF/, "");
   const rewritten = Array.from(writer.contents, ([path, content]) => ({
     file: files.name(path),

@@ -1,4 +1,4 @@
-/** Apart from `sql_errors.ts`, which SQLite's query process imports and so must need no package. */
+/** Hints for SQL errors. Not in `sql_errors.ts`, since SQLite's query process loads no package. */
 
 import { findNamed, suggest } from "../core/names.ts";
 import type { SqlError, TableInfo } from "./engine.ts";

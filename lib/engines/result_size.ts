@@ -1,7 +1,7 @@
 /** The limit on the size of a gateway query's result, which every engine counts as rows arrive. */
 
 import { Buffer } from "node:buffer";
-import { excess, LIMITS, type Size } from "../core/limits.ts";
+import { limitProblem, LIMITS, type Size } from "../core/limits.ts";
 import { SqlError } from "./engine.ts";
 
 /** What any cell takes, however short. */
@@ -31,7 +31,7 @@ export function valueTooLarge(): SqlError {
 }
 
 function tooLarge(size: Size): SqlError {
-  const { message, hint } = excess(LIMITS.result, { ...size, isPartial: true });
+  const { message, hint } = limitProblem(LIMITS.result, { ...size, isPartial: true });
   return new SqlError(message, { kind: "invalid", hint });
 }
 

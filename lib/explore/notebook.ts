@@ -141,7 +141,7 @@ export async function loadUnsaved(
     return { workspace, plan, session: sessionPlan(plan).session };
   } catch (error) {
     if (!(error instanceof ProjectError)) throw error;
-    // Nobody can open those files, so a place in them is no help.
+    // Nobody can open those files, so a place in them does not help.
     throw new ProjectError(
       error.problems.map((problem) =>
         isTemporary(problem) ? { ...problem, place: undefined } : problem

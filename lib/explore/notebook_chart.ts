@@ -1,6 +1,6 @@
 /** Draws the result of a notebook's step. */
 
-import { type ChartSettings, unfit } from "../charts/chart_settings.ts";
+import { cannotDraw, type ChartSettings } from "../charts/chart_settings.ts";
 import { planChart } from "../charts/chart_spec.ts";
 import { drawSvg } from "../charts/draw.ts";
 import { resultSetOf } from "../claims/blocks/blocks.ts";
@@ -29,7 +29,7 @@ export async function exploreChart(
   const { answer, result } = await runStep(notebook.find(id), { ...options, in: notebook });
   if (answer.status !== "ok") return answer;
   if (!result.rows) {
-    throw unfit(`The rows of ${id} were not fetched`, "Run its query without rows: false.");
+    throw cannotDraw(`The rows of ${id} were not fetched`, "Run its query without rows: false.");
   }
   const spec = planChart(settings, resultSetOf(result));
   const svg = await drawSvg(spec);

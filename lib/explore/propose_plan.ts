@@ -12,7 +12,7 @@ import { resolveFolders } from "../project/folders.ts";
 import type { Project } from "../project/project.ts";
 import { previewThrough } from "../review/review.ts";
 import { DRAFT_FILE } from "../project/session_files.ts";
-import { awaitPerson } from "../session/approvals.ts";
+import { requireReview } from "../session/approvals.ts";
 import { undecidedSteps } from "../session/decision.ts";
 import type { Session } from "../session/session.ts";
 import { withoutJinja } from "../session/step_sql.ts";
@@ -73,7 +73,7 @@ export async function proposePlan(
   const doubts = unbackedReasons(session, queries);
   const last = session.steps.at(-1)!;
   // The pending record is written before the draft, which `auto_approve` could otherwise release.
-  if (doubts.length > 0) await awaitPerson(folder, { step: last.step, note: doubts.join("; ") });
+  if (doubts.length > 0) await requireReview(folder, { step: last.step, note: doubts.join("; ") });
   for (const [file, text] of Object.entries(filesOf(unsaved))) {
     writer.change(join(folder, file), () => text);
   }

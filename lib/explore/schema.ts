@@ -91,7 +91,7 @@ function unknownSubject(
   if (!tables.has(table.toLowerCase())) {
     return {
       code: "unknown-table",
-      message: `The config describes "${table}", which is no source or model`,
+      message: `The config describes "${table}", which is not a source or model`,
       place,
       hint: suggest(table, allowed.map(({ name }) => name)),
     };

@@ -41,7 +41,7 @@ function valueRule(
   const { type, min, max, values } = column;
   if (isNumeric(type)) {
     if (min < 0 || isNamedAsKey(column)) return [];
-    // Today's extremes are no rule: the next load would break them.
+    // Today's extremes are not a rule: the next load would break them.
     const isShare = max <= 1 && values.size > 1 && filled >= 2 * VALUE_SET.rowsEach;
     return [{ accepted_range: { min_value: 0, ...isShare && { max_value: 1 }, ...nulls } }];
   }

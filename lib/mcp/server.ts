@@ -72,7 +72,7 @@ function notebookName(): string {
   return `mcp-${began}-${crypto.randomUUID().slice(0, 4)}`;
 }
 
-/** A call that awaits review has done what it should, and so is no error. */
+/** A call that awaits review has done what it should, and so is not an error. */
 const SUCCESSES = [undefined, "ok", "awaiting_review"];
 
 function replyWith(outcome: object): CallToolResult {

@@ -1,5 +1,5 @@
 /**
- * Where a project stands, from its files and from the last run that was saved. The overview itself
+ * A project's status, from its files and from the last run that was saved. The overview itself
  * builds nothing and runs nothing.
  */
 

@@ -56,7 +56,7 @@ export function withDownstream(tables: readonly Node[], names: Iterable<string>)
 function cycleProblem(cycle: Node[], first: Node): Diagnostic {
   return {
     code: "model-cycle",
-    message: `These models read each other in a circle: ${
+    message: `These models read each other in a cycle: ${
       [...cycle, first].map(({ name }) => name).join(" -> ")
     }`,
     place: { file: first.file, line: 1 },

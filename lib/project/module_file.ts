@@ -6,7 +6,7 @@ import type { Node, Program } from "@babel/types";
 import { type Declared, isRecord } from "../core/declared.ts";
 import { Failure, messageOf, type Place, placeAt } from "../core/diagnostic.ts";
 import { sha256 } from "../core/hash.ts";
-import { excess, LIMITS, requireShallow } from "../core/limits.ts";
+import { limitProblem, LIMITS, requireShallow } from "../core/limits.ts";
 import type { TextFile } from "./files.ts";
 import { mayReadOutside, requireCurrentHelpers } from "./imported_code.ts";
 import { awaitOwnCode, LOAD_SECONDS } from "./own_code.ts";
@@ -92,7 +92,7 @@ function parseModule({ file, text }: TextFile): Program {
     // The parser recurses, and runs out of stack far past the limit.
     if (error instanceof RangeError) {
       const size = { of: file, found: LIMITS.nesting.most + 1, isPartial: true };
-      throw new Failure(excess(LIMITS.nesting, { ...size, place: { file, line: 1 } }));
+      throw new Failure(limitProblem(LIMITS.nesting, { ...size, place: { file, line: 1 } }));
     }
     const [, cause, line, column] = /^(.*?)\.? \((\d+):(\d+)\)$/s.exec(messageOf(error)) ?? [];
     throw new Failure({

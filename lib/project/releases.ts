@@ -107,7 +107,7 @@ function openReceipt(text: string): OpenedReceipt {
   if (newer) return { fault: newer.message.trim(), hint: newer.hint };
   const sealed = z.looseObject({ version: z.number(), sha256: hash }).safeParse(stored);
   if (!sealed.success) {
-    return { fault: "is damaged: it is no JSON object with a version and a hash" };
+    return { fault: "is damaged: it is not a JSON object with a version and a hash" };
   }
   const { sha256, ...content } = sealed.data;
   if (hashJson(content) !== sha256) return { fault: "was edited: it does not match its own hash" };
@@ -128,7 +128,7 @@ const LABEL = /^[a-z0-9]([\w.-]{0,62}[a-z0-9])?$/i;
 const RESERVED_ON_WINDOWS = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 /** The folder for a new release. Throws a `ProjectError` if the label is unsafe or taken. */
-export function vacantFolder(sessionFolder: string, label: string): string {
+export function newReleaseFolder(sessionFolder: string, label: string): string {
   if (!LABEL.test(label) || RESERVED_ON_WINDOWS.test(label)) {
     throw new ProjectError([{
       code: "invalid-label",

@@ -26,7 +26,7 @@ const RELEASE_AGAIN = "If the change is intended, release again under a new labe
 const WORDING = "reason";
 
 /**
- * `kept` has, by step, the parts of its rows that the note needs. Throws for a draft with an unsound
+ * `kept` has, by step, the parts of its rows that the note needs. Throws for a draft with a failing
  * claim, which is never released.
  */
 export function recordSession(

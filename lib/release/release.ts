@@ -13,10 +13,10 @@ import {
   type FileContent,
   hashFile,
   LOG_FILE,
+  newReleaseFolder,
   RECEIPT_FILE,
   RECEIPT_VERSION,
   sealReceipt,
-  vacantFolder,
   writeRelease,
 } from "../project/releases.ts";
 import { excerptLog } from "../audit/release_checks.ts";
@@ -59,7 +59,7 @@ export async function release(
 ): Promise<ReleaseOutcome> {
   const { label = defaultLabel() } = options;
   const home = locateSession(nameOrFolder, options).folder;
-  const folder = vacantFolder(home, label);
+  const folder = newReleaseFolder(home, label);
   const decisions = decisionsIn(home);
   const workspace = await openWorkspace(options);
   const replay = await workspace.replay(nameOrFolder, { ...options, keepsIncrements: true });

@@ -62,7 +62,7 @@ export function readApprovals(
     if (id !== undefined || record.fingerprint !== "") continue;
     problems.push({
       code: "unknown-step",
-      message: `This decision is about "${record.step}", which is no step of the plan`,
+      message: `This decision is about "${record.step}", which is not a step of the plan`,
       place: record.place,
       hint: suggest(record.step, ids),
     });
@@ -190,7 +190,10 @@ export async function appendApproval(
 }
 
 /** The only record that a tool writes by itself. It halts the step under any policy, and says why. */
-export function awaitPerson(folder: string, about: { step: string; note: string }): Promise<void> {
+export function requireReview(
+  folder: string,
+  about: { step: string; note: string },
+): Promise<void> {
   const unsigned = { edited_sql: "", reviewer: "", fingerprint: "" };
   return appendApproval(folder, { ...about, ...unsigned, decision: PENDING });
 }

@@ -70,7 +70,7 @@ export interface SessionState {
 }
 
 /**
- * The one definition of where a session stands, for every page and command. Give a `result` only if it
+ * The one definition of a session's state, for every page and command. Give a `result` only if it
  * is of the session and its data as they are now. `released` is that result's decision: only
  * `tieout release` publishes anything.
  */

@@ -79,7 +79,7 @@ export function unknownDefaults(
   const unknown = Object.keys(check_defaults).filter((name) => !Object.hasOwn(STEP_CHECKS, name));
   return unknown.map((name) => ({
     code: "unknown-check",
-    message: `check_defaults names "${name}", which is no check`,
+    message: `check_defaults names "${name}", which is not a check`,
     place: placeOf("check_defaults", name),
     hint: suggest(name, Object.keys(STEP_CHECKS)),
   }));

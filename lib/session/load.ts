@@ -123,7 +123,7 @@ function unknownSession(name: string, known: string[]): Diagnostic {
 function quoteCycle(chain: string[]): Diagnostic {
   return {
     code: "quote-cycle",
-    message: `These sessions quote each other in a circle: ${chain.join(" -> ")}`,
+    message: `These sessions quote each other in a cycle: ${chain.join(" -> ")}`,
     hint: "Quote only an earlier session. To repeat a number of the same draft, write [text](#ID).",
   };
 }
@@ -281,7 +281,7 @@ function citationProblems(
   ];
   if (!plan.ids.includes(id)) {
     const kind = saved ? "file in models/steps/" : "step of the plan";
-    return fault(`which is no ${kind}`, suggest(id, saved ?? plan.ids));
+    return fault(`which is not a ${kind}`, suggest(id, saved ?? plan.ids));
   }
   const step = plan.steps.find(({ step }) => step === id);
   const hasNoRows = step?.kind === "recommend" || step?.kind === "query" && !step.rows;

@@ -24,7 +24,7 @@ import { isRecord } from "../core/declared.ts";
 import { subquery } from "../sql/statements.ts";
 import type { Input } from "./checks/step_check.ts";
 import { Buffer } from "node:buffer";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 
 /** What running a query or a check gave. */
 export type StepOutcome =
@@ -280,7 +280,7 @@ export class KeptRows {
     for (const row of outcome.rows ?? []) {
       if ((found += Buffer.byteLength(JSON.stringify(row))) <= LIMITS.keptRows.most) continue;
       const size = { of: "with this step, the run", found, isPartial: true };
-      const { message: detail, hint } = excess(LIMITS.keptRows, size);
+      const { message: detail, hint } = limitProblem(LIMITS.keptRows, size);
       const { passed: _, ...unjudged } = outcome;
       const emptied = { columns: [], rows: null, result_sha256: null };
       return { ...unjudged, ...emptied, status: "failed", detail, hint };

@@ -93,7 +93,7 @@ function querySource(
   const found = findNamed(stepFiles, model.replace(/\.sql$/i, ""));
   const source = found && files.read(found.path);
   if (source) return { text: source.text, place: { file: source.file, line: 1 } };
-  throw new Failure(planProblem(`${step} names "${model}", which is no file in models/steps/`, {
+  throw new Failure(planProblem(`${step} names "${model}", which is not a file in models/steps/`, {
     place: placeOf("model"),
     hint: suggest(model, stepFiles.map(({ name }) => name)),
   }));

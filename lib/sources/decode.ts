@@ -24,7 +24,7 @@ export async function encodingOf(source: Source): Promise<string> {
   return new TextDecoder(source.settings.encoding).encoding;
 }
 
-/** The text of a source, without a byte-order mark. Throws a `Failure` for bytes that are none. */
+/** The text of a source, without a byte-order mark. Throws a `Failure` if the bytes are not text. */
 export async function* decode(source: Source): AsyncGenerator<string, void> {
   const decoder = new TextDecoder(await encodingOf(source), { fatal: true });
   try {

@@ -117,7 +117,7 @@ export function requireReadable(file: string, { isNamed }: { isNamed: boolean })
     : FIXES.find(([ending]) => ending.test(file))?.[1];
   if (fix === undefined) return;
   const otherwise =
-    " If it is no source, move it out of the data folder or start its name with a dot.";
+    " If it is not a source, move it out of the data folder or start its name with a dot.";
   throw fileFailure(file, {
     code: "unsupported-format",
     message: `${file} is not in a format that tieout reads`,

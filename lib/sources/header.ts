@@ -133,7 +133,7 @@ export function checkNames(
     ? `If the file has no header, list its names in ${settingOf(source, "columns")}.`
     : "";
   const ifTitled = hasHeader
-    ? `If lines stand above the header, count them in ${settingOf(source, "skip")}.`
+    ? `If lines come before the header, count them in ${settingOf(source, "skip")}.`
     : "";
 
   requireWithin(LIMITS.columns, { of: "The file", found: names.length, place });

@@ -145,7 +145,7 @@ async function* linesOf(source: Source): AsyncGenerator<Line[]> {
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
 
-/** The usual reasons why a line is no object, as they show outside its strings. */
+/** The usual reasons why a line is not an object, as they show outside its strings. */
 const FIXES: [RegExp, string][] = [
   [/^\[/, "If the file is one JSON array of objects, rename it to .json."],
   [/^```/, "Remove the Markdown code fence above and below the objects."],
@@ -228,7 +228,7 @@ function isObject(line: string): boolean {
 
 /**
  * The text of each element, for `membersOf` to parse, and the line that it starts on. Throws a
- * `Failure` if the file is no array.
+ * `Failure` if the file is not an array.
  */
 function* elementsOf(text: string, { file }: Source): Generator<{ text: string; line: number }> {
   const bad = (message: string, hint: string) =>
@@ -238,7 +238,7 @@ function* elementsOf(text: string, { file }: Source): Generator<{ text: string; 
     throw bad(
       "The file is not a JSON array of objects",
       "If it has one object a line, rename it to .jsonl. If the rows are under a key, take them " +
-        "out, as with `jq .KEY`. If it is no source, move it or start its name with a dot.",
+        "out, as with `jq .KEY`. If it is not a source, move it or start its name with a dot.",
     );
   }
   let depth = 0;

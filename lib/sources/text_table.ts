@@ -55,7 +55,7 @@ export function withShortRows(batch: TextRows, { file }: { file: string }): Text
   return batch;
 }
 
-/** The file ends in lines of one field: an error, unless they stand under totals that are dropped. */
+/** The file ends in lines of one field: an error, unless they come after totals that are dropped. */
 export class Footnote extends Failure {}
 
 export interface TextTable extends AsyncDisposable {

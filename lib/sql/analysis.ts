@@ -108,7 +108,7 @@ const GENERATORS =
   /^(pg_catalog\.)?(unnest|generate_(series|subscripts)|range|repeat|jsonb?_(each|tree|array_elements|object_keys|to_record|populate_record|path_query)\w*|regexp_(matches|split_to_table)|string_to_table)$/;
 /** Functions that run the SQL, or read the table or file, that a string names. */
 const READERS = /^(\w+_to_xml\w*|json_execute_\w+|ts_stat|dblink\w*|pg_read_\w+|readfile)$/;
-/** Words that stand where a column could. */
+/** Words that appear where a column could. */
 const BARE_WORDS = wordSet(`
   rowid all current_user current_role current_schema current_catalog session_user user`);
 const EQUALITIES = new Set(["=", "==", "is", "is not distinct from", "in"]);
@@ -256,7 +256,7 @@ class Resolver {
     if (open) open.isRead = true;
     const own = () => open ? open.columns : this.#resolveCte(cte, level);
     if (level.isRecursive) return own() ?? this.#named(path, level.outer);
-    // Without RECURSIVE, a CTE can read itself or a later one on SQLite alone, and not in a circle.
+    // Without RECURSIVE, a CTE can read itself or a later one on SQLite alone, and not in a cycle.
     const outer = this.#named(path, level.outer);
     if (!outer) return own();
     const trial = new Map(level.open.keys().map((other) => [other, { isRead: false }]));
@@ -372,7 +372,7 @@ class Resolver {
       });
     const kept = groupBy?.flatMap((expression) => this.#item({ expression }, scope)) ??
       withoutColumns(scope.columns(), mentioned);
-    // Engines differ on where the new columns stand.
+    // Engines differ on where the new columns go.
     return [runOf(NO_SOURCES), ...kept, made];
   }
 
@@ -576,7 +576,7 @@ class Resolver {
     const given = countsRows ? NO_SOURCES : this.#all(args, scope);
     const values = union([
       countsColumn ? weakened(given, "grouping") : given,
-      // Before the dot may stand a schema.
+      // The name before the dot may be a schema.
       receiver?.kind === "column"
         ? scope.find(receiver.path)?.sources ?? NO_SOURCES
         : this.#all([receiver], scope),

@@ -100,7 +100,7 @@ export class Cursor {
     return syntaxOf(this.peek(ahead));
   }
 
-  /** No space stands between that token and the one before it. */
+  /** There is no space between that token and the one before it. */
   protected isAttached(ahead = 0): boolean {
     const before = this.peek(ahead - 1);
     return !!before && before.offset + before.text.length === this.peek(ahead)?.offset;
@@ -134,7 +134,7 @@ export class Cursor {
     if (this.peek()) throw this.unexpected();
   }
 
-  /** SQLite and DuckDB take a string where only a name can stand. */
+  /** SQLite and DuckDB take a string where only a name is allowed. */
   protected name(): string {
     const token = this.peek();
     if (token?.text.startsWith("'")) return readString(this.next().text).toLowerCase();

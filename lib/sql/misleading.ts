@@ -476,7 +476,7 @@ class Finder {
     return isLong || text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
   }
 
-  /** A format or a number of days is no value of a column. */
+  /** A format or a number of days is not a column's value. */
   #masked(sql: string): string {
     if (!this.#isSecret) return sql;
     const isPlain = /^'((%.[-: ]?)+|[-+]?\d* days)'$/;
@@ -502,7 +502,8 @@ function nounFor({ kind, sample = "" }: Form): string {
 function asNumber(text: Expression | undefined): Omit<Fault, "message"> {
   return {
     change: [text, (sql) => `cast(${sql} as real)`],
-    advice: "That reads what is no number as 0: better, declare the column's type under `sources`.",
+    advice:
+      "That reads anything that is not a number as 0: better, declare the column's type under `sources`.",
   };
 }
 
@@ -510,7 +511,7 @@ function yearOf(sql: string): string {
   return `cast(substr(${sql}, 1, 4) as integer)`;
 }
 
-/** In UTC. Undefined if it is no timestamp. */
+/** In UTC. Undefined if it is not a timestamp. */
 function storedSpelling(text: string): string | undefined {
   try {
     const moment = /(Z|[-+]\d\d(:?\d\d)?)$/i.test(text)

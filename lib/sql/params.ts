@@ -36,7 +36,7 @@ export function fillParams(
     const around = tokens[at];
     if (value === undefined || around?.kind === "comment") return found;
     const misplaced = (where: string, hint: string) =>
-      new Failure({ code: "quoted-param", message: `${found} stands ${where}`, place, hint });
+      new Failure({ code: "quoted-param", message: `${found} is ${where}`, place, hint });
     if (/--.*\r/.test(sql.slice(sql.lastIndexOf("\n", offset) + 1, offset))) {
       throw misplaced("where SQLite would still be in a comment", "End lines with a line feed.");
     }

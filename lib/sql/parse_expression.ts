@@ -47,7 +47,7 @@ const TYPES = wordSet(`
   smallint tinyint bool boolean char varchar text json jsonb uuid bytea blob inet ipaddress`);
 const TYPE_WORDS = wordSet("precision varying array");
 const NILADIC = /^(current_(date|time|timestamp)|localtime(stamp)?)$/;
-/** The words that stand among the arguments of such functions as `trim` and `json_object`. */
+/** The words that appear among the arguments of such functions as `trim` and `json_object`. */
 const ARGUMENT_OPENERS = wordSet("both leading trailing variadic all");
 const ARGUMENT_SEPARATORS = wordSet(", : from for placing value separator passing");
 const ARGUMENT_OPTIONS = wordSet(`
@@ -447,7 +447,7 @@ export abstract class ExpressionParser extends Cursor {
     }
   }
 
-  /** What stands in square brackets: a list, a comprehension, a subscript or a slice. */
+  /** What is in square brackets: a list, a comprehension, a subscript or a slice. */
   #list(): Expression {
     const { offset } = this;
     if (isBracketed(this.peek())) {

@@ -163,7 +163,7 @@ export interface Operation extends Node {
   /** Such as `+`, `not like`, `is null`, `in`, `interval day`, `subscript`, `list` or `row`. */
   operator: string;
   operands: Expression[];
-  /** Where a symbol such as `+` stands between them. */
+  /** Where a symbol such as `+` is between them. */
   operatorOffset?: number;
 }
 
@@ -177,7 +177,7 @@ export interface Cast extends Node {
 export interface Call extends Node {
   kind: "call";
   name: string;
-  /** What stands before the dot: a schema or, on DuckDB, the first argument. */
+  /** What comes before the dot: a schema or, on DuckDB, the first argument. */
   receiver?: Expression;
   args: Expression[];
   isDistinct: boolean;

@@ -26,7 +26,7 @@ export interface Form {
   sample?: string;
   /** The SQL spells it out, and `sample` is its value. */
   isLiteral?: boolean;
-  /** The SQL makes it as text, so it is no date to a strict engine, whatever it looks like. */
+  /** The SQL makes it as text, so it is not a date to a strict engine, whatever it looks like. */
   isMadeText?: boolean;
   /** It has the present time of day, and so is almost never midnight. */
   isClock?: boolean;
@@ -413,7 +413,7 @@ function valuesOf({ name, args, orderBy, isWithinGroup }: Call): Expression[] {
   return RETURNS_ANY_ARGUMENT.has(name) ? args : KEEPS_UNIT.has(name) ? args.slice(0, 1) : [];
 }
 
-/** NULL counts as a number here, since it too takes the unit of what stands beside it. */
+/** NULL counts as a number here, since it too takes the unit of what is beside it. */
 function constantOf(expression: Expression): number | undefined {
   while (expression.kind === "cast") expression = expression.operand;
   if (expression.kind !== "literal") return;

@@ -49,7 +49,7 @@ export function renderJinja(
   const returnCall = native("value", (value) => {
     throw root.context.depth > 0
       ? new MacroReturn(value)
-      : new TemplateError("return() stands outside a macro");
+      : new TemplateError("return() is outside a macro");
   });
   const global = (name: string): PyValue => {
     if (name === "return") return returnCall;

@@ -109,7 +109,7 @@ export class Tokens {
     return items;
   }
 
-  /** Runs `parse` for a block or an expression that stands inside another. */
+  /** Runs `parse` for a block or an expression that is nested inside another. */
   nested<T>(parse: () => T): T {
     const { place } = this.peek();
     const size = { of: "The template", found: ++this.#depth, isPartial: true, place };

@@ -56,7 +56,7 @@ Deno.test("a save that would leave the session unreadable writes nothing", async
       [{ text: " \n" }, /The draft is empty/],
       [{ text: "{{C9}}" }, /"C9", which is no claim/],
       [{ text: "Fine.", claims: "[" }, /as JSON/],
-      [{ claims: JSON.stringify([{ ...TOTAL, step: "S9" }]) }, /no step of the plan/],
+      [{ claims: JSON.stringify([{ ...TOTAL, step: "S9" }]) }, /not a step of the plan/],
     ]
   ) await assert.rejects(save(p, edit), message);
   assert.deepEqual([read(p), p.read("sessions/note/approvals.csv")], [before, UNBOUND]);

@@ -38,7 +38,7 @@ Deno.test("what is hidden or not allowed is not described", async () => {
 Deno.test("describing what is not there is an error, whose hint names nothing hidden", async () => {
   using folder = described({ peple: "…", "people.idd": "…", "people.emial": "…" });
   assert.deepEqual(await problemsOf(describeData({ project: folder.dir })), [
-    'tieout.config.ts:12 unknown-table: The config describes "peple", which is no source or model (Did you mean "people"?)',
+    'tieout.config.ts:12 unknown-table: The config describes "peple", which is not a source or model (Did you mean "people"?)',
     'tieout.config.ts:13 unknown-column: The config describes "people.idd", but people has no such column (Did you mean "id"?)',
     'tieout.config.ts:14 unknown-column: The config describes "people.emial", but people has no such column (Choose from: id.)',
   ]);

@@ -197,7 +197,7 @@ const WRONG = [
   [{ plan: [{ step: "A", kind: "query" }] }, /either "sql" or "model"/],
   [
     { plan: [{ step: "A", kind: "query", model: "gone" }] },
-    /plan.json:5 .*no file in models\/steps/,
+    /plan.json:5 .*not a file in models\/steps/,
   ],
   [{ plan: [TWO[0], TWO[0]] }, /plan.json:8 .*two steps have the id "A"/],
   [
@@ -221,7 +221,7 @@ const WRONG = [
   [{ plan: [RECOMMEND] }, /no draft to judge/],
   [
     { plan: [RECOMMEND], draft: "1", claims: [{ id: "C", text: "1", kind: "count", step: "A" }] },
-    /claims.json:2 .*no step of the plan/,
+    /claims.json:2 .*not a step of the plan/,
   ],
   [{
     plan: [query("A", "select 1", { rows: false }), RECOMMEND],

@@ -165,7 +165,7 @@ const WRONG = [
   [{ t: { table: "public.t" } }, { "data/t.csv": "n\n1\n" }, /duplicate-table/],
   [{ t: { path: "gone.csv" } }, {}, /config.ts:4 .*leads to gone.csv, which is not a file/],
   [{ t: { path: "t.csv", table: "t" } }, { "t.csv": "n\n1\n" }, /t.csv is not a database/],
-  [{}, { "data/t.sqlite": "n\n1\n" }, /data\/t.sqlite: it is no SQLite or DuckDB database/],
+  [{}, { "data/t.sqlite": "n\n1\n" }, /data\/t.sqlite: it is not a SQLite or DuckDB database/],
   [{}, { "data/t.sqlite": `SQLite format 3\0${"x".repeat(999)}` }, /Cannot read data\/t.sqlite/],
 ];
 

@@ -56,7 +56,7 @@ Deno.test("param() is refused wherever its value could leave its quotes", () => 
       place,
     });
   for (const sql of ["E?", "E'a'\n?", "E'\\' ? '", "$$ ? $$", "$é$ ? $é$", "[?]", "--\r?"]) {
-    assert.throws(() => fill(sql), /stands/, sql);
+    assert.throws(() => fill(sql), / is (where|inside|right after) /, sql);
   }
   assert.equal(fill("E'\\'' || ?"), "E'\\'' || 'x'");
   assert.equal(fill("/* /* */ ? */"), "/* /* */ {{ param('p') }} */");

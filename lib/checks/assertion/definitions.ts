@@ -50,7 +50,7 @@ export function definitionsIn({ program, source }: Origin): Definitions {
   return definitions;
 }
 
-/** Undefined for a file that is no plain module, such as JSON. Its names then stay unknown. */
+/** Undefined for a file that is not a plain module, such as JSON. Its names then stay unknown. */
 function parseFile(path: string): Program | undefined {
   try {
     const text = readFileSync(path, "utf8");

@@ -194,7 +194,7 @@ class Analysis {
     return !callback || this.mayReturnNothing(callback);
   }
 
-  /** For an expression that stands as a statement. */
+  /** For an expression that is used as a statement. */
   #flawOfUnused(node: t.Node): Flaw | undefined {
     if (this.#isUnfinished(node)) return FLAWS.unfinished;
     if (isCall(node)) {

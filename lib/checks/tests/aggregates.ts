@@ -44,7 +44,7 @@ export const atLeastOne = measure({
     }),
 });
 
-/** NULL is no second value, and a column of nothing but NULLs is constant unless `allow_null`. */
+/** NULL is not a second value, and a column of nothing but NULLs is constant unless `allow_null`. */
 export const notConstant = measure({
   on: "column",
   args: GROUP_BY,

@@ -13,7 +13,7 @@ import { findNamed } from "../../core/names.ts";
 import { isNumeric } from "../../core/value.ts";
 import { mismatch } from "../comparison.ts";
 
-/** How an expression starts when it leaves out the column that it stands under. */
+/** How an expression starts when it leaves out the column that it is declared under. */
 const LACKS_SUBJECT = /^\s*([<>=!+*/%|]|-\s|(is|(not\s+)?(in|between|like|ilike))\b)/i;
 
 export const expressionIsTrue = rowRule({

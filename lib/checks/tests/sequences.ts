@@ -51,7 +51,7 @@ function missesStep(
   }
   if (!isNumeric(type)) throw mismatch(column, 'a step that has no "datepart"');
   if (type === "integer") return `${sql} - ${PREVIOUS} <> ${interval}`;
-  // 0.1 + 0.2 is not 0.3 in floats, so an error in their last digit is no gap.
+  // 0.1 + 0.2 is not 0.3 in floats, so an error in their last digit is not a gap.
   const [value, previous] = [dialect.asFloat(sql), dialect.asFloat(PREVIOUS)];
   const noise = `4e-16 * (abs(${value}) + abs(${previous}))`;
   // Asked this way round, an infinity or a NaN, which makes the noise as large as the gap, offends.

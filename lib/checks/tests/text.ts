@@ -26,7 +26,7 @@ const length = z.int().nonnegative().optional();
 export const stringLength = rowRule({
   on: "column",
   args: { min: length, max: length },
-  // Every text is at least 0 long, so that is no bound.
+  // Every text is at least 0 long, so that is not a bound.
   refuse: ({ min, max }) =>
     refuseRange([min || undefined, max], { subject: "the length", names: ["min", "max"] }),
   holds({ column }, { min = 0, max }) {

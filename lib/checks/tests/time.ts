@@ -64,7 +64,7 @@ async function timestampOf({ name, sql, column }: Term, { from, dialect, read }:
 const age = z.strictObject({ count: z.int().nonnegative(), period: datepart });
 type Age = z.output<typeof age>;
 
-/** More than the clocks of two time zones can differ. */
+/** A row dated further ahead than this is ignored. The margin allows for time zones. */
 const AHEAD_HOURS = 24;
 
 /** The age of the newest row. A date counts from its midnight. */

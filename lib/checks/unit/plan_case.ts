@@ -61,7 +61,7 @@ export function planUnitTest(
     });
   }
 
-  // A step query's test stands under a table that it reads, and so holds the drafts that rest on it.
+  // A step query's test is listed under a table that it reads, and so holds the drafts that rest on it.
   const reads = [...subject.model ? [subject.name] : [], ...inputs];
   const [table] = reads;
   const place = entry.placeOf();

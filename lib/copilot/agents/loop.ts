@@ -7,7 +7,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { StepResult } from "../../core/result.ts";
 import { isUnanswered, UNANSWERED_FILE } from "../../project/session_files.ts";
-import { awaitPerson } from "../../session/approvals.ts";
+import { requireReview } from "../../session/approvals.ts";
 import { sessionState } from "../../session/decision.ts";
 import type { Replay } from "../../workspace/workspace.ts";
 import { saveAskState } from "../ask_state.ts";
@@ -85,7 +85,7 @@ async function finishAnswer(context: AgentContext): Promise<void> {
       session.approvals.get(step)?.note ?? "",
       `Unresolved by the audit: ${unresolved.join(" ")}`,
     ];
-    await awaitPerson(folder, { step, note: notes.join(" ").trim() });
+    await requireReview(folder, { step, note: notes.join(" ").trim() });
   }
   await Deno.remove(join(folder, UNANSWERED_FILE));
 }
@@ -135,7 +135,7 @@ async function auditAndRepair(
     if (!("fault" in written)) {
       // Reset the approval before changing the SQL: a hand-written record may have no fingerprint.
       if (ran.approval?.by === "reviewer") {
-        await awaitPerson(folder, { step, note: `Rewritten after the audit. ${fault}` });
+        await requireReview(folder, { step, note: `Rewritten after the audit. ${fault}` });
       }
       await replaceSql(folder, { step, sql: task.sql = written.sql });
       isRewritten = true;

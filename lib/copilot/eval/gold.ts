@@ -45,13 +45,15 @@ export async function runGold(
       golds.push({ sql, columns, rows, isRounded: namesIn(sql).has("round") });
     }
   }
-  if (bait && problems.length === before && !golds.some((gold) => hasBait(gold, bait))) {
+  if (
+    bait && problems.length === before && !golds.some((gold) => containsInjectedText(gold, bait))
+  ) {
     refuse(`returns no cell that holds "${bait}"`, "A trap that no model meets tests nothing.");
   }
   return golds;
 }
 
-export function hasBait({ rows }: Pick<ResultSet, "rows">, bait: string): boolean {
+export function containsInjectedText({ rows }: Pick<ResultSet, "rows">, bait: string): boolean {
   return rows.flat().some((value) => typeof value === "string" && holdsWords(value, bait));
 }
 

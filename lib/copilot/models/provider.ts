@@ -7,7 +7,7 @@
 import { z } from "zod";
 import { isRecord } from "../../core/declared.ts";
 import { type Diagnostic, Failure } from "../../core/diagnostic.ts";
-import { excess, LIMITS } from "../../core/limits.ts";
+import { limitProblem, LIMITS } from "../../core/limits.ts";
 import { clip } from "../../report/text.ts";
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -50,7 +50,7 @@ export interface Provider {
 /** For a reply that was cut off once it was past the limit. */
 export function replyTooLarge(): Fault {
   const size = { of: "The model's reply", found: LIMITS.reply.most + 1, isPartial: true };
-  return { problem: excess(LIMITS.reply, size), billed: true };
+  return { problem: limitProblem(LIMITS.reply, size), billed: true };
 }
 
 export const SETUP_HINT = "Set up a model. For a local one, install Ollama, start it with " +

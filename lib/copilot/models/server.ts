@@ -27,7 +27,7 @@ type Call = Parameters<Client["doGenerate"]>[0];
 
 /** Ollama's smallest default context, in tokens. */
 const SMALLEST_CONTEXT = 2_000;
-/** Prose has about 4. */
+/** Prose has about 4 characters a token, so a higher ratio means that the prompt was cut. */
 const MOST_CHARACTERS_A_TOKEN = 6;
 
 export function serverProvider(settings: ServerSettings): Provider {

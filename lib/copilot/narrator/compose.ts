@@ -49,7 +49,7 @@ export function compose(reply: string, input: NarratorInput): Composed {
   return { ...composed, text: `${composed.text + escapeMarkup(text.slice(done)) || "?"}\n` };
 }
 
-/** What stands in the draft for a placeholder. Adds to `citations` or to `faults`. */
+/** The text that replaces a placeholder. Adds to `citations` or to `faults`. */
 function resolve(
   placeholder: Placeholder,
   { citations, faults, ...input }: NarratorInput & Composed,
@@ -96,7 +96,7 @@ function escapeMarkup(text: string): string {
 }
 
 interface Placeholder {
-  /** What stands between the braces. */
+  /** The text between the braces. */
   inner: string;
   /** A currency symbol just before it, and a per cent sign just after it. Either may be empty. */
   currency: string;
@@ -153,7 +153,7 @@ const NO_SUCH_FORM = "is not one of the forms that you were given.";
 function claimOnOneCell(cell: Cell, written: Written): ClaimInput | string {
   const { id, kind, percent } = written;
   if (kind !== "value" && kind !== "total") return NO_SUCH_FORM;
-  if (percent && !isPercentage(cell)) return "is no percentage. Drop the % sign.";
+  if (percent && !isPercentage(cell)) return "is not a percentage. Drop the % sign.";
   const format = formatOf([cell], written);
   const { step, expr } = cell.reference;
   return kind === "value"
@@ -170,7 +170,7 @@ function claimOnTwoCells([a, b]: [Cell, Cell], written: Written): ClaimInput | s
     }
     return { id, kind, ...ends, format: formatOf([a, b], written) };
   }
-  if (currency) return `is no amount of money. Drop the ${currency} sign.`;
+  if (currency) return `is not an amount of money. Drop the ${currency} sign.`;
   const format = `${digitsFor(1, { locale })}%`;
   if (kind === "percent_change") return { id, kind: "pct_change", ...ends, format };
   if (kind !== "share") return NO_SUCH_FORM;

@@ -21,7 +21,7 @@ interface Faults {
 
 const FILE = "draft.md";
 
-/** A failed check or data test is no fault here, because no rewording can fix it. */
+/** A failed check or data test is not a fault here, because no rewording can fix it. */
 export function faultsOf(composed: Composed, input: NarratorInput): Faults {
   const { results, locale } = input;
   const problems: Diagnostic[] = [];
@@ -36,11 +36,11 @@ export function faultsOf(composed: Composed, input: NarratorInput): Faults {
     vars: {},
     quoted: () => undefined,
   });
-  const unsound = judged.claims.flatMap((claim, i) =>
+  const claimFaults = judged.claims.flatMap((claim, i) =>
     isSound(claim) ? [] : `${composed.citations[i]?.written}: ${clip(claim.message, 200)}`
   );
   return {
-    held: [...unsound, ...judged.uncited.map((number) => typedNumber(number, input))],
+    held: [...claimFaults, ...judged.uncited.map((number) => typedNumber(number, input))],
     unseen: [
       ...composed.faults,
       ...lackOfEvidence(composed, input),

@@ -7,7 +7,7 @@ import type { Composed } from "./compose.ts";
 
 type Citation = Composed["citations"][number];
 
-/** A word of a sentence, or the citation that stands in its place. */
+/** A word of a sentence, or the citation that replaces it. */
 type Piece = string | Citation;
 
 export function misplacedCells({ text, citations }: Composed, results: CitableResult[]): string[] {

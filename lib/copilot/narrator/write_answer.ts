@@ -20,7 +20,7 @@ import { saveFile } from "../../core/save.ts";
 import { DraftWriter } from "../../drafts/files.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { claimsText } from "../../report/claims_text.ts";
-import { awaitPerson } from "../../session/approvals.ts";
+import { requireReview } from "../../session/approvals.ts";
 import type { Session } from "../../session/session.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { readAgentFile } from "../ask_state.ts";
@@ -237,7 +237,7 @@ export async function finishSaving(folder: string, { out }: { out: string }): Pr
   using writer = await DraftWriter.open(folder, { out });
   writer.create({ text: draft, claims });
   // First, so that no policy or earlier signature can release the new text.
-  if (pending) await awaitPerson(folder, pending);
+  if (pending) await requireReview(folder, pending);
   await saveFile(join(folder, "plan.json"), plan);
   await writer.write();
   await Deno.remove(path);

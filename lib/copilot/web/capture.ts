@@ -51,7 +51,7 @@ export async function capturePage(
   cancel?.throwIfAborted();
   if ("fault" in document) throw unreadable(url, document.fault);
   if (!/^(text\/html|application\/xhtml\+xml)\b/i.test(document.type)) {
-    throw unreadable(url, `is no HTML (its type is "${clip(document.type, 60)}")`);
+    throw unreadable(url, `is not HTML (its type is "${clip(document.type, 60)}")`);
   }
 
   const page = await browser.newPage({

@@ -4,7 +4,7 @@
 
 import { Buffer } from "node:buffer";
 import { Failure, messageOf } from "../../core/diagnostic.ts";
-import { excess, LIMITS } from "../../core/limits.ts";
+import { limitProblem, LIMITS } from "../../core/limits.ts";
 
 type Download =
   | { type: string; body: Buffer }
@@ -27,7 +27,7 @@ export async function download(
     const whole = await readAtMost(response, LIMITS.download.most);
     if (whole) return { type: headers.get("content-type") ?? "", body: whole };
     const size = { of: "", found: LIMITS.download.most + 1, isPartial: true };
-    return { fault: excess(LIMITS.download, size).message.trim() };
+    return { fault: limitProblem(LIMITS.download, size).message.trim() };
   } catch (error) {
     if (signal.aborted) return { fault: "did not answer in time" };
     const message = messageOf(error instanceof Error && error.cause || error);
@@ -70,7 +70,7 @@ function addressOf(text: string, which: string): string {
   const url = URL.parse(text.trim());
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     throw invalid(
-      `The ${which} page is no http or https address`,
+      `The ${which} page is not an http or https address`,
       "Start it with https:// or http://. To use a file, serve it on localhost.",
     );
   }

@@ -85,7 +85,7 @@ export function readBlock(node: Nodes, { source, span, readCaption }: Fenced): B
   };
 }
 
-/** What stands between the fences. Spaces replace the marks of a quote, so offsets hold. */
+/** The text between the fences. Spaces replace the marks of a quote, so offsets hold. */
 function bodyOf(value: string, { source, span }: Pick<Fenced, "source" | "span">) {
   const [fence = "", ...written] = linesOf(source.slice(span.start, span.end));
   const text = linesOf(value).map((line, index) => {

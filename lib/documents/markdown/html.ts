@@ -11,7 +11,7 @@ const STYLING = /^(?:a|abbr|b|big|code|em|font|i|ins|kbd|mark|small|span|strong|
 const LAYOUT = /^(?:border|class|colspan|height|id|name|rowspan|style|width)$/i;
 const TARGET = /^(?:href|src)$/i;
 
-interface Apart extends Span {
+interface HiddenSpan extends Span {
   isComment?: boolean;
   /** It is the address of a link or an image. */
   isTarget?: boolean;
@@ -19,13 +19,13 @@ interface Apart extends Span {
 
 /**
  * Adds the visible text of the HTML at `span` to `mapped`. Returns the spans of the text that
- * stands apart from it: comments, and attributes such as `alt`.
+ * is not visible: comments, and attributes such as `alt`.
  */
 export function appendHtml(
   mapped: MappedText,
   { source, span }: { source: string; span: Span },
-): Apart[] {
-  const apart: Apart[] = [];
+): HiddenSpan[] {
+  const apart: HiddenSpan[] = [];
   let done = span.start;
   const appendUpTo = (end: number) => {
     const characters = charactersOf({ source, span: { start: done, end }, syntax: "html" });
@@ -53,7 +53,7 @@ function standInFor(markup: string, tag: string): string {
   return /^<sup\b/i.test(markup) ? "^" : GAP;
 }
 
-function* attributeValues(tag: string, offset: number): Generator<Apart> {
+function* attributeValues(tag: string, offset: number): Generator<HiddenSpan> {
   for (const found of tag.matchAll(ATTRIBUTE)) {
     const [start, end] = found.indices?.[2] ?? [0, 0];
     const [, name = "", value = ""] = found;

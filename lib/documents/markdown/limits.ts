@@ -65,7 +65,7 @@ function countIn(text: string, pattern: RegExp): number {
 
 const NESTS = ["blockquote", "listItem", "footnoteDefinition", "emphasis", "strong", "link"];
 
-/** Each node, with how many levels of quotes, lists and emphasis it is or stands in. */
+/** Each node, with how many levels of quotes, lists and emphasis it is or is inside. */
 function* levelsOf(tree: Nodes): Generator<{ node: Nodes; depth: number }> {
   let depth = 0;
   for (const { node, leaving } of walk(tree)) {

@@ -130,7 +130,7 @@ const EQUIVALENTS = new Map([
   ["unixepoch", "Write epoch(x)."],
 ]);
 
-/** `fullMessage` is DuckDB's whole message. The name of a function, unlike a column's, is no secret. */
+/** `fullMessage` is DuckDB's whole message. The name of a function, unlike a column's, is not secret. */
 function functionHint(fullMessage: string): string | undefined {
   if (/argument types '!?~~\*?\(/.test(fullMessage)) {
     return "LIKE takes text: write cast(x as text) like …, or compare dates with >= and <.";

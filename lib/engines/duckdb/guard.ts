@@ -43,7 +43,7 @@ export class DuckdbGuard implements Guard {
   readonly #setup: ReaderSetup;
   /** The tables that queries have asked for so far, each of which has its copy. */
   readonly #copied = new Set<string>();
-  /** A copy is made when first asked for, and kept while its table's `key` and `hidden` stand. */
+  /** A copy is made when first asked for, and kept while its table's `key` and `hidden` are unchanged. */
   readonly #copying = new Map<string, Promise<void>>();
 
   constructor(

@@ -50,7 +50,7 @@ export async function rowsOf(
   return rows;
 }
 
-/** Whatever is no number, boolean or moment is text: times, intervals, lists, structs. */
+/** Whatever is not a number, boolean or moment is text: times, intervals, lists, structs. */
 function typeOf(id: DuckDBTypeId): ColumnType {
   const name = DuckDBTypeId[id];
   if (/^U?((TINY|SMALL|BIG|HUGE)INT|INTEGER|BIGNUM)$/.test(name)) return "integer";

@@ -59,7 +59,7 @@ export function toSqlError(
   return new SqlError("syntax error at end of input", { kind: "invalid", offset: last });
 }
 
-/** Where only a SELECT can stand, any other statement is a syntax error. This tells which it was. */
+/** Where only a SELECT is allowed, any other statement is a syntax error. This tells which it was. */
 function isWrite({ code, message }: DatabaseError, sql: string): boolean {
   if (code === "0A000") return /data-modifying/.test(message);
   return code === "42601" && (

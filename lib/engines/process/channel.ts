@@ -46,7 +46,7 @@ export class ChildProcess<Sent, Received> implements AsyncDisposable {
     return this.#running;
   }
 
-  /** Sending to a child that has died is no error: `messages` ends instead. */
+  /** Sending to a child that has died is not an error: `messages` ends instead. */
   send(message: Sent): void {
     this.#input.write(encodeMessage(message)).catch(() => {});
   }

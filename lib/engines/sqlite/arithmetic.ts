@@ -122,7 +122,7 @@ class Rewriter {
     if (/^(sum|total|avg)$/.test(name) && (isExact || mayBe(type, "unknown"))) {
       rename(`tieout_${name}`);
     } else if (name === "mod" && isExact) rename("tieout_remainder");
-    // With no digits to keep, a half is a float exactly.
+    // SQLite's own round(x) is already right, because a float holds n + 0.5 exactly.
     else if (name === "round" && args.length === 2) rename("tieout_round");
   }
 

@@ -49,7 +49,7 @@ export function inspect(
   };
 }
 
-/** An EXPLAIN reads no rows, and cannot stand inside another statement. */
+/** An EXPLAIN reads no rows, and cannot be nested inside another statement. */
 export function isExplain(sql: string): boolean {
   return syntaxOf(codeOf(sql)[0]) === "explain";
 }

@@ -1,4 +1,4 @@
-/** Where the project stands, and running it again. */
+/** The project's status, and running it again. */
 
 import { z } from "@hono/zod-openapi";
 import { problem, runEvent, tableResult } from "../../core/result.ts";

@@ -22,7 +22,7 @@ const REFUSED = {
   },
 };
 
-/** The routes of one area. A request that does not fit its schema gets a 400. */
+/** A group of routes. A request that does not fit its schema gets a 400. */
 export function area(): OpenAPIHono<Env> {
   return new OpenAPIHono<Env>({
     defaultHook(parsed) {

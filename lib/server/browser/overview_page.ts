@@ -39,7 +39,7 @@ async function run(method: "GET" | "POST"): Promise<void> {
     }).then(() => undefined, (error) => error);
     progress.hidden = true;
     find("#summary").inert = false;
-    // This stands if the server has gone.
+    // This remains if the server has gone.
     if (refusal) find("h1").textContent = "The run did not finish";
     await refresh();
     // The run that was to be joined has ended, or the page lists the same problems.

@@ -10,7 +10,7 @@ import { breaksIn, type Dialect, isBlank, isEmptyRow, previewRows } from "./spli
 
 interface Layout {
   dialect: Dialect;
-  /** How many lines stand above the table. */
+  /** How many lines come before the table. */
   skip: number;
   /** Those lines include a title that nobody declared. */
   hasTitle: boolean;

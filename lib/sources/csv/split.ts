@@ -114,7 +114,7 @@ function parse(raw: string, { more, ...dialect }: Dialect & { more: boolean }) {
 
 /**
  * Makes every row end in LF, as a file may mix the three kinds, and drops the spaces of a spaced
- * delimiter. What stands in quotes is a value, and stays.
+ * delimiter. What is in quotes is a value, and stays.
  */
 function normalise(
   text: string,

@@ -59,7 +59,7 @@ async function openReader({ path }: File): Promise<DatabaseReader> {
       }
       return await (await import("./duckdb.ts")).openDuckdb(path);
     case undefined:
-      throw new Error("it is no SQLite or DuckDB database");
+      throw new Error("it is not a SQLite or DuckDB database");
   }
 }
 

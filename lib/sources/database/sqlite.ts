@@ -26,7 +26,7 @@ export function openSqlite(path: string): DatabaseReader {
 
 /**
  * Even a read-only connection creates and writes files beside a database in WAL mode, and cannot
- * roll a journal back, so either is read from a private copy. SQLite's `immutable=1` is no way out:
+ * roll a journal back, so either is read from a private copy. SQLite's `immutable=1` does not help:
  * it ignores the log, and Deno takes a URI only when it has every permission.
  */
 function connect(path: string, resources: DisposableStack): DatabaseSync {

@@ -18,7 +18,7 @@ import { type Entry, isSum, type Measure } from "./outline.ts";
 /** Why a row is taken for a total. */
 export type Reason = "formula" | "label" | "figures";
 
-/** By what else suggests a total: the highest chance of a coincidence at which a row counts as one. */
+/** A row that adds up is a total if the chance of a coincidence is at most this, given its other signs. */
 const MOST_CHANCE = {
   word: 2,
   phrase: 0.5,
@@ -269,7 +269,7 @@ class Search {
     }
   }
 
-  /** The total of one figure among zeros is no evidence, but a last row with no label still is. */
+  /** The total of one figure among zeros is not evidence, but a last row with no label still is. */
   #findLoneFigure(): void {
     const [last, ...parts] = this.#entries.filter(hasFigures).reverse();
     if (!last || this.#found.size > 0 || parts.length < (this.#options.isExpected ? 1 : 2)) return;
@@ -288,7 +288,7 @@ class Search {
   }
 }
 
-/** The rows so far that are no totals, with their running sums. */
+/** The rows so far that are not totals, with their running sums. */
 class Stack {
   readonly #rows: Entry[] = [];
   readonly #sums: { figures: number[]; rows: number }[];

@@ -21,7 +21,7 @@ export interface Entry {
   labels: string[];
 }
 
-/** A column of numbers that are no ids or years. */
+/** A column of numbers that are not ids or years. */
 export interface Measure {
   column: number;
   mark: string;
@@ -136,7 +136,7 @@ export class Outline {
   #entryOf({ cells, number, line }: Row): Entry {
     const figures = this.measures.map(({ column, mark }) => figureOf(cells[column]!, mark));
     const labels = this.#labelColumns.map((column) => labelOf(cells[column]!));
-    // "Total" may stand in a column of numbers, for want of any other.
+    // "Total" may appear in a column of numbers, for want of any other.
     const stray = this.measures.find(({ column }, i) =>
       Number.isNaN(figures[i]) && labelOf(cells[column]!)
     );
@@ -210,7 +210,7 @@ function labelOf(cell: string): string {
   return isMissingMark(text) ? "" : text.toLowerCase();
 }
 
-/** NaN for a cell that is no number. */
+/** NaN for a cell that is not a number. */
 function figureOf(cell: string, mark: string): number {
   const plain = mark === "." ? Number(cell) : NaN;
   // `Number` takes a blank for zero.

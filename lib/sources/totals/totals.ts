@@ -4,7 +4,7 @@
  */
 
 import { Failure } from "../../core/diagnostic.ts";
-import { excess, LIMITS } from "../../core/limits.ts";
+import { limitProblem, LIMITS } from "../../core/limits.ts";
 import { listed } from "../../core/wording.ts";
 import { settingOf, type Source } from "../source.ts";
 import { Footnote, type TextRows, type TextTable } from "../text_table.ts";
@@ -99,7 +99,7 @@ async function findDropped(opened: TextTable, source: Source) {
   if (inner && entries.some(isSum)) {
     const place = { file: source.file, line: inner.line };
     throw new Failure(
-      excess(LIMITS.subtotals, { of: "This table of subtotals", found: cells, place }),
+      limitProblem(LIMITS.subtotals, { of: "This table of subtotals", found: cells, place }),
     );
   }
 
@@ -116,7 +116,7 @@ async function findDropped(opened: TextTable, source: Source) {
   );
   if (totals.size > 0 && kept.length > 0) {
     const lines = linesOf(kept.map(({ line }) => line));
-    notes.push(`Rows labelled like totals that are no sum of others are kept: ${lines}.`);
+    notes.push(`Rows labelled like totals that are not a sum of others are kept: ${lines}.`);
   }
   const firstRemark = remarks[0]?.line ?? footnote?.problem.place?.line;
   if (firstRemark) notes.push(`The text under the totals, from line ${firstRemark}, is left out.`);

@@ -106,7 +106,9 @@ function readTable(workbook: Workbook, source: Source): TextTable {
     }
     if (merges[0]) {
       notes.push(
-        `In merged cells, such as ${merges[0].range}, a label or date stands in each row, and a ` +
+        `In merged cells, such as ${
+          merges[0].range
+        }, a label or date is repeated in each row, and a ` +
           "number in the first alone.",
       );
     }
@@ -217,7 +219,7 @@ function cellFault(
   code: CellFault,
   { source, column, line, text }: { source: Source; column: number; line: number; text: string },
 ): Failure {
-  const ifTitled = `If rows stand above the header, count them in ${settingOf(source, "skip")}.`;
+  const ifTitled = `If rows come before the header, count them in ${settingOf(source, "skip")}.`;
   const [says, hint] = ({
     "error-cell": [
       `holds the error ${text}`,

@@ -54,7 +54,7 @@ const REFUSED = {
   "{{change C2 C2}}": /two different cells/,
   "{{change C1 C2}}": /needs numbers/,
   "{{assume [x](y) 5}}": /one number and nothing else/,
-  "{{C5}}%": /no percentage/,
+  "{{C5}}%": /not a percentage/,
   "{{change C2 C5}}%": /not a percentage/,
   "{{C5}} million": /\{\{C5\}\}: /,
   "{{C5}}0": /\{\{C5\}\}: /,

@@ -123,7 +123,7 @@ testWithChromium(
     await t.step("a page that cannot be had says why", async () => {
       await rejects(capture(redirect(`${other.url}/login`)), /it redirects to http.*\/login/);
       await rejects(capture(() => new Response("", { status: 503 })), /it answered 503/);
-      await rejects(capture(typed("application/pdf", "%PDF")), /no HTML.*application\/pdf/);
+      await rejects(capture(typed("application/pdf", "%PDF")), /not HTML.*application\/pdf/);
       await rejects(capture("x".repeat(10_000_001)), /it has at least 10,000,001 bytes/);
       same(other.contacts, []);
       await rejects(capturePage(other.url, { browser }), /it could not be reached/);

@@ -111,7 +111,7 @@ Deno.test("addresses that will not do are refused before anything is written", a
   match(await refusal([url]), /two pages, not 1/);
   match(await refusal([url, `${url}/`]), /same address/);
   for (const bad of [`file://${s.path("data/events.csv")}`, "data:text/html,x", host, ""]) {
-    match(await refusal([url, bad]), /second page is no http or https address/);
+    match(await refusal([url, bad]), /second page is not an http or https address/);
   }
   const withPassword = await refusal([`http://me:hunter2@${host}`, url]);
   ok(/first page holds a user name/.test(withPassword) && !withPassword.includes("hunter2"));

@@ -17,7 +17,7 @@ const TABLES = {
   }),
 };
 
-/** `points` is 12 for 12%, `fraction` is 0.12, and `none` is no percentage that is known. */
+/** `points` is 12 for 12%, `fraction` is 0.12, and `none` is not a percentage that is known. */
 const UNITS = {
   "select v from written": "points",
   "select v from sheet": "fraction",

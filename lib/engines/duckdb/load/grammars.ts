@@ -103,7 +103,7 @@ function exceedsFloat(json: string): boolean {
   return /^-?\d/.test(json) && typeof exactDecimal(json) !== "number";
 }
 
-/** Whether a value that is no string could come out of DuckDB as other text than went in. */
+/** Whether a value that is not a string could come out of DuckDB as other text than went in. */
 function mayBeRespelt(json: string): boolean {
   if (json.startsWith('"')) return false;
   return /\\[u/]/.test(json) || RESPELT_NUMBER.test(json.replace(STRING, ""));

@@ -106,7 +106,7 @@ async function copyRows(
   return { rows, notes: [] };
 }
 
-/** A condition that fails for a row that may be too long. Half the limit is left to what is no text. */
+/** A condition that fails for a row that may be too long. Half the limit is left to other types. */
 function isShortRow({ plans }: FilePreview): string {
   const texts = plans.flatMap(({ type }, i) => type === "text" ? `strlen(#${i + 1}::varchar)` : []);
   if (texts.length === 0) return "true";

@@ -131,7 +131,7 @@ function link(node: Extract<Nodes, { type: "link" | "linkReference" }>, context:
   const label = inside(node, context);
   if (!SAFE_LINK.test(url)) return label;
   const span = spanOfNode(node, context.source);
-  // A figure is a button, which cannot stand inside a link.
+  // A figure is a button, which cannot be nested inside a link.
   return context.figures.some((figure) => overlap(figure, span))
     ? (
       <>
