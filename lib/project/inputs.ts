@@ -13,8 +13,8 @@ export const NOISE = /^(\.|~\$|#|node_modules$)|(~|\.sw[a-p]|\.tmp|\.log|-shm)$/
 /** The extensions that count in the top folder, which may also hold a run's redirected output. */
 export const READ_AT_TOP = /^(|\.[cm]?[jt]s|\.ya?ml)$/;
 
-/** The sessions, what dbt writes, and the data, which counts only when `--data` names no other. */
-const SKIPPED_FOLDERS = ["sessions", "target", "logs", "data"];
+/** The sessions, and what dbt writes. */
+const SKIPPED_FOLDERS = ["sessions", "target", "logs"];
 
 /** The files beside the config that may hold settings. */
 export function settingsFiles({ project }: Folders): string[] {

@@ -5,7 +5,7 @@ import { hashJson, sha256 } from "../core/hash.ts";
 import type { RunResult } from "../core/result.ts";
 import { CONFIG_FILE } from "../project/config.ts";
 import { filesUnder } from "../project/files.ts";
-import { type Folders, isWithin } from "../project/folders.ts";
+import type { Folders } from "../project/folders.ts";
 import { hasHelperChanged, helpersOf, whatReadsOutside } from "../project/imported_code.ts";
 import {
   changedSince,
@@ -15,15 +15,16 @@ import {
   stampOf,
 } from "../project/inputs.ts";
 import type { Project } from "../project/project.ts";
+import { filesAt } from "../project/sources.ts";
 import type { Session } from "../session/session.ts";
 
 /** Each hash differs once one of its files has been written, replaced, added or removed. */
 export interface InputHashes {
   /** The files beside the config, and the helpers that the config imports. */
   settings: string;
-  /** Models, macros, checks files and their helpers. */
+  /** The files that loading read, and the checks files' helpers. */
   code: string;
-  /** The data folder, and the sources outside it. */
+  /** The data folder, the sources outside it, and every other file in the project's folders. */
   data: string;
 }
 
@@ -38,7 +39,7 @@ export class ProjectInputs {
   readonly #began = new Date();
   readonly #configHelpers: string[];
   readonly #checksHelpers: string[];
-  #found: Record<"code" | "data", string[]> = { code: [], data: [] };
+  #found: Pick<Project, "tables"> & { code: string[] } = { code: [], tables: [] };
   hashes: InputHashes;
 
   /** Make it before the project is read, so that no change can slip in between. */
@@ -51,14 +52,14 @@ export class ProjectInputs {
 
   /** Only a loaded project knows all its files, wherever they are. Call this straight after loading. */
   addFilesOf({ tables, files }: Project): void {
-    this.#found = { code: files.paths().sort(), data: sourcePaths(tables) };
+    this.#found = { code: files.paths().sort(), tables };
     const { settings, code, data } = this.hashes;
     // A file that was written during the load gets a hash that nothing will match.
     const hashOf = (paths: string[]) => changedSince(paths, this.#began) ? "?" : stampHash(paths);
     this.hashes = {
       settings,
       code: code + hashOf(this.#found.code),
-      data: data + hashOf(this.#found.data),
+      data: data + hashOf(sourcePaths(tables)),
     };
   }
 
@@ -71,15 +72,16 @@ export class ProjectInputs {
   }
 
   #hashNow(): InputHashes {
-    const settings = settingsFiles(this.#folders);
-    const { data = [], code = [] } = Object.groupBy(
-      inputFiles(this.#folders).filter((path) => !settings.includes(path)),
-      (path) => isWithin(path, this.#folders.data) ? "data" : "code",
+    // A glob may match other files than it did.
+    const tables = this.#found.tables.map((table) =>
+      "path" in table && table.settings.path
+        ? { ...table, ...filesAt(table.settings.path, this.#folders) }
+        : table
     );
     return {
-      settings: stampHash([...settings, ...this.#configHelpers]),
-      code: stampHash([...code, ...this.#checksHelpers]) + stampHash(this.#found.code),
-      data: stampHash(data) + stampHash(this.#found.data),
+      settings: stampHash([...settingsFiles(this.#folders), ...this.#configHelpers]),
+      code: stampHash(this.#checksHelpers) + stampHash(this.#found.code),
+      data: stampHash(inputFiles(this.#folders)) + stampHash(sourcePaths(tables)),
     };
   }
 }
@@ -90,7 +92,7 @@ function stampHash(paths: readonly string[]): string {
   return stamp && sha256(stamp);
 }
 
-/** These are no part of a result, because they differ from one checkout to the next. */
+/** These are not part of a result, because they differ from one checkout to the next. */
 const RUN_INPUTS = new WeakMap<RunResult, RunInputs>();
 
 export function noteInputs(
