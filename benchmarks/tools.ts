@@ -22,7 +22,7 @@ export async function installTools(folder: string): Promise<Tools> {
   const python = join(folder, "bin", "python");
   await outputOf({ command: "python3", args: ["-m", "venv", folder] });
   await outputOf({ command: python, args: ["-m", "pip", "install", "--quiet", ...PACKAGES] });
-  // bin/duckdb is a Python launcher, whose time and memory are no part of the limit.
+  // bin/duckdb is a Python launcher, whose time and memory are not part of the limit.
   const locate = "import duckdb_cli; print(duckdb_cli.__path__[0])";
   const client = (await outputOf({ command: python, args: ["-c", locate] })).trim();
   return { dbt: join(folder, "bin", "dbt"), duckdb: join(client, "duckdb") };

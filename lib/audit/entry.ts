@@ -26,7 +26,7 @@ export type Link = z.output<typeof link>;
 /** Only the fields of `Link` are validated on reading. The hash protects the others. */
 export type LogEntry = Link & StepRecord & { session: string };
 
-export function seal<Body extends object>(
+export function chainEntry<Body extends object>(
   body: Body,
   { run, after }: { run: string; after: Link | undefined },
 ): Link & Body {

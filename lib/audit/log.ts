@@ -8,6 +8,7 @@ import { ProjectError } from "../core/diagnostic.ts";
 import { newerFormat } from "../core/format_version.ts";
 import { syncFolder, writeToDisk } from "../core/save.ts";
 import {
+  chainEntry,
   isIntact,
   isRecordOf,
   type Link,
@@ -17,7 +18,6 @@ import {
   type LoggedStep,
   parseLine,
   recordOf,
-  seal,
   TORN_MARK,
 } from "./entry.ts";
 import { Buffer } from "node:buffer";
@@ -70,7 +70,7 @@ export async function appendToLog<Body extends object>(
   await file.lock(true);
   const { last, closing, damage } = await inspectEnd(file);
   refuseNewer(last, path);
-  const entry = seal(body, { run, after: last });
+  const entry = chainEntry(body, { run, after: last });
   await writeToDisk(file, new TextEncoder().encode(`${closing}${JSON.stringify(entry)}\n`));
   if (!last) await syncFolder(dirname(path));
   return { entry, damage };

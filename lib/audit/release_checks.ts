@@ -57,7 +57,7 @@ export async function folderDifferences(
   const added = listFolder(folder).map((path) => basename(path))
     .filter((name) => name !== RECEIPT_FILE && !Object.hasOwn(receipt.files, name));
   return differences.concat(added.map((name) => ({
-    ...fault("added-file", { name, is: "is no part of the release" }),
+    ...fault("added-file", { name, is: "is not part of the release" }),
     hint: "Move it out of the release's folder.",
   })));
 }

@@ -64,7 +64,7 @@ export interface Anchor extends Span {
   name: string;
 }
 
-/** Markup that can hold a numeral, and is no part of any run. */
+/** Markup that can hold a numeral, and is not part of any run. */
 export interface Mark extends Span {
   reason: "list marker" | "link target" | "footnote mark";
 }

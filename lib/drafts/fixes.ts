@@ -21,7 +21,7 @@ export interface Fix {
   summary: string;
   text?: Splice;
   claims?: Splice;
-  /** What a person has to change in a file that is no part of the edit. */
+  /** What a person has to change in a file that is not part of the edit. */
   by_hand?: { place: Place; change: string };
 }
 

@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { findCaller } from "./callers.ts";
 import type { Caller, Env } from "./context.ts";
 import { Refusal } from "./refusal.ts";
@@ -51,7 +51,7 @@ function ownHost(listening: string): MiddlewareHandler {
     if (names.includes(name) || isIP(name)) return next();
     throw new Refusal(403, {
       code: "foreign-host",
-      message: `This server is not ${JSON.stringify(host)}`,
+      message: `This server does not answer to the host name ${JSON.stringify(host)}`,
       hint: "Use the URL that it printed, or start it with that name as --host.",
     });
   };
@@ -93,6 +93,6 @@ const smallBody = bodyLimit({
     const stated = Number(c.req.header("content-length") ?? 0);
     const found = Math.max(stated, LIMITS.request.most + 1);
     const size = { of: "The request", found, isPartial: found !== stated };
-    throw new Refusal(413, excess(LIMITS.request, size));
+    throw new Refusal(413, limitProblem(LIMITS.request, size));
   },
 });

@@ -261,7 +261,7 @@ async function loadSession(
   return { ...session, savedQueries };
 }
 
-/** Undefined if it cannot be a step. That is no fault of a draft that does not cite it. */
+/** Undefined if it cannot be a step. That is not the fault of a draft that does not cite it. */
 function uncitedStep(file: NamedFile, context: StepContext): Step | undefined {
   const plan = impliedPlan([file], { place: { file: file.file, line: 1 }, problems: [] });
   try {

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { type Declared, itemsOf, partOf, validate } from "../core/declared.ts";
 import type { Diagnostic, Place } from "../core/diagnostic.ts";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { suggest } from "../core/names.ts";
 import type { NamedFile } from "../project/tables.ts";
 import { STEP_CHECKS } from "./checks/registry.ts";
@@ -54,7 +54,7 @@ export function readPlan(
   const items = itemsOf(declared);
   if (items.length > LIMITS.plan.most) {
     const place = declared.placeOf();
-    problems.push(excess(LIMITS.plan, { of: "The plan", found: items.length, place }));
+    problems.push(limitProblem(LIMITS.plan, { of: "The plan", found: items.length, place }));
     return;
   }
   const plan: Plan = { steps: [], ids: [] };
@@ -145,7 +145,10 @@ function* orderProblems({ step, depends_on, placeOf }: WrittenStep, earlier: Ear
     const place = placeOf("depends_on", i);
     if (!earlier.ids.has(id)) {
       const hint = `A step can depend only on those before it. ${suggest(id, earlier.ids)}`;
-      yield planProblem(`${step} depends on "${id}", which is no earlier step`, { place, hint });
+      yield planProblem(`${step} depends on "${id}", which is not an earlier step`, {
+        place,
+        hint,
+      });
     } else if (named.size === named.add(id).size) {
       yield planProblem(`${step} depends on "${id}" twice`, {
         place,

@@ -17,7 +17,7 @@ interface Common {
   purpose: string;
   agent: string;
   place: Place;
-  /** What a reviewer decides on. Wording such as `purpose` is no part of it. */
+  /** What a reviewer decides on. Wording such as `purpose` is not part of it. */
   proposal: Proposal;
   /** Binds an approval to the proposal. */
   fingerprint: string;

@@ -5,7 +5,7 @@ import type { Answer } from "../gateway/answer.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { openWorkspace, type WorkspaceOptions } from "./workspace.ts";
 
-/** A gateway, or what stands in front of one. */
+/** A gateway, or a wrapper around one. */
 export type Reader = Pick<Gateway, "dialect" | "tables" | "describe" | "read">;
 
 /** Throws a `ProjectError` if the project is wrong. */

@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { seal } from "../../lib/audit/entry.ts";
+import { chainEntry } from "../../lib/audit/entry.ts";
 import { appendToLog, chainFaults, linesFromEnd, readLog } from "../../lib/audit/log.ts";
 import { project, ROOT } from "../support.ts";
 
@@ -38,7 +38,9 @@ Deno.test("a version 1 log opens whole, and can be continued", async () => {
   assert.deepEqual([entries[8].seq, entries[8].previous], [9, last]);
 });
 
-const resealed = JSON.stringify(seal({ step: "S3" }, { run: "r", after: JSON.parse(LINES[1]) }));
+const resealed = JSON.stringify(
+  chainEntry({ step: "S3" }, { run: "r", after: JSON.parse(LINES[1]) }),
+);
 const CHANGES = {
   "an edited field": [
     LINES.with(4, LINES[4].replace('"rejected"', '"done"')),

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { release } from "../../lib/release/release.ts";
 import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
-import { seal } from "../../lib/audit/entry.ts";
+import { chainEntry } from "../../lib/audit/entry.ts";
 import { chainFaults } from "../../lib/audit/log.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
@@ -173,7 +173,7 @@ Deno.test("of another run's entry, a release has only the link", async () => {
   let other;
   const onEvent = ({ type }) => {
     if (type !== "step" || other) return;
-    other = seal(body, { run: "other", after: JSON.parse(Deno.readTextFileSync(log)) });
+    other = chainEntry(body, { run: "other", after: JSON.parse(Deno.readTextFileSync(log)) });
     Deno.writeTextFileSync(log, `${JSON.stringify(other)}\n`, { append: true });
   };
   await release("s", { project: folder.dir, label: "r1", onEvent });

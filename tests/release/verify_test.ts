@@ -38,7 +38,7 @@ Deno.test("verify names a changed, missing or added file, and a changed draft", 
   assert.deepEqual(await differences(folder), [
     `changed-file: ${RELEASE}/final.md is not the file that was released`,
     `missing-file: ${RELEASE}/report.html is missing`,
-    `added-file: ${RELEASE}/final-2.md is no part of the release`,
+    `added-file: ${RELEASE}/final-2.md is not part of the release`,
     "changed-draft: The draft has changed since release r1",
     "changed-text: The draft no longer gives the released text",
   ]);

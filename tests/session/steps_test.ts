@@ -202,7 +202,7 @@ const WRONG = [
   [{ plan: [TWO[0], TWO[0]] }, /plan.json:8 .*two steps have the id "A"/],
   [
     { plan: [query("A", "select 1", { depends_on: ["B"] }), TWO[1]] },
-    /plan.json:7 .*no earlier step/,
+    /plan.json:7 .*not an earlier step/,
   ],
   [
     { plan: [query("A", "select '{{ param('m') }}'")], declare: { vars: { m: 1 } } },

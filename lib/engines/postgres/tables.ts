@@ -115,7 +115,7 @@ function entryOf({ schema, name }: Relation, store: Store): Entry {
   const isOurs = schema === store.work || schema === store.schema && entry?.place === "kept";
   if (entry && isOurs) return entry;
   throw new SqlError(
-    `${schema}.${name} is no source: declare it as sources.NAME.table, and read it by that name`,
+    `${schema}.${name} is not a source: declare it as sources.NAME.table, and read it by that name`,
   );
 }
 

@@ -151,7 +151,7 @@ export class TrinoEngine implements Engine {
   async [Symbol.asyncDispose](): Promise<void> {
     if (!this.#begun) return;
     await this.#store.dropUnused().catch((error) => {
-      // The run's results stand, and the next run drops what this one could not.
+      // The run's results remain valid, and the next run drops what this one could not.
       if (!(error instanceof SqlError || error instanceof ProjectError)) throw error;
     });
   }
@@ -161,7 +161,7 @@ export class TrinoEngine implements Engine {
     return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
   }
 
-  /** For statements of tieout's own, whose failure is no fault of a model or a test. */
+  /** For statements of tieout's own, whose failure is not the fault of a model or a test. */
   async #withStorageErrors<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();

@@ -184,6 +184,6 @@ function asText({ name, type }: Fetched["columns"][number]): string {
   if (type === "varbinary") return `to_hex(${column})`;
   if (/^(array|map|row|json)\b/.test(type)) return `json_format(cast(${column} as json))`;
   const text = `cast(${column} as varchar)`;
-  // A file's other rows decide a decimal's scale, which is no part of its value.
+  // A file's other rows decide a decimal's scale, which is not part of its value.
   return /^decimal\(\d+, ?[1-9]/.test(type) ? `rtrim(rtrim(${text}, '0'), '.')` : text;
 }

@@ -6,10 +6,10 @@ import { ask } from "./ask_routes.ts";
 import { drafts } from "./draft_routes.ts";
 import { overview } from "./overview_routes.ts";
 import { review } from "./review_routes.ts";
-import { answers, area } from "./route.ts";
+import { answers, routeGroup } from "./route.ts";
 import { tools } from "./tools_routes.ts";
 
-export const api = area();
+export const api = routeGroup();
 
 api.route("/", overview);
 api.route("/", review);

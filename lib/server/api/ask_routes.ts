@@ -8,7 +8,7 @@ import { problem } from "../../core/result.ts";
 import { reviewItem } from "../../review/item.ts";
 import { sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
-import { answers, area, jsonBody, servedRun, sessionParams, streams } from "./route.ts";
+import { answers, jsonBody, routeGroup, servedRun, sessionParams, streams } from "./route.ts";
 
 const text = z.string();
 const texts = z.array(text);
@@ -56,7 +56,7 @@ const progress = streams("What each agent has said since they began, and then ho
   result: z.object({ status: z.enum([...ENDINGS, "stopped"]) }),
 });
 
-export const ask = area();
+export const ask = routeGroup();
 
 ask.openapi({
   method: "get",
@@ -85,7 +85,7 @@ ask.openapi({
   method: "get",
   path: "/api/sessions/{session}/question",
   operationId: "getQuestion",
-  summary: "Where a question stands, with its draft judged afresh. No model is asked",
+  summary: "A question's status, with its draft judged afresh. No model is asked",
   request: { params: sessionParams },
   responses: answers("The question, its steps and its answer", question),
 }, async (c) => {

@@ -8,7 +8,7 @@ import { digestOf, listReleases, releasedFile } from "../../release/list.ts";
 import type { ProjectService } from "../../worker/service.ts";
 import { type Context, sessionFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
-import { answers, area, jsonBody, sessionParams } from "./route.ts";
+import { answers, jsonBody, routeGroup, sessionParams } from "./route.ts";
 
 const text = z.string();
 const version = text.describe("Of the text and the claims, as the files hold them");
@@ -65,7 +65,7 @@ const conflict = z.object({
 export const CHANGED_MEANWHILE = {
   code: "changed-meanwhile",
   message: "Your version is not the saved one: someone else has changed the draft meanwhile",
-  hint: "Take in what they changed, and then save over their version.",
+  hint: "Copy their changes into your text, and then save over their version.",
 };
 
 const JUDGE_SECONDS = 30;
@@ -91,7 +91,7 @@ function draftJson({ saved, checked_at, replay, problems }: OpenDraft) {
   return { ...saved, checked_at, result, digest, problems: [...problems] };
 }
 
-export const drafts = area();
+export const drafts = routeGroup();
 
 drafts.openapi({
   method: "get",

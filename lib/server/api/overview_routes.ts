@@ -3,7 +3,7 @@
 import { z } from "@hono/zod-openapi";
 import { problem, runEvent, tableResult } from "../../core/result.ts";
 import { Refusal } from "../refusal.ts";
-import { answers, area, servedRun, streams } from "./route.ts";
+import { answers, routeGroup, servedRun, streams } from "./route.ts";
 
 const { name, kind, file, depends_on } = tableResult.shape;
 
@@ -32,14 +32,14 @@ const progress = streams("Each event since the run began, and then its result", 
   result: servedRun,
 });
 
-export const overview = area();
+export const overview = routeGroup();
 
 overview.openapi({
   method: "get",
   path: "/api/overview",
   operationId: "getOverview",
   summary: "The last run, the state of each session, and the tables",
-  responses: answers("Where the project stands", projectOverview),
+  responses: answers("The project's status", projectOverview),
 }, async (c) => c.json(await c.var.runs.overview(), 200));
 
 overview.openapi({

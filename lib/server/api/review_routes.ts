@@ -5,7 +5,7 @@ import { problem } from "../../core/result.ts";
 import { newRecord, preview, reviewItem } from "../../review/item.ts";
 import { signerOf } from "../callers.ts";
 import { reviewFolder } from "../context.ts";
-import { answers, area, jsonBody } from "./route.ts";
+import { answers, jsonBody, routeGroup } from "./route.ts";
 
 const text = z.string();
 const { step, fingerprint, last } = reviewItem.shape;
@@ -27,7 +27,7 @@ const queue = z.object({
   sessions: z.array(z.object({ name: text, steps, problems: z.array(problem) })),
 });
 
-export const review = area();
+export const review = routeGroup();
 
 review.openapi({
   method: "get",

@@ -23,7 +23,7 @@ const REFUSED = {
 };
 
 /** A group of routes. A request that does not fit its schema gets a 400. */
-export function area(): OpenAPIHono<Env> {
+export function routeGroup(): OpenAPIHono<Env> {
   return new OpenAPIHono<Env>({
     defaultHook(parsed) {
       if (parsed.success) return;

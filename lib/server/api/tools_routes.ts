@@ -4,7 +4,7 @@ import { z } from "@hono/zod-openapi";
 import { chartSettings } from "../../charts/chart_settings.ts";
 import { column } from "../../core/result.ts";
 import { answer } from "../../gateway/answer.ts";
-import { answers, area, jsonBody } from "./route.ts";
+import { answers, jsonBody, routeGroup } from "./route.ts";
 
 const sql = z.string().describe("One SELECT, with no templating");
 const description = z.string().optional();
@@ -21,7 +21,7 @@ const dataDescription = z.object({
   not_in_data: z.array(z.string()),
 });
 
-export const tools = area();
+export const tools = routeGroup();
 
 tools.openapi({
   method: "get",

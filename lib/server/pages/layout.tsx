@@ -124,7 +124,7 @@ interface BannerProps {
   children?: Child;
 }
 
-/** Where a draft or a question stands, in the style of the report's decision. */
+/** The status of a draft or a question, in the style of the report's decision. */
 export function Banner({ title, tone, lead, children }: BannerProps) {
   return (
     <section class={`decision ${tone}`}>

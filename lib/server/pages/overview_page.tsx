@@ -1,4 +1,4 @@
-/** Where the project stands: its last run, its sessions, its data tests and its tables. */
+/** The project's status: its last run, its sessions, its data tests and its tables. */
 
 import { isDeepStrictEqual } from "node:util";
 import { Hono } from "hono";

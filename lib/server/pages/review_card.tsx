@@ -65,7 +65,7 @@ export function ReviewCard({ session, item }: { session: string; item: ReviewIte
           : (
             <div class="subject">
               <Sql text={text} />
-              {preview && <Opinion preview={preview} />}
+              {preview && <QueryPreview preview={preview} />}
             </div>
           )}
         <DecisionForm item={item} />
@@ -154,7 +154,7 @@ const VERDICTS: Record<Preview["status"], string> = {
 };
 
 /** What the gateway says of a query that it has not run, and what that query reads. */
-export function Opinion({ preview }: { preview: Preview }) {
+export function QueryPreview({ preview }: { preview: Preview }) {
   const { status, reason, hint, reads, columns, params } = preview;
   const tables = Object.entries(reads).map(([table, read]) => (
     <div>

@@ -8,7 +8,7 @@ import type { ReviewItem } from "../../review/item.ts";
 import { type Context, type Env, href, reviewFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
-import { Opinion, ReviewCard } from "./review_card.tsx";
+import { QueryPreview, ReviewCard } from "./review_card.tsx";
 
 const HEAD = { title: "Review", script: "review_page.ts" } as const;
 
@@ -70,7 +70,7 @@ reviewPages.post("/review/:session/opinion", edit, async (c) => {
   const folder = reviewFolder(c, c.req.param("session"));
   const { sql } = c.req.valid("json");
   const preview = await c.var.worker.previewEdit(folder, sql);
-  return c.html(<Opinion preview={preview} />);
+  return c.html(<QueryPreview preview={preview} />);
 });
 
 async function stepsOf(c: Context, { session, only }: { session: string; only?: string }) {

@@ -27,7 +27,7 @@ testPostgres(
       zones: "1 made",
       gone: 'Cannot read "gone" from public.nope: relation "public.nope" does not exist',
       sneaky:
-        'Cannot build "sneaky": public.orders is no source: declare it as sources.NAME.table, and read it by that name',
+        'Cannot build "sneaky": public.orders is not a source: declare it as sources.NAME.table, and read it by that name',
     });
 
     configure({ sources: { sales: { table: "public.orders" } } });
