@@ -32,8 +32,6 @@ import { tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
 import type { Answer } from "./answer.ts";
 
-export type { Answer } from "./answer.ts"; // FORWARD
-
 type Explanation = Pick<Answer, "status" | "reason" | "hint" | "unbuilt">;
 
 type Options = { settings: Settings["gateway"]; signal?: AbortSignal };
