@@ -8,7 +8,7 @@
 import type { Snapshot } from "../build/snapshot.ts";
 import { type Diagnostic, placeAt, showPlace } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
 import type { ResultSet } from "../core/value.ts";
 import { allowedColumns, columnsWithUnits } from "../engines/columns.ts";
@@ -285,7 +285,7 @@ function isAllowed(table: string, { allow }: Settings["gateway"]): boolean {
 /** Gives every engine the same words for these. Each engine's guard refuses them again itself. */
 function requireOneStatement(sql: string): void {
   if (sql.length > LIMITS.query.most) {
-    const { message, hint } = excess(LIMITS.query, { of: "the query", found: sql.length });
+    const { message, hint } = limitProblem(LIMITS.query, { of: "the query", found: sql.length });
     throw new SqlError(message, { kind: "refused", hint });
   }
   if (sql.includes("\0")) throw refusal("the query holds a NUL character");
