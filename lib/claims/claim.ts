@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { type Declared, validate } from "../core/declared.ts";
 import { type Diagnostic, Failure, type Place, showPlace } from "../core/diagnostic.ts";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { suggest } from "../core/names.ts";
 import { showValue, type Value } from "../core/value.ts";
 import { grainOf, GRAINS, readPeriod } from "../prose/periods.ts";
@@ -142,7 +142,7 @@ interface Context {
 export function parseClaims(declared: Declared[], { problems, vars }: Context): Claim[] {
   if (declared.length > LIMITS.claims.most) {
     const place = declared[0]?.placeOf();
-    problems.push(excess(LIMITS.claims, { of: "The draft", found: declared.length, place }));
+    problems.push(limitProblem(LIMITS.claims, { of: "The draft", found: declared.length, place }));
     return [];
   }
   const firstUse = new Map<string, Place>();

@@ -70,7 +70,7 @@ export interface Anchor extends Span {
   name: string;
 }
 
-/** Markup that can hold a numeral, and is no part of any run. */
+/** Markup that can hold a numeral, and is not part of any run. */
 export interface Mark extends Span {
   reason: "list marker" | "link target" | "footnote mark" | "front matter";
 }
@@ -107,7 +107,7 @@ export interface Edit extends Span {
   isPlaceholder?: boolean;
 }
 
-/** Stands in a run where something other than text parts two stretches of it, as an image does. */
+/** Marks where something other than text separates two stretches of it, as an image does. */
 export const GAP = "\uFFFC";
 
 export function newRun(kind: Run["kind"]): Run {

@@ -15,7 +15,7 @@ import { loadDeclarations } from "../project/declarations.ts";
 import { withUpstream } from "../project/graph.ts";
 import { scalarsOf } from "../project/variables.ts";
 import { claimsText } from "../report/claims_text.ts";
-import { awaitPerson } from "../session/approvals.ts";
+import { requireReview } from "../session/approvals.ts";
 import { readDeclarations } from "../session/declaration.ts";
 import { keepProposal, keptProposal } from "../session/proposal.ts";
 import { quotableClaims } from "../session/run_sessions.ts";
@@ -99,7 +99,10 @@ export async function writeTemplate(
   await Deno.mkdir(folder);
   const decided = await carryDecisions(session, folder);
   // Before the draft, so that no policy can release it, even after a crash.
-  await awaitPerson(folder, { step: recommend.step, note: `Made from ${session.name}. Read it.` });
+  await requireReview(folder, {
+    step: recommend.step,
+    note: `Made from ${session.name}. Read it.`,
+  });
   const planFile = join(session.folder, "plan.json");
   const settings = await settingsOf(replay, timeline && { [timeline.name]: timeline.value });
   const contents = new Map([
@@ -179,7 +182,7 @@ async function carryDecisions(session: Session, folder: string): Promise<string[
     const proposal = keptProposal(session.folder, record.fingerprint);
     if (proposal) await keepProposal(folder, proposal);
     if (record.fingerprint !== "" || record.decision === "reject") decided.push(step);
-    else await awaitPerson(folder, { step, note: "Its earlier record has no fingerprint." });
+    else await requireReview(folder, { step, note: "Its earlier record has no fingerprint." });
   }
   return decided;
 }

@@ -8,7 +8,7 @@
 import type { Snapshot } from "../build/snapshot.ts";
 import { type Diagnostic, placeAt, showPlace } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { findNamed, sameName } from "../core/names.ts";
 import type { ResultSet } from "../core/value.ts";
 import { allowedColumns, columnsWithUnits } from "../engines/columns.ts";
@@ -30,17 +30,7 @@ import type { Misleading } from "../sql/misleading.ts";
 import type { TypedTables } from "../sql/operands.ts";
 import { tablesRead } from "../sql/reads.ts";
 import { statementsOf } from "../sql/statements.ts";
-
-export interface Answer extends ResultSet {
-  status: "ok" | "truncated" | "blocked" | "timeout" | "error";
-  /** Why the status is not `ok`, and what to try. Both are empty if it is. */
-  reason: string;
-  hint: string;
-  /** The columns that the query reads, by table. */
-  reads: Description["reads"];
-  /** The table that failed to build, if the query needs it. */
-  unbuilt?: string;
-}
+import type { Answer } from "./answer.ts";
 
 type Explanation = Pick<Answer, "status" | "reason" | "hint" | "unbuilt">;
 
@@ -107,7 +97,7 @@ export class Gateway implements AsyncDisposable {
    * if queries may not read the table. Only for a person, who would see it by running `check`
    * anyway.
    */
-  withCause(answer: Answer): Answer & { problem?: Diagnostic } {
+  withCause(answer: Answer): Answer {
     const problem = findNamed(this.#snapshot.results, answer.unbuilt ?? "")?.problem;
     return problem ? { ...answer, hint: showProblem(problem), problem } : answer;
   }
@@ -295,7 +285,7 @@ function isAllowed(table: string, { allow }: Settings["gateway"]): boolean {
 /** Gives every engine the same words for these. Each engine's guard refuses them again itself. */
 function requireOneStatement(sql: string): void {
   if (sql.length > LIMITS.query.most) {
-    const { message, hint } = excess(LIMITS.query, { of: "the query", found: sql.length });
+    const { message, hint } = limitProblem(LIMITS.query, { of: "the query", found: sql.length });
     throw new SqlError(message, { kind: "refused", hint });
   }
   if (sql.includes("\0")) throw refusal("the query holds a NUL character");

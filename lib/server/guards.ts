@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { findCaller } from "./callers.ts";
 import type { Caller, Env } from "./context.ts";
 import { Refusal } from "./refusal.ts";
@@ -13,8 +13,7 @@ import { Refusal } from "./refusal.ts";
 export function guards(
   { host, callers }: { host: string; callers: readonly Caller[] },
 ): MiddlewareHandler<Env>[] {
-  const onResponse = [ownPolicy, headers, neverCached];
-  return [...onResponse, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
+  return [ownHeaders, headers, ownHost(host), ownOrigin, knownCaller(callers), smallBody];
 }
 
 const headers = secureHeaders({
@@ -33,13 +32,10 @@ const headers = secureHeaders({
   xFrameOptions: "DENY",
 });
 
-const ownPolicy: MiddlewareHandler<Env> = async (c, next) => {
+/** It comes before `headers`, and so has the last word on the response. */
+const ownHeaders: MiddlewareHandler<Env> = async (c, next) => {
   await next();
   if (c.var.policy) c.res.headers.set("Content-Security-Policy", c.var.policy);
-};
-
-const neverCached: MiddlewareHandler = async (c, next) => {
-  await next();
   c.res.headers.set("Cache-Control", "no-store");
 };
 
@@ -55,7 +51,7 @@ function ownHost(listening: string): MiddlewareHandler {
     if (names.includes(name) || isIP(name)) return next();
     throw new Refusal(403, {
       code: "foreign-host",
-      message: `This server is not ${JSON.stringify(host)}`,
+      message: `This server does not answer to the host name ${JSON.stringify(host)}`,
       hint: "Use the URL that it printed, or start it with that name as --host.",
     });
   };
@@ -97,6 +93,6 @@ const smallBody = bodyLimit({
     const stated = Number(c.req.header("content-length") ?? 0);
     const found = Math.max(stated, LIMITS.request.most + 1);
     const size = { of: "The request", found, isPartial: found !== stated };
-    throw new Refusal(413, excess(LIMITS.request, size));
+    throw new Refusal(413, limitProblem(LIMITS.request, size));
   },
 });

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { type Declared, itemsOf, partOf, validate } from "../core/declared.ts";
 import type { Diagnostic, Place } from "../core/diagnostic.ts";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 import { suggest } from "../core/names.ts";
 import type { NamedFile } from "../project/tables.ts";
 import { STEP_CHECKS } from "./checks/registry.ts";
@@ -54,7 +54,7 @@ export function readPlan(
   const items = itemsOf(declared);
   if (items.length > LIMITS.plan.most) {
     const place = declared.placeOf();
-    problems.push(excess(LIMITS.plan, { of: "The plan", found: items.length, place }));
+    problems.push(limitProblem(LIMITS.plan, { of: "The plan", found: items.length, place }));
     return;
   }
   const plan: Plan = { steps: [], ids: [] };
@@ -74,7 +74,8 @@ export function readPlan(
     earlier.ids.add(id);
     earlier.folded.add(id.toLowerCase());
   }
-  if (hasDraft && plan.steps.length === items.length && !plan.steps.some(isRecommend)) {
+  const hasRecommend = plan.steps.some(({ kind }) => kind === "recommend");
+  if (hasDraft && plan.steps.length === items.length && !hasRecommend) {
     problems.push(planProblem("there is a draft, but no recommend step", {
       place: declared.placeOf(items.length - 1),
       hint: 'End the plan with { "step": "…", "kind": "recommend" }.',
@@ -98,25 +99,12 @@ export function impliedPlan(
     }));
     return;
   }
-  const at = (place: Place) => ({ purpose: "", agent: "", placeOf: () => place });
-  const steps: WrittenStep[] = [
-    ...queries.map(({ name, file }): WrittenStep => (
-      {
-        ...at({ file, line: 1 }),
-        step: name,
-        kind: "query",
-        model: name,
-        rows: true,
-        depends_on: [],
-      }
-    )),
-    {
-      ...at(place),
-      step: "recommend",
-      kind: "recommend",
-      depends_on: queries.map(({ name }) => name),
-    },
-  ];
+  const at = (place: Place) => ({ purpose: "", agent: "", depends_on: [], placeOf: () => place });
+  const steps = queries.map(({ name, file }): WrittenStep => (
+    { ...at({ file, line: 1 }), step: name, kind: "query", model: name, rows: true }
+  ));
+  const depends_on = queries.map(({ name }) => name);
+  steps.push({ ...at(place), step: "recommend", kind: "recommend", depends_on });
   return { steps, ids: steps.map(({ step }) => step) };
 }
 
@@ -141,10 +129,6 @@ export function planProblem(
   return { code: "invalid-plan", message: `Invalid plan: ${message}`, place, hint };
 }
 
-function isRecommend({ kind }: WrittenStep): boolean {
-  return kind === "recommend";
-}
-
 /** The ids of the steps so far: as written, and in lower case. */
 type Earlier = Record<"ids" | "folded", Set<string>>;
 
@@ -161,7 +145,10 @@ function* orderProblems({ step, depends_on, placeOf }: WrittenStep, earlier: Ear
     const place = placeOf("depends_on", i);
     if (!earlier.ids.has(id)) {
       const hint = `A step can depend only on those before it. ${suggest(id, earlier.ids)}`;
-      yield planProblem(`${step} depends on "${id}", which is no earlier step`, { place, hint });
+      yield planProblem(`${step} depends on "${id}", which is not an earlier step`, {
+        place,
+        hint,
+      });
     } else if (named.size === named.add(id).size) {
       yield planProblem(`${step} depends on "${id}" twice`, {
         place,

@@ -15,7 +15,8 @@ import type {
   StepState,
   StepStatus,
 } from "../core/result.ts";
-import type { Answer, Gateway } from "../gateway/gateway.ts";
+import type { Answer } from "../gateway/answer.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { isUnbound } from "./approvals.ts";
 import { decide, type Decision, type Halt, unsignedStatements } from "./decision.ts";
 import type { Figure } from "./figures.ts";
@@ -31,7 +32,7 @@ import { isRecord } from "../core/declared.ts";
 import { subquery } from "../sql/statements.ts";
 import type { Input } from "./checks/step_check.ts";
 import { Buffer } from "node:buffer";
-import { excess, LIMITS } from "../core/limits.ts";
+import { limitProblem, LIMITS } from "../core/limits.ts";
 
 /** What running a query or a check gave. */
 export type StepOutcome =
@@ -303,7 +304,7 @@ export class KeptRows {
     for (const row of outcome.rows ?? []) {
       if ((found += Buffer.byteLength(JSON.stringify(row))) <= LIMITS.keptRows.most) continue;
       const size = { of: "with this step, the run", found, isPartial: true };
-      const { message: detail, hint } = excess(LIMITS.keptRows, size);
+      const { message: detail, hint } = limitProblem(LIMITS.keptRows, size);
       const { passed: _, ...unjudged } = outcome;
       const emptied = { columns: [], rows: null, result_sha256: null };
       return { ...unjudged, ...emptied, status: "failed", detail, hint };

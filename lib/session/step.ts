@@ -17,7 +17,7 @@ interface Common {
   purpose: string;
   agent: string;
   place: Place;
-  /** What a reviewer decides on. Wording such as `purpose` is no part of it. */
+  /** What a reviewer decides on. Wording such as `purpose` is not part of it. */
   proposal: Proposal;
   /** Binds an approval to the proposal. */
   fingerprint: string;
@@ -93,7 +93,7 @@ function querySource(
   const found = findNamed(stepFiles, model.replace(/\.sql$/i, ""));
   const source = found && files.read(found.path);
   if (source) return { text: source.text, place: { file: source.file, line: 1 } };
-  throw new Failure(planProblem(`${step} names "${model}", which is no file in models/steps/`, {
+  throw new Failure(planProblem(`${step} names "${model}", which is not a file in models/steps/`, {
     place: placeOf("model"),
     hint: suggest(model, stepFiles.map(({ name }) => name)),
   }));

@@ -20,7 +20,7 @@ interface Faults {
 
 const FILE = "draft.md";
 
-/** A failed check or data test is no fault here, because no rewording can fix it. */
+/** A failed check or data test is not a fault here, because no rewording can fix it. */
 export function faultsOf(composed: Composed, input: NarratorInput): Faults {
   const { text, citations } = composed;
   const judged = judge(text, { ...input, claims: citations.map(({ claim }) => claim) });

@@ -17,9 +17,10 @@ import { sameName } from "../../core/names.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { StepResult } from "../../core/result.ts";
 import { saveFile } from "../../core/save.ts";
+import { DraftWriter } from "../../drafts/files.ts";
 import type { ProjectOptions } from "../../project/project.ts";
 import { claimsText } from "../../report/claims_text.ts";
-import { awaitPerson } from "../../session/approvals.ts";
+import { requireReview } from "../../session/approvals.ts";
 import type { Session } from "../../session/session.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import { readAgentFile } from "../ask_state.ts";
@@ -81,6 +82,7 @@ export async function writeAnswer(
     claims: composed.citations.map(({ claim }) => claim),
     objections: unseen,
   });
+  await finishSaving(session.folder, project.folders);
   return { step, drafts, faults };
 }
 
@@ -224,22 +226,21 @@ async function saveAnswer(
     draft: text,
   };
   await saveFile(join(folder, UNSAVED_FILE), JSON.stringify(answer));
-  await finishSaving(folder);
   return step;
 }
 
-/** Does nothing unless an answer is waiting to be saved. */
-export async function finishSaving(folder: string): Promise<void> {
+/** Does nothing unless an answer is waiting to be saved. It waits on if another draft is there. */
+export async function finishSaving(folder: string, { out }: { out: string }): Promise<void> {
   const path = join(folder, UNSAVED_FILE);
   const answer = readAgentFile(path, unsaved);
   if (!answer) return;
   const { pending, plan, claims, draft } = answer;
+  using writer = await DraftWriter.open(folder, { out });
+  writer.create({ text: draft, claims });
   // First, so that no policy or earlier signature can release the new text.
-  if (pending) await awaitPerson(folder, pending);
+  if (pending) await requireReview(folder, pending);
   await saveFile(join(folder, "plan.json"), plan);
-  await saveFile(join(folder, "claims.json"), claims);
-  // Last, since a run skips an unanswered session only while it has no draft.
-  await saveFile(join(folder, "draft.md"), draft);
+  await writer.write();
   await Deno.remove(path);
 }
 

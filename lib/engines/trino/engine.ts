@@ -137,13 +137,8 @@ export class TrinoEngine implements Engine {
     if (!gateway) throw noGatewayLogin();
     const client = new Client(this.#settings, gateway);
     const schema = await this.#store.schema();
-    const scope = {
-      allowed,
-      others,
-      baseSchema,
-      schema,
-      entries: [...this.#store.entries.values()],
-    };
+    const entries = [...this.#store.entries.values()];
+    const scope = { allowed, others, baseSchema, schema, entries };
     await this.#withStorageErrors(() => requireRestrictedLogin(client, scope));
     // The schema is asked for again, as a table added since is only in the next snapshot's.
     const digest = (table: AllowedTable) =>
@@ -156,7 +151,7 @@ export class TrinoEngine implements Engine {
   async [Symbol.asyncDispose](): Promise<void> {
     if (!this.#begun) return;
     await this.#store.dropUnused().catch((error) => {
-      // The run's results stand, and the next run drops what this one could not.
+      // The run's results remain valid, and the next run drops what this one could not.
       if (!(error instanceof SqlError || error instanceof ProjectError)) throw error;
     });
   }
@@ -166,7 +161,7 @@ export class TrinoEngine implements Engine {
     return withUnroundedDecimals(queryOf(text), (sql) => columnsOf(this.#client, { sql, schema }));
   }
 
-  /** For statements of tieout's own, whose failure is no fault of a model or a test. */
+  /** For statements of tieout's own, whose failure is not the fault of a model or a test. */
   async #withStorageErrors<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();

@@ -22,8 +22,8 @@ const REFUSED = {
   },
 };
 
-/** The routes of one area. A request that does not fit its schema gets a 400. */
-export function area(): OpenAPIHono<Env> {
+/** A group of routes. A request that does not fit its schema gets a 400. */
+export function routeGroup(): OpenAPIHono<Env> {
   return new OpenAPIHono<Env>({
     defaultHook(parsed) {
       if (parsed.success) return;

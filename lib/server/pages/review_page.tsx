@@ -4,11 +4,11 @@ import { Hono } from "hono";
 import { validator } from "hono/validator";
 import { suggest } from "../../core/names.ts";
 import { counted } from "../../core/wording.ts";
-import type { ReviewItem } from "../../review/review.ts";
+import type { ReviewItem } from "../../review/item.ts";
 import { type Context, type Env, href, reviewFolder } from "../context.ts";
 import { Refusal } from "../refusal.ts";
 import { Empty, Heading, page, Problems } from "./layout.tsx";
-import { Opinion, ReviewCard } from "./review_card.tsx";
+import { QueryPreview, ReviewCard } from "./review_card.tsx";
 
 const HEAD = { title: "Review", script: "review_page.ts" } as const;
 
@@ -32,13 +32,13 @@ reviewPages.get("/review", async (c) => {
           <h2>
             {name}{" "}
             {problems.length === 0 && (
-              <a class="muted" href={href(c, `/review/${encodeURIComponent(name)}`)}>
+              <a class="muted" href={href(`/review/${encodeURIComponent(name)}`)}>
                 All its steps
               </a>
             )}
           </h2>
           <Problems problems={problems} />
-          {steps.map((item) => <ReviewCard c={c} session={name} item={item} />)}
+          {steps.map((item) => <ReviewCard session={name} item={item} />)}
         </section>
       ))}
       <Done />
@@ -54,10 +54,10 @@ reviewPages.get("/review/:session", async (c) => {
     { ...HEAD, title: `Review of ${session}` },
     <>
       <Heading title={session} lead={<Remaining steps={steps} />}>
-        <a class="button" href={href(c, "/review")}>Back to the queue</a>
+        <a class="button" href={href("/review")}>Back to the queue</a>
       </Heading>
       <h2 class="unseen">Steps</h2>
-      {steps.map((item) => <ReviewCard c={c} session={session} item={item} />)}
+      {steps.map((item) => <ReviewCard session={session} item={item} />)}
       <Done />
     </>,
   );
@@ -70,7 +70,7 @@ reviewPages.post("/review/:session/opinion", edit, async (c) => {
   const folder = reviewFolder(c, c.req.param("session"));
   const { sql } = c.req.valid("json");
   const preview = await c.var.worker.previewEdit(folder, sql);
-  return c.html(<Opinion preview={preview} />);
+  return c.html(<QueryPreview preview={preview} />);
 });
 
 async function stepsOf(c: Context, { session, only }: { session: string; only?: string }) {

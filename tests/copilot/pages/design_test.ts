@@ -111,7 +111,7 @@ Deno.test("addresses that will not do are refused before anything is written", a
   match(await refusal([url]), /two pages, not 1/);
   match(await refusal([url, `${url}/`]), /same address/);
   for (const bad of [`file://${s.path("data/events.csv")}`, "data:text/html,x", host, ""]) {
-    match(await refusal([url, bad]), /second page is no http or https address/);
+    match(await refusal([url, bad]), /second page is not an http or https address/);
   }
   const withPassword = await refusal([`http://me:hunter2@${host}`, url]);
   ok(/first page holds a user name/.test(withPassword) && !withPassword.includes("hunter2"));
@@ -209,4 +209,14 @@ Deno.test("a number from a page needs a person in a follow-up, which is shown it
   const { status, findings } = await s.ask("How many orders?", { session: "r", follow: "q" });
   match(s.prompts("query")[0], /20% off/);
   same([status, findings.map(({ code }) => code)], ["awaiting_review", ["web-number"]]);
+});
+
+Deno.test("a draft that is written while the model picks the metric is kept", async () => {
+  const metric = () => {
+    s.write({ "sessions/q/draft.md": "My own words.\n" });
+    return METRIC;
+  };
+  await using s = captured(experiment({ metric }));
+  await rejects(s.resume(), /someone else has written .*draft\.md/);
+  same(s.read("sessions/q/draft.md"), "My own words.\n");
 });
