@@ -37,7 +37,7 @@ testInBrowser("a question goes by way of its approvals to a release", async (bro
   await page.locator(".decision.good").waitFor();
   match(
     await page.locator(".draft > p").innerText(),
-    /^Customer 9\W* spent the most, 45\W* of 105/,
+    /^Customer 9\W* had the highest amount, 45\W* of 105/,
   );
   ok(await page.locator(".draft img").evaluate((chart) => chart.naturalWidth > 0));
   await page.getByText("Scripted replies, not a model").waitFor();

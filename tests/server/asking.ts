@@ -29,6 +29,6 @@ export const BY_CUSTOMER = {
       ? "select sum(amount) as amount from orders"
       : "select customer_id, sum(amount) as amount\nfrom orders\ngroup by customer_id\norder by 1",
   }),
-  narrator: { text: "Customer {{C5}} spent the most, {{C6}} of {{C7}} in all." },
+  narrator: { text: "Customer {{C5}} had the highest amount, {{C6}} of {{C7}} in all." },
   chart: { step: "S1", intent: "comparison", y: "amount" },
 };

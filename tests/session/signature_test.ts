@@ -45,7 +45,10 @@ Deno.test("review shows the draft as filled in, with its verdicts and sources", 
   const { code, stdout } = await folder.tieout("review", "s");
   assert.equal(code, 1);
   assert.match(stdout, /\| In August, revenue was \$105,700, up 7%\./);
-  assert.match(stdout, /ok +\$105,700 +rev +amount of total is 105700\n +uncited +7% /);
+  assert.match(
+    stdout,
+    /ok +\$105,700 +rev +amount of total is 105700\n +words not checked: measure, unit\n +uncited +7% /,
+  );
   assert.equal(stdout.match(/\| South +\| +45700 +\|/g).length, 2);
   assert.doesNotMatch(stdout, /\{\{|"kind"/);
 });

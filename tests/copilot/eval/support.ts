@@ -36,7 +36,11 @@ export function released(write, results) {
   });
   if (faults.length > 0) throw new Error(faults.join("\n"));
   const placeOf = () => ({ file: "draft.md", line: 1 });
-  const declared = citations.map(({ claim }) => ({ value: claim, placeOf }));
+  // Scoring must catch a swap by itself, for an answer whose words the checks cannot read.
+  const declared = citations.map(({ claim }) => ({
+    value: { ...claim, check_words: false },
+    placeOf,
+  }));
   const claims = parseClaims(declared, { problems: [], vars: {} });
   const draft = { document: markdown(text), claims, locale: "en" };
   const judged = judgeDraft(draft, { steps, vars: {}, quoted: () => undefined });
