@@ -49,7 +49,7 @@ export const DATE_PATTERN = [
 
 const HOUR = String.raw`(?:1[0-2]|0?[1-9])(?:[:.][0-5]\d)?`;
 const FIRST_HOUR = String
-  .raw`${HOUR}[-–]|(?<=[Ff]rom\s)${HOUR}\sto\s|(?<=[Bb]etween\s)${HOUR}\sand\s`;
+  .raw`${HOUR}[-–]|(?<=[Ff]rom\s)${HOUR}\sto\s|(?<=[Bb]etween\s)${HOUR}\sand\s|(?<=\b(?:from|between|around)\s|\()${HOUR}\s[-–]\s`;
 
 export const TIME_PATTERN = String
   .raw`(?:${FIRST_HOUR})?${HOUR}\s?(?:[ap]m|[AP]M|[ap]\.m\.|o['’]clock)|${CLOCK}`;

@@ -1,9 +1,10 @@
 /** Finds the numerals in plain text that state no quantity. */
 
 import { COUNTS_NOTHING, DATE_PATTERN, MONTHS, TIME_PATTERN } from "./dates.ts";
+import { listMarkers, openingsIn } from "./numbering.ts";
 import { findPattern } from "./patterns.ts";
 import { findYears, withoutCount, yearsUsedIn } from "./years.ts";
-import { type Cell, type Run, type Span, spanOf } from "../documents/document.ts";
+import { type Run, type Span, spanOf } from "../documents/document.ts";
 
 interface NotQuantity extends Span {
   reason: string;
@@ -26,12 +27,20 @@ const PRODUCT = String
   .raw`Apache(?:\sLicense)?|Attribution|ShareAlike|NonCommercial|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL|pgAdmin|` +
   String.raw`PostgreSQL|SQL\sServer|(?:Microsoft|MS)\s(?:Excel|Office)`;
 
+/** Libraries, whose number is a version only where it is written as one: "pandas>=1.5". */
+const LIBRARY = "[Pp]andas|[Nn]um[Pp]y|[Ss]ci[Pp]y|[Ss]cikit-learn|[Mm]atplotlib|[Ss]eaborn|" +
+  "[Pp]lotly|[Ss]treamlit|[Ss]tatsmodels|[Jj]upyter|[Pp]ython|XGBoost|xgboost";
+
 const IDENTIFIER = [
   String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
   String.raw`v\d+(?:\.\d+)+`,
   // A file's name, and a name with underscores.
   String.raw`[\w-]{1,80}(?:\.\w{1,10})?\.(?:${EXTENSION})|\d{1,8}_[A-Za-z]\w*`,
   "24/7",
+  String.raw`(?:${LIBRARY})(?:\s?[=>~]=\s?\d\d?(?:\.\d\d?){1,2}|\s\d\.\d\d?(?:\.\d\d?|\.x|\+))`,
+  // The window in a measure's name.
+  String
+    .raw`\d{1,3}-(?:[Dd]ay|[Ww]eek|[Mm]onth)(?=\s(?:(?:[Mm]oving|[Rr]olling)\s(?:[Aa]verage|[Mm]ean)|[Rr]etention\s[Rr]ate))`,
   String.raw`(?<=\b(?:ID|[Ii]d|[Uu]ser)\s#?)\d{6,}(?![.,]\d)|(?<=\bID\s#?)\d+`,
   // A form's name.
   String.raw`\d\d?-[KQF]|[A-Z]-\d{1,3}|109\d-[A-Z]{1,4}|40[13]\([kb]\)|501\(c\)(?:\(\d\))?`,
@@ -101,11 +110,17 @@ export interface DraftHints {
   years?: ReadonlySet<number>;
   /** The numbers that its headings and paragraphs open with. */
   openings?: ReadonlySet<string>;
+  /** The text of its headings, which a list of contents repeats. */
+  headings?: ReadonlySet<string>;
 }
 
 export function hintsOf(runs: readonly Run[]): DraftHints {
-  const openings = new Set(runs.flatMap((run) => openingOf(run)?.[0].replace(/\.0$/, "") ?? []));
-  return { years: yearsUsedIn(runs), openings };
+  const headings = runs.filter(({ kind, text }) => kind === "heading" && /\p{L}/u.test(text));
+  return {
+    years: yearsUsedIn(runs),
+    openings: openingsIn(runs),
+    headings: new Set(headings.map(({ text }) => text.trim())),
+  };
 }
 
 /** A key of a bibliography, with its page, and a numbered source: `[@lee2019, p. 3]`, `shown [12].` */
@@ -126,25 +141,74 @@ const PICTURE = new RegExp(
   "gu",
 );
 
-/** What a second download adds to a picture's name: "Weekly totals (1)". */
-const COPY = /(?<=\s)\(\d\)$/g;
+/** A picture's description that only numbers it, and what a second download adds: "Totals (1)". */
+const PICTURE_NUMBER =
+  /(?<=\s)\(\d\)$|^(?:image|img|pic(?:ture)?|screenshot|graph|plot|chart|figure|query)[\s-]\d\d?$/gi;
 
 const LIST_SIZE = /\b(?:top|bottom)[\s-]\d\d?(?=\s\p{L})/giu;
+
+/** What is listed and by which measure, with no verb: "customers by total sales". */
+const NAMES_LIST =
+  /^(?:\s[\p{L}-]*[^\Ws]){0,3}\s[\p{L}-]+s(?:\s(?:by|based\son)(?:\s[\p{L}-]+){1,3})?:?$/iu;
+const HAS_VERB =
+  /\s(?:is|are|was|were|ha(?:s|d|ve)|rose|fell|grew|led|lost|won|made|beat|(?!based)\w+ed)\b/i;
 
 /** "Top 10 customers" names a list in a title, a question or a task. In a sentence, it may be wrong. */
 function isTopic({ start, end }: Span, { kind, text }: Run): boolean {
   const before = text.slice(Math.max(0, start - REACH), start);
+  const after = text.slice(end, end + REACH);
   if (/\b(?:in|into|among|of)\sthe\s$/.test(before)) return false;
-  return kind === "heading" || kind === "aside" || /^[^.!]*\?/.test(text.slice(end, end + REACH)) ||
-    /\b(?:find|identify|list|retrieve|show|rank)\s(?:the\s)?$/i.test(before);
+  const isTitle = !/\p{L}/u.test(before) && NAMES_LIST.test(after) && !HAS_VERB.test(after);
+  return isTitle || kind === "heading" || kind === "aside" || /^[^.!]*\?/.test(after) ||
+    /\b(?:find|identify|list|retrieve|show|rank|display|determine)\s(?:the\s)?$/i.test(before);
 }
+
+const FEW = "(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|10)";
+const KIND_OF_PART = String.raw`\s(?:(?:main|key|major|business|guiding)\s){0,2}`;
+const OWN_PART = "steps|phases|sections|parts|chapters|questions|objectives|recommendations|" +
+  "insights|takeaways|notebooks|scripts|dashboards|charts";
+
+/** A count of the write-up's own parts, and "the two" where it means "both". */
+const OWN_PARTS = new RegExp(
+  [
+    String
+      .raw`(?<=\b(?:the\sfollowing|here\sare|below\sare)\s)${FEW}(?=${KIND_OF_PART}(?:${OWN_PART})\b)`,
+    String.raw`(?<=\b(?:this|the|my|our)\s(?:report|analysis|project|write-up|document)\s` +
+    String.raw`(?:has|follows|answers|consists\sof|is\s(?:divided|split|organi[sz]ed)\sinto)\s)` +
+    String.raw`${FEW}(?=${KIND_OF_PART}(?:${OWN_PART})\b)`,
+    String.raw`(?<=\b(?:between|compare|comparing)\sthe(?:se)?\s)two` +
+    String.raw`(?=[.,;:?]|\s(?:groups|variants|versions|variables|datasets|tables)\b)`,
+  ].join("|"),
+  "gi",
+);
+
+/** The 100 that makes a ratio of names a percentage: "(profit / sales) × 100". */
+const TO_PERCENT =
+  /(?<=\p{L}\)?\s?[/÷]\s?\(?\p{L}[\p{L}_ ]{0,40}\)?\s?[×*]\s?)100(?![\d%]|[.,]\d)/gu;
+
+/** The key to a column of flags: "1 = yes, 0 = no". */
+const FLAG_KEY =
+  /(?<![\w.,])(?:1\s?=\s?\p{L}[\p{L} -]{0,30}[,;/]\s?0|0\s?=\s?\p{L}[\p{L} -]{0,30}[,;/]\s?1)(?=\s?=\s?\p{L})/gu;
+
+/** Phrases that are no quantity wherever they stand, each with its reason. */
+const PHRASES: [RegExp, string][] = [
+  [CITATION, "citation"],
+  [PICTURE, "identifier"],
+  [FLAG_KEY, "identifier"],
+  [TO_PERCENT, "formula"],
+  [/\[\^\d{1,3}\]/g, "footnote mark"],
+  // R numbers the lines that it prints.
+  [/(?<=^(?:#[#>])? {0,3})\[(?:1\](?=\s)|\d+\](?= +"))/gm, "list marker"],
+];
 
 /** What looks like no quantity, in order. Two may overlap, and one may be part of a longer numeral. */
 export function findNotQuantities(
-  run: Run,
-  { patterns = [], years = new Set(), openings = new Set() }: DraftHints = {},
+  written: Run,
+  { patterns = [], years = new Set(), openings = new Set(), headings }: DraftHints = {},
 ): NotQuantity[] {
-  const { text } = run;
+  const { text } = written;
+  const isContents = written.kind === "paragraph" && headings?.has(text.trim());
+  const run: Run = isContents ? { ...written, kind: "heading" } : written;
   const because = (reason: string) => (span: Span) => ({ ...span, reason });
   const matched = Object.keys(PATTERNS);
   const found = Array.from(text.matchAll(ANY_PATTERN))
@@ -156,9 +220,10 @@ export function findNotQuantities(
     .map((one) => one.reason === "date" ? { ...one, ...withoutCount(text, one) } : one);
   const dates = found.filter(({ reason }) => reason === "date");
   return [
-    ...Array.from(text.matchAll(CITATION), spanOf).map(because("citation")),
-    ...Array.from(text.matchAll(PICTURE), spanOf).map(because("identifier")),
-    ...Array.from(run.kind === "aside" ? text.matchAll(COPY) : [], spanOf).map(
+    ...PHRASES.flatMap(([phrase, reason]) =>
+      Array.from(text.matchAll(phrase), spanOf).map(because(reason))
+    ),
+    ...Array.from(run.kind === "aside" ? text.matchAll(PICTURE_NUMBER) : [], spanOf).map(
       because("identifier"),
     ),
     ...identifierCell(run).map(because("identifier")),
@@ -167,11 +232,9 @@ export function findNotQuantities(
       .map(because("reference")),
     ...findYears(run, { dates, used: years }).map(because("date")),
     ...listMarkers(run, openings).map(because("list marker")),
-    ...Array.from(text.matchAll(/\[\^\d{1,3}\]/g), spanOf).map(because("footnote mark")),
-    // R numbers the lines that it prints.
-    ...Array.from(text.matchAll(/^\[1\](?=\s)/gm), spanOf).map(because("list marker")),
     ...patterns.flatMap((one) => findPattern(one, text).map(because(`pattern: ${one}`))),
   ].filter(({ start, end }) => /\p{N}/u.test(text.slice(start, end)))
+    .concat(Array.from(text.matchAll(OWN_PARTS), spanOf).map(because("reference")))
     .sort((a, b) => a.start - b.start);
 }
 
@@ -225,59 +288,20 @@ function isDuration(span: Span, run: Run): boolean {
   return NAMES_LENGTH.test(lead) || !/^\d\d?:\d[05](?::00)?$/.test(written);
 }
 
-/** A number that may be that of a section, or of an item typed as text: "Trend 2: …". */
-function openingOf({ kind, text }: Run): RegExpExecArray | null {
-  const named = /(?<=^[^\p{L}\p{N}]{0,8}\p{Lu}\p{L}+\s#?)\d\d?(?=\s?[:–—-]\s\p{L})/u
-    .exec(text.slice(0, REACH));
-  if (named && kind !== "cell") return named;
-  if (kind === "heading") {
-    return /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s?\p{L}|\s(?:[-–:|]\s)?\p{Lu})/u.exec(
-      text.slice(0, REACH),
-    );
-  }
-  return kind === "paragraph"
-    ? /(?<=^[^\p{L}\p{N}]{0,4})\d\d?(?=[.)]\s?\p{Lu})/u.exec(text.slice(0, REACH))
-    : null;
-}
+const ID_HEADER = /^(?:(?!(?:per|by|missing|null|unique|distinct|duplicate)[ _])[a-z]+[ _])?id$/i;
+const CODE_HEADER = /^(?:(?:zip|postal|post)[ _]?code|zip|sku)$/i;
+const COUNTS_VALUES = /count|unique|distinct|null|missing|duplicate|total/i;
 
-/** Whether the draft has the number before it, the one after it, or the one that it is part of. */
-function isInSequence(number: string, openings: ReadonlySet<string>): boolean {
-  const parts = number.replace(/\.0$/, "").split(".").map(Number);
-  const [above, last] = [parts.slice(0, -1), parts.at(-1)!];
-  const neighbours = [[...above, last - 1], [...above, last + 1], ...last === 1 ? [above] : []];
-  return neighbours.some((one) => openings.has(one.join(".")));
-}
-
-/** Under "#" or "No.", the rows count up from 1. A rank is a finding. */
-function isRowNumber({ table, row }: Cell): boolean {
-  return /^(?:#|No\.?|S\. ?No\.?|Step|Phase)?$/i.test(table[0]?.[0]?.text ?? "") &&
-    new RegExp(`^${row}(?:\\.?$|\\.\\s)`).test(table[row]?.[0]?.text ?? "") &&
-    /^2(?:\.?$|\.\s)/.test(table[2]?.[0]?.text ?? "");
-}
-
-/** A whole cell under a header such as "Id" or "Customer ID". */
+/**
+ * A whole cell under a header such as "Customer ID". In a table that profiles columns it is a count,
+ * so a short one must open its row, with other rows beside it.
+ */
 function identifierCell({ text, cell }: Run): Span[] {
-  const header = cell && cell.row > 0 ? cell.table[0]?.[cell.column]?.text ?? "" : "";
-  const isId = /^(?:(?!per|by)[a-z]+[ _])?id$/i.test(header) && /^\d{4,}$/.test(text);
+  if (!cell || cell.row === 0 || !/^\d+$/.test(text)) return [];
+  const { table, row, column } = cell;
+  const header = table[0]?.[column]?.text ?? "";
+  const isId = column === 0 && table.length > 2
+    ? ID_HEADER.test(header) || CODE_HEADER.test(header)
+    : ID_HEADER.test(header) && text.length > 3 && !COUNTS_VALUES.test(table[row]?.[0]?.text ?? "");
   return isId ? [{ start: 0, end: text.length }] : [];
-}
-
-/** Numbering that is typed as text: "2. Method" in a heading, "1) this; 2) that". */
-function listMarkers(run: Run, openings: ReadonlySet<string>): Span[] {
-  const { text, kind, cell } = run;
-  if (cell?.column === 0 && isRowNumber(cell)) return Array.from(text.matchAll(/^\d+/g), spanOf);
-  const inline = Array.from(text.matchAll(
-    /(?<=(?:^|\n|[:;,.]\s|\b(?:and|or)\s)\(?)\d\d?(?=\)\s\p{L})|(?<=^|\n)\d\d?(?=\.\s?\p{Lu})/gu,
-  ));
-  if (inline.length > 1 && inline.every(([n], index) => Number(n) === index + 1)) {
-    return inline.map(spanOf);
-  }
-  const opening = openingOf(run);
-  // "3 Key findings" counts them, whatever the other headings do.
-  const mayCount = opening && /^\d+\s\p{L}/u.test(text.slice(opening.index));
-  if (opening && !mayCount && isInSequence(opening[0], openings)) return [spanOf(opening)];
-  const marked = kind === "heading"
-    ? /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)](?:\s|\p{Lu})|\uFE0F?\u20E3)/gu
-    : /(?<=^\()\d\d?(?=\)\s\p{Lu})|(?<=^[^\p{L}\p{N}]{0,8})\d(?=\uFE0F?\u20E3)/gu;
-  return Array.from(text.matchAll(marked), spanOf);
 }

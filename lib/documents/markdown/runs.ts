@@ -13,6 +13,7 @@ import {
 } from "../document.ts";
 import { type Caption, readBlock } from "./blocks.ts";
 import { appendAligned, charactersOf } from "./characters.ts";
+import { partsOfFence } from "./fences.ts";
 import { frontMatterOf } from "./front_matter.ts";
 import { appendHtml } from "./html.ts";
 import { definitionsOf, holdsBlocks, type Nodes, parseInline, spanOfNode, walk } from "./tree.ts";
@@ -111,17 +112,11 @@ export function contentOf(tree: Nodes, source: string): Content {
         appendAligned(run, { source, span, syntax: "code", value: node.value });
         break;
       case "code": {
-        const body = begin(isProgram(node) ? "code" : "paragraph");
+        const body = begin("paragraph");
         const { value, lang } = node;
         appendAligned(body, { source, span: codeBody(source, span), syntax: "code", value });
-        if (/^[ct]sv$/i.test(lang ?? "")) {
-          runs.pop();
-          for (const cell of cellsOf(body)) runs.push(cell);
-        }
-        // In JSON, a comma parts two numbers and never the thousands of one.
-        if (/^(?:nd)?json/i.test(lang ?? "")) {
-          body.text = body.text.replaceAll(/"(?:[^"\\\n]|\\.)*"|,/g, (s) => s === "," ? GAP : s);
-        }
+        runs.pop();
+        for (const part of partsOfFence(body, lang ?? "")) runs.push(part);
         break;
       }
       case "html":
@@ -180,45 +175,6 @@ function contentOfCaption({ markdown, start, isLabel }: Caption): Omit<Content, 
     runs: runs.map((run) => ({ ...run, kind, origins: run.origins.map(moved) })),
     marks: marks.map(moved),
   };
-}
-
-/** A fence marked as text, data or a program's output holds prose or figures. */
-const NOT_PROGRAM = /^(?:text|txt|plain|plaintext|md|markdown|[ct]sv|(?:nd)?json[lc5]?|output)$/i;
-const OPENS_PROGRAM =
-  /^\s*(?:SELECT\s|select\s[^]{0,400}?\bfrom\s|(?:WITH|with)\s\w+\s(?:AS|as)\s*\(|CREATE\s|import\s\w+(?:\sas\s|\n)|library\(|pip3?\sinstall\s|git\sclone\s)/;
-
-/** A query's result, as a console prints it: a line of names, and a rule. */
-const OPENS_RESULT = /^(?:\+[-+]+\r?\n)?[ |]*\w[\w |]*\r?\n[-+| ]{4,}\r?\n/;
-
-/** What R prints: a vector, a tibble or a summary. */
-const OPENS_R_OUTPUT = /^(?:\s*(?:\[1\] |#? ?A tibble: )|.*\r?\n\s*Min\. +:)/;
-
-function isProgram({ lang, value }: { lang?: string | null; value: string }): boolean {
-  if (OPENS_RESULT.test(value) || OPENS_R_OUTPUT.test(value)) return false;
-  return lang ? !NOT_PROGRAM.test(lang) : OPENS_PROGRAM.test(value);
-}
-
-/** Delimited text as a table, so that each figure has its header and its row's label. */
-function cellsOf(body: Run): Run[] {
-  const delimiter = /\t|;/.exec(body.text.split("\n", 1)[0]!)?.[0] ?? ",";
-  const field = new RegExp(
-    String.raw`(?:"([^"\n]*)"|([^${delimiter}\r\n]*))(${delimiter}|\r\n?|\n|$)`,
-    "dg",
-  );
-  const table: Run[][] = [[]];
-  for (const { 3: after, indices } of body.text.matchAll(field)) {
-    const [start, end] = indices![1] ?? indices![2]!;
-    const row = table.at(-1)!;
-    row.push({
-      ...body,
-      kind: "cell",
-      text: body.text.slice(start, end),
-      origins: body.origins.slice(start, end),
-      cell: { table, row: table.length - 1, column: row.length },
-    });
-    if (after !== delimiter) table.push([]);
-  }
-  return table.flat();
 }
 
 function codeBody(source: string, { start, end }: Span): Span {
