@@ -52,7 +52,11 @@ const stems = new Map<string, string>();
 
 export function termOf(word: string): string {
   return stems.getOrInsertComputed(word, () => {
-    const stem = stemmer(word.normalize("NFD").replaceAll(/[\p{M}.]/gu, ""));
+    const plain = word.normalize("NFD").replaceAll(/[\p{M}.]/gu, "");
+    // "Fibre" names "fiber", and "labour" "labor".
+    const stem = stemmer(
+      plain.replace(/(?<=..[bt])re(?=s?$)/, "er").replace(/(?<=...)our(?=s?$)/, "or"),
+    );
     // "Canadian" names "Canada".
     return SYNONYMS.get(stem) ?? stem.replace(/(?<=.{5})(?:ian|ia|an|a|o)$/, "");
   });

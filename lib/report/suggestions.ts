@@ -26,8 +26,11 @@ export interface Citations {
 export function renderSuggestions(citations: Citations, view: View): string {
   const { draft: file, suggestions } = citations;
   if (suggestions.length === 0) return joinLines([oneLine(`${file} has no uncited number.`)]);
+  // Before any query has run, "no source fits" would be said of every number, and hide why.
+  const isWaiting = citations.searched.length === 0 && citations.to_review.length > 0;
+  const shown = suggestions.filter(({ candidates }) => !isWaiting || candidates.length > 0);
   return joinLines([
-    ...suggestions.flatMap((suggestion) => [...linesFor(suggestion, { file, view }), ""]),
+    ...shown.flatMap((suggestion) => [...linesFor(suggestion, { file, view }), ""]),
     ...[...searchLines(citations), ...closingLines(citations)].map(oneLine),
   ]);
 }

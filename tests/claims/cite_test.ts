@@ -382,3 +382,29 @@ Deno.test("a bound that the named cell breaks is contradicted", () => {
   const [found] = propose("South revenue was over $32,000 in September.", { steps: [sales] });
   assert.equal(found.contradicted_by.value, 31900);
 });
+
+Deno.test("a total does not contradict words that name something narrower", () => {
+  const steps = [
+    step("totals", [{ books: 900, lost_books: 137, max_fine: 8 }]),
+    step("branches", [{ branch: "Eastgate", income: 4312 }, { branch: "Mill Lane", income: 977 }]),
+  ];
+  const first = (text) => propose(text, { steps })[0];
+  assert.equal(first("137 books (15.2%) were lost.").candidates[0].expr, "lost_books");
+  assert.equal(first("The top branch for books is Eastgate, at $4,312.").contradicted_by, null);
+  assert.equal(first("Set a maximum fine (for example 5).").contradicted_by, null);
+  assert.equal(first("We have 137 books.").contradicted_by.value, 900);
+});
+
+Deno.test('the 1 of "more than 1 in 4" is not bound to any larger figure', () => {
+  const steps = [step("totals", [{ lapse_rate: 27.4 }])];
+  const [one] = propose("The lapse rate means more than 1 in 4 left.", { steps });
+  assert.deepEqual(one.candidates, []);
+});
+
+Deno.test('a measure that is called "total" still has its change read from the words', () => {
+  const steps = [
+    step("years", [{ year: 2024, total_visits: 800 }, { year: 2025, total_visits: 900 }]),
+  ];
+  const [found] = propose("In 2025, total visits rose 20%.", { steps });
+  assert.equal(found.contradicted_by.value, 12.5);
+});

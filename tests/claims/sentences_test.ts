@@ -292,3 +292,42 @@ Deno.test("a numeral in a label of the data is no quantity", () => {
     "200 label",
   ]);
 });
+
+const LOANS = step("loans", [{ fee: 2.5, books: 900, renewed: 120, lost_books: 14 }]);
+const onLoans = (draft, ...exprs) =>
+  verdicts(draft, {
+    given: exprs.map((expr) => ({ kind: "value", step: "loans", expr })),
+    steps: [LOANS],
+  }).map(({ verdict }) => verdict);
+
+Deno.test('"renewed books" are the column `renewed`, and not all the books', () => {
+  assert.deepEqual(onLoans(table("Renewed books", "«900»"), "books"), ["mismatch"]);
+  assert.deepEqual(onLoans("There were «900» renewed books.", "books"), ["mismatch"]);
+  assert.deepEqual(onLoans(table("Books|Renewed books", "«900»|«120»"), "books", "renewed"), [
+    "ok",
+    "ok",
+  ]);
+});
+
+Deno.test("a number with a noun of its own does not take the measure of the one before", () => {
+  assert.deepEqual(
+    onLoans(
+      "The fee was «$2.50», and «14» books (see below, and 3 more) were lost.",
+      "fee",
+      "lost_books",
+    ),
+    ["ok", "ok"],
+  );
+});
+
+Deno.test("a numeral of a row's label or of a shortened name is no quantity, and a finding still is", () => {
+  const steps = [
+    step("passes", [{ pass: "One day", sold: 7 }, { pass: "Two week", sold: 9 }]),
+    step("kit", [{ item: "Ferrow Alpine 400 Touring Frame", sold: 3 }, { item: "Bell", sold: 4 }]),
+  ];
+  const uncited = (text) => judge(text, { steps }).uncited.map(({ text }) => text);
+  assert.deepEqual(uncited(table("Pass|Wait", "One day|Two weeks")), ["Two"]);
+  assert.deepEqual(uncited("The two-week pass sold after a one-day delay."), ["one"]);
+  assert.deepEqual(uncited("The Ferrow Alpine 400 Frame is new."), []);
+  assert.deepEqual(uncited("The Ferrow Alpine sold 400 frames."), ["400"]);
+});

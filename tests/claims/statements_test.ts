@@ -408,3 +408,24 @@ Deno.test("a pinned statement is held if its claim fails, or backs other words",
   assert.match(parse([{ ...beats, right: beats.left }]).problems[0].message, /against itself/);
   assert.match(parse([{ ...beats, format: "0" }]).problems[0].message, /no value to format/);
 });
+
+table("a column's name that only says who is compared is not what they are compared by", {
+  "Town Centre members had a higher lapse rate than Harbour members.": "true",
+  "Town Centre members had a lower lapse rate than Harbour members.": "false",
+  "Town Centre had fewer members than Harbour.": "true",
+  "Town Centre members were fewer than Harbour members.": "true",
+}, {
+  steps: [step("gyms", [
+    { gym: "Town Center", members: 310, lapse_rate: 18.5 },
+    { gym: "Harbor", members: 540, lapse_rate: 6.2 },
+  ])],
+});
+
+table("a second comparison needs no second than", {
+  "North had more orders than South, and made more revenue.": "true true",
+  "North had more orders than South, but made less revenue.": "true false",
+});
+
+table("a rank of periods is listed, though no step has them", {
+  "March was the busiest month.": "unresolved",
+}, { steps: [step("gyms", [{ gym: "Harbor", members: 540 }])] });

@@ -118,6 +118,7 @@ Deno.test("a new session is led from cite through review to its release", async 
   const first = await dir.tieout("cite", "note", "--write");
   assert.match(first.stdout, /Not searched: months is halted \(no approval record\)/);
   assert.match(first.stdout, /run "tieout review note", and cite again/);
+  assert.doesNotMatch(first.stdout, /no source fits/);
   assert.match(
     (await dir.tieout("review", "note")).stdout,
     /3 steps left to review: days, months, recommend/,

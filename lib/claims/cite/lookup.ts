@@ -7,6 +7,7 @@ import { termOf, tokensOf } from "../../prose/terms.ts";
 import { type Context, type Cue, DISTANCE } from "../wording/context.ts";
 import { currencyAmong } from "../wording/currencies.ts";
 import { lagIn } from "../wording/movement.ts";
+import { termsOf } from "../wording/nearest.ts";
 import { CLEAR } from "../wording/sentences.ts";
 import { mayBePercentage } from "../wording/units.ts";
 import { isMeasure, type Table, type Vocabulary } from "../wording/vocabulary.ts";
@@ -124,9 +125,12 @@ function changeNamed(subject: Subject): InTable | undefined {
   const sets = subject.sets ?? (isOneSeries ? [...singles.values()] : []);
   const change = changeIn(subject.cellsIn(sets), subject);
   if (!change) return;
+  const inMeasures = termsOf(measures.map(({ name }) => name));
   const isSure = change.isClear && measures.length > 0 &&
     isPlainlyNamed([...labels, ...measures], subject) &&
-    wordsOf(context).every((word) => !DERIVES.test(word) || COMPARES.test(word));
+    wordsOf(context).every((word) =>
+      !DERIVES.test(word) || COMPARES.test(word) || inMeasures.has(termOf(word))
+    );
   const cues = [...labels, ...periods];
   return { table, cues, readings: [change.reading], certainty: isSure ? "sure" : "guess" };
 }
@@ -143,6 +147,7 @@ function levelNamed(subject: Subject): InTable | undefined {
   const isPeriodClear = !bases.some(isNear) &&
     (periods.length === dates.length || dates.some(isNear) || !first.period && bases.length === 0);
   const isPlain = isPeriodClear && isPlainlyNamed([...cues, ...measures], subject) &&
+    !namesNarrower(subject) &&
     // With no measure named, nothing but its labels says what the number is.
     (measures.length > 0 || labels.every(({ strength }) => strength > 0.99)) &&
     cells.every((cell) => fitsUnit(cell, quantity) && cell.formula.series === first.formula.series);
@@ -187,6 +192,26 @@ function levelNamed(subject: Subject): InTable | undefined {
     )
   );
   return found(readings, isEachNamed && derives.length === 0 ? "one_of" : "guess");
+}
+
+/**
+ * Whether the words say more than the figure that was found accounts for: the rest of a longer
+ * measure's name, as in "9 orders were returned", or a label that only another step has.
+ */
+function namesNarrower({ table, measures, labels, context: { cues, sentence } }: Subject): boolean {
+  const named = termsOf(measures.map(({ name }) => name));
+  const said = new Set(sentence.tokens.map(({ term }) => term));
+  const isLonger = named.size > 0 && table.fields.some(({ name }) => {
+    const terms = termsOf([name]);
+    return terms.size > named.size && named.isSubsetOf(terms) && terms.isSubsetOf(said) &&
+      !cues.some((cue) => cue.name === name && cue.strength > 0.99);
+  });
+  const isOfPart = labels.length === 0 &&
+    cues.some((cue) =>
+      cue.name && !isMeasure(cue.name) && cue.strength >= CLEAR && cue.role === "subject" &&
+      isNear(cue)
+    );
+  return isLonger || isOfPart;
 }
 
 /** Undefined if no claim can pick just these cells, or a row of totals would be counted twice. */
@@ -342,17 +367,21 @@ function isPlainlyNamed(cues: Cue[], { context, quantity }: Case): boolean {
     context.own.some((token) =>
       token.kind === "word" && !isCued(tokens.indexOf(token)) && tokens.indexOf(token) > number.last
     );
-  // In "9 of 12 orders" and "4-7", the two numbers are not one measure of one row.
+  // In "9 of 12 orders", "1 in 4 orders" and "4-7", the two numbers are not one measure of one row.
   const isPart = sentence.numbers.some((other) => {
+    if (sentence.mentions.some(({ period, first }) => period && first === other.first)) {
+      return false;
+    }
     const [from, to] = other.first > number.last
       ? [number.last, other.first]
       : [other.last, number.first];
     return to > from &&
-      /^(?:-|–|\/|-? ?(?:of|for|out of)(?: -| \w+)?)$/.test(
+      /^(?:-|–|\/|in|-? ?(?:of|for|out of)(?: -| \w+)?)$/.test(
         tokens.slice(from + 1, to).map(({ word }) => word).join(" "),
       );
   });
-  return !hasOtherNoun && !qualifies && !isAnothers && !isFar && !isPart;
+  const isExample = /^(?:example|eg|e\.g\.|say)$/.test(tokens[number.first - 1]?.word ?? "");
+  return !hasOtherNoun && !qualifies && !isAnothers && !isFar && !isPart && !isExample;
 }
 
 /** A percentage is no cell of a column of counts, nor is an amount of money. */

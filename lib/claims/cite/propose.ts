@@ -213,7 +213,11 @@ class Proposer {
     const variables = this.#variables(read);
     const candidates = [...kept.map(({ claim }) => claim), ...variables];
     const [best = 0, second = -Infinity] = kept.map(({ source }) => source.score);
-    const isSlip = slip && (candidates.length === 0 || slip.score > best + CLOSE_CALL);
+    // A source that the judge refused may explain the number better than any slip.
+    const isSlip = slip &&
+      (candidates.length === 0
+        ? tried.every(({ source }) => source.score <= slip.score)
+        : slip.score > best + CLOSE_CALL);
     const slips = isSlip ? [slipFor(slip, numeral.text)] : [];
     if (candidates.length === 0) {
       const { contradicted_by, objection } = this.#objection(read, { readings, refused: tried });

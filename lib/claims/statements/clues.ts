@@ -7,7 +7,13 @@ import { type Cited, periodsOf } from "../wording/cited.ts";
 import { outerCues, roleOf, settled } from "../wording/context.ts";
 import { lagIn } from "../wording/movement.ts";
 import { CLEAR, type NameMention, type Stretch } from "../wording/sentences.ts";
-import { isVague, type Name, settingsFor, type Vocabulary } from "../wording/vocabulary.ts";
+import {
+  isMeasure,
+  isVague,
+  type Name,
+  settingsFor,
+  type Vocabulary,
+} from "../wording/vocabulary.ts";
 import type { Clue, Fact, Facts } from "./facts.ts";
 import { indexesOf, type Statement } from "./find.ts";
 
@@ -52,12 +58,13 @@ export function within(at: number, { first, last }: Stretch): boolean {
 }
 
 export function subjectOf(
-  statement: Statement,
+  found: Statement,
   { vocabulary, citations, settings }: Pick<Subject, "settings"> & {
     vocabulary: Vocabulary;
     citations: Citation[];
   },
 ): Subject {
+  const statement = { ...found, read: new Set([...found.read, ...membersIn(found)]) };
   const { sentence, read, test, quantifier } = statement;
   const { tokens } = sentence;
   const isOwn = ({ first }: NameMention) => within(first, statement);
@@ -105,8 +112,7 @@ export function subjectOf(
         .map(({ name }) => name.dimension),
     );
     for (const name of new Set(names)) {
-      const isMeasure = name.dimension.startsWith("measures of ");
-      const isOpen = !isMeasure &&
+      const isOpen = !isMeasure(name) &&
         (isOfWhole || nounsOf(name.dimension, settings).includes(quantified ?? ""));
       if (taken.has(name.dimension) || isOpen && !within(at, statement)) continue;
       if (sideOf(at) && clues.some((clue) => clue.name === name)) continue;
@@ -179,6 +185,29 @@ export function subjectOf(
   return { statement, clues, periods, around, lag: lagIn(text), steps: new Set(steps), settings };
 }
 
+/**
+ * In "North customers had a higher rate than South customers", the tokens of "customers". They say
+ * who is compared, and not by what, though a column has that name.
+ */
+function membersIn(statement: Statement): number[] {
+  const { sentence, test } = statement;
+  const other = test?.kind === "comparison" ? test.other : undefined;
+  if (!other) return [];
+  const clear = settled(sentence).filter(({ name, strength, first }) =>
+    name && strength >= CLEAR && within(first, statement)
+  );
+  const measures = clear.filter(({ name }) => isMeasure(name!));
+  const labelEnds = new Set(clear.flatMap(({ name, last }) => isMeasure(name!) ? [] : last));
+  const nouns = measures.filter(({ first, last }) => first === last && labelEnds.has(first - 1));
+  const theirs = nouns.find(({ first }) => within(first, other));
+  const termAt = ({ first }: Stretch) => sentence.tokens[first]!.term;
+  const ours = theirs &&
+    nouns.find((one) => one.first < other.first && termAt(one) === termAt(theirs));
+  const namesMeasure = ours &&
+    measures.some(({ first }) => first > ours.last && first < other.first);
+  return namesMeasure ? [ours.first, theirs.first] : [];
+}
+
 const MOST_BORROWED = 12;
 const DESCRIBES = /^(?:age[ds]?|over|under|before|after|top|first|last)$/;
 const BOUNDS = new Set(["over", "under"].map(termOf));
@@ -201,7 +230,7 @@ const PLAIN = new Set(
   ("also again still even only just much far well somewhat however overall total combined both all " +
     "either compared relative versus vs there then now too very " +
     "so moreover meanwhile instead indeed among across within level levels figure figures one " +
-    "saw see showed show posted recorded reported made make earned took brought came went gone " +
+    "saw see showed show posted recorded reported made make earned took take brought bring came went gone " +
     "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
     "contrast example having occurred observed noted experienced throughout respectively time ever since up down slightly sharply significantly substantially markedly modestly " +
     "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +

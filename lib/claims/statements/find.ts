@@ -195,7 +195,7 @@ const THAN = pattern("(?<!(?:rather|other) )than|compared (?:with|to)|relative t
 /** Where what something is compared with ends, and words about both sides resume. */
 const AFTER_OTHER = pattern(`to(?! \\d)|,|(?<!(?:who|that|which) )(?:${BE})`);
 const IS_PREDICATE = new RegExp(
-  `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded) ${DEGREE}(?:an? )?${DEGREE}$`,
+  `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded|earns|earned|makes|made) ${DEGREE}(?:an? )?${DEGREE}$`,
 );
 const OF_CHANGE = pattern(
   `(?<word>${RISE}|${FALL}|growing|rose|grew|fell|increased|decreased|dropped|declined)`,

@@ -210,7 +210,11 @@ function isAboutRows(
         })
       )
     );
-  return clues.some(({ strength, at }) => strength >= CLEAR && (at >= 0 || hasNoSubject)) ||
+  // "May was the busiest month" is a finding, even if no step has the months.
+  const ranksPeriods = kind === "rank" && periods.some(({ isOwn }) => isOwn) &&
+    /^(?:day|week|month|quarter|year)s?$/.test(tokens[trigger.last + 1]?.word ?? "");
+  return ranksPeriods ||
+    clues.some(({ strength, at }) => strength >= CLEAR && (at >= 0 || hasNoSubject)) ||
     clues.filter(({ at }) => at >= 0).length > 1 &&
       clues.some(({ strength, at }) => at >= 0 && strength >= CLEAR / 2) ||
     words.some(({ term }) => nouns.has(term.replace(/^!/, ""))) || periods.some(isHeld);

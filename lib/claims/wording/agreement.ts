@@ -60,8 +60,11 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
       : isMoney && rival.column.type === "integer" && !currencyAmong(rival.column.name) &&
         fields.some(({ column }) => column.type !== "integer" || currencyAmong(column.name));
     const isFar = cue.distance > DISTANCE.header && !isBare;
+    // In "the cost was $9, and 5 orders were returned", "orders" may be `returned_orders`.
+    const isAnothers = cue.sentence === sentence && cue.distance >= DISTANCE.earlier &&
+      own.has(sentence.tokens[next]?.term ?? "");
     if (
-      hasOwnNoun || isOtherKind || isFar ||
+      hasOwnNoun || isAnothers || isOtherKind || isFar ||
       beside.some((word, i) => DERIVES.test(word) && !(i === 1 && /^(?:of|from)$/.test(word)))
     ) return;
     return "other";

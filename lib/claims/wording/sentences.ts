@@ -4,7 +4,7 @@ import { overlap, type Span } from "../../documents/document.ts";
 import { directionOf } from "../../prose/context/direction.ts";
 import { type Period, periodsIn } from "../../prose/periods.ts";
 import type { Numeral, Passage } from "../../prose/scan.ts";
-import { isContent, type Token, tokensOf } from "../../prose/terms.ts";
+import { isContent, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
 import {
   isMeasure,
   isVague,
@@ -262,8 +262,16 @@ export function standing({ mentions, tokens }: Sentence, except?: Stretch): Name
   for (const mention of open) {
     for (const i of mention.tokens) byToken.getOrInsertComputed(i, () => []).push(mention);
   }
+  // With both as columns, "churned customers" are `churned`, and not `customers`.
+  const isQualified = ({ name, dimension, first }: NameMention) =>
+    name && isMeasure(name) &&
+    byToken.get(first - 1)?.some((other) =>
+      other.dimension === dimension && other.last === first - 1 && other.strength > 0.99 &&
+      /..[^e]ed$/.test(tokens[other.last]!.word) &&
+      other.name!.text.toLowerCase() === tokens[other.last]!.word
+    );
   return open.filter((mention) =>
-    !byToken.get(mention.first)!.some((other) => {
+    !isQualified(mention) && !byToken.get(mention.first)!.some((other) => {
       if (other === mention || !mention.tokens.every((i) => other.tokens.includes(i))) return false;
       const isLonger = other.tokens.length > mention.tokens.length;
       if (other.dimension !== mention.dimension) {
@@ -276,26 +284,44 @@ export function standing({ mentions, tokens }: Sentence, except?: Stretch): Name
   );
 }
 
-/** The numerals that are part of a label that is written out in full, as in "Trail-200" or "aged 25 to 34". */
+/** The numerals that are part of a label that is written out, as in "Trail-200" or "aged 25 to 34". */
 export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Numeral[] {
   if (passage.numerals.length === 0) return [];
-  return sentencesOf(passage, vocabulary).flatMap(({ tokens, numbers, mentions, inPatterns }) =>
-    numbers.filter(({ first, last, numeral }) =>
-      numeral.quantity?.unit === "" && !/\p{Sc}/u.test(numeral.text) &&
-      !directionOf(passage, numeral) &&
-      mentions.some((one) => {
-        const inner = tokens.slice(one.first, one.last + 1).filter(isContent);
-        const isWhole = one.name && one.strength >= 0.99 && inner.length === one.tokens.length;
-        // "5 days" could as well be a finding.
-        const isNamed = one.first < first || inner.filter(({ kind }) =>
-              kind === "number"
-            ).length > 1 ||
-          inner[1]?.term === "over";
-        return isWhole && isNamed && one.tokens.includes(first) && one.tokens.includes(last) &&
-          !tokens.slice(one.first, first).some(({ word }) =>
-            /^(?:is|are|was|were|had|has|have|of|at|by|:|,)$/.test(word)
-          );
-      })
-    ).map(({ numeral }) => numeral).concat(inPatterns)
+  return sentencesOf(passage, vocabulary).flatMap((sentence) =>
+    sentence.numbers.filter((number) =>
+      number.numeral.quantity?.unit === "" && !/\p{Sc}/u.test(number.numeral.text) &&
+      !directionOf(passage, number.numeral) &&
+      sentence.mentions.some((mention) => isPartOfLabel(number, { mention, sentence }))
+    ).map(({ numeral }) => numeral).concat(sentence.inPatterns)
   );
+}
+
+function isPartOfLabel(
+  { first, last }: Stretch,
+  { mention, sentence: { tokens, passage } }: { mention: NameMention; sentence: Sentence },
+): boolean {
+  const inner = tokens.slice(mention.first, mention.last + 1).filter(isContent);
+  if (
+    !mention.name || inner.length !== mention.tokens.length ||
+    !mention.tokens.includes(first) || !mention.tokens.includes(last) ||
+    tokens.slice(mention.first, first).some(({ word }) =>
+      /^(?:is|are|was|were|had|has|have|of|at|by|:|,)$/.test(word)
+    )
+  ) return false;
+  // A long name is often shortened. Its own words on both sides still place the numeral in it.
+  if (mention.strength < 0.99) {
+    return mention.strength >= CLEAR && !isMeasure(mention.name) &&
+      [first - 1, last + 1].every((i) => mention.tokens.includes(i) && tokens[i]!.kind === "word");
+  }
+  // "5 days" could as well be a finding, but not as a row's label or in "5-day pass".
+  const isRowLabel = passage.cell?.column === 0 && inner.length === tokens.filter(isContent).length;
+  const describes = tokens[last + 1]?.word === "-" && mention.last === last + 2 &&
+    nounsAfter(mention).includes(tokens[mention.last + 1]?.term ?? "");
+  return mention.first < first || inner.filter(({ kind }) => kind === "number").length > 1 ||
+    inner[1]?.term === "over" || isRowLabel || describes;
+}
+
+/** The words of its column's name: "contract", of "two-year contract". */
+function nounsAfter({ dimension }: NameMention): string[] {
+  return tokensOfName(dimension).filter(isContent).map(({ term }) => term);
 }
