@@ -285,7 +285,9 @@ function isDuration(span: Span, run: Run): boolean {
   if (LEADS_TO_HOUR.test(lead) || NAMES_ZONE.test(run.text.slice(span.end, span.end + 8))) {
     return false;
   }
-  return NAMES_LENGTH.test(lead) || !/^\d\d?:\d[05](?::00)?$/.test(written);
+  // "07:00–09:59" runs to the end of an hour.
+  const endsHours = written.endsWith(":59") && /\b\d\d:00\s?[-–]\s?$/.test(lead);
+  return NAMES_LENGTH.test(lead) || !(endsHours || /^\d\d?:\d[05](?::00)?$/.test(written));
 }
 
 const ID_HEADER = /^(?:(?!(?:per|by|missing|null|unique|distinct|duplicate)[ _])[a-z]+[ _])?id$/i;

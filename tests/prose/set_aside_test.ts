@@ -79,6 +79,7 @@ const DRAFTS = [
   "It was «$4M» (2022), after a late-2021 peak, says the 2019 survey.",
   "We lost the «2019» new riders.",
   "- 2018: «4.1»",
+  "The desk is open 08:00–11:59. Calls lasted «08:00»–«11:59».",
   "|Order Year|Last year|Orders per year|\n|-|-|-|\n|2014|«2015»|«2016»|",
   "Recommendation 1: close it. Finding 2 shows why.",
   "It peaked in week 41. Week 42 was flat.",
