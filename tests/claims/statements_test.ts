@@ -429,3 +429,16 @@ table("a second comparison needs no second than", {
 table("a rank of periods is listed, though no step has them", {
   "March was the busiest month.": "unresolved",
 }, { steps: [step("gyms", [{ gym: "Harbor", members: 540 }])] });
+
+const east = (month) => ({ step: "monthly", where: { month, region: "East" }, expr: "revenue" });
+
+table("a bare superlative beside a change is not judged by the level", {
+  "Growth in East:\n\n- Highest: August, [+60%](#C1)": "unresolved",
+  "East's revenue was highest in July, up [25%](#C2).": "false",
+}, {
+  steps: [MONTHLY],
+  claims: [
+    { kind: "pct_change", from: east("2026-07"), to: east("2026-08") },
+    { kind: "pct_change", from: east("2026-06"), to: east("2026-07") },
+  ].map((claim, i) => ({ ...claim, text: ["+60%", "25%"][i] })),
+});

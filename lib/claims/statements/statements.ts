@@ -19,10 +19,10 @@ import { isNumericClaim } from "../measure.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { type Cited, citedBy } from "../wording/cited.ts";
 import { CLEAR, type Sentence, sentencesOf } from "../wording/sentences.ts";
-import { periodOfCell } from "../wording/vocabulary.ts";
+import { isMeasure, periodOfCell } from "../wording/vocabulary.ts";
 import { type Citation, nounsOf, type Subject, subjectOf, within } from "./clues.ts";
 import { indexesOf, spanOf, type Statement, statementsIn } from "./find.ts";
-import { resolve } from "./resolve.ts";
+import { type Resolution, resolve } from "./resolve.ts";
 import { totalsIn } from "./totals.ts";
 
 interface Given {
@@ -87,7 +87,9 @@ export function judgeStatements(passages: Passage[], { sources, claims, orders }
         });
         if (!isAboutRows(subject, { nouns, sources })) continue;
 
-        const { verdict, message, cells } = resolve(subject, vocabulary);
+        const { verdict, message, cells } = mayRankChange(subject, own)
+          ? RANKS_CHANGE
+          : resolve(subject, vocabulary);
         const counts = sentence.numbers.filter(({ first }) => statement.read.has(first));
         if (verdict === "unresolved" && counts.some(({ numeral }) => cited.has(numeral))) continue;
         if (verdict !== "unresolved") {
@@ -116,6 +118,22 @@ export function judgeStatements(passages: Passage[], { sources, claims, orders }
     inReadingOrder,
   );
   return judged;
+}
+
+const RANKS_CHANGE: Resolution = {
+  verdict: "unresolved",
+  message: "the words do not say whether a level or the cited change is ranked",
+  cells: [],
+};
+
+/** "Highest: March, +9%" names no measure, and its number is a change. */
+function mayRankChange({ statement, clues }: Subject, citations: Citation[]): boolean {
+  const { test, trigger, sentence: { tokens } } = statement;
+  return test?.kind === "rank" && !test.ofChange && tokens[trigger.last + 1]?.kind !== "word" &&
+    citations.some(({ cited }) => cited.some(({ end }) => end)) &&
+    !clues.some(({ name, tokens, strength }) =>
+      isMeasure(name) && tokens[0]! >= 0 && strength >= CLEAR
+    );
 }
 
 /** A header such as "Highest price" names its column, and states nothing. */
