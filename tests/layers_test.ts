@@ -112,7 +112,7 @@ Deno.test("no files import each other in a cycle, even for types", () => {
   const IMPORTED = /(?:from |import\(\s*|import )"(\.[^"]+)"/g;
   const left = new Map(FILES.map((file) => [file, importsOf(file, IMPORTED)]));
   // What imports nothing that is left cannot be in a cycle.
-  for (let size; size !== left.size;) {
+  for (let size = -1; size !== left.size;) {
     size = left.size;
     for (const [file, targets] of left) {
       if (!targets.some((one) => left.has(one))) left.delete(file);
