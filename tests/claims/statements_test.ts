@@ -319,6 +319,164 @@ Deno.test("a rate is not added up, and steps that disagree settle nothing", () =
   );
 });
 
+table("a rank that is said of several measures or periods must hold for each", {
+  "South had the highest revenue and costs.": "false",
+  "South had the fewest orders in August and September.": "true",
+  "South had the most orders in August and September.": "false",
+  "North and South had the most orders.": "true",
+});
+
+table("a tie for the last of the places that are named settles nothing", {
+  "Tents and Boots had the most orders.": "unresolved",
+  "Tents, Boots and Maps had the most orders.": "true",
+}, {
+  steps: [
+    step(
+      "products",
+      Object.entries({ Tents: 9, Boots: 5, Maps: 5, Ropes: 1 })
+        .map(([product, orders]) => ({ product, orders })),
+    ),
+  ],
+});
+
+table("what is compared with may come first, and is not added up", {
+  "Compared with South, North had higher revenue in September.": "true",
+  "Compared with North, South had higher revenue in September.": "false",
+  "Compared with August, South's revenue was higher.": "false",
+  "West's revenue in September was higher than North's and South's combined.": "unresolved",
+}, { steps: [MONTHLY] });
+
+table("words for how long or how much must hold too", {
+  "North's revenue rose again in September.": "true",
+  "North's revenue rose again in July.": "unresolved",
+  "North's revenue continued to rise in July.": "unresolved",
+  "West remained the largest region in August.": "true",
+  "West remained the largest region in July.": "unresolved",
+  "South's revenue fell sharply in September.": "true",
+  "South's revenue fell sharply in August.": "unresolved",
+  "South's revenue plunged in August.": "unresolved",
+  "South's revenue fell slightly in August.": "true",
+  "South's revenue fell slightly in September.": "unresolved",
+}, { steps: [MONTHLY] });
+
+table("what is added to a statement is a statement too", {
+  "In September West had the highest revenue, followed by North.": "true true",
+  "In September West had the highest revenue, followed by East.": "true false",
+  "In September South's revenue fell, as did West's.": "true true",
+  "In September South's revenue fell, and so did North's.": "true false",
+  "In September total revenue fell despite growth in South.": "true false",
+}, { steps: [MONTHLY] });
+
+table("most of something is more than all the rest together", {
+  "In September West accounted for most of the revenue.": "false",
+  "North accounted for the majority of orders.": "true",
+  "Most of the orders came from South.": "false",
+  "Most of the regions were up.": "unresolved",
+}, {
+  steps: [
+    MONTHLY,
+    step("orders", ROWS.map(({ month, region, orders }) => ({ month, region, orders }))),
+  ],
+});
+
+table("a finding in looser words is listed for a person", {
+  "South dominated.": "unresolved",
+  "South led the way.": "unresolved",
+  "South came out on top.": "unresolved",
+  "South was our top-performing region.": "unresolved",
+  "South was number one for orders.": "unresolved",
+  "South edged out North.": "unresolved",
+  "South's revenue was on a par with North's.": "unresolved",
+  "North's revenue softened.": "unresolved",
+  "South's orders picked up.": "unresolved",
+  "South gained ground.": "unresolved",
+  "South posted strong growth.": "unresolved",
+  "Orders rose outside North.": "unresolved",
+  "South's revenue hit a new high.": "false",
+});
+
+table("a purpose accounts only for the words that describe all of its rows", {
+  "North's wholesale revenue rose.": "true",
+  "North's online revenue rose.": "unresolved",
+  "North's voucher revenue rose.": "unresolved",
+  "Revenue rose in one region.": "unresolved",
+}, {
+  steps: [{
+    ...SALES,
+    purpose: "Wholesale takings by region, online and in store, excluding vouchers",
+  }],
+});
+
+table("two measures side by side are a part of a whole, or something else", {
+  "Registered rentals fell.": "true",
+  "Registered rentals grew.": "false",
+  "Rentals grew.": "true",
+  "Unit cost rose.": "unresolved",
+}, {
+  steps: [step("hire", [
+    { month: "2026-08", rentals: 100, registered: 80, units: 10, cost: 200 },
+    { month: "2026-09", rentals: 110, registered: 70, units: 20, cost: 300 },
+  ])],
+});
+
+table('a row called "Other" is one part among the rest', {
+  "Revenue rose.": "false",
+  "Revenue fell.": "true",
+}, {
+  steps: [step(
+    "sales",
+    [["2026-08", "Web", 90], ["2026-08", "Other", 5], ["2026-09", "Web", 60], [
+      "2026-09",
+      "Other",
+      8,
+    ]]
+      .map(([month, channel, revenue]) => ({ month, channel, revenue })),
+  )],
+});
+
+table("the largest gap may be the one that is furthest below zero", {
+  "South had the largest variance.": "unresolved",
+  "North had a larger variance than South.": "unresolved",
+  "North had a larger variance than East.": "true",
+}, {
+  steps: [step(
+    "budget",
+    Object.entries({ North: 4, South: -90, East: 1 }).map(([region, variance]) => ({
+      region,
+      variance,
+    })),
+  )],
+});
+
+table("a step with one column of values and short labels must account for every word", {
+  "Web signups rose.": "true",
+  "Paid Web signups rose.": "unresolved",
+  "App had more signups than Web.": "true",
+  "App had more enterprise signups than Web.": "unresolved",
+}, {
+  steps: [step(
+    "kpis",
+    [["2026-08", "Web", 10], ["2026-09", "Web", 15], ["2026-08", "App", 30], ["2026-09", "App", 20]]
+      .map(([month, channel, value]) => ({ month, metric: "signups", channel, value })),
+  )],
+});
+
+table("lengthy labels may be paraphrased, but not with a word that could turn the finding round", {
+  "Tenants were more likely than owners to say the bus service is good.": "true",
+  "Owners were more likely than tenants to have no car.": "false",
+  "Tenants were more likely than owners to give the bus service lower marks.": "unresolved",
+  "Tenants were more likely than owners to use the bus service outside town.": "unresolved",
+}, {
+  steps: [step(
+    "survey",
+    Object.entries({ "thinks the bus service is good": [60, 40], "has no car": [35, 10] })
+      .flatMap(([answer, [a, b]]) => [
+        { answer, tenure: "tenants", value: a },
+        { answer, tenure: "owners", value: b },
+      ]),
+  )],
+});
+
 const typed = (header, ...rows) =>
   [header, header.replaceAll(/[^|]+/g, "-"), ...rows].map((row) => `|${row}|`).join("\n");
 

@@ -2,7 +2,7 @@
 
 import type { LabelSettings } from "../../project/config.ts";
 import type { Period } from "../../prose/periods.ts";
-import { isContent, termOf, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
+import { isContent, termOf, tokensOfName } from "../../prose/terms.ts";
 import { type Cited, periodsOf } from "../wording/cited.ts";
 import { outerCues, roleOf, settled } from "../wording/context.ts";
 import { lagIn } from "../wording/movement.ts";
@@ -14,8 +14,8 @@ import {
   settingsFor,
   type Vocabulary,
 } from "../wording/vocabulary.ts";
-import type { Clue, Fact, Facts } from "./facts.ts";
-import { indexesOf, type Statement } from "./find.ts";
+import type { Clue } from "./facts.ts";
+import type { Statement } from "./find.ts";
 
 /** A cited number of the statement's sentence or, with an `at` below zero, an earlier one. */
 export interface Citation {
@@ -45,6 +45,8 @@ export interface Subject {
   /** The steps that its sentence cites. */
   steps: Set<string>;
   settings?: LabelSettings;
+  /** By dimension, how many names the clause says it of together, as in "North and South led". */
+  together?: Map<string, number>;
 }
 
 /** A mention that is weaker than this is chance. */
@@ -95,9 +97,10 @@ export function subjectOf(
   );
   // Words that are the whole of one name are no part of another.
   const spent = new Set(mentioned.flatMap(({ strength, tokens }) => strength > 0.99 ? tokens : []));
-  const clues = mentioned.filter(({ at, name, strength, tokens }) =>
-    strength > 0.99 ||
-    !tokens.every((i) => spent.has(i)) && (at < trigger.first || !ranked.has(name.dimension))
+  const isScope = ({ at, name, strength }: Clue) =>
+    at >= trigger.first && ranked.has(name.dimension) && strength <= 0.99;
+  const clues = mentioned.filter((clue) =>
+    !isScope(clue) && (clue.strength > 0.99 || !clue.tokens.every((i) => spent.has(i)))
   );
 
   // Each side of a comparison may take a name from a number of its own.
@@ -209,7 +212,6 @@ function membersIn(statement: Statement): number[] {
 }
 
 const MOST_BORROWED = 12;
-const DESCRIBES = /^(?:age[ds]?|over|under|before|after|top|first|last)$/;
 const BOUNDS = new Set(["over", "under"].map(termOf));
 const isNumber = (term: string) => /^\d{1,3}$/.test(term);
 /** After "than", these stand for everything else of the subject's kind. */
@@ -221,84 +223,6 @@ export function nounsOf(column: string, settings: LabelSettings | undefined): st
     .filter((term) => !/^(?:id|name|code|kei|\d+)$/.test(term));
 }
 
-function termsOfName(name: string): string[] {
+export function termsOfName(name: string): string[] {
   return tokensOfName(name).filter(isContent).map(({ term }) => term);
-}
-
-/** These change nothing in what a statement is about. */
-const PLAIN = new Set(
-  ("also again still even only just much far well somewhat however overall total combined both all " +
-    "either compared relative versus vs there then now too very " +
-    "so moreover meanwhile instead indeed among across within level levels figure figures one " +
-    "saw see showed show posted recorded reported made make earned took take brought bring came went gone " +
-    "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
-    "contrast example having occurred observed noted experienced throughout respectively time ever since up down slightly sharply significantly substantially markedly modestly " +
-    "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +
-    "likely often common frequently prevalent longer company altogether latest this")
-    .split(" ").map(termOf),
-);
-
-/**
- * The words of the clause that neither the facts nor their step account for, and how many they do.
- * "Online revenue rose" is not settled by all revenue, nor "morale rose" by any column.
- */
-export function unexplainedIn(
-  { statement, clues, lag, around, settings }: Subject,
-  { facts, source }: { facts: Fact[]; source: Facts },
-): { words: Token[]; explained: number } {
-  const { sentence, read, test, quantifier } = statement;
-  const side = test?.kind === "comparison" ? test.other : undefined;
-  const { step, labels, fields } = source.table;
-  const names = new Set(facts.flatMap(({ names }) => names));
-  const plain = (term: string) => term.replace(/^!/, "");
-  const own = new Set(
-    names.values().flatMap((name) => name?.spellings ?? []).flatMap(({ weights }) => weights.keys())
-      .map(plain),
-  );
-  const grains = facts.slice(0, 1).flatMap(({ period = {} }) =>
-    ["day", "week", "month", "quarter", "year"].find((grain) => grain in period) ?? []
-  );
-  const saysAll = indexesOf(statement).some((i) => sentence.tokens[i]!.word === "all");
-  const general = new Set([
-    ...tokensOf(`${step.purpose ?? ""} ${lag?.words ?? ""} ${grains.join()}`).map(({ term }) =>
-      plain(term)
-    ),
-    // In a note on September, "last month" may be September or August.
-    ...around ? [] : ["last"],
-    ...termsOfName(step.step),
-    // "Revenue fell in one region" is not about the regions' total.
-    ...labels.filter(({ dimension }) =>
-      saysAll || quantifier || test?.kind === "rank" || side ||
-      clues.some(({ name }) => name.dimension === dimension)
-    ).flatMap(({ column }) => nounsOf(column, settings)),
-  ]);
-  // The purpose may well name another column than the one that was read.
-  const rivals = new Set(
-    clues.filter(({ name, strength }) =>
-      strength >= CLEAR && !names.has(name) &&
-      (fields.some((field) => field.name === name) ||
-        labels.some(({ dimension }) => dimension === name.dimension))
-    ).flatMap(({ tokens }) => tokens),
-  );
-  const skipped = new Set([
-    ...read,
-    ...indexesOf(statement).filter((i) => quantifier && sentence.tokens[i]!.word === "except"),
-    ...(side ? indexesOf(side) : []).filter((i) => THE_REST.test(sentence.tokens[i]!.word)),
-    // The 20 of "those under 20" says which rows are meant.
-    ...sentence.numbers.filter(({ first }) =>
-      within(first, statement) && !DESCRIBES.test(sentence.tokens[first - 1]?.word ?? "")
-    ).flatMap(indexesOf),
-    ...sentence.mentions.flatMap(({ period, tokens }) => period ? tokens : []),
-  ]);
-  const content = indexesOf(statement).filter((i) =>
-    isContent(sentence.tokens[i]!) && !skipped.has(i) &&
-    (rivals.has(i) || !PLAIN.has(plain(sentence.tokens[i]!.term)))
-  );
-  const words = content.filter((i) => {
-    const { term: written } = sentence.tokens[i]!;
-    // "Without North" is not about North.
-    const term = source.isLong || i === quantifier?.noun ? plain(written) : written;
-    return !own.has(term) && (rivals.has(i) || !general.has(term));
-  }).map((i) => sentence.tokens[i]!);
-  return { words, explained: content.length - words.length };
 }

@@ -34,7 +34,14 @@ export interface Facts {
   unique: Set<number>;
   /** Its one measure is called "value", so that its labels and its purpose say what is measured. */
   isLong: boolean;
+  /** It is long, and a writer puts its many or lengthy labels in other words, as with a statistical table. */
+  isWordy: boolean;
 }
+
+/** A label column whose values are the names of measures. */
+const NAMES_MEASURE = /^(?:metric|measure|kpi|variable)(?:[_ ]?name)?$/i;
+const PHRASE = /\S(?: \p{Ll}\S*){3}/u;
+const MOST_PLAIN_LABELS = 3;
 
 const known = new WeakMap<Table, Facts>();
 
@@ -51,7 +58,10 @@ export function factsOf(table: Table): Facts {
       new Set(table.rows.map(({ labels }) => labels[axis])).size === table.rows.length
     );
     const isLong = table.fields.every(({ name }) => /^(?:obs )?value$/i.test(name.text));
-    return { table, all, measures: table.labels.length, unique: new Set(unique), isLong };
+    const isWordy = isLong && !table.labels.some(({ column }) => NAMES_MEASURE.test(column)) &&
+      (table.labels.length > MOST_PLAIN_LABELS ||
+        table.rows.some(({ labels }) => labels.some((name) => name && PHRASE.test(name.text))));
+    return { table, all, measures: table.labels.length, unique: new Set(unique), isLong, isWordy };
   });
 }
 
@@ -78,7 +88,8 @@ export interface Slice {
 }
 
 const TOTAL = /^(?:grand )?(?:total|all|overall|both|combined)\b/i;
-const SHARE = /(?<!\d)%|\b(?:percent\w*|pct|proportion|rates?|shares?|probability|prevalence)\b/i;
+export const SHARE =
+  /(?<!\d)%|\b(?:percent\w*|pct|proportion|rates?|shares?|probability|prevalence)\b/i;
 const UNCERTAINTY = /\b(?:confidence|ci|standard error|std err|se|p value|margin of error)\b/i;
 
 export function isTotal(name: Wanted): boolean {
@@ -87,7 +98,7 @@ export function isTotal(name: Wanted): boolean {
 
 /** A name such as "percent" or "number" gives only the unit of its cells. */
 export function isUnit(name: Wanted): boolean {
-  return name !== ANY && name !== undefined && !isTotal(name) &&
+  return name !== ANY && name !== undefined && !isTotal(name) && !/\bothers?\b/i.test(name.text) &&
     name.spellings.some(({ weights }) => weights.size > 0 && weights.keys().every(isVague));
 }
 

@@ -7,7 +7,7 @@ import { CLEAR, type Sentence, type Stretch } from "../wording/sentences.ts";
 
 /**
  * With `ofChange`, it is about how much something rose or fell, and not about its level. `other` is
- * "than" and what follows. "Among the highest" `isLoose`.
+ * "than" and what follows. "Among the highest" `isLoose`, and "most of" `isMajority`.
  */
 export type Test =
   | { kind: "direction"; sense: Sense | "flat" | "unchanged" }
@@ -19,6 +19,7 @@ export type Test =
     ofChange?: Sense;
     isOfPeriods?: boolean;
     isLoose?: boolean;
+    isMajority?: boolean;
   }
   | { kind: "record"; sense: Sense };
 
@@ -58,6 +59,7 @@ const MORE = "higher|greater|larger|bigger|longer|more";
 const LESS = "lower|smaller|shorter|fewer|less";
 const MOST = "highest|greatest|largest|biggest|longest|busiest|most|top";
 const LEAST = "lowest|smallest|shortest|fewest|least|bottom";
+const MAJORITY = "(?:most|(?:the|a) (?:vast |large )?(?:majority|bulk))";
 const OFTEN = "likely|often|common(?:ly)?|frequent(?:ly)?|prevalent";
 const RISE = "(?:rise|increase|jump|gain|surge)s?|growth";
 const FALL = "(?:fall|drop|decrease|decline|reduction)s?";
@@ -84,7 +86,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "record",
     pattern(
-      "(?:new )?(?:record|all - time) (?:- )?(?<word>high|low)s?|" +
+      "(?:(?:new )?(?:record|all - time) (?:- )?|(?<=a )new (?=\\S+ (?:[.,]|in|of|for) ))(?<word>high|low)s?|" +
         "(?<=(?:a|had|hit|saw|posted|reached|set) )(?:new )?record(?! (?:of|for each|that|is|was|with|in the) )",
     ),
     ({ word = "" }) => ({ kind: "record", sense: senseOfSize(word) }),
@@ -109,6 +111,14 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   ],
   [
     "rank",
+    pattern(
+      "(?<=(?:account(?:ed|s)? for|ma(?:de|kes?) up|generated|represented|brought in|drove) )" +
+        `${MAJORITY}(?= of )|(?<=^|, )${MAJORITY}(?= of (?:[^,\\s]+ ){1,12}?(?:${BE}|came from) )`,
+    ),
+    () => ({ kind: "rank", sense: "up", place: 1, isMajority: true }),
+  ],
+  [
+    "rank",
     pattern("(?<word>peaked|bottomed out)"),
     ({ word }) => (
       { kind: "rank", sense: word === "peaked" ? "up" : "down", place: 1, isOfPeriods: true }
@@ -117,7 +127,11 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "rank",
     pattern(
-      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)|led(?= (?:on|in|all) )",
+      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)|" +
+        "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|dominate[sd]|topped|(?:out|was|were) on top|" +
+        `(?<=(?:${BE}) (?:the|our|its) (?:\\S+ )?)(?:leading|leader|dominant|laggard|(?:top|bottom)(?= - ))|` +
+        `(?<=(?:${BE}) )(?:number (?:one|1)|(?:in )?(?:${ORDINAL}|last) place)|` +
+        "drove(?= the (?:growth|rise|increase|fall|drop|decline) )|(?<=(?:reached|hit) (?:its|their|a) )peak",
     ),
   ],
   [
@@ -131,8 +145,9 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "comparison",
     pattern(
-      "(?:out|under)perform(?:s|ed)|outpaced|overtook|beat|fell short of|as (?:high|low|large|small|big) as|" +
-        `(?<=(?:${BE}) ${DEGREE})(?:the same as|(?:equal|similar) to)`,
+      "(?:out|under)perform(?:s|ed)|outpaced|outgrew|outstripped|overt(?:ook|aken)|eclipsed|dwarfed|edged out|" +
+        "beat|matched(?= \\S+ (?:on|in|for) )|caught up with|fell short of|as (?:high|low|large|small|big) as|" +
+        `(?<=(?:${BE}) ${DEGREE})(?:the same as|(?:equal|similar) to|on (?:a )?par with|level with|ahead(?= (?:on|in) ))`,
     ),
   ],
   ["comparison", pattern(`(?<word>${MORE}|${LESS}|faster|slower)`), comparison],
@@ -150,27 +165,34 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
     "direction",
     pattern(
       `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|(?<=\\S+ and )(?:up|down)(?= in )|` +
+        `(?<=with (?:\\S+ ){1,3})(?:up|down)(?= [.,] )|` +
         `(?<=(?:saw|had|showed|posted|recorded|was|${ORDINAL} (?:consecutive|straight|successive)) (?:an? |no )?${DEGREE})(?:${RISE}|${FALL})(?! (?:rate|of) )|` +
+        `(?<=(?:despite|(?:driven|led|helped) by) ${DEGREE})(?:${RISE}|${FALL})(?= in )|` +
         `(?<=(?:an?|the) ${DEGREE})(?!growth)(?:${RISE}|${FALL})(?= in )|` +
         // These are what someone did, or are as often nouns.
         `(?!up |down |higher |lower|rais|cut|los|gain|boost|reduc|contract)` +
         `(?:(?<=(?:did|does|do) (?:not|n't) |(?:failed|continued|continues|only \\S+) to )(?=\\S+ )|` +
         `(?<=(?:${BE}|kept) ${DEGREE})(?=\\S+ing )|(?<!(?:^|[^ ] )(?:the|an?|of|with|by|to|from|for) )(?!^\\S+ed (?!in |again |\\S+ly |[.,]))` +
         `(?=(?:\\S+(?:ed|en|wn)|rose|grew|fell|s[h]?r?[au]nk|slid|grows|rises|falls) ))${VERB})` +
-        "(?! (?:short|within|into|outside|under|out|off|on an?|between \\d{1,3}) )",
+        "(?! (?:short|within|into|outside (?:the|an?|its|our|of)|under|out|off|on an?|between \\d{1,3}) )",
     ),
     ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
   ],
   [
     "direction",
     pattern(
-      "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in ))",
+      "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in )|" +
+        "collapsed|slowed|accelerated|softened|weakened|strengthened|eased|stalled|stagnated|plateaued|" +
+        "picked up|bounced back|trend(?:ed|ing) (?:up|down)(?:wards?)?|on the (?:rise|decline)|" +
+        `(?<=(?:${BE}|went) )in(?:to)? decline|(?:gained|lost)(?= (?!(?:the|an?|to|its|their|by|in|at|on) )\\p{L})|` +
+        `(?<=(?:saw|had|showed|posted|recorded) (?:an? )?(?:strong|solid|steady|sharp|steep|modest|slight) )(?:${RISE}|${FALL})(?! of ))`,
     ),
   ],
 ];
 
 const BREAK = pattern(
-  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)",
+  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)|" +
+    "and(?= so (?:did|was|were|has|have) )|as(?= did )",
 );
 /** What follows one of these explains or adds to a statement, and is no part of it. */
 const ASIDE = pattern(
@@ -192,6 +214,9 @@ const IMPERATIVE = pattern(
 );
 const CONDITION = pattern("^(?:if|unless|suppose|assuming|should)");
 const THAN = pattern("(?<!(?:rather|other) )than|compared (?:with|to)|relative to|versus|vs");
+const FRONTED = pattern(
+  "^(?:compared (?:with|to)|relative to|in comparison (?:with|to))(?: [^,\\s]+)+(?= , )",
+);
 /** Where what something is compared with ends, and words about both sides resume. */
 const AFTER_OTHER = pattern(`to(?! \\d)|,|(?<!(?:who|that|which) )(?:${BE})`);
 const IS_PREDICATE = new RegExp(
@@ -251,13 +276,51 @@ export function statementsIn(sentence: Sentence): Statement[] {
       (tokens.length > 1 || name.text.toLowerCase() === sentence.tokens[first]!.word)
     ).flatMap(({ tokens }) => tokens),
   );
-  return cut(whole, words.find(BREAK, whole)).flatMap((part) => {
+  const breaks = words.find(BREAK, whole);
+  const statements = cut(whole, breaks).flatMap((part) => {
     const triggers = triggersIn(part, { words, inName });
     const clauses = clausesOf(part, { words, triggers });
     return clauses.flatMap(({ clause, triggers }) =>
       isAsserted(clause, { words, triggers }) && read(clause, { words, triggers, inName }) || []
     );
   });
+  const ends = [...breaks, ...words.find(ASIDE, whole)].map(({ first }) => first - 1);
+  const echoes = words.find(ECHO, whole).flatMap((echo) => {
+    const before = statements.findLast(({ trigger }) => trigger.last < echo.first);
+    const next = statements.find(({ trigger }) => trigger.last > echo.last);
+    const last = Math.min(whole.last, ...ends.filter((end) => end > echo.last));
+    if (!before || next && next.trigger.first <= last) return [];
+    return echoOf(before, { echo, last }) ?? [];
+  });
+  return [...statements, ...echoes].sort((a, b) => a.first - b.first);
+}
+
+const ECHO = pattern("(?<follows>followed by)|(?:as|so) (?:did|was|were|has|have)");
+
+/** ", as did South" says the same of another subject, and ", followed by South" gives it the next place. */
+function echoOf(
+  before: Statement,
+  { echo, last }: { echo: Found; last: number },
+): Statement | undefined {
+  const { sentence, test, isNegated, quantifier, streak } = before;
+  const { follows } = echo.groups;
+  // After "North and South led", the next place is not the second.
+  const next =
+    test?.kind === "rank" && !test.isLoose && !test.isMajority && !wordsOf(before).includes("and")
+      ? { ...test, place: test.place + 1 }
+      : undefined;
+  const same = test?.kind === "direction" ? test : undefined;
+  const trigger = { first: echo.first, last: echo.last };
+  return {
+    sentence,
+    first: echo.first,
+    last,
+    kind: before.kind,
+    test: isNegated || quantifier || streak ? undefined : follows ? next : same,
+    trigger,
+    read: new Set(indexesOf(trigger)),
+    isNegated: false,
+  };
 }
 
 /** A "would" or an "if" in what someone says or thinks leaves the clause itself asserted. */
@@ -281,6 +344,11 @@ function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {
 
 export function spanOf({ first, last }: Stretch, { tokens }: Sentence): Span {
   return { start: tokens[first]!.start, end: tokens[last]!.end };
+}
+
+/** The words of its clause, in lower case. */
+export function wordsOf({ sentence, first, last }: Statement): string[] {
+  return sentence.tokens.slice(first, last + 1).map(({ word }) => word);
 }
 
 export function indexesOf({ first, last }: Stretch): number[] {
@@ -326,6 +394,9 @@ function triggersIn(
       from = than.last;
     }
   }
+  const [fronted] = words.find(FRONTED, part);
+  const open = fronted && all.find((one) => isComparative(one) && one.first > fronted.last);
+  if (open && !others.has(open)) others.set(open, { first: fronted.first, last: fronted.last });
   return all.flatMap((trigger) => {
     const { test, last } = trigger;
     const other = isComparative(trigger) ? others.get(trigger) : { first: last, last: part.last };
@@ -347,7 +418,9 @@ function clausesOf(
   const { tokens } = words.sentence;
   const breaks = triggers.slice(1).flatMap(({ first }, i) => {
     const { last, test } = triggers[i]!;
-    const start = test?.kind === "comparison" && test.other ? test.other.first : last;
+    const start = test?.kind === "comparison" && test.other
+      ? Math.max(test.other.first, last)
+      : last;
     const between = indexesOf({ first: Math.min(start + 1, first), last: first - 1 });
     const at = between.find((j) => tokens[j]!.word === "," && tokens[j + 1]!.word === "and") ??
       between.findLast((j) =>
@@ -375,17 +448,24 @@ function read(
   const [streak] = words.find(STREAK, clause);
   const [ever] = words.find(EVER, clause);
   const main = PRECEDENCE.flatMap((kind) => triggers.filter((one) => one.kind === kind))[0];
-  const quantified = words.find(QUANTIFIER, clause).filter(isFree).find(({ last }) =>
-    last + 1 !== main?.first && !/ly$|^longer$/.test(sentence.tokens[last + 1]!.word)
-  );
+  // In "more likely to have no savings", the "no" is part of what is measured.
+  const isMeasured = ({ first, groups }: Found) =>
+    groups.word === "no" && main !== undefined && first > main.last &&
+    /^(?:ha(?:ve|ving|d|s)|with)$/.test(sentence.tokens[first - 1]!.word);
+  const quantified = words.find(QUANTIFIER, clause).filter((one) => isFree(one) && !isMeasured(one))
+    .find(({ last }) =>
+      last + 1 !== main?.first && !/ly$|^longer$/.test(sentence.tokens[last + 1]!.word)
+    );
   const trigger = main ?? streak ?? quantified;
   if (!trigger) return;
 
   let test = main?.test;
+  // "Most of the regions were up" counts regions.
+  if (test?.kind === "rank" && test.isMajority && triggers.length > 1) test = undefined;
   const change = words.find(OF_CHANGE, clause).filter(isFree).find(({ first }) =>
     first - trigger.last <= 2 && trigger.first - first <= 3 && first !== trigger.first
   );
-  if (test?.kind === "comparison" && test.other) {
+  if (test?.kind === "comparison" && test.other && test.other.first >= trigger.first) {
     const rest = { first: test.other.first + 2, last: clause.last };
     const [end] = words.find(AFTER_OTHER, rest);
     test = { ...test, other: { first: test.other.first, last: end ? end.first - 1 : clause.last } };

@@ -2,11 +2,13 @@
 
 import type { CitedCells, StatementResult } from "../../core/result.ts";
 import { listed } from "../../core/wording.ts";
+import { type Period, startOf } from "../../prose/periods.ts";
 import { termOf } from "../../prose/terms.ts";
 import { CLEAR } from "../wording/sentences.ts";
 import type { Vocabulary } from "../wording/vocabulary.ts";
-import { comparison, pairsOf, rank } from "./across_rows.ts";
-import { nounsOf, type Subject, unexplainedIn, within } from "./clues.ts";
+import { nounsOf, type Subject, within } from "./clues.ts";
+import { comparison, pairsOf } from "./comparisons.ts";
+import { ifCovered } from "./coverage.ts";
 import {
   type Clue,
   type Fact,
@@ -20,9 +22,11 @@ import {
   type Slice,
   slicesOf,
 } from "./facts.ts";
-import type { Test } from "./find.ts";
+import { type Test, wordsOf } from "./find.ts";
 import { agreed, every, type Finding, negated, unsettled } from "./findings.ts";
 import { direction, type Lookup, record, seriesOf, streak } from "./over_time.ts";
+import { narrowedMeasure, partsOf } from "./parts.ts";
+import { rank } from "./ranks.ts";
 
 export type Resolution = Pick<StatementResult, "verdict" | "message" | "cells">;
 
@@ -70,63 +74,38 @@ function cellsOf({ source, facts }: { source: Facts; facts: Fact[] }): CitedCell
 function inStep({ subject, source }: Lookup): Finding {
   const { test, isNegated } = subject.statement;
   if (!test) return unsettled("its words do not say which way the numbers must lie");
-  const parts = partsOf(subject);
-  return every(parts.map((part) => {
-    const lookup = { subject: part, source };
-    const finding = ifUnderstood(tested({ ...lookup, test, among: parts.length }), lookup);
-    return isNegated ? negated(finding) : finding;
-  }));
+  const read = narrowedMeasure({ subject, source });
+  if ("message" in read) return read;
+  return every(
+    partsOf(read).map((part) => {
+      const testing = { subject: part, source, test };
+      const finding = ifCovered(tested(testing), testing);
+      return isNegated ? negated(finding) : ifHeldBefore(finding, testing);
+    }),
+  );
 }
 
-const MOST_PARTS = 12;
+const CONTINUES = /^(?:again|still|remain(?:s|ed)?|stay(?:s|ed)|continue[sd]?|kept|keeps)$/;
 
-/** "North and South grew" is two statements, and so is "revenue rose in May and June". */
-function partsOf(subject: Subject): Subject[] {
-  const { statement: { sentence: { tokens }, quantifier }, clues, periods } = subject;
-  const listOf = <T extends { first: number; last: number }>(items: T[]) => {
-    const isNext = (a: T, b: T | undefined) =>
-      b !== undefined && b.first > a.last && /^(?:, |and |or |nor )+(?:in |the |for )*$/.test(
-        tokens.slice(a.last + 1, b.first).map(({ word }) => `${word} `).join(""),
-      );
-    return items.filter((one, i) =>
-      isNext(one, items[i + 1]) || i > 0 && isNext(items[i - 1]!, one)
-    );
+/** "Rose again" and "remained the largest" also say that it was so in the period before. */
+function ifHeldBefore(finding: Finding, testing: Testing): Finding {
+  const { subject, source, test: { sense } } = testing;
+  const { statement } = subject;
+  const word = wordsOf(statement).find((word) => CONTINUES.test(word));
+  const isLevel = sense === "flat" || sense === "unchanged";
+  if (!finding.holds || !word || isLevel || statement.streak) return finding;
+  const now = latestOf(finding.facts);
+  const around = now &&
+    latestOf(source.all.filter(({ period }) => period && startOf(period) < startOf(now)));
+  const earlier = around && tested({ ...testing, subject: { ...subject, periods: [], around } });
+  return earlier?.holds ? finding : {
+    message: `${finding.message}, but for "${word}" the rows must show it in the period before too`,
+    facts: finding.facts,
   };
-  const clear = clues.filter(({ strength, tokens }) => strength >= CLEAR && tokens[0]! >= 0)
-    .map((clue) => ({ clue, first: clue.tokens[0]!, last: clue.tokens.at(-1)! }));
-  let parts = [subject];
-  for (const alike of Map.groupBy(clear, ({ clue }) => clue.name.dimension).values()) {
-    const list = quantifier?.means === "only" ? [] : listOf(alike);
-    const isListed = (clue: Clue) => list.some((one) => clue.tokens.some((i) => within(i, one)));
-    // A longer name may have the whole list in it.
-    const isOneName = clues.some(({ tokens, strength }) =>
-      strength >= CLEAR && list.every(({ first }) => tokens.includes(first))
-    );
-    const isSplit = parts[0]!.clues.filter(isListed).length < clues.filter(isListed).length;
-    if (list.length === 0 || isOneName || isSplit || parts.length * list.length > MOST_PARTS) {
-      continue;
-    }
-    parts = parts.flatMap((part) =>
-      list.map((own) => {
-        const others = list.filter((one) => one !== own);
-        const read = new Set([
-          ...part.statement.read,
-          ...others.flatMap(({ clue }) => clue.tokens),
-        ]);
-        const kept = part.clues.filter((clue) =>
-          !isListed(clue) || clue.tokens.every((i) => !others.some((one) => within(i, one)))
-        );
-        return { ...part, clues: kept, statement: { ...part.statement, read } };
-      })
-    );
-  }
-  const times = listOf(
-    periods.filter(({ isOwn }) => isOwn).map((when) => ({ when, first: when.at, last: when.last })),
-  );
-  if (times.length === 0 || times.length > MOST_PARTS || times.some(({ when }) => when.isBase)) {
-    return parts;
-  }
-  return parts.flatMap((part) => times.map(({ when }) => ({ ...part, periods: [when] })));
+}
+
+function latestOf(facts: Fact[]): Period | undefined {
+  return facts.flatMap(({ period }) => period ?? []).sort((a, b) => startOf(b) - startOf(a))[0];
 }
 
 const OF_SHARES = new Set(
@@ -134,8 +113,7 @@ const OF_SHARES = new Set(
     .split(" ").map(termOf),
 );
 
-/** `among` is the number of things that the clause says it of together. */
-type Testing = Lookup & { test: Test; among: number };
+type Testing = Lookup & { test: Test };
 
 /** One of the things that "all regions" stands for. */
 interface Member {
@@ -150,12 +128,12 @@ interface Reading {
 }
 
 function tested(testing: Testing): Finding {
-  const { subject, source, test, among } = testing;
+  const { subject, source, test } = testing;
   const { quantifier } = subject.statement;
   const axis = quantifiedAxis(testing);
   if (axis === undefined) {
     // "Both North and South" has been split, and "higher than all others" needs no more.
-    const isSpent = (among > 1 || source.isLong || test.kind === "rank") &&
+    const isSpent = (subject.together || source.isWordy || test.kind === "rank") &&
         /all|both/.test(quantifier?.means ?? "") ||
       test.kind === "comparison" && test.other && within(quantifier?.noun ?? -1, test.other);
     if (quantifier && !isSpent) return unsettled("the rows do not show which ones it is said of");
@@ -347,31 +325,4 @@ function inEveryPeriod(facts: Fact[], { test, subject, source }: Lookup & { test
     return means === "none" ? negated(finding) : finding;
   });
   return every(findings);
-}
-
-/** A long table's labels are paraphrased, so this share of the words will do to call a statement true. */
-const ENOUGH = 0.4;
-
-/** A finding stands only if its facts are what the words are about. */
-function ifUnderstood(finding: Finding, { subject, source }: Lookup): Finding {
-  const { holds, facts } = finding;
-  if (holds === undefined) return finding;
-  const { words, explained } = unexplainedIn(subject, { facts, source });
-  const isFalse = holds === subject.statement.isNegated;
-  // Where a long table's total was taken for want of a name, the words may yet be about one part.
-  const tookTotal = facts[0]!.names.some((name) =>
-    name && isTotal(name) && !subject.clues.some((clue) => clue.name === name)
-  );
-  if (source.isLong && isFalse && tookTotal) {
-    return { message: `${finding.message}, but the words may mean another row`, facts };
-  }
-  const share = explained / (explained + words.length || 1);
-  const isEnough = source.isLong && !isFalse && share >= ENOUGH &&
-    words.every(({ kind }) => kind === "word");
-  if (words.length === 0 || isEnough) {
-    return finding;
-  }
-  return unsettled(
-    `${source.table.step.step} has nothing called ${listed(words.map(({ text }) => `"${text}"`))}`,
-  );
 }

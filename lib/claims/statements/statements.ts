@@ -2,9 +2,11 @@
  * Judges a draft's statements: its findings that have no number of their own, such as "South's
  * revenue rose". Each is true, false or unresolved.
  *
- * `find.ts` reads what a clause asserts, and `clues.ts` what it is about. `resolve.ts` looks that up
- * in each step's `facts.ts`, with `over_time.ts` and `across_rows.ts`. `totals.ts` adds up typed
- * tables, and `pinned.ts` judges the claim that ties a statement to its rows by hand.
+ * `find.ts` reads what a clause asserts, `clues.ts` what it is about, and `parts.ts` splits its lists.
+ * `resolve.ts` looks that up in each step's `facts.ts`, with `over_time.ts`, `comparisons.ts` and
+ * `ranks.ts`, and `coverage.ts` lets a verdict stand only if the rows account for the words.
+ * `totals.ts` adds up typed tables, and `pinned.ts` judges the claim that ties a statement to its rows
+ * by hand.
  */
 
 import type { StatementResult } from "../../core/result.ts";
