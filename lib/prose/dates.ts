@@ -44,6 +44,7 @@ export const DATE_PATTERN = [
   String.raw`(?<!\b[Ii]n\s)${BEFORE_DAY}${DAYS}${COUNTS_NOTHING}`,
   String.raw`(?<=\b(?:[Oo]n|[Aa]s\sof|[Ee]nd(?:ed|ing))\s)${BEFORE_DAY}${DAYS}`,
   String.raw`(?:${MONTH}|Q[1-4]|H[12])\s${YEAR}`,
+  String.raw`(?:${MONTH}|${SHORT_MONTH}\.|Q[1-4]|H[12])\s?['’]\d\d(?![%'’]|[.,]\d)`,
   String.raw`(?:${SHORT_MONTH}\.|${MONTH}(?:\sof|,))\s${YEAR}${COUNTS_NOTHING}`,
 ].join("|");
 

@@ -93,6 +93,10 @@ export function isContent({ kind }: Token): boolean {
   return kind === "word" || kind === "number";
 }
 
+export function isNegator({ word }: Token): boolean {
+  return NEGATORS.has(word);
+}
+
 function kindOf(word: string, { followsNumber }: { followsNumber: boolean }): Token["kind"] {
   if (/^\d/.test(word)) return "number";
   if (FILLERS.has(word)) return "filler";

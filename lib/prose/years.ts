@@ -159,7 +159,8 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
   const isBracketed = before.endsWith("(") && after.startsWith(")");
   if (isBracketed && (/\d\S*\s\($/.test(before) || used.has(year))) return true;
   if (endsPhrase) {
-    return /(?:^|[.!?]\s)By\s$/.test(before) || used.has(year) && COMPARED.test(before);
+    return /(?:^|[.!?]\s)By\s$/.test(before) || used.has(year) && COMPARED.test(before) ||
+      year !== 2000 && UP_ON.test(before);
   }
   return countsNothing && year !== 2000 && /^\s[\p{L}\d]/u.test(after) &&
     (DESCRIBES.test(before) || before === "" && used.has(year));
@@ -170,6 +171,10 @@ const OPENS_CLAUSE = /(?:^|[.,;:]\s|\b(?:while|whereas|but|that)\s)$/;
 const TELLS_OF_YEAR =
   /^\s(?:saw|marked|recorded|showed|shows|brought|(?:was|is|had|has)\s(?:the|an?))\s/;
 const COMPARED = ending(String.raw`(?:than|vs\.?|versus|compared\s(?:to|with))\s`);
+/** "Up 25% on 2024". */
+const UP_ON = ending(
+  String.raw`(?:up|down)\s(?:by\s)?(?:\S*\d\S*\s(?:(?:per\s?cent|points?)\s)?)?on\s`,
+);
 
 /** The years, decades and spans of years in a run that are used as dates. */
 export function findYears(

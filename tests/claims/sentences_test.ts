@@ -250,6 +250,80 @@ Deno.test("a value that a step's SQL filters on is a label of its rows", () => {
   assert.equal(verdictOn("North made «$47,300» in August."), "mismatch");
 });
 
+/** The verdict on a draft whose number cites the first of `rows`, each some labels and a value. */
+function onFirstOf(rows, draft, purpose) {
+  const keyed = rows.map(([group, item, channel]) => ({ group, item, channel }));
+  const steps = [{
+    ...step("survey", keyed.map((labels, i) => ({ ...labels, value: 40 + i }))),
+    purpose,
+  }];
+  const given = [{ kind: "value", step: "survey", where: keyed[0], expr: "value" }];
+  return verdicts(draft, { given, steps })[0].verdict;
+}
+
+/** Rows, a draft that has another label's words by chance, one that means it, and a purpose. */
+const BY_CHANCE = {
+  "part of its label, where the cited one is given": [
+    [["courses", "evening classes", "city"], ["courses", "weekend craft workshops", "city"]],
+    "Evening classes drew «40» craft workshop regulars.",
+    "We ran «40» craft workshops.",
+  ],
+  "words of the step's purpose": [
+    [["staff", "nights", "city"], ["staff", "warehouse shift leads", "city"]],
+    "We filled «40» warehouse shift slots.",
+    "We hired «40» shift leads.",
+    "Warehouse shift cover",
+  ],
+  "a heading over rows that are not named": [
+    [["total", null, "web"], ["payment", "card", "web"], ["payment", "cash", "web"]],
+    "We took «40» payments on the web.",
+    "We took «40» card payments on the web.",
+  ],
+  "one of the things that a total lists": [
+    [["orders", "all kinds", "web"], ["orders", "gifts", "web"]],
+    "We shipped «40» gifts or other parcels.",
+    "We shipped «40» gifts.",
+  ],
+  "a label that a not, some words off, denies": [
+    [["buyers", "not in the loyalty scheme", "web"], ["buyers", "in the loyalty scheme", "web"]],
+    "«40» buyers had not yet joined the loyalty scheme.",
+    "«40» buyers had joined the loyalty scheme.",
+  ],
+};
+
+for (const [kind, [rows, chance, meant, purpose]] of Object.entries(BY_CHANCE)) {
+  Deno.test(`another row is not named by ${kind}`, () => {
+    assert.deepEqual([chance, meant].map((draft) => onFirstOf(rows, draft, purpose)), [
+      "ok",
+      "mismatch",
+    ]);
+  });
+}
+
+Deno.test("a label in full is meant even where the rows have no figure for it", () => {
+  const rows = [["north", "tents", "web"], ["south", "stoves", "web"], ["south", "mats", "web"]];
+  assert.equal(onFirstOf(rows, "The south sold «40» tents."), "mismatch");
+  const withTotal = [["Total", null, "web"], ["South", "stoves", "web"], ["South", "mats", "web"]];
+  assert.equal(onFirstOf(withTotal, "South sold «40»."), "mismatch");
+});
+
+Deno.test("a percent sign does not pick the row in place of its labels", () => {
+  const rows = [["owners", "%", "web"], ["renters", null, "web"]];
+  const steps = [step("survey", rows.map(([group, unit], i) => ({ group, unit, value: 40 + i })))];
+  const given = [{ kind: "value", step: "survey", where: { unit: "%" }, expr: "value" }];
+  assert.equal(verdicts("«40%» of renters agreed.", { given, steps })[0].verdict, "mismatch");
+});
+
+Deno.test("the percent sign of a share that is worked out names no column", () => {
+  const steps = [step("costs", [{ "Change $": 30, "Base $": 120, "%": 25 }])];
+  const inputs = {
+    a: { step: "costs", expr: '"Change $"' },
+    b: { step: "costs", expr: '"Base $"' },
+  };
+  const given = [{ kind: "formula", expr: "100 * a / b", inputs }];
+  assert.equal(verdicts("That is «25%».", { given, steps })[0].verdict, "ok");
+});
+
 Deno.test("periods are read however the rows keep them", () => {
   const kept = [
     [{ month: "2026-08-01" }, { month: "2026-09-01" }],

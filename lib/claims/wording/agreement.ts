@@ -69,8 +69,8 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
     ) return;
     return "other";
   };
-  const exists = ({ strength }: Cue) => strength >= CLEAR;
-  const decision = decide(cues, { match, held, exists });
+  const partSuffices = ({ strength }: Cue) => strength >= CLEAR;
+  const decision = decide(cues, { match, held, partSuffices });
   // "Average revenue" is not shown to be the column `revenue`.
   const isQualified = cited.every(({ agg }) => !agg) && cues.some((cue) => {
     const { word = "", term = "" } = cue.sentence.tokens[cue.first - 1] ?? {};

@@ -1,22 +1,17 @@
 /** Whether the labels in a number's context are those of the rows that its claim cites. */
 
 import type { Match } from "../../prose/periods.ts";
-import { tokensOf } from "../../prose/terms.ts";
 import type { Cited } from "./cited.ts";
 import { type Context, type Cue, DISTANCE } from "./context.ts";
-import {
-  type Agreement,
-  type Case,
-  decide,
-  ENOUGH,
-  IS_TOTAL,
-  isAccountedFor,
-  isNear,
-} from "./nearest.ts";
+import { type Agreement, type Case, decide, IS_TOTAL, isAccountedFor, isNear } from "./nearest.ts";
+import { meansOtherRow } from "./row_fit.ts";
 import { CLEAR } from "./sentences.ts";
-import type { Name, TableRow } from "./vocabulary.ts";
+import { isVague, type Name, type TableRow } from "./vocabulary.ts";
 
 const ALL = /^(?:total|totall?ed|overall|combined|altogether|together|all|across|both)$/;
+
+/** A mention this strong may be of one of the parts of a total. */
+const NAMES_PART = 0.45;
 
 export function labelAgreements({ context, cited }: Case): Agreement[] {
   const columns = new Map(
@@ -36,9 +31,7 @@ export function labelAgreements({ context, cited }: Case): Agreement[] {
     const cues = context.cues.filter((cue) => cue.dimension === dimension);
     // A total may be named by its parts: "North or South".
     const parts = new Set(
-      cues.filter((cue) => isNear(cue) && cue.strength >= ENOUGH.ofExisting).map(({ name }) =>
-        name
-      ),
+      cues.filter((cue) => isNear(cue) && cue.strength >= NAMES_PART).map(({ name }) => name),
     );
     const isTotal = (saysAll || parts.size > 1) && held.some(({ text }) => IS_TOTAL.test(text));
     // Where the words name a row by its other labels, a column that only describes it adds nothing.
@@ -56,11 +49,11 @@ export function labelAgreements({ context, cited }: Case): Agreement[] {
         : isTotal || isImplied || isAccountedFor(cue, cited)
         ? undefined
         : "other";
-    const exists = (cue: Cue) => hasCell(cue, { context, cited });
+    const isMeant = (cue: Cue) => ends.some((one) => meansOtherRow(cue, { context, cited: one }));
     const agreement = {
       aspect: "label",
       column,
-      ...decide(cues, { match, held, exists }),
+      ...decide(cues, { match, held, isMeant }),
       held,
     } as const;
     if (agreement.outcome === "contradicted") return [agreement];
@@ -93,30 +86,17 @@ export function labelAgreements({ context, cited }: Case): Agreement[] {
   return saysTotal({ context, cited, found }) ?? found;
 }
 
-/** The row's labels that the words name, apart from that of one dimension. */
+/** The row's labels that the words name, apart from that of one dimension. A "%" picks no row. */
 function agreedLabels(
   row: TableRow | undefined,
   { context, dimension }: { context: Context; dimension: string },
 ): Name[] {
-  return context.cues.flatMap(({ name, strength }) =>
-    name && name.dimension !== dimension && strength >= CLEAR && row?.labels.includes(name)
+  return context.cues.flatMap(({ name, strength, tokens, sentence }) =>
+    name && name.dimension !== dimension && strength >= CLEAR && row?.labels.includes(name) &&
+      !tokens.every((i) => isVague(sentence.tokens[i]!.term))
       ? name
       : []
   );
-}
-
-function hasCell(cue: Cue, { context, cited }: Omit<Case, "quantity">): boolean {
-  return cited.some(({ table, rows: [row] }) => {
-    const purpose = new Set(tokensOf(table.step.purpose ?? "").map(({ term }) => term));
-    // Part of a name that the step's purpose has too says what the step is about.
-    if (
-      cue.strength < CLEAR && cue.tokens.every((i) => purpose.has(cue.sentence.tokens[i]!.term))
-    ) return false;
-    const agreed = agreedLabels(row, { context, dimension: cue.dimension });
-    return table.rows.some(({ labels }) =>
-      labels.includes(cue.name) && agreed.every((name) => labels.includes(name))
-    );
-  });
 }
 
 /** In "A was 5% above B", a change must run from B to A. */

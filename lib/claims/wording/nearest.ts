@@ -3,6 +3,7 @@
 import type { WordingCheck } from "../../core/result.ts";
 import type { Match, Period } from "../../prose/periods.ts";
 import type { Quantity } from "../../prose/quantity.ts";
+import { isNegator } from "../../prose/terms.ts";
 import { type Cited, periodsOf } from "./cited.ts";
 import { type Context, type Cue, DISTANCE } from "./context.ts";
 import { CLEAR } from "./sentences.ts";
@@ -26,7 +27,10 @@ export interface Case {
 type Decision = Pick<Agreement, "outcome" | "named">;
 
 /** How much of what sets a name apart from the cited one the words must give, to mean it. */
-export const ENOUGH = { ofExisting: 0.45, ofAny: 0.9, overCited: 0.3 };
+export const ENOUGH = { ofPart: 0.35, ofWhole: 0.9, overCited: 0.3 };
+
+/** The strength of a mention that gives every word of its name. */
+export const IN_FULL = 0.99;
 
 export const IS_TOTAL = /\b(?:total|all|overall|both|combined)\b/i;
 
@@ -34,8 +38,10 @@ interface Rule {
   match(cue: Cue): Match;
   /** The cited names, which a cue that matches only in part is weighed against. */
   held?: Name[];
-  /** Whether the rows have a cell for this name and all else that the words agree on. */
-  exists?(cue: Cue): boolean;
+  /** False where part of another name is not enough to mean it. */
+  partSuffices?(cue: Cue): boolean;
+  /** False if the mention of another name may be chance. It then leaves the matter unchecked. */
+  isMeant?(cue: Cue): boolean;
 }
 
 /** The nearest cues that say anything decide. Where they say both, nothing is checked. */
@@ -58,7 +64,8 @@ export function decide(cues: Cue[], rule: Rule): Decision {
         cue.distance === distance ||
         (distance === DISTANCE.attached && !isTight(rival) && cue.distance === DISTANCE.clause)
       );
-    const leading = rivals.filter((cue) => leadOf(cue, { ...rule, over: against(cue) }) > 0);
+    const leading = rivals.filter((cue) => leadOf(cue, { ...rule, over: against(cue) }) > 0)
+      .filter((cue) => cue.role === "excluded" || (rule.isMeant?.(cue) ?? true));
     const [named] = leading.sort((a, b) => b.strength - a.strength);
     if (named) {
       return named.isBinding ? { outcome: "contradicted", named } : { outcome: "not_checked" };
@@ -77,28 +84,29 @@ export function decide(cues: Cue[], rule: Rule): Decision {
 const FAINT = 0.2;
 
 /** Above zero if the words mean `rival`, and not the cited name that the cues in `over` mention. */
-function leadOf(rival: Cue, { held = [], exists, over }: Rule & { over: Cue[] }): number {
+function leadOf(rival: Cue, { held = [], partSuffices, over }: Rule & { over: Cue[] }): number {
   if (!rival.name || rival.role === "excluded") return over.length === 0 ? 1 : 0;
-  const theirs = distinctShare(rival, held);
-  const ours = Math.max(0, ...over.map((cue) => distinctShare(cue, [rival.name!])));
+  const theirs = distinctShare(rival, termsOf(held));
+  const ours = Math.max(0, ...over.map((cue) => distinctShare(cue, termsOf([rival.name]))));
   // A row with no label, or one called "total", is seldom named, so that nothing speaks for it.
   const isUnnamed = held.every(({ text }) => IS_TOTAL.test(text));
-  if (theirs < (exists?.(rival) && !isUnnamed ? ENOUGH.ofExisting : ENOUGH.ofAny)) return 0;
+  if (theirs < ((partSuffices?.(rival) ?? true) && !isUnnamed ? ENOUGH.ofPart : ENOUGH.ofWhole)) {
+    return 0;
+  }
   return ours === 0 ? theirs : theirs - ours - ENOUGH.overCited;
 }
 
-/** How much a cue gives of the terms that its name has and the `others` lack. */
-function distinctShare(
+/** How much a cue gives of the terms that its name has and that are not among `shared`. */
+export function distinctShare(
   { name, tokens, sentence, strength, isPattern }: Cue,
-  others: Name[],
+  shared: Set<string>,
 ): number {
   if (isPattern) return 1;
-  const shared = termsOf(others);
   const given = new Set(tokens.map((i) => sentence.tokens[i]!.term));
   const shares = name!.spellings.map(({ weights, asides }) => {
     const distinct = [...weights].filter(([term]) => !shared.has(term));
     const sum = (some: typeof distinct) => some.reduce((total, [, weight]) => total + weight, 0);
-    if (distinct.length === 0) return strength > 0.99 ? CLEAR : 0;
+    if (distinct.length === 0) return strength >= IN_FULL ? CLEAR : 0;
     const found = distinct.filter(([term]) => given.has(term));
     const counted = (some: typeof distinct) =>
       some.filter(([term]) => !isVague(term) && (given.has(term) || !asides.has(term))).length;
@@ -138,9 +146,11 @@ export function isAccountedFor(cue: Cue, cited: Cited[]): boolean {
   const tokens = cue.tokens.map((i) => cue.sentence.tokens[i]!);
   // A label such as "percent" gives the unit of its rows, and a percent sign names it.
   if (
-    cue.strength > 0.99 && cue.distance <= DISTANCE.clause &&
+    cue.strength >= IN_FULL && cue.distance <= DISTANCE.clause &&
     tokens.every(({ word }) => word === "%")
   ) {
+    // Where several cells are combined, the arithmetic makes the percentage.
+    if (cited.length > 1 || cited.some(({ fields }) => fields.length > 1)) return true;
     const labels = cited.flatMap(({ rows: [row] }) => row?.labels ?? []);
     const names = [...labels, ...cited.flatMap(({ fields }) => fields.map(({ name }) => name))];
     return names.some((name) => /(?<!\d)%|percent|pct/i.test(name?.text ?? "")) ||
@@ -151,13 +161,19 @@ export function isAccountedFor(cue: Cue, cited: Cited[]): boolean {
       row?.labels.filter((name) => name?.dimension === cue.dimension) ?? []
     ),
   );
-  if (tokens.some(({ term }) => rivals.has(`!${term}`))) return false;
+  // The cited label is this one's opposite. A "not" need not stand right before the word it denies.
+  if (tokens.some(({ term }) => rivals.has(`!${term}`))) return isDenied(cue);
   // Among "number", "rate" and "percent", such a word is all that a label has.
-  const isUnit = cue.strength > 0.99 && rivals.size > 0 && [...rivals].every(isUnitTerm) &&
+  const isUnit = cue.strength >= IN_FULL && rivals.size > 0 && [...rivals].every(isUnitTerm) &&
     tokens.every(({ term }) => isUnitTerm(term));
   return tokens.every(({ term }) =>
     own.has(term) || (isVague(term) && !isUnit) || (!cue.period && years.includes(term))
   );
+}
+
+/** Whether a "not" stands among a cue's words, or a few words from them. */
+function isDenied({ sentence: { tokens }, first, last }: Cue): boolean {
+  return tokens.slice(Math.max(0, first - 5), last + 3).some(isNegator);
 }
 
 /** In the number's own clause, or its table's headers. */
