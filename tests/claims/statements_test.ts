@@ -570,6 +570,7 @@ Deno.test("a pinned statement is held if its claim fails, or backs other words",
 table("a column's name that only says who is compared is not what they are compared by", {
   "Town Centre members had a higher lapse rate than Harbour members.": "true",
   "Town Centre members had a lower lapse rate than Harbour members.": "false",
+  "Town Centre had a lower lapse rate than Harbour members.": "unresolved",
   "Town Centre had fewer members than Harbour.": "true",
   "Town Centre members were fewer than Harbour members.": "true",
 }, {

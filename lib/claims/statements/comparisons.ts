@@ -12,6 +12,7 @@ import {
   isUnit,
   likeliest,
   scoreOf,
+  SHARE,
   type Slice,
   type Wanted,
 } from "./facts.ts";
@@ -67,6 +68,7 @@ export function pairsOf(slices: Slice[], { subject, source }: Lookup): Pair[] {
   const repeated = names(right.filter(({ strength }) => strength > 0.99));
   const measures = source.measures;
   const isPlain = (name: Wanted) => isTotal(name) || isUnit(name);
+  const isShare = ({ facts }: Slice) => SHARE.test(facts[0]!.field.name.text);
   const others = best(right);
 
   return likeliest(
@@ -88,6 +90,8 @@ export function pairsOf(slices: Slice[], { subject, source }: Lookup): Pair[] {
         });
         if (!isSaid || !axes.some((axis) => ours.has(own.names[axis]))) return [];
         if (!isOfRest && !axes.some((axis) => theirs.has(other.names[axis]))) return [];
+        // In "a higher rate than South customers", no rate is set against a count of customers.
+        if (axes.length > 1 && isShare(own) !== isShare(other)) return [];
         const alike = own.names.filter((_, axis) => !axes.includes(axis));
         const common = coverOf(alike, shared).values().reduce((a, b) => a + b, 0);
         return {

@@ -191,6 +191,7 @@ function rankOfPeriod(
       Number(Boolean(b.month)) - Number(Boolean(a.month))
     );
   const period = named ?? subject.around;
+  if (named && series.length < 2) return lacking(named);
   if (!period || series.length < 2) return unsettled("the words do not say what is ranked");
   const points = series.filter((point) => !scope || isIn(point.period, scope));
   const sizes = points.flatMap((point, i): (Size & { period: Period })[] => {
