@@ -2,6 +2,7 @@
 
 import type { Span } from "../documents/document.ts";
 import type { Passage } from "../prose/scan.ts";
+import { splitSentences } from "../prose/sentences.ts";
 import { isContent, type Token, tokensOf, tokensOfName } from "../prose/terms.ts";
 
 /** A number, or another text that a claim could answer for. */
@@ -38,8 +39,6 @@ const WRITTEN = 2;
 const NEAR = 1 / 3;
 /** The candidates that are scored for one search, beyond one for each claim. It keeps the work linear. */
 const MOST_TRIED = 50;
-
-const SENTENCE_END = /[.!?]["'”’)]?\s+(?=[\p{Lu}\p{N}])/u;
 
 /** A `context` for the number at a span: "We had … orders in September". */
 export function contextOf(passage: Passage, span: Span): string {
@@ -147,9 +146,9 @@ function surroundingsOf(candidate: Candidate): Surroundings {
 function textAround({ passage, start, end }: Candidate) {
   const { text, headers, heading } = passage;
   // One character of the number itself shows whether a sentence starts with it.
-  const before = `${text.slice(Math.max(0, start - REACH), start)}0`.split(SENTENCE_END).at(-1)!
+  const before = splitSentences(`${text.slice(Math.max(0, start - REACH), start)}0`).at(-1)!
     .slice(0, -1);
-  const after = text.slice(end, end + REACH).split(SENTENCE_END)[0]!;
+  const after = splitSentences(text.slice(end, end + REACH))[0]!;
   const isBare = headers.length === 0 && !/\p{L}/u.test(before + after);
   const labels = (isBare && heading ? [heading] : headers).map(({ text }) => text.slice(0, REACH));
   return { before, after, labels };

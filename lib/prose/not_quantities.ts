@@ -1,8 +1,9 @@
 /** Finds the numerals in plain text that state no quantity. */
 
 import { COUNTS_NOTHING, DATE_PATTERN, MONTHS, TIME_PATTERN } from "./dates.ts";
-import { listMarkers, openingsIn } from "./numbering.ts";
+import { listMarkers, numberingIn } from "./numbering.ts";
 import { findPattern } from "./patterns.ts";
+import { splitSentences } from "./sentences.ts";
 import { findYears, withoutCount, yearsUsedIn } from "./years.ts";
 import { type Run, type Span, spanOf } from "../documents/document.ts";
 
@@ -16,20 +17,53 @@ const AMOUNT_PREFIX = `(?:${
 }|RMB|RM|Rs|Rp|KSh|kr|x|R(?=\\d[\\dkm]|\\dbn))`;
 
 /** A space has gone missing in "up12". */
-const SHORT_WORD = "(?:about|and|approx|at|by|down|fell|from|is|of|over|rose|than|to|up|was|were)";
+const SHORT_WORD = "(?:about|and|approx|at|by|down|fell|from|is|of|over|rose|than|to|up|was|were|" +
+  "almost|around|had|just|nearly|only|roughly|under)";
 
 const EXTENSION =
   "csv|tsv|json|geojson|xlsx?|parquet|sql|py|ipynb|[Rr]md|md|txt|pdf|png|jpe?g|svg|" +
   "html|zip|gz|pbix|twbx?";
 
-/** Tools and licences, whose number is a version. */
+/** Tools and licences, whose number may be a version. */
 const PRODUCT = String
-  .raw`Apache(?:\sLicense)?|Attribution|ShareAlike|NonCommercial|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL|pgAdmin|` +
+  .raw`Apache(?:\sLicense)?|Attribution|ShareAlike|NonCommercial|CC[\s-]BY(?:-[A-Z]{2})*|GPL|MySQL(?:\sServer|\sWorkbench)?|pgAdmin|` +
   String.raw`PostgreSQL|SQL\sServer|(?:Microsoft|MS)\s(?:Excel|Office)`;
 
 /** Libraries, whose number is a version only where it is written as one: "pandas>=1.5". */
 const LIBRARY = "[Pp]andas|[Nn]um[Pp]y|[Ss]ci[Pp]y|[Ss]cikit-learn|[Mm]atplotlib|[Ss]eaborn|" +
   "[Pp]lotly|[Ss]treamlit|[Ss]tatsmodels|[Jj]upyter|[Pp]ython|XGBoost|xgboost";
+
+const USES = String
+  .raw`(?<=\b(?:[Ii]n|[Oo]n|[Ww]ith|[Uu]nder|[Uu]s(?:e[sd]?|ing)|[Rr]equires?|[Ii]nstall)\s)`;
+
+/** "MySQL 45" may be a count. A version has a form that no count has, or follows a word such as "using". */
+const VERSION = [
+  String.raw`(?:${PRODUCT})\s(?:\d\.0\+?|\d\d?\.\d\d?(?:\.\d\d?\+?|\+))`,
+  String.raw`(?:SQL\sServer|(?:Microsoft|MS)\s(?:Excel|Office))\s20[0-3]\d${COUNTS_NOTHING}`,
+  String.raw`[Pp]ython(?:\s?[23](?:\.\d\d?){1,2}\+?|[23])`,
+  String.raw`${USES}(?:(?:${PRODUCT})\s\d\d?(?:\.\d\d?)?|[Pp]ython\s[23])\+?${COUNTS_NOTHING}`,
+  String.raw`(?<=\p{Lu}\w{0,20}\s)\d\d?\.\d\d?\.\d\d?(?!\.\d)`,
+].join("|");
+
+const POSTAL_CODE = String.raw`(?:[Zz]ip|ZIP|[Pp]ostal)\s?[Cc]ode`;
+const AND = String.raw`(?:,\s|,?\s(?:and|or)\s)`;
+
+/** Postal codes that are called so, and coordinates with their compass point or their name. */
+const PLACE = [
+  String
+    .raw`(?<=(?<!\b(?:[Pp]er|[Bb]y|[Ee]ach|[Ee]very|[Aa]|[Aa]verage)\s)${POSTAL_CODE}\s)\d{5}${COUNTS_NOTHING}`,
+  String.raw`(?<=${POSTAL_CODE}s\s(?:of\s)?)\d{5}(?:${AND}\d{5}){1,50}${COUNTS_NOTHING}`,
+  String.raw`\d{1,3}(?:\.\d{3,8}°|°\s?\d\d?['’′](?:\s?\d\d?(?:\.\d{1,4})?['’′"”″]{1,2})?)\s?[NSEW]`,
+  String.raw`(?<=\b(?:[Ll]at|[Ll]ong)itude:?\s)[-−]?\d{1,3}\.\d{4,8}`,
+].join("|");
+
+/** Code outside a fence, in forms that prose does not have: a column's type, a subscript, SQL's sorting. */
+const CODE = [
+  String.raw`(?:DECIMAL|NUMERIC|N?VARCHAR|CHAR|decimal|numeric|n?varchar)\(\d{1,4}(?:,\s?\d\d?)?\)`,
+  String.raw`[a-z]{1,30}_\w{1,40}\[:?\d{1,4}\]`,
+  String
+    .raw`(?:order\sby\s\d\s(?:asc|desc)|ORDER\sBY\s\d(?:\s(?:ASC|DESC))?)(?:\s(?:limit|LIMIT)\s\d{1,4})?`,
+].join("|");
 
 const IDENTIFIER = [
   String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
@@ -41,11 +75,13 @@ const IDENTIFIER = [
   // The window in a measure's name.
   String
     .raw`\d{1,3}-(?:[Dd]ay|[Ww]eek|[Mm]onth)(?=\s(?:(?:[Mm]oving|[Rr]olling)\s(?:[Aa]verage|[Mm]ean)|[Rr]etention\s[Rr]ate))`,
-  String.raw`(?<=\b(?:ID|[Ii]d|[Uu]ser)\s#?)\d{6,}(?![.,]\d)|(?<=\bID\s#?)\d+`,
+  String.raw`(?<!\b(?:[Pp]er|[Ee]ach|[Ee]very|[Nn]o|[Aa]n?|[Mm]issing|[Ww]ithout)\s\w{2,4}\s#?)` +
+  String
+    .raw`(?:(?<=\b(?:ID|[Ii]d|[Uu]ser)\s#?)\d{6,}(?![.,]\d)|(?<=\bID\s#?)\d+(?!\s(?:times|people)\b))`,
   // A form's name.
   String.raw`\d\d?-[KQF]|[A-Z]-\d{1,3}|109\d-[A-Z]{1,4}|40[13]\([kb]\)|501\(c\)(?:\(\d\))?`,
-  String
-    .raw`(?:${PRODUCT})\s(?:\d\d?(?:\.\d\d?){0,2}\+?|20\d\d)|[Pp]ython\s?[23](?:\.\d\d?){0,2}\+?|(?<=\p{Lu}\w{0,20}\s)\d\d?\.\d\d?\.\d\d?(?!\.\d)`,
+  VERSION,
+  PLACE,
   String.raw`(?!(?:${AMOUNT_PREFIX}|${SHORT_WORD})-?\d)(?:[A-Z]{2,}-\d\w*|[A-Za-z_]+\d\w*)`,
   String.raw`[2-6]G|[23]D|(?:[kcm]?m|ft|[Rrχη])[²³]|[A-Z][A-Za-z]?[₀-₉]+`,
 ].join("|");
@@ -64,7 +100,8 @@ const CLASS =
 /** In "orders per week 41", the 41 is an amount. */
 const IN_TURN =
   String.raw`(?<!\b(?:[Pp]er|[Aa]n?|[Ee]ach|[Ee]very|[Tt]h(?:is|at|e)|[Ll]ast|[Nn]ext|` +
-  String.raw`[Ff]irst|[Ss]ame|[Oo]ne|[Pp]revious|[Pp]rior|[Bb]est|[Ww]orst)\s)`;
+  String.raw`[Ff]irst|[Ss]ame|[Oo]ne|[Pp]revious|[Pp]rior|[Bb]est|[Ww]orst|` +
+  String.raw`[Pp]er\s\w{1,12}|\w{2,12}est|typical|average|top|bottom)\s)`;
 const NUMBERED = [
   String.raw`${IN_TURN}(?:(?:${ITEM}|${
     ITEM.toUpperCase().replace("\\S", "\\s")
@@ -80,8 +117,10 @@ const NUMBERED = [
 /** A part of a document, or a standard. "Note 3 shops closed" counts shops. */
 const REFERENCE = [
   NUMBERED,
+  String.raw`(?<=^[^\p{L}\p{N}]{0,8})(?:Part|Chapter|Section|Step)\s\d\d?(?=\s\p{Lu})`,
   String.raw`(?:${STANDARD})\s(?:Topic\s|No\.\s)?${LABEL}`,
-  String.raw`(?:(?:${PART}|${PART.toUpperCase()})|Fig\.|No\.|` +
+  String.raw`(?:(?:${PART}|${PART.toUpperCase()})|Fig\.|` +
+  String.raw`(?<!\b(?:is|are|was|were|the|at|to|from|as|rank(?:s|ed)?|became|remains?)\s)No\.|` +
   String.raw`(?<=\b(?:[Ss]ee|in|on|within)\s)(?:${PART.toLowerCase()}))\s${LABEL}` +
   String.raw`(?:${COUNTS_NOTHING}|(?=\s(?:lists|gives|describes|of\s(?:this|our))\b))`,
 ].join("|");
@@ -91,6 +130,7 @@ const PATTERNS = {
   date: DATE_PATTERN,
   time: TIME_PATTERN,
   reference: REFERENCE,
+  code: CODE,
   identifier: IDENTIFIER,
   ordinal: String.raw`\d+(?:,\d{3})*(?:st|nd|rd|th)`,
 };
@@ -108,8 +148,8 @@ export interface DraftHints {
   patterns?: readonly string[];
   /** The years that the draft uses as dates. */
   years?: ReadonlySet<number>;
-  /** The numbers that its headings and paragraphs open with. */
-  openings?: ReadonlySet<string>;
+  /** The openings of its headings and paragraphs that number them. */
+  numbering?: ReadonlySet<string>;
   /** The text of its headings, which a list of contents repeats. */
   headings?: ReadonlySet<string>;
 }
@@ -118,7 +158,7 @@ export function hintsOf(runs: readonly Run[]): DraftHints {
   const headings = runs.filter(({ kind, text }) => kind === "heading" && /\p{L}/u.test(text));
   return {
     years: yearsUsedIn(runs),
-    openings: openingsIn(runs),
+    numbering: numberingIn(runs),
     headings: new Set(headings.map(({ text }) => text.trim())),
   };
 }
@@ -128,7 +168,7 @@ const CITATION = new RegExp(
   String
     .raw`(?<=[[;]\s?(?:see\s)?-?)@[\w:./-]{1,80}(?:,\s(?:pp?|chap|sec)\.\s?\d{1,4}(?:[-–]{1,2}\d{1,4})?)?` +
     String
-      .raw`(?=[\];,])|(?<=\p{L}\s?)(?<!\b(?:is|are|was|were|of|to|by|at|from|had|has|\w+ed)\s)\[\d\d?\](?=[.,;]|$)`,
+      .raw`(?=[\];,])|(?<=\p{L}\s?)(?<!\b(?:is|are|was|were|of|to|by|at|from|had|has|\w+ed|\p{Lu}\w{0,30})\s)\[\d\d?\](?=[.,;]|$)`,
   "gu",
 );
 
@@ -153,14 +193,18 @@ const NAMES_LIST =
 const HAS_VERB =
   /\s(?:is|are|was|were|ha(?:s|d|ve)|rose|fell|grew|led|lost|won|made|beat|(?!based)\w+ed)\b/i;
 
+const OPENS_TASK =
+  /(?:^|[^\p{L}\s]\s?|\b(?:to|and|will|then)\s|\b(?=find|identify|retrieve|determine))(?:find|identify|list|retrieve|show|rank|display|determine)\s(?:the\s)?$/iu;
+
 /** "Top 10 customers" names a list in a title, a question or a task. In a sentence, it may be wrong. */
 function isTopic({ start, end }: Span, { kind, text }: Run): boolean {
   const before = text.slice(Math.max(0, start - REACH), start);
   const after = text.slice(end, end + REACH);
   if (/\b(?:in|into|among|of)\sthe\s$/.test(before)) return false;
   const isTitle = !/\p{L}/u.test(before) && NAMES_LIST.test(after) && !HAS_VERB.test(after);
-  return isTitle || kind === "heading" || kind === "aside" || /^[^.!]*\?/.test(after) ||
-    /\b(?:find|identify|list|retrieve|show|rank|display|determine)\s(?:the\s)?$/i.test(before);
+  const statesFinding = /\d%|\s(?:is|are|was|were|ha(?:s|d|ve))\s/.test(after);
+  return isTitle || ((kind === "heading" || kind === "aside") && !statesFinding) ||
+    /^[^.!]*\?/.test(after) || OPENS_TASK.test(before);
 }
 
 const FEW = "(?:two|three|four|five|six|seven|eight|nine|ten|[2-9]|10)";
@@ -204,7 +248,7 @@ const PHRASES: [RegExp, string][] = [
 /** What looks like no quantity, in order. Two may overlap, and one may be part of a longer numeral. */
 export function findNotQuantities(
   written: Run,
-  { patterns = [], years = new Set(), openings = new Set(), headings }: DraftHints = {},
+  { patterns = [], years = new Set(), numbering = new Set(), headings }: DraftHints = {},
 ): NotQuantity[] {
   const { text } = written;
   const isContents = written.kind === "paragraph" && headings?.has(text.trim());
@@ -215,7 +259,9 @@ export function findNotQuantities(
     .flatMap((match) =>
       matched.filter((name) => match.groups?.[name]).map((name) => because(name)(spanOf(match)))
     )
-    .filter((one) => one.reason !== "date" || !isMonthsAmount(one, run))
+    .map((one) => one.reason === "date" ? { ...one, ...withoutAmount(one, run) } : one)
+    .filter((one) => one.reason !== "date" || !(isMonthsAmount(one, run) || isAmount(one, run)))
+    .filter((one) => !/^(?:reference|identifier)$/.test(one.reason) || !isInTally(one, run))
     .filter((one) => one.reason !== "time" || !isDuration(one, run))
     .map((one) => one.reason === "date" ? { ...one, ...withoutCount(text, one) } : one);
   const dates = found.filter(({ reason }) => reason === "date");
@@ -231,7 +277,7 @@ export function findNotQuantities(
     ...Array.from(text.matchAll(LIST_SIZE), spanOf).filter((one) => isTopic(one, run))
       .map(because("reference")),
     ...findYears(run, { dates, used: years }).map(because("date")),
-    ...listMarkers(run, openings).map(because("list marker")),
+    ...listMarkers(run, numbering).map(because("list marker")),
     ...patterns.flatMap((one) => findPattern(one, text).map(because(`pattern: ${one}`))),
   ].filter(({ start, end }) => /\p{N}/u.test(text.slice(start, end)))
     .concat(Array.from(text.matchAll(OWN_PARTS), spanOf).map(because("reference")))
@@ -244,7 +290,7 @@ const REACH = 80;
 /** The text before a span in its sentence, with its column's header or its list's lead-in. */
 function leadOf({ start }: Span, { text, cell, leadIn }: Run): string {
   const labels = cell ? [cell.table[0]?.[cell.column], cell.table[cell.row]?.[0]] : [leadIn];
-  const before = text.slice(Math.max(0, start - REACH), start).split(/[.!?]\s(?=\p{Lu})/u).at(-1);
+  const before = splitSentences(text.slice(Math.max(0, start - REACH), start)).at(-1);
   return `${labels.map((label) => label?.text.slice(-REACH) ?? "").join(" | ")} | ${before}`;
 }
 
@@ -266,10 +312,56 @@ function isMonthsAmount(span: Span, run: Run): boolean {
     BEFORE_ANOTHER.test(run.text.slice(span.end, span.end + REACH));
 }
 
+const PERIOD = `(?:${MONTH}|Q[1-4])`;
+const PERIOD_AND_NUMBER = new RegExp(String.raw`\b${PERIOD}\s(\d+)\b`, "g");
+const DAY_AND_MONTH = new RegExp(String.raw`^\d\d?\s${MONTH}$`);
+
+/** Amounts in the form of a date: "split 20/30/50", "shipped 12 May orders". */
+function isAmount(span: Span, run: Run): boolean {
+  const written = run.text.slice(span.start, span.end);
+  const after = run.text.slice(span.end, span.end + REACH);
+  const lead = leadOf(span, run);
+  if (/^\d\d?\/\d\d\/\d\d$/.test(written)) {
+    return written.split("/").reduce((sum, part) => sum + Number(part), 0) === 100 &&
+      !LEADS_TO_DATE.test(lead);
+  }
+  if (DAY_AND_MONTH.test(written)) {
+    return /\b(?:\w+ed|had|sold|took|lost|were)\s$/.test(lead) &&
+      !/(?:dated|ended)\s$/.test(lead) &&
+      /^\s\p{Ll}{2,}[^\Ws]s\b/u.test(after);
+  }
+  return false;
+}
+
+/** A date, less a last number that is its period's amount: "by quarter: Q1 1950, Q2 2010". */
+function withoutAmount({ start, end }: Span, run: Run): Span {
+  const written = run.text.slice(start, end);
+  const lead = /\s\d{4}$/.test(written) ? leadOf({ start, end }, run) : "";
+  if (!/\b(?:by|per)\s(?:month|quarter):/i.test(lead)) return { start, end };
+  const around = lead + run.text.slice(start, end + REACH);
+  const numbers = Array.from(around.matchAll(PERIOD_AND_NUMBER), (found) => Number(found[1]));
+  const areYears = Math.max(...numbers) - Math.min(...numbers) <= numbers.length;
+  return { start, end: areYears ? end : end - " 0000".length };
+}
+
+const TALLY_ITEM = String
+  .raw`(?!(?:${PART}|${ITEM}|${CLASS}|${STANDARD}|${PRODUCT}|${LIBRARY}|${MONTH})\b)\p{Lu}\p{L}+\s\d\d?\d?(?:\.\d)?`;
+const TALLY_JOINER = String.raw`(?:[,;]|,?\s(?:and|vs\.?))\s`;
+const BEFORE_TALLY_ITEM = new RegExp(String.raw`^${TALLY_JOINER}${TALLY_ITEM}(?![.]?\d)`, "u");
+const AFTER_TALLY_ITEM = new RegExp(String.raw`\b${TALLY_ITEM}${TALLY_JOINER}$`, "u");
+
+/** In "Units sold: Table 12, Chair 30" each name has its amount, though one looks like a reference. */
+function isInTally(span: Span, run: Run): boolean {
+  if (!/^[\p{L} ]+\s\d+(?:\.\d)?$/u.test(run.text.slice(span.start, span.end))) return false;
+  const lead = leadOf(span, run);
+  return lead.includes(":") && (AFTER_TALLY_ITEM.test(lead) ||
+    BEFORE_TALLY_ITEM.test(run.text.slice(span.end, span.end + REACH)));
+}
+
 const NAMES_LENGTH = new RegExp(
   String
     .raw`\b(?:duration|length|pace|wait\w*|took|takes?|last(?:ed|s)|averag\w+|avg|mean|median|` +
-    String.raw`fell|rose|dropped|improved|cut|down|faster|slower|longer|shorter|mm:ss|` +
+    String.raw`fell|rose|dropped|improved|cut|down|faster|slower|longer|shorter|mm:ss|ratio|odds|` +
     String.raw`(?!(?:start|end|local|peak|opening|closing|the)\b)\w+\stimes?)\b`,
   "i",
 );
@@ -281,6 +373,9 @@ const NAMES_ZONE = /^\s?(?:UTC|GMT|[A-Z]{1,2}[SDE]T|[ECMP]T|local|h)\b/;
 function isDuration(span: Span, run: Run): boolean {
   const written = run.text.slice(span.start, span.end);
   if (!/^[\d:]+$/.test(written)) return false;
+  if (/^\s?(?:per\s|\/\p{L}|min(?:ute)?s?\b)/u.test(run.text.slice(span.end, span.end + 10))) {
+    return true;
+  }
   const lead = leadOf(span, run);
   if (LEADS_TO_HOUR.test(lead) || NAMES_ZONE.test(run.text.slice(span.end, span.end + 8))) {
     return false;
@@ -290,7 +385,8 @@ function isDuration(span: Span, run: Run): boolean {
   return NAMES_LENGTH.test(lead) || !(endsHours || /^\d\d?:\d[05](?::00)?$/.test(written));
 }
 
-const ID_HEADER = /^(?:(?!(?:per|by|missing|null|unique|distinct|duplicate)[ _])[a-z]+[ _])?id$/i;
+const ID_HEADER =
+  /^(?:(?!(?:per|by|no|has|with|without|valid|invalid|missing|null|unique|distinct|duplicate)[ _])[a-z]+[ _])?id$/i;
 const CODE_HEADER = /^(?:(?:zip|postal|post)[ _]?code|zip|sku)$/i;
 const COUNTS_VALUES = /count|unique|distinct|null|missing|duplicate|total/i;
 

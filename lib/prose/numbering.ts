@@ -5,32 +5,76 @@ import { type Cell, type Run, type Span, spanOf } from "../documents/document.ts
 /** How much of a run's start is read, in characters. */
 const REACH = 80;
 
-/** The numbers that a draft's headings and paragraphs open with. */
-export function openingsIn(runs: readonly Run[]): Set<string> {
-  return new Set(runs.flatMap((run) => openingOf(run)?.[0].replace(/\.0$/, "") ?? []));
+/** A number that a run opens with. Those of one `series` may number the draft's parts. */
+interface Opening extends Span {
+  series: string;
+  number: string;
+  /** The text after it. */
+  title: string;
 }
 
-/** A number that may be that of a section, or of an item typed as text: "Trend 2: …". */
-function openingOf({ kind, text }: Run): RegExpExecArray | null {
-  const named = /(?<=^[^\p{L}\p{N}]{0,8}\p{Lu}\p{L}+\s#?)\d\d?(?=\s?[:–—-]\s\p{L})/u
-    .exec(text.slice(0, REACH));
-  if (named && kind !== "cell") return named;
-  if (kind === "heading") {
-    return /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)]\s?\p{L}|\s(?:[-–:|]\s)?\p{Lu})/u.exec(
-      text.slice(0, REACH),
-    );
+/** "Trend 2: …", "Data Source 3 — …". A rank is a finding. */
+const NAMED =
+  /^[^\p{L}\p{N}]{0,8}(?!Rank)(?<name>(?:\p{Lu}\p{L}+\s){1,2})#?(?<number>\d\d?)(?=\s?[:–—-]\s\p{L})/du;
+const OF_HEADING =
+  /^[^\p{L}\p{N}]{0,8}(?<number>\d\d?(?:\.\d\d?)*)(?=[.)]\s?\p{L}|\s(?:[-–:|]\s)?\p{Lu})/du;
+const OF_PARAGRAPH = /^[^\p{L}\p{N}]{0,4}(?<number>\d\d?)(?=[.)]\s?\p{Lu})/du;
+const PADDED = /^(?<number>0\d)(?=\s\p{Lu})/du;
+/** "3.1 Count the hosts". It could be a decimal, so it must pass a stricter test. */
+const DOTTED = /^(?<number>\d\d?\.\d\d?)(?=\.?\s(?!Thousand|[MB]illion|Percent)\p{Lu}\S*\s\S)/du;
+
+const SERIES: Partial<Record<Run["kind"], Record<string, RegExp>>> = {
+  heading: { named: NAMED, padded: PADDED, section: OF_HEADING },
+  paragraph: { named: NAMED, padded: PADDED, section: OF_PARAGRAPH, dotted: DOTTED },
+  cell: {},
+};
+
+function openingOf({ kind, text }: Run): Opening | undefined {
+  for (const [series, pattern] of Object.entries(SERIES[kind] ?? { named: NAMED })) {
+    const found = pattern.exec(text.slice(0, REACH));
+    if (!found) continue;
+    const [start, end] = found.indices!.groups!.number!;
+    const { name, number } = found.groups!;
+    const title = text.slice(end, REACH);
+    return { series: name ?? series, number: number!.replace(/\.0$/, ""), title, start, end };
   }
-  return kind === "paragraph"
-    ? /(?<=^[^\p{L}\p{N}]{0,4})\d\d?(?=[.)]\s?\p{Lu})/u.exec(text.slice(0, REACH))
-    : null;
 }
 
-/** Whether the draft has the number before it, the one after it, or the one that it is part of. */
-function isInSequence(number: string, openings: ReadonlySet<string>): boolean {
-  const parts = number.replace(/\.0$/, "").split(".").map(Number);
+/** The openings that number a draft's parts, because they count up from 1. */
+export function numberingIn(runs: readonly Run[]): Set<string> {
+  const { dotted = [], other = [] } = Object.groupBy(
+    runs.flatMap((run) => openingOf(run) ?? []),
+    ({ series }) => series === "dotted" ? "dotted" : "other",
+  );
+  const present = new Set(other.map(({ series, number }) => keyOf(series, partsOf(number))));
+  return new Set(
+    [...other.filter((one) => isInSequence(one, present)), ...countingUp(dotted)].map(idOf),
+  );
+}
+
+const partsOf = (number: string) => number.split(".").map(Number);
+const keyOf = (series: string, parts: number[]) => `${series} ${parts.join(".")}`;
+const idOf = ({ series, number, title }: Opening) => `${series} ${number} ${title}`;
+
+/** Whether its series has a first number, and the one before it, after it, or that it is part of. */
+function isInSequence({ series, number }: Opening, present: ReadonlySet<string>): boolean {
+  const parts = partsOf(number);
   const [above, last] = [parts.slice(0, -1), parts.at(-1)!];
-  const neighbours = [[...above, last - 1], [...above, last + 1], ...last === 1 ? [above] : []];
-  return neighbours.some((one) => openings.has(one.join(".")));
+  const has = (one: number[]) => present.has(keyOf(series, one));
+  return (has([...above, 1]) || has(above)) &&
+    (has([...above, last - 1]) || has([...above, last + 1]) || (last === 1 && has(above)));
+}
+
+/** Three or more in a row that go x.1, x.2, x.3 through the draft. */
+function countingUp(openings: Opening[]): Opening[] {
+  const sequences: Opening[][] = [];
+  for (const opening of openings) {
+    const [section, item] = partsOf(opening.number);
+    const current = sequences.at(-1);
+    if (item === 1) sequences.push([opening]);
+    else if (current?.at(-1)?.number === `${section}.${item! - 1}`) current.push(opening);
+  }
+  return sequences.filter(({ length }) => length >= 3).flat();
 }
 
 /** Under "#" or "No.", the rows count up from 1. A rank is a finding. */
@@ -41,7 +85,7 @@ function isRowNumber({ table, row }: Cell): boolean {
 }
 
 /** Numbering that is typed as text: "2. Method" in a heading, "1) this; 2) that". */
-export function listMarkers(run: Run, openings: ReadonlySet<string>): Span[] {
+export function listMarkers(run: Run, numbering: ReadonlySet<string>): Span[] {
   const { text, kind, cell } = run;
   if (cell?.column === 0 && isRowNumber(cell)) return Array.from(text.matchAll(/^\d+/g), spanOf);
   const printed = printedRowNumbers(text);
@@ -54,8 +98,10 @@ export function listMarkers(run: Run, openings: ReadonlySet<string>): Span[] {
   }
   const opening = openingOf(run);
   // "3 Key findings" counts them, whatever the other headings do.
-  const mayCount = opening && /^\d+\s\p{L}/u.test(text.slice(opening.index));
-  if (opening && !mayCount && isInSequence(opening[0], openings)) return [spanOf(opening)];
+  const mayCount = opening && /^[1-9]\d*\s\p{L}/u.test(text.slice(opening.start));
+  if (opening && !mayCount && numbering.has(idOf(opening))) {
+    return [{ start: opening.start, end: opening.end }];
+  }
   const marked = kind === "heading"
     ? /(?<=^[^\p{L}\p{N}]{0,8})\d\d?(?:\.\d\d?)*(?=[.)](?:\s|\p{Lu})|\uFE0F?\u20E3)/gu
     : /(?<=^\()\d\d?(?=\)\s\p{Lu})|(?<=^[^\p{L}\p{N}]{0,8})\d(?=\uFE0F?\u20E3)/gu;

@@ -1,9 +1,11 @@
-/** Splits a passage into sentences, and finds in each the names and periods that it mentions. */
+/** Finds the names and periods that each sentence of a passage mentions. */
 
 import { overlap, type Span } from "../../documents/document.ts";
 import { directionOf } from "../../prose/context/direction.ts";
+import { COUNTS_NOTHING } from "../../prose/dates.ts";
 import { type Period, periodsIn } from "../../prose/periods.ts";
 import type { Numeral, Passage } from "../../prose/scan.ts";
+import { sentenceSpans } from "../../prose/sentences.ts";
 import { isContent, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
 import {
   isMeasure,
@@ -57,25 +59,12 @@ export const CLEAR = 0.6;
 /** Up to this many other words may stand between two words of a name. */
 const MOST_BETWEEN = 3;
 
-const ABBREVIATION =
-  String.raw`\b(?:vs|e\.g|i\.e|cf|approx|[Ff]ig|[Nn]o|Mrs?|Ms|Dr|St|Inc|Co|\p{Lu}|` +
-  "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)";
-const END = new RegExp(String.raw`(?<!${ABBREVIATION})[.!?]["'”’)]?\s+(?!\p{Ll})`, "gu");
-
 const known = new WeakMap<Vocabulary, WeakMap<Passage, Sentence[]>>();
 
 export function sentencesOf(passage: Passage, vocabulary: Vocabulary): Sentence[] {
   return known.getOrInsertComputed(vocabulary, () => new WeakMap()).getOrInsertComputed(
     passage,
-    () => {
-      const ends = [
-        ...passage.text.matchAll(END).map((end) => end.index + end[0].length),
-        passage.text.length,
-      ];
-      return ends.map((end, i) =>
-        readSentence({ start: ends[i - 1] ?? 0, end }, { passage, vocabulary })
-      );
-    },
+    () => sentenceSpans(passage.text).map((span) => readSentence(span, { passage, vocabulary })),
   );
 }
 
@@ -298,8 +287,9 @@ export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Nume
 
 function isPartOfLabel(
   { first, last }: Stretch,
-  { mention, sentence: { tokens, passage } }: { mention: NameMention; sentence: Sentence },
+  { mention, sentence }: { mention: NameMention; sentence: Sentence },
 ): boolean {
+  const { tokens, passage } = sentence;
   const inner = tokens.slice(mention.first, mention.last + 1).filter(isContent);
   if (
     !mention.name || inner.length !== mention.tokens.length ||
@@ -313,12 +303,72 @@ function isPartOfLabel(
     return mention.strength >= CLEAR && !isMeasure(mention.name) &&
       [first - 1, last + 1].every((i) => mention.tokens.includes(i) && tokens[i]!.kind === "word");
   }
-  // "5 days" could as well be a finding, but not as a row's label or in "5-day pass".
-  const isRowLabel = passage.cell?.column === 0 && inner.length === tokens.filter(isContent).length;
-  const describes = tokens[last + 1]?.word === "-" && mention.last === last + 2 &&
+  const isWhole = inner.length === tokens.filter(isContent).length;
+  if (isWhole && (passage.cell?.column === 0 || passage.cell?.row === 0)) return true;
+  const lead = tokens.slice(mention.first, first).filter(({ kind }) => kind === "word");
+  if (lead.some(({ word }) => !BOUND_WORD.test(word))) {
+    return followsName(mention, sentence);
+  }
+  const isBand = mention.first < first || inner[1]?.term === "over" ||
+    inner.filter(({ kind }) => kind === "number").length > 1;
+  if (isBand) return (isWhole && !passage.cell) || isUsedAsGroup(mention, sentence);
+  // "5 days" could as well be a finding, but not in "5-day pass".
+  return tokens[last + 1]?.word === "-" && mention.last === last + 2 &&
     nounsAfter(mention).includes(tokens[mention.last + 1]?.term ?? "");
-  return mention.first < first || inner.filter(({ kind }) => kind === "number").length > 1 ||
-    inner[1]?.term === "over" || isRowLabel || describes;
+}
+
+/** Words that bound a number and name nothing. */
+const BOUND_WORD =
+  /^(?:over|under|above|below|more|less|fewer|greater|older|younger|least|most|up|within|around|approx|nearly|almost|only|just|plus)$/;
+const GROUP_NOUN = /^(?:age|group|band|bracket|bucket|categor(?:y|ie)|cohort|segment|tier|old)s?$/;
+
+/** "Over 100" and "25 to 34" could be findings. They are labels where the words make a group of them. */
+function isUsedAsGroup(mention: NameMention, { tokens }: Sentence): boolean {
+  const wordAt = (i: number) => tokens[i]?.word ?? "";
+  const [before, after] = [wordAt(mention.first - 1), wordAt(mention.last + 1)];
+  const end = tokens[mention.last]!;
+  const hasNoun = end.kind === "word" && end.term !== "over" && !BOUND_WORD.test(end.word);
+  return /^(?:age[ds]?|those|people|adults)$/.test(before) ||
+    (/^["“‘']$/.test(before) && /^["”’']$/.test(after)) ||
+    (before === "the" && (GROUP_NOUN.test(after) || after === "s")) ||
+    /^(?:- )?years? (?:- )?olds?\b|^olds?\b|^age group/.test(
+      tokens.slice(mention.last + 1, mention.last + 5).map(({ word }) => word).join(" "),
+    ) ||
+    // "Firms with 5 to 9 employees".
+    (hasNoun && before === "with" && /[^s]s$/.test(wordAt(mention.first - 2)));
+}
+
+/** Before a word that is used as a verb, or as the unit of a rate: "we store 12", "per store 12". */
+const BEFORE_VERB_OR_UNIT =
+  /^(?:we|they|i|you|who|can|could|will|would|must|should|may|not|also|now|still|per|each|every|a)$/;
+const NO_NOUN_FOLLOWS = new RegExp(
+  String.raw`^(?:${COUNTS_NOTHING}|\s(?:had|sold|took|made|led|saw|rose|fell|grew|\p{L}+ed)\b)`,
+  "u",
+);
+
+/** Whether the word before a numeral names it, as in "Store 12", and is not the verb of "we store 12 tonnes". */
+function followsName(
+  mention: NameMention,
+  { tokens, passage }: Sentence,
+): boolean {
+  const own = mention.tokens.map((i) => tokens[i]!);
+  const at = own.findIndex(({ kind }, i) => kind === "number" && own[i - 1]?.kind === "word");
+  const [name, number] = [own[at - 1], own[at]];
+  if (!name || !number) return false;
+  const label = `${mention.dimension} ${mention.name!.text}`.toLowerCase();
+  if (
+    /^(?:age[ds]?)$/.test(name.word) || /^[-_]?$/.test(passage.text.slice(name.end, number.start))
+  ) {
+    return true;
+  }
+  const isAsWritten = label.includes(passage.text.slice(name.start, number.end).toLowerCase());
+  const isNext = /^\s+(?:#|no\.\s?)?$/i.test(passage.text.slice(name.end, number.start));
+  if (!isAsWritten && (!isNext || /(?:s|ed|ing)$/.test(name.word) && !label.includes(name.word))) {
+    return false;
+  }
+  if (BEFORE_VERB_OR_UNIT.test(tokens[mention.first - 1]?.word ?? "")) return false;
+  const end = tokens[mention.last]!.end;
+  return /^\p{Lu}/u.test(name.text) || NO_NOUN_FOLLOWS.test(passage.text.slice(end, end + 30));
 }
 
 /** The words of its column's name: "contract", of "two-year contract". */

@@ -2,6 +2,7 @@
 
 import { type Quantity, readQuantity } from "../quantity.ts";
 import type { Numeral, Passage } from "../scan.ts";
+import { splitSentences } from "../sentences.ts";
 import { wordsOf } from "./words.ts";
 
 export interface Sentence {
@@ -9,13 +10,6 @@ export interface Sentence {
   words: string;
   numerals: Numeral[];
 }
-
-const ABBREVIATION = String
-  .raw`\b(?:vs|e\.g|i\.e|cf|approx|[Ff]ig|no|n\.s|Mrs?|Ms|Dr|St|\p{Lu}\.\p{Lu})`;
-const END = new RegExp(
-  String.raw`(?<=(?<!${ABBREVIATION})[.!?]["'”’)]?)\s+(?=[\p{Lu}("'“#]|p\b)`,
-  "gu",
-);
 
 /** The sentences of each paragraph, heading and table row. */
 export function sentencesOf(passages: Passage[]): Sentence[][] {
@@ -36,7 +30,7 @@ export function sentencesOf(passages: Passage[]): Sentence[][] {
 function split(passage: Passage): Sentence[] {
   const marked = markedText(passage, 0);
   const numerals = numeralsOf(passage);
-  return marked.split(END).map((text) => ({ words: markedWords(text), numerals }));
+  return splitSentences(marked).map((text) => ({ words: markedWords(text), numerals }));
 }
 
 /** Each cell follows its header: `significant ? = yes | p = #0 | `. */

@@ -13,8 +13,9 @@ const endsIn = (words: string) => new RegExp(String.raw`(?<![\p{L}-])(?:${words}
 const opensWith = (words: string) => new RegExp(String.raw`^[ -](?:${words})(?!\p{L})`, "u");
 
 const LABELLED = endsIn(
-  "step|phase|stage|tier|level|chapter|section|part|figure|table|option|page|appendix|number",
+  "step|phase|stage|tier|level|chapter|section|part|figure|table|option|page|appendix|(?<!s )number",
 );
+const COUNTED = /^ (?:\p{L}+s|people|staff|children|(?:wo)?men|more|fewer)\b/u;
 const ORDINAL_ENDING = /^-(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)\b/;
 const IDIOM = /^(?:-(?:sided|tailed|wheeled|way|factor|dimensional|sum)\b| o['’]clock)/;
 
@@ -24,7 +25,7 @@ const PICKS_ONE = endsIn(
     "first|second|third|last|next|new|old|good|bad|big|small|large|right|wrong|(?:the|an) only",
 );
 const AFTER_PRONOUN = opensWith(
-  "of|another|can|cannot|could|may|might|must|should|would|hand|by one|or more|or the other|" +
+  "of(?! every)|another|can|cannot|could|may|might|must|should|would|hand|by one|or more|or the other|" +
     "time|off|stop|on-one|such|reason|thing|way|who|whose|approach|example|possible|possibility|" +
     "explanation|caveat|limitation|interesting|important|notable|go|particularly",
 );
@@ -77,7 +78,11 @@ export function statesQuantity(usage: Usage, { form }: Quantity): boolean {
   if (form === "multiple") return /[ -]|fold$|ice$/.test(words) || !AFTER_VERB.test(after);
   if (form === "fraction") return statesShare(usage);
   if (ORDINAL_ENDING.test(after) && /ty$/.test(words)) return false;
-  if (IDIOM.test(after) || (LABELLED.test(before) && !/^ \p{L}+s\b/u.test(after))) return false;
+  if (IDIOM.test(after) || (LABELLED.test(before) && !COUNTED.test(after))) return false;
+  // "One of 12 stores shut" counts, where "it is one of 12 stores" does not.
+  if (words === "one" && /(?:^|[.!?] )$/.test(before) && /^ of (?:the )?\d/.test(after)) {
+    return true;
+  }
   if (words === "one" && ONE_OF_TWO.test(after)) return false;
   if (words !== "one" || COUNTED_PERIOD.test(after) || COUNTS_ONE.test(before)) return true;
   return !PICKS_ONE.test(before) && !AFTER_PRONOUN.test(after) && !/^['’]s/.test(after) &&
