@@ -73,7 +73,20 @@ const PLAINLY_YEAR = new RegExp(
 /** The years that a document plainly uses as dates. They settle the doubtful cases elsewhere in it. */
 export function yearsUsedIn(runs: readonly Run[]): Set<number> {
   return new Set(
-    runs.flatMap(({ text }) => Array.from(text.matchAll(PLAINLY_YEAR), (m) => +m[1]!)),
+    runs.flatMap(({ text }) => [
+      ...Array.from(text.matchAll(PLAINLY_YEAR), (m) => +m[1]!),
+      ...equatedYears(text),
+    ]),
+  );
+}
+
+const EQUATED = new RegExp(String.raw`(?<![\p{L}\p{N}.])${YEAR}(?=\s?=\s?\S?\d)`, "gu");
+
+/** "2016 = $4M, 2017 = $5M". One alone, or out of turn, may be a sum. */
+function equatedYears(text: string): number[] {
+  const years = Array.from(text.matchAll(EQUATED), Number);
+  return years.filter((year, i) =>
+    isRecent(year) && (years[i + 1] === year + 1 || years[i - 1] === year - 1)
   );
 }
 
@@ -156,6 +169,7 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
   if (used.has(year) && OPENS_CLAUSE.test(before) && TELLS_OF_YEAR.test(after)) return true;
   // "2018: 4.1" is a label, and so is the year of "$4.1M (2018)".
   if (/(?:^|[\n;,]\s?)$/.test(before) && /^\s?:/.test(after)) return true;
+  if (used.has(year) && /(?:^|[\n;,:]\s?)$/.test(before) && /^\s?=/.test(after)) return true;
   const isBracketed = before.endsWith("(") && after.startsWith(")");
   if (isBracketed && (/\d\S*\s\($/.test(before) || used.has(year))) return true;
   if (endsPhrase) {
@@ -169,7 +183,7 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
 /** "2017 saw the most orders". */
 const OPENS_CLAUSE = /(?:^|[.,;:]\s|\b(?:while|whereas|but|that)\s)$/;
 const TELLS_OF_YEAR =
-  /^\s(?:saw|marked|recorded|showed|shows|brought|(?:was|is|had|has)\s(?:the|an?))\s/;
+  /^\s(?:saw|marked|recorded|showed|shows|brought|(?:was|is|had|has)\s(?:the|an?)|(?:was|is)\s\S+%\s(?:higher|lower|up|down))\s/;
 const COMPARED = ending(String.raw`(?:than|vs\.?|versus|compared\s(?:to|with))\s`);
 /** "Up 25% on 2024". */
 const UP_ON = ending(
@@ -208,6 +222,8 @@ export function findYears(
       (written === text && isLabel(run)) || /^['’]s\b/.test(after) ||
       (before.endsWith("(") && after.startsWith(":")) ||
       (isSuggested && UNCOUNTED.test(after)) ||
+      // "The complete 2011–2012 dataset".
+      (isRange && last === year + 1 && /^\s\p{L}/u.test(after) && !COUNTED.test(after)) ||
       (OPENS_SENTENCE.test(before) && SUBJECT_AND_VERB.test(after));
 
     if (isYear && !dateEnds.has(end)) years.push({ start, end });

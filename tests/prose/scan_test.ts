@@ -262,3 +262,17 @@ Deno.test("a value written in any style reads back, and not once it moves past t
     { seed: 2 },
   );
 });
+
+Deno.test("years that label amounts are dates, and a sum of the same size is not", () => {
+  const flagged = (text) =>
+    scanDraft(text).passages
+      .flatMap(({ numerals }) => numerals.map(({ text }) => text));
+  assert.deepEqual(flagged("Visits: 2021 = 40, 2022 = 50. 2022 is 25% higher than 2021."), [
+    "40",
+    "50",
+    "25%",
+  ]);
+  assert.deepEqual(flagged("Visits: 2021 = 2000 + 21."), ["2021", "2000", "21"]);
+  assert.deepEqual(flagged("It covers the whole 2021–2022 season."), []);
+  assert.deepEqual(flagged("We expect some 2021–2022 visitors."), ["2021", "2022"]);
+});
