@@ -25,6 +25,8 @@ const NAMES_YEAR = ending(
 
 const TAKES_AMOUNT = "account(?:s|ed|ing)?|result(?:s|ed|ing)?|br(?:ings?|ought)|t(?:akes?|ook)|" +
   "s(?:ells?|old)|b(?:uys?|ought)|pa(?:ys?|id)|ask(?:s|ed)?|responsible|room|enough|capacity|" +
+  String.raw`(?:s(?:ells?|old)|b(?:uys?|ought))\s(?:it|them)|retail(?:s|ed)?|` +
+  "(?:hop|settl)(?:e[sd]?|ing)|aim(?:s|ed|ing)?|seats|" +
   String.raw`space|one|\b1`;
 const PART_OF_YEAR = String.raw`as|beginning|start|middle|end|close|course|months?|weeks?|days?|` +
   String.raw`(?:first|second|third|fourth|last|final|each)\s(?:half|quarter)|quarters|Q[1-4]`;
@@ -50,7 +52,7 @@ const JOINS_YEARS =
 /** In "1,900 in 2019 and 2020 in 2021", the 2020 has a date of its own. */
 const IS_DATED = /^\s(?:in|for|during)\s(?:\p{Lu}|\d|fiscal)/u;
 
-const OPENS_WITH_DATE = /\b(?:In|On|By|During)\s$/;
+const OPENS_WITH_DATE = /\b(?:In|On|By|During|(?:\w+ed|sold|took|had)\sin)\s$/;
 const LAST_YEAR = new RegExp(String.raw`\s${YEAR}$`);
 const PLURAL = /^\s(?:\p{Ll}+[^\Ws]s|people)\b/u;
 
@@ -176,9 +178,14 @@ function seemsYear(year: number, { before, after, run, used }: Place): boolean {
     return /(?:^|[.!?]\s)By\s$/.test(before) || used.has(year) && COMPARED.test(before) ||
       year !== 2000 && UP_ON.test(before);
   }
+  if (COUNTS_PEOPLE.test(after)) return false;
   return countsNothing && year !== 2000 && /^\s[\p{L}\d]/u.test(after) &&
     (DESCRIBES.test(before) || before === "" && used.has(year));
 }
+
+/** "The 2010 who left", "of the 2015 responding, most", "the 2019 surveyed said". */
+const COUNTS_PEOPLE =
+  /^\s(?:who\b|that\b|\p{Ll}+ing,|\p{Ll}{2,}[^e]ed(?:[,.]|\s(?:said|were|had)\b))/u;
 
 /** "2017 saw the most orders". */
 const OPENS_CLAUSE = /(?:^|[.,;:]\s|\b(?:while|whereas|but|that)\s)$/;

@@ -51,6 +51,13 @@ const DRAFTS = [
   "It failed in «2000» of the trials.",
   "The fund pays for «2020» places.",
   "Stock fell to «1999».",
+  "We sold it for «1999».",
+  "The laptop retails for «1999».",
+  "We hoped for «2000», and got fewer.",
+  "We shipped in March «2000» units.",
+  "The «2010» who left were young.",
+  "The «2019» surveyed said no.",
+  "Of the «2015» responding, most left.",
   // The size of a list.
   "## Top «3» customers bring «80%» of sales",
   "## The top «5» stores are all coastal",
