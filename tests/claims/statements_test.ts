@@ -346,6 +346,27 @@ table("what is compared with may come first, and is not added up", {
   "West's revenue in September was higher than North's and South's combined.": "unresolved",
 }, { steps: [MONTHLY] });
 
+table("words that widen or narrow a statement are not dropped", {
+  "Revenue was higher than costs in every region.": "true",
+  "Orders were lower than in August in every region.": "false",
+  "Revenue rose in every region but South.": "true",
+  "Every region but North grew its revenue.": "false",
+  "North's revenue was higher than South's in every month.": "unresolved",
+  "North's revenue only rose in September.": "unresolved",
+  "North has been the largest region by revenue since August.": "unresolved",
+  "North saw its revenue fall.": "false",
+  "North's revenue stopped rising.": "unresolved",
+  "South had a better month than North.": "unresolved",
+  "North's revenue was slightly higher than South's in September.": "unresolved",
+  "North's revenue was much higher than South's in September.": "true",
+});
+
+table("words that count rows or add them up are left for a person", {
+  "In September West had more revenue than the rest.": "unresolved",
+  "Half of the regions saw revenue rise every month.": "unresolved",
+  "The top two regions in September were West and East.": "unresolved",
+}, { steps: [MONTHLY] });
+
 table("words for how long or how much must hold too", {
   "North's revenue rose again in September.": "true",
   "North's revenue rose again in July.": "unresolved",

@@ -1,13 +1,16 @@
 /** "A was higher than B": which facts are A and B, and whether it was. */
 
+import { sum } from "../../core/decimal.ts";
 import type { Sense } from "../../prose/context/direction.ts";
 import { isIn } from "../../prose/periods.ts";
+import { showNumber } from "../measure.ts";
 import { contest, inGroupOf, type Size } from "./across_rows.ts";
 import { THE_REST, within } from "./clues.ts";
 import {
   ANY,
   type Clue,
   coverOf,
+  isAdditive,
   isTotal,
   isUnit,
   likeliest,
@@ -16,8 +19,8 @@ import {
   type Slice,
   type Wanted,
 } from "./facts.ts";
-import type { Test } from "./find.ts";
-import { agreed, type Finding } from "./findings.ts";
+import { type Test, wordsOf } from "./find.ts";
+import { agreed, type Finding, ifOfThatSize } from "./findings.ts";
 import type { Lookup } from "./over_time.ts";
 
 /** Two slices that a comparison may set against each other. */
@@ -120,23 +123,33 @@ export function comparison(
     ...lookup.subject,
     periods: isApart || !theirs ? periods : [{ ...theirs, isBase: false }],
   };
+  const { source, subject: { statement } } = lookup;
+  // "The rest" may be each of the others, or their sum.
+  const isOfSum = !ofChange && wordsOf(statement).includes("rest");
+  const against = (ours: Size, one: Size): Finding => {
+    const [size, base] = [ours.sizes[0]!, one.sizes[0]!];
+    // What fell did not "rise less".
+    const isNoRise = ofChange && !source.isLong && !size.gt(0) && sense === "down";
+    // Shares are as often told apart by their points as by their ratio.
+    const isAmount = !ofChange && base.gt(0) && isAdditive(source, ours.facts[0]!);
+    return ifOfThatSize({
+      holds: isNoRise ? undefined : exceeds(ours, one, sense),
+      message: `${ours.message}, and ${one.message}`,
+      facts: [...ours.facts, ...one.facts],
+    }, { share: isAmount ? size.minus(base).div(base) : undefined, statement });
+  };
   return contest({
     own: own.facts,
     // A long table may hold several breakdowns, and "the rest" are those of the subject's own.
-    others: lookup.source.isLong ? inGroupOf(own, { ...lookup, others: other.facts }) : other.facts,
+    others: source.isLong ? inGroupOf(own, { ...lookup, others: other.facts }) : other.facts,
     axes,
     ofChange,
     otherPeriod: isApart ? theirs.period : undefined,
     judge: (ours, others) =>
       agreed(
-        others.map((one) => ({
-          // What fell did not "rise less".
-          holds: ofChange && !lookup.source.isLong && !ours.sizes[0]!.gt(0) && sense === "down"
-            ? undefined
-            : exceeds(ours, one, sense),
-          message: `${ours.message}, and ${one.message}`,
-          facts: [...ours.facts, ...one.facts],
-        })),
+        [...others, ...isOfSum && isAdditive(source, ours.facts[0]!) ? [sumOf(others)] : []].map((
+          one,
+        ) => against(ours, one)),
         { doubt: "it holds against some of the others, and not against all" },
       ),
   }, { ...lookup, subject });
@@ -148,4 +161,10 @@ function exceeds(a: Size, b: Size, sense: Sense): boolean | undefined {
     a.sizes.map((size, i) => size.cmp(b.sizes[i] ?? size) === (sense === "up" ? 1 : -1)),
   );
   return each.size === 1 ? each.has(true) : undefined;
+}
+
+function sumOf(parts: Size[]): Size {
+  const total = sum(parts.map(({ sizes }) => sizes[0]!));
+  const facts = parts.flatMap((part) => part.facts);
+  return { sizes: [total, total], message: `the rest come to ${showNumber(total)}`, facts };
 }

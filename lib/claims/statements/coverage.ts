@@ -80,6 +80,8 @@ const PLAIN = new Set(
 const DESCRIBES = /^(?:age[ds]?|over|under|before|after|top|first|last)$/;
 const SUMMED = /^(?:combined|altogether)$/;
 
+const GRAINS = ["day", "week", "month", "quarter", "year"];
+
 const undenied = (term: string) => term.replace(/^!/, "");
 
 function coverageOf(facts: Fact[], lookup: Lookup): Coverage {
@@ -132,9 +134,11 @@ function generalTerms(facts: Fact[], lookup: Lookup): Set<string> {
   const { test, quantifier } = statement;
   const { step, labels } = lookup.source.table;
   const period = facts[0]?.period ?? {};
-  const grain = ["day", "week", "month", "quarter", "year"].find((grain) => grain in period);
+  const grain = GRAINS.find((grain) => grain in period);
+  const isCounted = quantifier &&
+    !GRAINS.includes(statement.sentence.tokens[quantifier.noun]!.word);
   // "Revenue fell in one region" is not about the regions' total.
-  const isOfEach = wordsOf(statement).includes("all") || quantifier || test?.kind === "rank" ||
+  const isOfEach = wordsOf(statement).includes("all") || isCounted || test?.kind === "rank" ||
     test?.kind === "comparison" && test.other;
   return new Set([
     ...purposeTerms(lookup),

@@ -103,7 +103,8 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
     pattern(
       `(?:(?<place>${ORDINAL}) (?:- )?)?(?<!(?:at|whose|at the) (?=most|least|top|bottom|highest level))` +
         `(?<word>(?:most|least)(?= (?:${OFTEN}) )|(?<=the )(?:most|least)(?! (?:recent\\S*|part) )|` +
-        `(?<=(?:${BE}) the )(?:top|bottom)(?! ${CARDINAL} )|(?!most|least|top|bottom)(?:${MOST}|${LEAST})|fastest|slowest)`,
+        `(?<=(?:${BE}) the )(?:top|bottom)(?! ${CARDINAL} )|` +
+        `(?<=^the )(?:top|bottom)(?= ${CARDINAL} (?:\\S+ ){1,5}(?:are|were) )|(?!most|least|top|bottom)(?:${MOST}|${LEAST})|fastest|slowest)`,
     ),
     ({ place = "first", word = "" }) => (
       { kind: "rank", sense: senseOfSize(word), place: countOf(place) }
@@ -127,7 +128,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   [
     "rank",
     pattern(
-      "(?<=(?:the|our|its|their|'s|did|performed) )(?:best|worst|strongest|weakest|cheapest)|" +
+      "(?<=(?:the|our|its|their|'s|did|performed|sold) )(?:best|worst|strongest|weakest|cheapest)|" +
         "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|dominate[sd]|topped|(?:out|was|were) on top|" +
         `(?<=(?:${BE}) (?:the|our|its) (?:\\S+ )?)(?:leading|leader|dominant|laggard|(?:top|bottom)(?= - ))|` +
         `(?<=(?:${BE}) )(?:number (?:one|1)|(?:in )?(?:${ORDINAL}|last) place)|` +
@@ -151,7 +152,13 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
     ),
   ],
   ["comparison", pattern(`(?<word>${MORE}|${LESS}|faster|slower)`), comparison],
-  ["comparison", pattern(String.raw`(?!(?:rather|other|later|earlier) )(?:\S+er|worse)(?= than )`)],
+  [
+    "comparison",
+    pattern(
+      String.raw`(?!(?:rather|other|later|earlier) )(?:\S+er|worse)(?= than )|` +
+        "(?:better|worse|stronger|weaker|cheaper)(?= (?:\\S+ ){1,3}than )",
+    ),
+  ],
   [
     "direction",
     pattern(
@@ -165,6 +172,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
     "direction",
     pattern(
       `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|(?<=\\S+ and )(?:up|down)(?= in )|` +
+        "(?<=(?:saw|seen) (?:\\S+ ){1,3})(?<!(?:an?|the|no) (?:\\S+ )?)(?:rise|grow|increase|climb|fall|drop|decline|shrink)|" +
         `(?<=with (?:\\S+ ){1,3})(?:up|down)(?= [.,] )|` +
         `(?<=(?:saw|had|showed|posted|recorded|was|${ORDINAL} (?:consecutive|straight|successive)) (?:an? |no )?${DEGREE})(?:${RISE}|${FALL})(?! (?:rate|of) )|` +
         `(?<=(?:despite|(?:driven|led|helped) by) ${DEGREE})(?:${RISE}|${FALL})(?= in )|` +
@@ -183,6 +191,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
     pattern(
       "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in )|" +
         "collapsed|slowed|accelerated|softened|weakened|strengthened|eased|stalled|stagnated|plateaued|" +
+        "(?:stopped|started|began) (?:rising|growing|falling|declining|shrinking)|" +
         "picked up|bounced back|trend(?:ed|ing) (?:up|down)(?:wards?)?|on the (?:rise|decline)|" +
         `(?<=(?:${BE}|went) )in(?:to)? decline|(?:gained|lost)(?= (?!(?:the|an?|to|its|their|by|in|at|on) )\\p{L})|` +
         `(?<=(?:saw|had|showed|posted|recorded) (?:an? )?(?:strong|solid|steady|sharp|steep|modest|slight) )(?:${RISE}|${FALL})(?! of ))`,
@@ -191,7 +200,7 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
 ];
 
 const BREAK = pattern(
-  "[;:—]|while|whereas|but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)|" +
+  "[;:—]|while|whereas|(?<!(?:all|every|each|no) (?:\\S+ )?)but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)|" +
     "and(?= so (?:did|was|were|has|have) )|as(?= did )",
 );
 /** What follows one of these explains or adds to a statement, and is no part of it. */
@@ -218,7 +227,9 @@ const FRONTED = pattern(
   "^(?:compared (?:with|to)|relative to|in comparison (?:with|to))(?: [^,\\s]+)+(?= , )",
 );
 /** Where what something is compared with ends, and words about both sides resume. */
-const AFTER_OTHER = pattern(`to(?! \\d)|,|(?<!(?:who|that|which) )(?:${BE})`);
+const AFTER_OTHER = pattern(
+  `to(?! \\d)|,|(?:in|for|across)(?= (?:every|each|all|both) )|(?<!(?:who|that|which) )(?:${BE})`,
+);
 const IS_PREDICATE = new RegExp(
   `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded|earns|earned|makes|made) ${DEGREE}(?:an? )?${DEGREE}$`,
 );
@@ -480,9 +491,12 @@ function read(
       /s$/.test(change?.groups.word ?? "");
     test = { ...test, isLoose };
   }
+  const lead = words.textOf({ first: clause.first, last: trigger.first - 1 });
   const isRecord = main?.kind === "rank" && ever !== undefined;
   if (isRecord && test?.kind === "rank") {
-    test = test.place === 1 && !test.ofChange && !test.isLoose
+    // "Has been the largest since May" may be a rank that it has kept.
+    const isKept = /(?:been|had|remained|stayed) the $/.test(lead);
+    test = test.place === 1 && !test.ofChange && !test.isLoose && !isKept
       ? { kind: "record", sense: test.sense }
       : undefined;
   }
@@ -490,9 +504,11 @@ function read(
   const word = quantified?.groups.word ?? "";
   // "In five years" is left unread, and so keeps the statement from being resolved.
   const isWhole = isRecord && !words.textOf(ever).endsWith("s ");
-  const isNegated = NEGATION.test(words.textOf({ first: clause.first, last: trigger.first - 1 }));
+  const isNegated = NEGATION.test(lead);
   // "Never rose" is about every period, and "no longer rose" about two.
   if (/(?<![^ ])(?:never|no longer) /.test(words.textOf(clause))) test = undefined;
+  // "Only rose in May" is also about the other periods.
+  if (main?.kind === "direction" && lead.endsWith("only ")) test = undefined;
   const isNotAll = quantified && sentence.tokens[quantified.first - 1]?.word === "not";
   // "All regions did not grow" may mean that none did, or that some did not.
   if (quantified && isNegated && quantified !== trigger) test = undefined;

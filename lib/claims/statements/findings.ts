@@ -1,6 +1,8 @@
 /** What the rows show of a statement, and how the findings of its parts or its readings add up. */
 
+import type { Decimal } from "../../core/decimal.ts";
 import type { Fact } from "./facts.ts";
+import { type Statement, wordsOf } from "./find.ts";
 
 export interface Finding {
   /** Absent if the rows do not settle it. */
@@ -45,4 +47,26 @@ export function every(findings: Finding[]): Finding {
 
 export function negated(finding: Finding): Finding {
   return finding.holds === undefined ? finding : { ...finding, holds: !finding.holds };
+}
+
+const STEEP =
+  /^(?:much|far|(?:sharp|strong|steep|substantial|marked)ly|considerably|(?:soar|surg|spik|plung|plummet|slump|tumbl|jump|leap|(?:sky)?rocket)\w*)$/;
+const SLIGHT = /^(?:(?:slight|modest|marginal)(?:ly)?|edged|ticked)$/;
+/** A difference of up to the first share is not steep, and one of more than the second is not slight. */
+const MODERATE = [0.05, 0.1] as const;
+
+/** "Soared" does not hold of 1%, nor "slightly higher" of 50%. `share` is the difference over its base. */
+export function ifOfThatSize(
+  finding: Finding,
+  { share, statement }: { share?: Decimal; statement: Statement },
+): Finding {
+  if (!finding.holds || !share) return finding;
+  const misfit = wordsOf(statement).find((word) =>
+    STEEP.test(word) && share.abs().lte(MODERATE[0]) ||
+    SLIGHT.test(word) && share.abs().gt(MODERATE[1])
+  );
+  const { message, facts } = finding;
+  return misfit
+    ? { message: `${message}, which may not be what "${misfit}" says`, facts }
+    : finding;
 }

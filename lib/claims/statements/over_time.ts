@@ -16,8 +16,8 @@ import {
   showLevel,
   showSubject,
 } from "./facts.ts";
-import { type Test, wordsOf } from "./find.ts";
-import { agreed, type Finding, unsettled } from "./findings.ts";
+import type { Test } from "./find.ts";
+import { agreed, type Finding, ifOfThatSize, unsettled } from "./findings.ts";
 
 /** A statement, and the step that it is looked up in. */
 export interface Lookup {
@@ -165,19 +165,6 @@ function moves(size: Decimal, sense: Sense): boolean {
   return sense === "up" ? size.gt(0) : size.lt(0);
 }
 
-const STEEP =
-  /^(?:(?:sharp|strong|steep|substantial|marked)ly|considerably|(?:soar|surg|spik|plung|plummet|slump|tumbl|jump|leap|(?:sky)?rocket)\w*)$/;
-const SLIGHT = /^(?:(?:slight|modest|marginal)(?:ly)?|edged|ticked)$/;
-/** A change of more than this share is not slight. */
-const MOST_SLIGHT = 0.1;
-
-/** A word for the size of a change that this one does not bear out, as "soared" for 1%. */
-function misfitOf(share: Decimal, { statement }: Subject): string | undefined {
-  return wordsOf(statement).find((word) =>
-    STEEP.test(word) && share.abs().lte(FLAT[1]) || SLIGHT.test(word) && share.abs().gt(MOST_SLIGHT)
-  );
-}
-
 export function direction(
   facts: Fact[],
   { sense, ...lookup }: Lookup & Pick<Test & { kind: "direction" }, "sense">,
@@ -187,11 +174,10 @@ export function direction(
     if (!Array.isArray(changes)) return changes;
     const each = changes.map(({ sizes: [size], share, message, facts }): Finding => {
       if (sense === "up" || sense === "down") {
-        const holds = moves(size!, sense);
-        const word = holds && share && misfitOf(share, lookup.subject);
-        return word
-          ? { message: `${message}, which may not be what "${word}" says`, facts }
-          : { holds, message, facts };
+        return ifOfThatSize({ holds: moves(size!, sense), message, facts }, {
+          share,
+          statement: lookup.subject.statement,
+        });
       }
       const isSmall = size!.isZero() || sense === "flat" && share?.abs().lte(FLAT[0]);
       const isLarge = share?.abs().gt(sense === "flat" ? FLAT[1] : FLAT[0]);

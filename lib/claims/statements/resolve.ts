@@ -292,9 +292,7 @@ function quantified(
     return unsettled("the rows do not show which ones it is said of");
   }
   // "All regions but South" and "no region except North" are as "only".
-  const isException = statement.sentence.tokens.some(({ word }, i) =>
-    within(i, statement) && word === "except"
-  );
+  const isException = wordsOf(statement).some((word) => word === "except" || word === "but");
   if (isNamed !== (means === "only" || isException)) return unsettled(UNREAD);
   return every(
     members.map(({ name, finding }) =>
