@@ -5,7 +5,7 @@ import type { ClaimInput } from "../lib/claims/claim.ts";
 import type { StepResult } from "../lib/core/result.ts";
 import { Decimal } from "../lib/core/decimal.ts";
 import { readDocument } from "../lib/documents/formats.ts";
-import { holdsFor, writeLike } from "../lib/prose/quantity.ts";
+import { isWithinRounding, writeLike } from "../lib/prose/quantity.ts";
 import { type Numeral, scanDocument } from "../lib/prose/scan.ts";
 import { doneStep } from "./in_memory.ts";
 
@@ -102,7 +102,7 @@ export function lookupsIn({ sentences, cells }: HiTabTable): Lookup[] {
     const { passages } = scanDocument(readDocument({ file: "draft.md", text }));
     const [numeral, twin] = passages.flatMap(({ numerals }) => numerals)
       .filter(({ quantity }) =>
-        quantity?.form === "digits" && holdsFor(quantity, new Decimal(cell.value))
+        quantity?.form === "digits" && isWithinRounding(quantity, new Decimal(cell.value))
       );
     return numeral && !twin ? { text, cell, numeral } : [];
   });

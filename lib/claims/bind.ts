@@ -52,7 +52,7 @@ interface PassageState {
 
 /**
  * Links bind first, by name, and then the claims that have a `context`. The remaining claims take one
- * occurrence each, in reading order. What a reader cannot see, in a comment, is no occurrence.
+ * occurrence each, in reading order. What a reader cannot see, in a comment, is not an occurrence.
  */
 export function bind(
   passages: Passage[],
@@ -272,7 +272,7 @@ function phrasesOf<T extends { text: string }>(items: readonly T[]): Phrases<T> 
   const root: Phrases<T> = { items: [], next: new Map() };
   for (const item of items) {
     let level = root;
-    for (const { key } of tokensOf(item.text)) {
+    for (const { key } of phrasePartsOf(item.text)) {
       level = level.next.getOrInsertComputed(key, () => ({ items: [], next: new Map() }));
     }
     level.items.push(item);
@@ -282,7 +282,7 @@ function phrasesOf<T extends { text: string }>(items: readonly T[]): Phrases<T> 
 
 /** Each whole-word match in reading order, the longest first of those that start together. */
 function* matchesIn<T>(text: string, phrases: Phrases<T>): Generator<Span & { items: T[] }> {
-  const tokens = tokensOf(text);
+  const tokens = phrasePartsOf(text);
   for (const [first, { start }] of tokens.entries()) {
     const matches = [];
     let level: Phrases<T> | undefined = phrases;
@@ -294,7 +294,7 @@ function* matchesIn<T>(text: string, phrases: Phrases<T>): Generator<Span & { it
   }
 }
 
-function tokensOf(text: string): (Span & { key: string })[] {
+function phrasePartsOf(text: string): (Span & { key: string })[] {
   return Array.from(text.matchAll(TOKEN), ({ 0: token, index }) => ({
     key: normalized(token),
     start: index,

@@ -12,7 +12,7 @@ import {
   type Relation,
 } from "../prose/context/qualifier.ts";
 import { withHeaderPercent } from "../prose/headers.ts";
-import { holdsFor, type Quantity, readQuantity, writeLike } from "../prose/quantity.ts";
+import { isWithinRounding, type Quantity, readQuantity, writeLike } from "../prose/quantity.ts";
 import type { ClaimResult } from "../core/result.ts";
 import {
   type Ends,
@@ -61,7 +61,7 @@ export function compareNumber(given: Case): Comparison {
 
   const value = inStatedTerms(given);
   const fits = value && holds(quantity, { value, relation: relationOf(given) }) &&
-    (!qualifier?.isDoubtful || holdsFor(quantity, value));
+    (!qualifier?.isDoubtful || isWithinRounding(quantity, value));
   if (fits && !isPointsForPercentage(given) && !isPercentForDifference(given)) {
     const unchecked = leavesDirectionOpen(given) && { direction: "not_checked" } as const;
     return { verdict: "ok", actual, message: found, ...unchecked, ...moved };
@@ -168,7 +168,10 @@ function holds(
   const isHedged = relation === "about" ||
     (relation === "nearly" && value.abs().lt(quantity.value.abs()));
   const slack = isHedged ? quantity.value.abs().times(HEDGE) : 0;
-  return holdsFor({ ...quantity, tolerance: Decimal.max(quantity.tolerance, slack) }, value);
+  return isWithinRounding(
+    { ...quantity, tolerance: Decimal.max(quantity.tolerance, slack) },
+    value,
+  );
 }
 
 type Remedy = Pick<Comparison, "hint" | "correction" | "slip">;
@@ -190,10 +193,13 @@ function remedy(given: Case, value: Decimal | undefined): Remedy {
   }
   if (quantity.form === "fraction" && "expr" in claim && value.abs().gt(1)) {
     return {
-      hint: 'That is no share. Divide it by its whole, or put "pct" in its column\'s name.',
+      hint:
+        'That value is not a share. Divide it by its whole, or put "pct" in its column\'s name.',
     };
   }
-  if (isBound(qualifier?.relation) && (!qualifier.isDoubtful || holdsFor(quantity, value))) {
+  if (
+    isBound(qualifier?.relation) && (!qualifier.isDoubtful || isWithinRounding(quantity, value))
+  ) {
     return { hint: "The bound does not hold. Reword it, or correct what the claim cites." };
   }
   if (quantity.form === "fraction" || quantity.form === "multiple") {
@@ -235,7 +241,7 @@ export interface WrittenNumber {
   movesEitherWay: boolean;
   /** "was not 256" */
   isDenied: boolean;
-  /** "was minus 4": the sign is no part of `quantity`. */
+  /** "was minus 4": the sign is not part of `quantity`. */
   followsMinus: boolean;
   /** The number as it is written. The claim's text may hold more: "over 250". */
   written: string;

@@ -190,7 +190,7 @@ const PERCENT_MARK = /(?<![\d.])100(?![\d.])|pct|percent|%/i;
 /** These name a part of 1 as often as a part of 100. */
 const SHARE_MARK = /(?<![a-z])(?:share|rate|proportion|margin)(?![a-z])/i;
 
-/** Whether "half" is 50 for this claim. A plain count of 50 is no half of anything. */
+/** Whether "half" is 50 for this claim. A plain count of 50 is not half of anything. */
 export function isPercentage(claim: NumericClaim, { value, unit }: Measure): boolean {
   if (unit === "%" || claim.kind === "pct_change" || claim.kind === "pct_fall") return true;
   if (!("expr" in claim)) return false;

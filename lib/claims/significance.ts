@@ -2,7 +2,7 @@
 
 import { Decimal } from "../core/decimal.ts";
 import { findNamed } from "../core/names.ts";
-import { isSound } from "../core/outcome.ts";
+import { allowsRelease } from "../core/outcome.ts";
 import type { ClaimResult, StepResult, StepRow } from "../core/result.ts";
 import { type Pair, significanceIn } from "../prose/context/significance_pairs.ts";
 import type { Numeral, Passage } from "../prose/scan.ts";
@@ -48,7 +48,7 @@ export function withSignificance(
   const byClaim = Map.groupBy(pairs, ({ test }) => test.claim);
   return results.map((result) => {
     const own = byClaim.get(result.id);
-    if (!own || !isSound(result)) return result;
+    if (!own || !allowsRelease(result)) return result;
     for (const pair of own) {
       const objection = objectionTo(pair);
       if (!objection) continue;

@@ -1,7 +1,7 @@
 /** Names the usual slip, if there is one, that turns the right number into the one written. */
 
 import type { Decimal } from "../core/decimal.ts";
-import { holdsFor, type Quantity } from "../prose/quantity.ts";
+import { isWithinRounding, type Quantity } from "../prose/quantity.ts";
 import { type Measure, measure, type NumericClaim } from "./measure.ts";
 import { columnOf, type PickRows } from "./rows.ts";
 import type { Reference, Selection } from "./claim.ts";
@@ -35,13 +35,13 @@ const CLOSE = 0.05;
 /** Whether `slipped` rounds to what was written, and is too close to it for chance. */
 function reproduces(quantity: Quantity, slipped: Decimal): boolean {
   const distance = slipped.minus(quantity.value).abs();
-  return holdsFor(quantity, slipped) && distance.lte(quantity.value.abs().times(CLOSE));
+  return isWithinRounding(quantity, slipped) && distance.lte(quantity.value.abs().times(CLOSE));
 }
 
 // Slips made in writing down the right number.
 
 const flippedSign: Slip = ({ quantity, actual }) => {
-  if (!holdsFor(quantity, actual.negated())) return;
+  if (!isWithinRounding(quantity, actual.negated())) return;
   return { wrong: "the right size with the wrong sign", right: "it is" };
 };
 

@@ -91,7 +91,7 @@ export function isFailure({ status }: Pick<Outcome, "status">): boolean {
 }
 
 /** Whether the claim lets its draft be released. */
-export function isSound({ verdict }: ClaimResult): boolean {
+export function allowsRelease({ verdict }: ClaimResult): boolean {
   return verdict === "ok" || verdict === "assumption";
 }
 
@@ -121,7 +121,7 @@ function sessionOutcomes(session: SessionResult): Outcome[] {
       kind: "claim",
       session,
       claim,
-      status: isSound(claim) ? "pass" : failing(reasonFor.claim(claim)),
+      status: allowsRelease(claim) ? "pass" : failing(reasonFor.claim(claim)),
     })),
     ...session.uncited.map((number): Outcome => ({
       kind: "uncited",

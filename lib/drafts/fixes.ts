@@ -2,7 +2,7 @@
 
 import type { Draft, Evidence } from "../claims/draft.ts";
 import { judgeDraft } from "../claims/judge.ts";
-import { isSound } from "../core/outcome.ts";
+import { allowsRelease } from "../core/outcome.ts";
 import type { Place } from "../core/diagnostic.ts";
 import type { ClaimResult, Mention, SessionResult } from "../core/result.ts";
 import type { Edit } from "./files.ts";
@@ -50,7 +50,7 @@ interface Fixing {
 }
 
 export function fixesFor(result: SessionResult, given: Omit<Fixing, "most" | "filled">): Fix[] {
-  if (result.uncited.length === 0 && result.claims.every(isSound)) return [];
+  if (result.uncited.length === 0 && result.claims.every(allowsRelease)) return [];
   const fixing = { ...given, filled: judgeDraft(given.draft, given.evidence).filled, most: 20 };
   const forClaims = [...claimFixes(result, fixing)];
   const rebound = forClaims.flatMap(({ binds }) => binds ?? []);
@@ -75,7 +75,7 @@ function spliceBetween(before: string, after: string): Splice | undefined {
 /** Fixes for claims that do not hold: the right number, the number as retyped, or no claim. */
 function* claimFixes(result: SessionResult, fixing: Fixing): Generator<Offer> {
   const { draft, evidence, edit, editable, most } = fixing;
-  const failing = result.claims.filter((claim) => !isSound(claim)).slice(0, most);
+  const failing = result.claims.filter((claim) => !allowsRelease(claim)).slice(0, most);
   const corrections = failing.some(({ correction }) => correction !== undefined)
     ? correctionsOf(draft, evidence)
     : [];

@@ -74,7 +74,7 @@ export async function writeTemplate(
   if (unknown !== undefined) {
     throw refuse(
       "invalid-flag",
-      `--fixed names "${unknown}", which is no step`,
+      `--fixed names "${unknown}", which is not a step`,
       suggest(unknown, ids),
     );
   }

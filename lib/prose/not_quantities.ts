@@ -234,7 +234,7 @@ const TO_PERCENT =
 const FLAG_KEY =
   /(?<![\w.,])(?:1\s?=\s?\p{L}[\p{L} -]{0,30}[,;/]\s?0|0\s?=\s?\p{L}[\p{L} -]{0,30}[,;/]\s?1)(?=\s?=\s?\p{L})/gu;
 
-/** Phrases that are no quantity wherever they stand, each with its reason. */
+/** Phrases that are not quantities wherever they stand, each with its reason. */
 const PHRASES: [RegExp, string][] = [
   [CITATION, "citation"],
   [PICTURE, "identifier"],

@@ -9,11 +9,11 @@ import { findNumberWords, quantityAt } from "./spans.ts";
 import { type Quantity, readQuantity } from "./quantity.ts";
 
 interface Finding extends Span {
-  /** Why it is no quantity, if it is none. */
+  /** Why it is not a quantity, if it is set aside. */
   setAside?: string;
 }
 
-/** Every numeral of a run in order, those that are no quantities with the reason. */
+/** Every numeral of a run in order, those that are not quantities with the reason. */
 export function findNumerals(
   run: Run,
   { locale, ...hints }: DraftHints & { locale?: string } = {},

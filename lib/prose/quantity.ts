@@ -28,7 +28,7 @@ export function readQuantity(
 }
 
 /** Whether `actual` may be written as this quantity. Either way of rounding a tie is right. */
-export function holdsFor({ value, tolerance }: Quantity, actual: Decimal): boolean {
+export function isWithinRounding({ value, tolerance }: Quantity, actual: Decimal): boolean {
   return actual.minus(value).abs().minus(tolerance).lte(tolerance.times(RESIDUE));
 }
 

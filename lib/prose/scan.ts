@@ -44,7 +44,7 @@ export interface Passage extends Run {
 
 interface Scan {
   passages: Passage[];
-  /** Every numeral that is no quantity, those of the markup included, in reading order. */
+  /** Every numeral that is not a quantity, those of the markup included, in reading order. */
   setAside: (Mention & { reason: string })[];
 }
 
@@ -53,7 +53,7 @@ const scans = new WeakMap<Document, Map<string, Scan>>();
 export interface ScanOptions {
   /** How the draft writes numbers, as a BCP 47 tag. */
   locale?: string;
-  /** The config's patterns for numerals that are no quantities. */
+  /** The config's patterns for numerals that are not quantities. */
   setAside?: readonly string[];
 }
 

@@ -1,6 +1,6 @@
 /**
  * Tells a year from a count of the same size, by the words around it. A count taken for a year would
- * go unchecked, so a number in doubt is no year: "rose from 1950 to 2010", "rose by 2030".
+ * go unchecked, so a number in doubt is not a year: "rose from 1950 to 2010", "rose by 2030".
  */
 
 import type { Run, Span } from "../documents/document.ts";

@@ -1,7 +1,7 @@
 /** What a receipt keeps of a session's result, and how a replay differs from it. */
 
 import { hashJson, sha256 } from "../core/hash.ts";
-import { isSound } from "../core/outcome.ts";
+import { allowsRelease } from "../core/outcome.ts";
 import type {
   ClaimResult,
   Difference,
@@ -104,7 +104,7 @@ function wordDifferences(
   const wording = receipt.claims.flatMap((then) => {
     const now = replayed.get(then.id);
     // A claim that is gone or unsound is a difference already.
-    if (!now || !isSound(now)) return [];
+    if (!now || !allowsRelease(now)) return [];
     const checked = aspectsWith("checked", now);
     const lost = aspectsWith("checked", then).filter((aspect) => !checked.includes(aspect));
     if (lost.length === 0) return [];

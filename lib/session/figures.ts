@@ -3,7 +3,7 @@
 import { resultSetOf } from "../claims/blocks/blocks.ts";
 import type { Draft } from "../claims/draft.ts";
 import { MISSING } from "../claims/live/live.ts";
-import { isSound } from "../core/outcome.ts";
+import { allowsRelease } from "../core/outcome.ts";
 import type { BlockResult, MovedFigure, SessionResult, StepResult } from "../core/result.ts";
 import type { Value } from "../core/value.ts";
 import { sortsByOthers } from "../sql/order.ts";
@@ -36,7 +36,7 @@ export function figuresOf({ document }: Draft, { claims, blocks, steps, vars }: 
     if (kind === "variable" && Object.hasOwn(vars, name)) {
       filled.set(`var('${name}')`, [String(vars[name])]);
     } else if (kind === "claim" && claim) {
-      filled.set(name, claim.text === MISSING && !isSound(claim) ? [] : [claim.text]);
+      filled.set(name, claim.text === MISSING && !allowsRelease(claim) ? [] : [claim.text]);
     }
   }
   return [

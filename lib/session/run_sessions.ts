@@ -13,7 +13,7 @@ import { KeptRows, runSteps, type StepOptions } from "./run_steps.ts";
 import type { SessionSelection } from "./load.ts";
 import type { Session } from "./session.ts";
 import {
-  isSound,
+  allowsRelease,
   readsAnyOf,
   reasonFor,
   reasonsAboutData,
@@ -146,7 +146,7 @@ function holdReasons(
   return [
     ...steps.filter(({ kind, passed }) => kind === "check" && !passed)
       .map((step) => reason("check_step", step.step, reasonFor.checkStep(step))),
-    ...claims.filter((claim) => !isSound(claim))
+    ...claims.filter((claim) => !allowsRelease(claim))
       .map((claim) => reason("claim", claim.id, reasonFor.claim(claim))),
     ...uncited.map((number) => reason("uncited", number.text, reasonFor.uncited(number))),
     ...statementsWith("false", { statements })
@@ -167,6 +167,8 @@ export function quotableClaims({ frozen }: Session, result: SessionResult): Quot
   if (frozen) return frozen.claims;
   const heldBy = reasonsAboutData(result);
   return result.claims.map((claim) =>
-    isSound(claim) && claim.actual !== null && heldBy.length > 0 ? { ...claim, heldBy } : claim
+    allowsRelease(claim) && claim.actual !== null && heldBy.length > 0
+      ? { ...claim, heldBy }
+      : claim
   );
 }

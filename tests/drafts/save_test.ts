@@ -54,7 +54,7 @@ Deno.test("a save that would leave the session unreadable writes nothing", async
   for (
     const [edit, message] of [
       [{ text: " \n" }, /The draft is empty/],
-      [{ text: "{{C9}}" }, /"C9", which is no claim/],
+      [{ text: "{{C9}}" }, /"C9", which is not a known claim/],
       [{ text: "Fine.", claims: "[" }, /as JSON/],
       [{ claims: JSON.stringify([{ ...TOTAL, step: "S9" }]) }, /not a step of the plan/],
     ]

@@ -304,7 +304,7 @@ Deno.test("a direction claim's word is still checked against the names beside it
   };
   assert.deepEqual(await reasons("North's revenue {{D}} in September.", claim), []);
   assert.deepEqual(await reasons("South's revenue {{D}} in September.", claim), ["statement"]);
-  await assert.rejects(reasons("It {{D}}.", { ...claim, format: "fell/rose" }), /no pair/);
+  await assert.rejects(reasons("It {{D}}.", { ...claim, format: "fell/rose" }), /not a pair/);
 });
 
 const NOW = { var: "month" };

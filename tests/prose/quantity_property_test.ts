@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Decimal } from "../../lib/core/decimal.ts";
-import { holdsFor, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
+import { isWithinRounding, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
 import { findNumberWords, quantityAt } from "../../lib/prose/spans.ts";
 
 const RUNS = { seed: 3, numRuns: 1000 };
@@ -22,7 +22,7 @@ function assertVerifies(text, { value, lastDigit, locale = undefined }) {
   const quantity = readQuantity(text, { locale });
   assert.ok(quantity, `${text} has no reading`);
   const moved = [0, 1.001, -1.001, 1000].map((by) => value.plus(Decimal.mul(lastDigit, by)));
-  const verdicts = moved.map((actual) => holdsFor(quantity, actual));
+  const verdicts = moved.map((actual) => isWithinRounding(quantity, actual));
   assert.deepEqual(verdicts, [true, false, false, false], text);
 }
 
@@ -145,7 +145,7 @@ Deno.test("a correction in any manner is itself right", async () => {
       const text = writeLike(manner, value);
       const written = readQuantity(text);
       const isPercent = manner.form === "fraction" && written?.unit === "%";
-      assert.ok(written && holdsFor(written, isPercent ? value.times(100) : value), text);
+      assert.ok(written && isWithinRounding(written, isPercent ? value.times(100) : value), text);
     }),
     { ...RUNS, numRuns: 3000 },
   );

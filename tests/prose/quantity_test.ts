@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Decimal } from "../../lib/core/decimal.ts";
-import { holdsFor, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
+import { isWithinRounding, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
 
 /** Each row is a text, its value, its tolerance and its unit. */
 function assertReads(rows, { form = "digits", locale = undefined } = {}) {
@@ -127,7 +127,7 @@ Deno.test("fractions and multiples in words hold within 5%", () => {
     ["two and a half times", 2.5, 0.125, "x"],
     ["twenty times", 20, 0.5, "x"],
   ], { form: "multiple" });
-  const holds = (value) => holdsFor(readQuantity("a third"), new Decimal(value));
+  const holds = (value) => isWithinRounding(readQuantity("a third"), new Decimal(value));
   assert.deepEqual([0.316, 0.317, 0.35, 0.351].map(holds), [false, true, true, false]);
 });
 

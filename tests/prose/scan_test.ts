@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Decimal } from "../../lib/core/decimal.ts";
-import { holdsFor, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
+import { isWithinRounding, readQuantity, writeLike } from "../../lib/prose/quantity.ts";
 import { scanDocument } from "../../lib/prose/scan.ts";
 import { markdown, placed } from "../claims/support.ts";
 
@@ -256,8 +256,8 @@ Deno.test("a value written in any style reads back, and not once it moves past t
     fc.property(fc.integer(), style, (units, example) => {
       const value = new Decimal(units).dividedBy(10_000);
       const [{ quantity }] = numerals(`It is ${writeLike(readQuantity(example), value)} now.`);
-      assert.ok(holdsFor(quantity, value));
-      assert.ok(!holdsFor(quantity, value.plus(quantity.tolerance.times(2.1))));
+      assert.ok(isWithinRounding(quantity, value));
+      assert.ok(!isWithinRounding(quantity, value.plus(quantity.tolerance.times(2.1))));
     }),
     { seed: 2 },
   );

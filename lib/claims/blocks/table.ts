@@ -24,7 +24,7 @@ interface TableColumn {
 /** `locale` is the way that its formats write numbers. */
 export function tableSettings(locale: string | undefined) {
   const format = z.string().refine((one) => numberFormat(one, locale) || isDateFormat(one), {
-    message: "is no number and no date",
+    message: "is neither a number format nor a date format",
     params: { hint: 'Write one in the manner you want: "0,000.0", "+0.0%" or "29 October".' },
   });
   const column = z.strictObject({

@@ -13,7 +13,7 @@ const COUNTS = [
 ];
 
 /**
- * They need no claim, so they are no numerals of the passage. Outside a list of counts, "an order"
+ * They need no claim, so they are not numerals of the passage. Outside a list of counts, "an order"
  * does not say that there was only one.
  */
 export function impliedCounts(passage: Passage, vocabulary: Vocabulary): Numeral[] {

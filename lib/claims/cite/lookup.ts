@@ -355,7 +355,7 @@ function isPlainlyNamed(cues: Cue[], { context, quantity }: Case): boolean {
     cues.some((cue) => cue.sentence === sentence && cue.tokens.includes(at));
   const isHyphened = tokens[number.last + 1]?.word === "-";
   const next = number.last + (isHyphened ? 2 : 1);
-  // "583 baskets" counts something that the rows do not, and "a 5-point lead" is no level.
+  // "583 baskets" counts something that the rows do not, and "a 5-point lead" is not a level.
   const hasOtherNoun = tokens[next]?.kind === "word" && !isCued(next) && quantity.unit === "" &&
     !currencyAmong(quantity.style.positive.join(""));
   const qualifies = isHyphened &&
@@ -384,7 +384,7 @@ function isPlainlyNamed(cues: Cue[], { context, quantity }: Case): boolean {
   return !hasOtherNoun && !qualifies && !isAnothers && !isFar && !isPart && !isExample;
 }
 
-/** A percentage is no cell of a column of counts, nor is an amount of money. */
+/** A percentage cannot be a cell of a column of counts, nor can an amount of money. */
 function fitsUnit({ formula: { fields: [field] }, rows }: Figure, quantity: Quantity): boolean {
   if (quantity.unit !== "" || quantity.form === "fraction") {
     const isLabelled = rows.members[0]!.labels.some((name) => /%|percent/i.test(name?.text ?? ""));

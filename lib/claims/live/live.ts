@@ -103,7 +103,7 @@ export function liveFaults(draft: Draft, vars: Record<string, Value>): Diagnosti
     })),
     ...unknown.map(({ kind, name, start }) => ({
       code: "unknown-placeholder",
-      message: `The draft fills in "${name}", which is no ${kind}`,
+      message: `The draft fills in "${name}", which is not a known ${kind}`,
       place: document.placeOf(start),
       hint: `${suggest(name, known[kind])} A placeholder is {{ID}} or {{ var('name') }}.`,
     })),
@@ -112,13 +112,13 @@ export function liveFaults(draft: Draft, vars: Record<string, Value>): Diagnosti
     )
       .map(({ id, format, place }) => ({
         code: "invalid-format",
-        message: `Claim ${id} has the format "${format}", which is no pair of direction words`,
+        message: `Claim ${id} has the format "${format}", which is not a pair of direction words`,
         place,
         hint: 'Write the word for a rise and then that for a fall: "rose/fell" or "up/down".',
       })),
     ...unreadable.map(({ id, format, place }) => ({
       code: "invalid-format",
-      message: `Claim ${id} has the format "${format}", which is no number`,
+      message: `Claim ${id} has the format "${format}", which is not a number format`,
       place,
       hint: 'Write a number in the manner you want: "0", "0,000.0", "+0.0%" or "$0.0M".',
     })),

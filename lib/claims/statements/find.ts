@@ -203,7 +203,7 @@ const BREAK = pattern(
   "[;:—]|while|whereas|(?<!(?:all|every|each|no) (?:\\S+ )?)but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)|" +
     "and(?= so (?:did|was|were|has|have) )|as(?= did )",
 );
-/** What follows one of these explains or adds to a statement, and is no part of it. */
+/** What follows one of these explains or adds to a statement, and is not part of it. */
 const ASIDE = pattern(
   "(?:due|thanks|owing) to|(?:driven|led|helped|followed|caused) by|despite|after(?= (?:the|an?) )|amid|" +
     ", (?:particularly|especially|reflecting|making|suggesting|with)",

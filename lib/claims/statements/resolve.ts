@@ -33,10 +33,10 @@ export type Resolution = Pick<StatementResult, "verdict" | "message" | "cells">;
 export function resolve(subject: Subject, { tables }: Vocabulary): Resolution {
   const found = [...tables.values()].map(factsOf).filter(({ all }) => all.length > 0)
     .map((source) => ({ source, ...inStep({ subject, source }) }));
-  const settled = found.filter(({ holds }) => holds !== undefined);
-  const cited = settled.filter(({ source }) => subject.steps.has(source.table.step.step));
+  const decided = found.filter(({ holds }) => holds !== undefined);
+  const cited = decided.filter(({ source }) => subject.steps.has(source.table.step.step));
   // A step that has no word for it says nothing, but one that is in doubt counts against the others.
-  const heard = cited.length > 0 ? cited : settled;
+  const heard = cited.length > 0 ? cited : decided;
   if (heard.length === 0) {
     const [nearest] = found.sort((a, b) => nearness(b, subject) - nearness(a, subject));
     const message = nearest?.message ?? "no step has rows to look it up in";

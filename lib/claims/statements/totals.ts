@@ -125,7 +125,7 @@ function footed(
     verdict: isAmong ? "unresolved" : "false",
     message,
     hint:
-      'Correct the table, or add a line for the rest. If it is no sum, say so in its header, with "average" or "distinct".',
+      'Correct the table, or add a line for the rest. If it is not a sum, say so in its header, with "average" or "distinct".',
   };
 }
 

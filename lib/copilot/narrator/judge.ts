@@ -5,9 +5,9 @@ import { judgeDraft, type Judgement } from "../../claims/judge.ts";
 import { readDocument } from "../../documents/formats.ts";
 import { Decimal } from "../../core/decimal.ts";
 import { type Diagnostic, ProjectError } from "../../core/diagnostic.ts";
-import { isSound } from "../../core/outcome.ts";
+import { allowsRelease } from "../../core/outcome.ts";
 import type { ClaimResult, Mention, StatementResult } from "../../core/result.ts";
-import { holdsFor, readQuantity } from "../../prose/quantity.ts";
+import { isWithinRounding, readQuantity } from "../../prose/quantity.ts";
 import { clip } from "../prompt_text.ts";
 import type { Composed, NarratorInput } from "./compose.ts";
 
@@ -26,7 +26,7 @@ export function faultsOf(composed: Composed, input: NarratorInput): Faults {
   const judged = judge(text, { ...input, claims: citations.map(({ claim }) => claim) });
   const meant = cellsMeant(composed, { ...input, found: judged.claims });
   const unsound = judged.claims.flatMap((claim, i) => {
-    if (isSound(claim)) return [];
+    if (allowsRelease(claim)) return [];
     const [written, message] = [citations[i]?.written, clip(claim.message, 200)];
     return meant.has(i)
       ? `${written} is from another row than the one its words name, which has {{${
@@ -88,7 +88,7 @@ function cellsMeant(
     const claims = citations.map(({ claim }, i) => ({ ...claim, ...rivals[i]![turn]?.reference }));
     for (const [i, claim] of judge(text, { ...input, claims }).claims.entries()) {
       const cell = rivals[i]?.[turn];
-      if (cell && isSound(claim)) fitting[i]!.push(cell.id);
+      if (cell && allowsRelease(claim)) fitting[i]!.push(cell.id);
     }
   }
   return new Map(fitting.flatMap((ids, i) => ids.length === 1 ? [[i, ids[0]!] as const] : []));
@@ -106,7 +106,7 @@ function unprovenStatement({ text, verdict, message }: StatementResult): string[
 function typedNumber({ text }: Mention, { results, locale }: NarratorInput): string {
   const quantity = readQuantity(text, { locale });
   const equal = results.flatMap(({ shown }) => shown.flat()).filter(({ isNumber, value }) =>
-    isNumber && quantity && holdsFor(quantity, new Decimal(String(value)))
+    isNumber && quantity && isWithinRounding(quantity, new Decimal(String(value)))
   ).slice(0, 3).map(({ id }) => `{{${id}}}`);
   const instead = equal.length > 0 ? equal.join(" or ") : "a placeholder, or leave it out";
   return `You typed the number ${clip(text, 40)}. Write ${instead}.`;

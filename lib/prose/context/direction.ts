@@ -203,7 +203,7 @@ function directionIn(after: string, patterns: RegExp[]): Direction | undefined {
   return word ? { sense: senseOf(word), word } : undefined;
 }
 
-/** In "from 10 to 12%" the first takes the unit of the second; a percentage and a sum are no pair. */
+/** In "from 10 to 12%" the first takes the unit of the second; a percentage and a sum are not a pair. */
 function areAlike(first: Numeral, second: Numeral): boolean {
   if (!first.quantity || !second.quantity) return false;
   const isBare = /^[\d.,]+$/.test(first.text);

@@ -133,7 +133,7 @@ const RELATES = ending(
 const HAS_NUMBER = /# [^.;]*$/;
 const NAMES_OTHER = opening("(?:in|for|at|on|last|a year|the year|the previous) ");
 
-/** Whether words such as "over" give a span or set two figures side by side, and are no bound. */
+/** Whether words such as "over" give a span or set two figures side by side, and are not a bound. */
 function isPlain(words: string, { before, after }: Words): boolean {
   if (words.endsWith(" than")) return NAMES_OTHER.test(after) || HAS_NUMBER.test(before);
   if (words === "over" && PERIODS.test(after) && !TAKES_LENGTH.test(before)) return true;

@@ -93,7 +93,7 @@ const ECHO_SO = new RegExp(
 );
 
 /** The call of a clause that leaves the word to an earlier one: "…, but the north's was not". */
-export function echoIn(clause: string): Call | undefined {
+export function impliedSignificance(clause: string): Call | undefined {
   const denial = ECHO_NOT.exec(clause);
   const found = denial ?? ECHO_SO.exec(clause);
   return found ? { significant: !denial, at: found.index, isEcho: true } : undefined;

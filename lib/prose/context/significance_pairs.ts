@@ -3,7 +3,7 @@
 import type { Decimal } from "../../core/decimal.ts";
 import type { Numeral, Passage } from "../scan.ts";
 import { type Sentence, sentencesOf } from "./sentences.ts";
-import { type Call, callsIn, echoIn, levelsIn } from "./significance.ts";
+import { type Call, callsIn, impliedSignificance, levelsIn } from "./significance.ts";
 import { VERB } from "./direction.ts";
 import { ending, opening } from "./words.ts";
 
@@ -84,7 +84,7 @@ function clausesOf<Test>(
         callsIn(cell, { isCell: true }).map((call) => ({ ...call, at: call.at + index }))
       )
       : callsIn(clause, { isCell: false });
-    const echo = hasCalled && !clause.includes("significan") && echoIn(clause);
+    const echo = hasCalled && !clause.includes("significan") && impliedSignificance(clause);
     hasCalled ||= calls.length > 0;
     const cited = [...clause.matchAll(/#(\d+)/g)].flatMap(({ 1: n, index: at }) => {
       const numeral = numerals[Number(n)]!;

@@ -8,7 +8,7 @@
 
 import { Decimal } from "../../../core/decimal.ts";
 import { type Diagnostic, ProjectError } from "../../../core/diagnostic.ts";
-import { isSound } from "../../../core/outcome.ts";
+import { allowsRelease } from "../../../core/outcome.ts";
 import {
   type Edit,
   fillAt,
@@ -299,7 +299,7 @@ type Fault = Pick<Diagnostic, "message" | "place">;
 function faultsOf({ claims, uncited, statements = [], blocks, filled }: Judgement): Fault[] {
   const at = ({ start }: Span) => filled.document.placeOf(start);
   return [
-    ...claims.filter((claim) => !isSound(claim))
+    ...claims.filter((claim) => !allowsRelease(claim))
       .map(({ id, message, place }) => ({ message: `claim ${id}: ${message}`, place })),
     ...uncited.map((one) => ({ message: `${one.text} has no claim`, place: at(one) })),
     ...statements.filter(({ verdict }) => verdict === "false")

@@ -1,7 +1,7 @@
 /** The graph from sources through models and steps to claims, and its drawing as SVG. */
 
 import dagre from "@dagrejs/dagre";
-import { isSound } from "../../../core/outcome.ts";
+import { allowsRelease } from "../../../core/outcome.ts";
 import type { ClaimResult, SessionResult, TableResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
 import { withUpstream } from "../../../project/graph.ts";
@@ -57,8 +57,8 @@ export function sessionLineage(session: SessionResult, tables: TableResult[]): L
 function claimNodes(claims: ClaimResult[]): LineageNode[] {
   const inputsOf = ({ steps }: ClaimResult) => steps.map((step) => `step ${step}`).sort();
   const groups = Map.groupBy(
-    claims.filter((claim) => !isSound(claim) || claim.steps.length > 0),
-    (claim) => isSound(claim) ? inputsOf(claim).join() : claim,
+    claims.filter((claim) => !allowsRelease(claim) || claim.steps.length > 0),
+    (claim) => allowsRelease(claim) ? inputsOf(claim).join() : claim,
   );
   return Array.from(groups.values(), (group) => {
     const first = group[0]!;

@@ -1,7 +1,7 @@
 /** One session on the page: its decision, its draft, and the tables of its claims and steps. */
 
 import { isDeepStrictEqual } from "node:util";
-import { isSound, statementsWith } from "../../../core/outcome.ts";
+import { allowsRelease, statementsWith } from "../../../core/outcome.ts";
 import type { SessionResult, StepResult } from "../../../core/result.ts";
 import { counted } from "../../../core/wording.ts";
 import { matchesSource, uncheckedIn, uncheckedItems, wordsChecked } from "../../checked.ts";
@@ -129,7 +129,9 @@ export function ClaimTable({ scope }: { scope: Scope }) {
             <td class="muted">None, on line {line}</td>
           </tr>
         ))}
-        {claims.toSorted((a, b) => Number(isSound(a)) - Number(isSound(b))).map((claim) => (
+        {claims.toSorted((a, b) => Number(allowsRelease(a)) - Number(allowsRelease(b))).map((
+          claim,
+        ) => (
           <tr>
             <th scope="row">
               <button type="button" class="figure plain" popovertarget={evidenceId(scope, claim)}>
