@@ -41,8 +41,9 @@ function withChecksum(json: string): string {
 }
 
 /** The folders of `lib/` that hold all the code behind a table or a test's result. */
-export const DECIDING_FOLDERS = "core stats sql template sources engines project dbt build checks"
-  .split(" ");
+export const DECIDING_FOLDERS =
+  "core documents prose stats sql template sources engines project dbt build checks"
+    .split(" ");
 
 let version: string | undefined;
 

@@ -19,7 +19,7 @@ export function step(id, rows, types = {}) {
     name,
     type: types[name] ?? (typeof value === "string" ? "text" : "float"),
   }));
-  return { step: id, status: "done", detail: "", columns, rows };
+  return { step: id, status: "done", detail: "", params: {}, columns, rows };
 }
 
 export function judge(
