@@ -47,6 +47,14 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
     const isOnlyMovement = cue.tokens.every((i) => senseOfName(cue.sentence.tokens[i]!.word));
     if (isOnlyMovement && cited.some(({ end }) => end)) return;
     const { tokens } = cue.sentence;
+    // Long names share words, so part of another one says nothing beside part of the cited one.
+    const isWhole = cue.strength > 0.99 && cue.last - cue.first <= cue.tokens.length + 1;
+    const isRivalled = !isWhole &&
+      cues.some((other) =>
+        held.includes(other.name!) && other.distance <= Math.max(cue.distance, DISTANCE.clause) &&
+        other.tokens.some((i) => !cue.tokens.includes(i))
+      );
+    if (isRivalled) return;
     const isPartOfOwn = cue.tokens.every((i) => own.has(tokens[i]!.term));
     if (isPartOfOwn || isAccountedFor(cue, cited)) return;
     if (
