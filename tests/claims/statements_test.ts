@@ -498,6 +498,17 @@ table("lengthy labels may be paraphrased, but not with a word that could turn th
   )],
 });
 
+table("a bound that goes the other way does not name a band", {
+  "Shops with less than 20 staff had the highest turnover.": "true",
+  "Shops with more than 20 staff had the highest turnover.": "unresolved",
+}, {
+  steps: [step(
+    "turnover",
+    Object.entries({ "less than 20 staff": 9, "20 to 99 staff": 5, "100 or more staff": 3 })
+      .map(([size, value]) => ({ size: `shops with ${size}`, value })),
+  )],
+});
+
 const typed = (header, ...rows) =>
   [header, header.replaceAll(/[^|]+/g, "-"), ...rows].map((row) => `|${row}|`).join("\n");
 

@@ -91,10 +91,7 @@ function coverageOf(facts: Fact[], lookup: Lookup): Coverage {
   const side = test?.kind === "comparison" ? test.other : undefined;
   const { labels, fields } = source.table;
   const names = new Set(facts.flatMap(({ names }) => names));
-  const own = new Set(
-    names.values().flatMap((name) => name?.spellings ?? []).flatMap(({ weights }) => weights.keys())
-      .map(undenied),
-  );
+  const own = termsOf([...names]);
   const general = generalTerms(facts, lookup);
   // The purpose may well name another column than the one that was read.
   const rivals = new Set(
@@ -109,7 +106,8 @@ function coverageOf(facts: Fact[], lookup: Lookup): Coverage {
     ...indexesOf(statement).filter((i) => quantifier && tokens[i]!.word === "except"),
     ...(side ? indexesOf(side) : []).filter((i) => THE_REST.test(tokens[i]!.word)),
     ...sentence.numbers.filter(({ first }) =>
-      within(first, statement) && !DESCRIBES.test(tokens[first - 1]?.word ?? "")
+      within(first, statement) && !DESCRIBES.test(tokens[first - 1]?.word ?? "") &&
+      !(source.isWordy && test?.kind === "rank" && tokens[first - 1]?.word === "than")
     ).flatMap(indexesOf),
     ...sentence.mentions.flatMap(({ period, tokens }) => period ? tokens : []),
   ]);
@@ -123,9 +121,24 @@ function coverageOf(facts: Fact[], lookup: Lookup): Coverage {
     const { term: written } = tokens[i]!;
     // "Without North" is not about North.
     const term = source.isWordy || i === quantifier?.noun ? undenied(written) : written;
-    return own.has(term) || !rivals.has(i) && general.has(term) ? "explained" : "unexplained";
+    // Neither a rival's label nor the purpose makes "more than 20" a name for "less than 20".
+    const isBound = test?.kind === "rank" && [i - 1, i + 1].some((j) =>
+      tokens[j]?.word === "than"
+    ) &&
+      (tokens[i]!.kind === "number" || DECISIVE.test(tokens[i]!.word));
+    const isKnown = isBound
+      ? termsOf(facts[0]!.names).has(term)
+      : own.has(term) || !rivals.has(i) && general.has(term);
+    return isKnown ? "explained" : "unexplained";
   });
   return { explained, unexplained };
+}
+
+function termsOf(names: Fact["names"]): Set<string> {
+  return new Set(
+    names.flatMap((name) => name?.spellings ?? []).flatMap(({ weights }) => [...weights.keys()])
+      .map(undenied),
+  );
 }
 
 /** The terms that describe all of a step's rows, and so do not choose among them. */
