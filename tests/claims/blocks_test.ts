@@ -210,7 +210,7 @@ Deno.test("no setting of a block can publish a number that was not read @slow", 
       chart(`${key}: up 99%`).replace(new RegExp(`^${key}: (zone|rides)\\n`, "m"), "")
     ),
     table("columns: [{ name: rides, format: 0 and up 99% }]"),
-    ...["29 October and up 99%", "October 999", "29th October", "October doubled"]
+    ...["29 October and up 99%", "October 999", "29th October 99th", "October doubled"]
       .map((format) => table(`columns: [{ name: day, format: ${format} }]`)),
   ];
   for (const draft of drafts) {

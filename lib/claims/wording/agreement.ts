@@ -48,13 +48,13 @@ function measureAgreement({ context, cited, quantity }: Case): Agreement[] {
     if (isOnlyMovement && cited.some(({ end }) => end)) return;
     const { tokens } = cue.sentence;
     // Long names share words, so part of another one says nothing beside part of the cited one.
-    const isWhole = cue.strength > 0.99 && cue.last - cue.first <= cue.tokens.length + 1;
-    const isRivalled = !isWhole &&
+    const isScattered = cue.last - cue.first > cue.tokens.length + 3;
+    const isRivalled = cue.strength < 0.99 &&
       cues.some((other) =>
         held.includes(other.name!) && other.distance <= Math.max(cue.distance, DISTANCE.clause) &&
         other.tokens.some((i) => !cue.tokens.includes(i))
       );
-    if (isRivalled) return;
+    if (isScattered || isRivalled) return;
     const isPartOfOwn = cue.tokens.every((i) => own.has(tokens[i]!.term));
     if (isPartOfOwn || isAccountedFor(cue, cited)) return;
     if (
