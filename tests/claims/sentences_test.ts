@@ -402,6 +402,22 @@ Deno.test("a numeral of a row's label or of a shortened name is no quantity, and
   const uncited = (text) => judge(text, { steps }).uncited.map(({ text }) => text);
   assert.deepEqual(uncited(table("Pass|Wait", "One day|Two weeks")), ["Two"]);
   assert.deepEqual(uncited("The two-week pass sold after a one-day delay."), ["one"]);
+  const bands = [step("bands", [{ band: "0-4 years", sold: 2 }, { band: "5+ years", sold: 6 }])];
+  assert.deepEqual(judge(table("Band", "5+ years"), { steps: bands }).uncited, []);
   assert.deepEqual(uncited("The Ferrow Alpine 400 Frame is new."), []);
   assert.deepEqual(uncited("The Ferrow Alpine sold 400 frames."), ["400"]);
+});
+
+Deno.test("a step that lacks the sentence's measure does not judge its next clause", () => {
+  const by = (measure, values) =>
+    step(measure, ["Ash", "Elm", "Oak"].map((site, i) => ({ site, [measure]: values[i] })));
+  const steps = [by("visits", [90, 70, 50]), by("rent", [2, 1, 3])];
+  const verdictsOn = (draft) =>
+    judge(draft, { steps }).statements.map(({ verdict }) => verdict).join(" ");
+  assert.equal(verdictsOn("Ash had the most visits, followed by Elm."), "true true");
+  assert.equal(
+    verdictsOn("Ash had the most visits, followed by Elm (70) and Oak (50)."),
+    "true true",
+  );
+  assert.equal(verdictsOn("Elm had the most visits, followed by Ash."), "false false");
 });

@@ -16,7 +16,7 @@ export function partsOf(subject: Subject): Subject[] {
   const listOf = <T extends { first: number; last: number }>(items: T[]) => {
     const isNext = (a: T, b: T | undefined) =>
       b !== undefined && b.first > a.last && isOther(a.first) === isOther(b.first) &&
-      /^(?:, |and |or |nor )+(?:in |the |for )*$/.test(
+      /^(?:\( (?:\S )?[\d.,]+ (?:\S )?\) )?(?:, |and |or |nor )+(?:in |the |for )*$/.test(
         tokens.slice(a.last + 1, b.first).map(({ word }) => `${word} `).join(""),
       );
     return items.filter((one, i) =>

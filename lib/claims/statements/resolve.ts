@@ -5,7 +5,7 @@ import { listed } from "../../core/wording.ts";
 import { type Period, startOf } from "../../prose/periods.ts";
 import { termOf } from "../../prose/terms.ts";
 import { CLEAR } from "../wording/sentences.ts";
-import type { Vocabulary } from "../wording/vocabulary.ts";
+import { isMeasure, type Vocabulary } from "../wording/vocabulary.ts";
 import { nounsOf, type Subject, within } from "./clues.ts";
 import { comparison, pairsOf } from "./comparisons.ts";
 import { ifCovered } from "./coverage.ts";
@@ -31,7 +31,7 @@ import { rank } from "./ranks.ts";
 export type Resolution = Pick<StatementResult, "verdict" | "message" | "cells">;
 
 export function resolve(subject: Subject, { tables }: Vocabulary): Resolution {
-  const found = [...tables.values()].map(factsOf).filter(({ all }) => all.length > 0)
+  const found = [...tables.values()].map(factsOf).filter((source) => canAnswer({ subject, source }))
     .map((source) => ({ source, ...inStep({ subject, source }) }));
   const decided = found.filter(({ holds }) => holds !== undefined);
   const cited = decided.filter(({ source }) => subject.steps.has(source.table.step.step));
@@ -49,6 +49,13 @@ export function resolve(subject: Subject, { tables }: Vocabulary): Resolution {
     message,
     cells: holds === undefined ? [] : cellsOf(heard[0]!),
   };
+}
+
+/** Where the measure is known, if only from the words around, a step that lacks it cannot answer. */
+function canAnswer({ subject, source: { all, isLong, table } }: Lookup): boolean {
+  const measures = subject.clues.filter(({ name }) => isMeasure(name));
+  return all.length > 0 && (isLong || measures.every(({ strength }) => strength < CLEAR) ||
+    table.fields.some((field) => measures.some(({ name }) => name === field.name)));
 }
 
 /** How likely a step is the one that was meant, and so has the most useful reason. */

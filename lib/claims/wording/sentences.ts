@@ -278,7 +278,8 @@ export function numeralsInLabels(passage: Passage, vocabulary: Vocabulary): Nume
   if (passage.numerals.length === 0) return [];
   return sentencesOf(passage, vocabulary).flatMap((sentence) =>
     sentence.numbers.filter((number) =>
-      number.numeral.quantity?.unit === "" && !/\p{Sc}/u.test(number.numeral.text) &&
+      (number.numeral.quantity?.unit === "" || /^\d+\+$/.test(number.numeral.text)) &&
+      !/\p{Sc}/u.test(number.numeral.text) &&
       !directionOf(passage, number.numeral) &&
       sentence.mentions.some((mention) => isPartOfLabel(number, { mention, sentence }))
     ).map(({ numeral }) => numeral).concat(sentence.inPatterns)
