@@ -2,7 +2,7 @@
 
 import type { Numeral, Passage } from "../../prose/scan.ts";
 import { readQuantity } from "../../prose/quantity.ts";
-import { settled } from "../wording/context.ts";
+import { bestMentions } from "../wording/context.ts";
 import { sentencesOf } from "../wording/sentences.ts";
 import { isMeasure, type Vocabulary } from "../wording/vocabulary.ts";
 
@@ -20,7 +20,7 @@ export function impliedCounts(passage: Passage, vocabulary: Vocabulary): Numeral
   if (passage.numerals.length === 0) return [];
   return sentencesOf(passage, vocabulary).flatMap((sentence) => {
     const { tokens, numbers } = sentence;
-    const measures = settled(sentence).filter(({ name, strength }) =>
+    const measures = bestMentions(sentence).filter(({ name, strength }) =>
       name && isMeasure(name) && strength > 0.99
     );
     const ends = new Set(

@@ -2,7 +2,7 @@
 
 import { matchPart, matchYear, type Period } from "../../prose/periods.ts";
 import { termOf, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
-import { type Context, type Cue, DISTANCE, settled } from "../wording/context.ts";
+import { bestMentions, type Context, type Cue, DISTANCE } from "../wording/context.ts";
 import { type NameMention, sentencesOf } from "../wording/sentences.ts";
 import { isVague, type Name, type Table, type Vocabulary } from "../wording/vocabulary.ts";
 import {
@@ -80,7 +80,9 @@ export class Support {
     const at = sentences.indexOf(sentence);
     const earlier = sentences.slice(Math.max(0, at - EARLIER_SENTENCES.count), at);
     for (const cue of cues) this.#addMention(cue, weightOf(cue, context));
-    for (const one of earlier.flatMap(settled)) this.#addMention(one, EARLIER_SENTENCES.weight);
+    for (const one of earlier.flatMap(bestMentions)) {
+      this.#addMention(one, EARLIER_SENTENCES.weight);
+    }
     this.#addTerms(earlier.flatMap(({ tokens }) => tokens), EARLIER_SENTENCES.weight);
     this.#addTerms(sentence.tokens, WEIGHTS[DISTANCE.later]!);
     this.#addTerms(own.filter(({ word }) => word !== "%"), WEIGHTS[DISTANCE.clause]!);

@@ -9,7 +9,7 @@ import { judgeDraft } from "../judge.ts";
 import { spanOf } from "../statements/find.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { citedBy, periodsOf } from "../wording/cited.ts";
-import { roleOf, settled } from "../wording/context.ts";
+import { bestMentions, roleOf } from "../wording/context.ts";
 import type { Sentence } from "../wording/sentences.ts";
 import { type Note, periodKeys, readNote, type Use } from "./note.ts";
 
@@ -141,7 +141,7 @@ function periodLeftBehind(note: Note): Omit<Outdated, "ids"> | undefined {
   if (!unsure) return;
   const named = note.sentences.filter((sentence) => !note.usesIn(sentence).some(isChecked))
     .flatMap((sentence) =>
-      settled(sentence).flatMap((mention) => {
+      bestMentions(sentence).flatMap((mention) => {
         const isSubject = mention.period && roleOf(mention, sentence.tokens) === "subject";
         if (!isSubject) return [];
         const matches = [matchYear, matchPart].map((match) =>

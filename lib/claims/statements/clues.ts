@@ -4,7 +4,7 @@ import type { LabelSettings } from "../../project/config.ts";
 import type { Period } from "../../prose/periods.ts";
 import { isContent, termOf, tokensOfName } from "../../prose/terms.ts";
 import { type Cited, periodsOf } from "../wording/cited.ts";
-import { outerCues, roleOf, settled } from "../wording/context.ts";
+import { bestMentions, outerCues, roleOf } from "../wording/context.ts";
 import { lagIn } from "../wording/movement.ts";
 import { CLEAR, type NameMention, type Stretch } from "../wording/sentences.ts";
 import {
@@ -70,7 +70,7 @@ export function subjectOf(
   const { sentence, read, test, quantifier } = statement;
   const { tokens } = sentence;
   const isOwn = ({ first }: NameMention) => within(first, statement);
-  const standing = settled(sentence);
+  const best = bestMentions(sentence);
   const mentioned = sentence.mentions.filter(isOwn).flatMap((mention): Clue[] => {
     const { name, strength, first } = mention;
     const telling = mention.tokens.filter((i) => !read.has(i));
@@ -95,7 +95,7 @@ export function subjectOf(
     )
       .map(({ name }) => name.dimension),
   );
-  // Words that are the whole of one name are no part of another.
+  // Words that are the whole of one name are not part of another.
   const spent = new Set(mentioned.flatMap(({ strength, tokens }) => strength > 0.99 ? tokens : []));
   const isScope = ({ at, name, strength }: Clue) =>
     at >= trigger.first && ranked.has(name.dimension) && strength <= 0.99;
@@ -137,7 +137,7 @@ export function subjectOf(
   const inSentence = citations.filter(({ at }) => at >= 0 && !within(at, statement))
     .sort((a, b) => Math.abs(a.at - statement.first) - Math.abs(b.at - statement.first));
   const earlier = citations.filter(({ at }) => at < 0);
-  const before = standing.filter((mention) =>
+  const before = best.filter((mention) =>
     mention.first < statement.first && roleOf(mention, tokens) === "subject"
   ).slice(-MOST_BORROWED).reverse();
   const outer = outerCues(sentence, { vocabulary, before: statement.trigger.first })
@@ -152,7 +152,7 @@ export function subjectOf(
   }
   for (const one of earlier) borrow(measuresOf(one), -1);
 
-  const periods = standing.filter(isOwn).flatMap((mention): When[] => {
+  const periods = best.filter(isOwn).flatMap((mention): When[] => {
     const { period, first: at, last } = mention;
     const lead = tokens.slice(Math.max(0, at - 2), at).map(({ word }) => word).join(" ");
     const isBase = sideOf(at) ||
@@ -196,7 +196,7 @@ function membersIn(statement: Statement): number[] {
   const { sentence, test } = statement;
   const other = test?.kind === "comparison" ? test.other : undefined;
   if (!other) return [];
-  const clear = settled(sentence).filter(({ name, strength, first }) =>
+  const clear = bestMentions(sentence).filter(({ name, strength, first }) =>
     name && strength >= CLEAR && within(first, statement)
   );
   const measures = clear.filter(({ name }) => isMeasure(name!));

@@ -6,8 +6,8 @@ import {
   CLEAR,
   type NameMention,
   type NumberAt,
+  pickMentions,
   type Sentence,
-  standing,
   type Stretch,
 } from "./sentences.ts";
 import { isMeasure } from "./vocabulary.ts";
@@ -42,10 +42,10 @@ const SEPARATORS = [
   words("( : – —"),
 ];
 
-const settledMentions = new WeakMap<Sentence, NameMention[]>();
+const knownMentions = new WeakMap<Sentence, NameMention[]>();
 
-export function settled(sentence: Sentence): NameMention[] {
-  return settledMentions.getOrInsertComputed(sentence, standing);
+export function bestMentions(sentence: Sentence): NameMention[] {
+  return knownMentions.getOrInsertComputed(sentence, pickMentions);
 }
 
 /** How many numbers on either side are looked at. It keeps a sentence of very many numbers linear. */
@@ -55,8 +55,8 @@ export function layoutOf(sentence: Sentence, number: Stretch): Layout {
   const { tokens } = sentence;
   const covers = (mention: NameMention, { first }: Stretch) => mention.tokens.includes(first);
   const mentions = sentence.mentions.some((one) => covers(one, number))
-    ? standing(sentence, number)
-    : settled(sentence);
+    ? pickMentions(sentence, number)
+    : bestMentions(sentence);
   const own = sentence.numbers.find(({ first }) => first === number.first);
   // A numeral that is part of a name or a date, as in "aged 25 to 34", divides nothing. Nor does
   // the other number of a pattern.

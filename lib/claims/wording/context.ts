@@ -7,7 +7,7 @@ import { partitionPoint } from "../../core/partition_point.ts";
 import type { Span } from "../../documents/document.ts";
 import type { Passage } from "../../prose/scan.ts";
 import type { Token } from "../../prose/terms.ts";
-import { COMPARING, type Layout, layoutOf, settled, words } from "./clauses.ts";
+import { bestMentions, COMPARING, type Layout, layoutOf, words } from "./clauses.ts";
 import {
   CLEAR,
   type NameMention,
@@ -18,7 +18,7 @@ import {
 } from "./sentences.ts";
 import { isMeasure, type Vocabulary } from "./vocabulary.ts";
 
-export { settled }; // FORWARD
+export { bestMentions }; // FORWARD
 
 /** How far from the number a cue stands. Within `earlier`, `heading` and `referent`, farther is more. */
 export const DISTANCE = {
@@ -176,7 +176,7 @@ export function outerCues(
   const { passage } = sentence;
   const cuesOf = (others: Sentence[], distance: number): Cue[] =>
     others.flatMap((other) =>
-      settled(other).map((mention) => {
+      bestMentions(other).map((mention) => {
         const role = roleOf(mention, other.tokens);
         return { ...mention, sentence: other, distance, role, isBinding: true };
       })

@@ -20,7 +20,7 @@ export interface Sentence extends Span {
   passage: Passage;
   tokens: Token[];
   numbers: NumberAt[];
-  /** They may overlap. `standing` keeps the best of those that do. */
+  /** They may overlap. `pickMentions` keeps the best of those that do. */
   mentions: NameMention[];
   /** The numerals among a pattern's own words, which are not among `numbers`. */
   inPatterns: Numeral[];
@@ -243,7 +243,7 @@ function mentionOf(
  * The mentions that no better one of their dimension covers, as "West Virginia" covers "Virginia".
  * With `except`, those that take in that number's own digits are left out first.
  */
-export function standing({ mentions, tokens }: Sentence, except?: Stretch): NameMention[] {
+export function pickMentions({ mentions, tokens }: Sentence, except?: Stretch): NameMention[] {
   const isOwn = (i: number) =>
     except && i >= except.first && i <= except.last && tokens[i]!.word !== "%";
   const open = mentions.filter((mention) => !mention.tokens.some(isOwn));

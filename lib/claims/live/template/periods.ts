@@ -15,7 +15,7 @@ import {
 import { type Selection, selectionsOf } from "../../claim.ts";
 import { ifAnswered } from "../../unanswered.ts";
 import { spanOf } from "../../statements/find.ts";
-import { settled } from "../../wording/context.ts";
+import { bestMentions } from "../../wording/context.ts";
 import type { Sentence } from "../../wording/sentences.ts";
 import { type Kept, type LiveWords, type Note, periodKeys } from "../note.ts";
 
@@ -50,7 +50,7 @@ export function timelineOf(note: Note, { used }: { used: Set<string> }): Timelin
     Array.from(periodKeys(selection, note), ([key, period]) => ({ key, period }))
   );
   const named = note.sentences.flatMap((sentence) =>
-    settled(sentence).flatMap(({ period }) => period ? { sentence, period } : [])
+    bestMentions(sentence).flatMap(({ period }) => period ? { sentence, period } : [])
   );
   const isSame = (a: Period, b: Period) => grainOf(a) === grainOf(b) && isIn(a, b);
   const titled = named.filter(({ sentence }) => sentence.passage.kind === "heading")
@@ -108,7 +108,7 @@ const WEEKDAY_BEFORE = new RegExp(`\\b${WEEKDAY}$`);
 /** Where a sentence names each period, with the weekday before a date. */
 export function periodsNamed(sentence: Sentence): { span: Span; text: string; period: Period }[] {
   const { text } = sentence.passage;
-  return settled(sentence).flatMap(({ period, ...stretch }) => {
+  return bestMentions(sentence).flatMap(({ period, ...stretch }) => {
     if (!period) return [];
     const { start, end } = spanOf(stretch, sentence);
     const before = period.day && WEEKDAY_BEFORE.exec(text.slice(Math.max(0, start - 12), start));

@@ -9,7 +9,7 @@ import { isRanked, type Ranked, type Selection, selectionsOf } from "../../claim
 import { periodsHeld, rankingOf } from "../../rows.ts";
 import { spanOf, statementsIn } from "../../statements/find.ts";
 import { ifAnswered } from "../../unanswered.ts";
-import { settled } from "../../wording/context.ts";
+import { bestMentions } from "../../wording/context.ts";
 import type { Sentence } from "../../wording/sentences.ts";
 import type { Table } from "../../wording/vocabulary.ts";
 import { LABEL_FORMATS, writeLabel } from "../format.ts";
@@ -166,7 +166,7 @@ function wordsFor(
     const at = rows.find((at) => held[at] && isIn(held[at], period));
     return at === undefined ? [] : { span, value: valueAt(at), formats: [text] };
   });
-  const names = settled(sentence).flatMap(({ name, ...stretch }) => {
+  const names = bestMentions(sentence).flatMap(({ name, ...stretch }) => {
     if (name?.dimension !== column.name.toLowerCase()) return [];
     const at = rows.find((at) => String(valueAt(at)) === name.text);
     const span = spanOf(stretch, sentence);
