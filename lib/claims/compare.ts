@@ -68,7 +68,7 @@ export function sourcesOf(
 }
 
 /** `paired` are the numerals of each "from A to B". */
-type Comparing = Sources & { paired: ReadonlySet<Numeral> };
+type Comparing = Sources & { paired: ReadonlySet<Numeral>; isProposed?: boolean };
 
 /** One comparison for each occurrence, in its own words, or one for a claim that has none. */
 export function compare(

@@ -1,8 +1,15 @@
-/** Finds the numbers typed into a claim's arithmetic that no data backs: the 1.1 of `revenue * 1.1`. */
+/**
+ * Finds the numbers in a claim's arithmetic that no data backs: the 1.1 of `revenue * 1.1`. It goes by
+ * the net effect, so `revenue + revenue * 100 / 1000` has that 1.1 too.
+ */
 
+import { offsetOf, shifted } from "../prose/calendar.ts";
+import { grainOf, type Period, readPeriod, startOf } from "../prose/periods.ts";
 import { tokensOfName } from "../prose/terms.ts";
+import { operandsOf, type Product, simplified, type Sum } from "./algebra.ts";
 import { type Claim, type Reference, selectionsOf } from "./claim.ts";
-import type { Expression, Operator, Term } from "./expression.ts";
+import type { Term } from "./expression.ts";
+import { currencyAmong } from "./wording/currencies.ts";
 
 /** Percent, per mille, basis points, per 100,000, the scales of money, and bytes. */
 const SCALES = [1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e9, 1e12, 2 ** 10, 2 ** 20, 2 ** 30, 2 ** 40];
@@ -26,12 +33,20 @@ const CONVERSIONS = [
 /** A factor may be rounded by this share of itself, as 1.609 is. */
 const ROUNDING = 5e-4;
 
+/** In a column's name, these say that it is kept at a scale. */
+const SCALED =
+  /^(?:k|m|mm|mn|b|bn|000s?|thousands?|millions?|billions?|[kmgt]i?b|[kmg]wh?|tonnes?|tons?)$/;
+/** These say that it is one thing relative to another. */
+const RELATIVE =
+  /^(?:%|pct|percent(?:age)?|share|rate|ratio|proportion|fraction|margin|index|growth|change|lift|factor|multiple|per|p|prob(?:ability)?)$/;
+
 interface Allowed {
   /** Divisors, which must be exact. */
   counts: number[];
   /** Factors that may be rounded. */
   conversions: number[];
-  exponents: number[];
+  /** It is part of a product or a quotient. */
+  isInner?: boolean;
 }
 
 /** Each as a number in its shortest form. Conversions of a unit, and counts of inputs, are none. */
@@ -45,68 +60,99 @@ export function assumedNumbers(claim: Claim): string[] {
   const words = expressions.flatMap(({ names }) => names).flatMap(({ name }) => tokensOfName(name));
   const conversions = CONVERSIONS.filter(({ units }) => words.some(({ word }) => units.test(word)))
     .flatMap(({ factors }) => factors);
-  const exponents = exponentsFor(references);
   const days = references.flatMap(({ where }) => Object.values(where)).flatMap(daysIn);
-  const assumedIn = ({ term }: Expression) =>
-    unexplained(term, { counts: [...days, ...sizesOfSums(term)], conversions, exponents });
-  return [...new Set(expressions.flatMap(assumedIn).map((n) => String(+n.toPrecision(12))))];
+  const counts = [...new Set([...days, ...expressions.flatMap(({ term }) => sizesOfSums(term))])];
+  const { sums, exponents } = simplified(claim);
+  const roots = exponentsFor(references);
+  const assumed = [
+    ...sums.flatMap((sum) => unexplained(sum, { counts, conversions })),
+    ...exponents.filter((exponent) => !roots.some((known) => isNear(exponent, known))),
+  ];
+  return [...new Set(assumed.map((n) => String(+n.toPrecision(12))))];
 }
 
-function unexplained(term: Term, allowed: Allowed): number[] {
-  if (!("operator" in term)) return [];
-  return [term.left, term.right].flatMap((operand, side) => {
-    const value = constantOf(operand);
-    if (value === undefined) return unexplained(operand, allowed);
-    return isExplained(value, { ...allowed, operator: term.operator, side }) ? [] : [value];
+function isNear(value: number, known: number, share = 1e-12): boolean {
+  return Math.abs(Math.abs(value) / known - 1) <= share;
+}
+
+function unexplained(sum: Sum, allowed: Allowed): number[] {
+  return sum.flatMap((product) => {
+    const { factor, powers } = product;
+    const isExplained = powers.size === 0
+      ? isPlainOffset(factor, { ...allowed, others: sum.filter((other) => other !== product) })
+      : isPlainFactor(product, allowed);
+    const inner = [...powers.values()].flatMap(({ base }) =>
+      Array.isArray(base) ? unexplained(base, { ...allowed, isInner: true }) : []
+    );
+    return isExplained ? inner : [Math.abs(factor), ...inner];
   });
 }
 
-/** `side` is 0 on the left of the operator. */
-function isExplained(
-  value: number,
-  { operator, side, counts, conversions, exponents }: Allowed & {
-    operator: Operator;
-    side: number;
-  },
-): boolean {
-  const near = (known: number, share = 1e-12) => Math.abs(Math.abs(value) / known - 1) <= share;
-  switch (operator) {
-    case "+":
-      return value === 0 || value === 1;
-    case "-":
-      return value === 0 || value === 1 || value === 100;
-    case "^":
-      return side === 1 && exponents.some((known) => near(known));
-    default: {
-      const isMultiplier = operator === "*" || side === 0;
-      // A sum is divided by its count, and never multiplied.
-      const isCount = (known: number) => near(isMultiplier ? 1 / known : known);
-      return SCALES.some((known) => near(known) || near(1 / known)) || counts.some(isCount) ||
-        conversions.some((known) => near(known, ROUNDING) || near(1 / known, ROUNDING));
-    }
-  }
+function isNamed(product: Product, pattern: RegExp): boolean {
+  return operandsOf([product]).some(({ name }) =>
+    tokensOfName(name).some(({ word }) => pattern.test(word))
+  );
 }
 
-/** Undefined if it names anything. Parts are put together first, so `1 + 1 / 100` is 1.01. */
-function constantOf(term: Term): number | undefined {
-  if ("number" in term) return Number(term.number);
-  if ("name" in term) return;
-  const right = constantOf(term.right);
-  const left = right === undefined ? undefined : constantOf(term.left);
-  if (left === undefined || right === undefined) return;
-  return {
-    "+": left + right,
-    "-": left - right,
-    "*": left * right,
-    "/": left / right,
-    "^": left ** right,
-  }[term.operator];
+const isQuotient = (product: Product) => operandsOf([product]).some(({ divides }) => divides);
+
+/** 1 or 100 beside what is relative, as in `b / a - 1`, or as the whole that a part is taken from. */
+function isPlainOffset(offset: number, { others, isInner }: Allowed & { others: Sum }): boolean {
+  // The last is the 1 of `10000 * (b / a - 1)`.
+  if (![1, 100, Math.abs(others[0]?.factor ?? 1)].some((whole) => isNear(offset, whole))) {
+    return false;
+  }
+  return others.length > 0 && others.every((other) => {
+    if (isQuotient(other) || isNamed(other, RELATIVE)) return true;
+    // As in a variance's `n - 1`.
+    if (isInner && isNear(offset, 1) && !isMoney(other)) return true;
+    // From the first day to the last, both count.
+    if (offset === 1 && others.length === 2 && others[0]!.factor === -others[1]!.factor) {
+      return isNamed(other, CONVERSIONS[1]!.units);
+    }
+    return offset > 0 && other.factor < 0 && !isMoney(other);
+  });
+}
+
+function isMoney(product: Product): boolean {
+  return operandsOf([product]).some(({ name }) => currencyAmong(name));
+}
+
+/** A scale, with up to two counts and a conversion. */
+function isPlainFactor(product: Product, { counts, conversions }: Allowed): boolean {
+  const inverses = (factors: number[]) => factors.map((factor) => 1 / factor);
+  // A sum is divided by its count. Only as a divisor does a mean bring its count above the line.
+  const counted = [1, ...inverses(counts), ...isQuotient(product) ? counts : []];
+  const converted = [1, ...conversions, ...inverses(conversions)];
+  const scales = [...SCALES.filter((scale) => mayScaleUp(product, scale)), ...inverses(SCALES)];
+  return counted.some((first, i) =>
+    counted.some((second, j) =>
+      (j === 0 || isQuotient(product) && i !== j) &&
+      converted.some((conversion) =>
+        scales.some((scale) =>
+          isNear(
+            product.factor,
+            first * second * conversion * scale,
+            conversion === 1 ? undefined : ROUNDING,
+          )
+        )
+      )
+    )
+  );
+}
+
+/** Times 100 makes a percentage of anything but money. For more, a column's name must give a reason. */
+function mayScaleUp(product: Product, scale: number): boolean {
+  if (isQuotient(product)) return true;
+  const reasons = [SCALED, RELATIVE, ...CONVERSIONS.map(({ units }) => units)];
+  return reasons.some((pattern) => isNamed(product, pattern)) || scale === 100 && !isMoney(product);
 }
 
 /** The length of the month that a `where` picks, for a rate per day. */
 function daysIn(value: unknown): number[] {
-  const [, year, month] = /^(\d{4})-(\d\d)(?:-01)?$/.exec(String(value)) ?? [];
-  return month ? [new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate()] : [];
+  const { year, month, day = 1 } = readPeriod(String(value)) ?? {};
+  if (!year || !month || day !== 1) return [];
+  return [startOf(shifted({ year, month }, { offset: 1 })) - startOf({ year, month })];
 }
 
 /** How many values each sum adds up: 3 for `(a + b + c) / 3`. */
@@ -123,20 +169,22 @@ function sizesOfSums(term: Term): number[] {
  * assumption too. Other arithmetic may take squares and square roots.
  */
 function exponentsFor([first, second, third]: Reference[]): number[] {
-  const gaps = Object.keys(first?.where ?? {}).flatMap((key) => {
-    const [from, to] = [first, second].map((one) => periodOf(one?.where[key]));
-    if (third || !from || !to || from.perYear !== to.perYear) return [];
-    const gap = Math.abs(to.index - from.index);
-    return gap === 0 ? [] : [gap, gap / from.perYear];
-  });
+  const gaps = Object.keys(third ? {} : first?.where ?? {})
+    .flatMap((key) => gapsBetween(first?.where[key], second?.where[key]))
+    .map(Math.abs).filter((gap) => gap > 0);
   return gaps.length > 0 ? [1, 2, ...gaps.map((gap) => 1 / gap)] : [1, 2, 0.5];
 }
 
-/** A whole number such as a year, a quarter, or an ISO month or date, counted in its own steps. */
-function periodOf(value: unknown): { index: number; perYear: number } | undefined {
-  const [, year, quarter, month] = /^(?:FY ?)?(\d+)(?:[- ]?Q([1-4])|-(\d\d)(?:-\d\d)?)?$/
-    .exec(String(value)) ?? [];
-  if (year === undefined) return;
-  const perYear = month ? 12 : quarter ? 4 : 1;
-  return { index: Number(year) * perYear + Number(month ?? quarter ?? 0), perYear };
+const PER_YEAR = { day: 365, week: 52, month: 12, quarter: 4, half: 2, year: 1 };
+
+/** In their own steps and in years. Dates count in months, and whole numbers as they are. */
+function gapsBetween(...ends: [unknown, unknown]): number[] {
+  if (ends.every((end) => /^\d+$/.test(String(end)))) return [Number(ends[1]) - Number(ends[0])];
+  const [from, to] = ends.map((end): Period | undefined => {
+    const period = readPeriod(String(end));
+    return period?.day ? shifted(period, { offset: 0, unit: "month" }) : period;
+  });
+  if (!from?.year || !to?.year || grainOf(from) !== grainOf(to)) return [];
+  const gap = offsetOf(to, from);
+  return gap === undefined ? [] : [gap, gap / PER_YEAR[grainOf(to)!]];
 }

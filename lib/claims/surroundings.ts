@@ -48,9 +48,22 @@ export function contextOf(passage: Passage, span: Span): string {
     passage.numerals.some(({ start, end }) =>
       start <= from + token.start && from + token.start < end
     );
-  const first = farthest(tokensOf(before).reverse(), isNumber(offset));
-  const last = farthest(tokensOf(after), isNumber(span.end));
-  const words = `${before.slice(first?.start ?? before.length)}…${after.slice(0, last?.end ?? 0)}`;
+  const [leading, trailing] = [tokensOf(before).reverse(), tokensOf(after)];
+  let first = farthest(leading, isNumber(offset));
+  const last = farthest(trailing, isNumber(span.end));
+  const rest = `…${after.slice(0, last?.end ?? 0)}`;
+  const hasWords = () =>
+    tokensOf(before.slice(first?.start ?? before.length) + rest).some(isContent);
+  // "to …" would fit any sentence, so it takes the words before the other number, with `_` for that.
+  if (labels.length === 0 && !hasWords()) {
+    first = farthest(leading.filter((token) => !isNumber(offset)(token)), () => false);
+  }
+  const start = offset + (first?.start ?? before.length);
+  const words =
+    passage.numerals.filter((one) => one.start >= start && one.end <= span.start).reduceRight(
+      (text, one) => `${text.slice(0, one.start - start)}_${text.slice(one.end - start)}`,
+      passage.text.slice(start, span.start),
+    ) + rest;
   return [...labels, words].join(" ").replaceAll(/[\s\uFFFC]+/g, " ").trim();
 }
 

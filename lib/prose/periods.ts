@@ -135,6 +135,12 @@ export function startOf(period: Period): number {
   return month ? start : start + (week - 1) * 7;
 }
 
+/** Whether `to` starts before `from`. Without their years, a January may follow a December. */
+export function goesBack(from: Period, to: Period): boolean {
+  const days = startOf(from) - startOf(to);
+  return days > 0 && (from.year !== undefined || days < 183);
+}
+
 /** As a reader would write it: "September 2026", "Q4 FY2025". */
 export function showPeriod({ year, half, quarter, month, week, day, isFiscal }: Period): string {
   const part = month

@@ -28,21 +28,25 @@ export function renderSuggestions(citations: Citations, view: View): string {
   if (suggestions.length === 0) return joinLines([oneLine(`${file} has no uncited number.`)]);
   // Before any query has run, "no source fits" would be said of every number, and hide why.
   const isWaiting = citations.searched.length === 0 && citations.to_review.length > 0;
+  const isPartial = citations.not_searched.length > 0;
   const shown = suggestions.filter(({ candidates }) => !isWaiting || candidates.length > 0);
   return joinLines([
-    ...shown.flatMap((suggestion) => [...linesFor(suggestion, { file, view }), ""]),
+    ...shown.flatMap((suggestion) => [...linesFor(suggestion, { file, view, isPartial }), ""]),
     ...[...searchLines(citations), ...closingLines(citations)].map(oneLine),
   ]);
 }
 
-function linesFor(suggestion: Suggestion, { file, view }: { file: string; view: View }): string[] {
+function linesFor(
+  suggestion: Suggestion,
+  { file, view, isPartial }: { file: string; view: View; isPartial: boolean },
+): string[] {
   const { text, line, column, candidates, slips, contradicted_by: named, shadowed_by: twin } =
     suggestion;
   const paint = painter(view);
   const place = { file, line, column };
   const heading = [
     paint("bold", oneLine(text)),
-    paint(...findingOf(suggestion)),
+    paint(...findingOf(suggestion, { isPartial })),
     paint("dim", oneLine(showPlace(place))),
   ];
   const [best, ...others] = candidates.map((claim) =>
@@ -71,10 +75,15 @@ function linesFor(suggestion: Suggestion, { file, view }: { file: string; view: 
   ];
 }
 
-function findingOf(suggestion: Suggestion): [Style, string] {
+/** `isPartial`: some step was not searched. */
+function findingOf(suggestion: Suggestion, { isPartial }: { isPartial: boolean }): [Style, string] {
   const { candidates: { length }, slips, close_call, chance_fit, contradicted_by } = suggestion;
   if (contradicted_by) return ["red", "the data says otherwise"];
-  if (length === 0) return ["red", "no source fits"];
+  if (length === 0) {
+    return isPartial
+      ? ["yellow", "not in the steps that were searched"]
+      : ["red", "no source fits"];
+  }
   const fits = length === 1 ? "1 source fits" : `${length} sources fit`;
   if (slips.length > 0) return ["red", `${fits}, but a slip is likelier`];
   if (close_call) return ["yellow", `${fits}, and it is a close call`];
@@ -124,7 +133,8 @@ function closingLines(citations: Citations): string[] {
   if (citations.suggestions.some(({ contradicted_by }) => contradicted_by)) {
     lines.push("Where the data says otherwise, correct the number or the words, and cite again.");
   }
-  if (sourceless > 0 && waiting !== undefined) {
+  // Once some numbers have a source, nothing says that a waiting query holds the rest.
+  if (sourceless > 0 && sourceless === suggestions.length && waiting !== undefined) {
     const isNew = searched.length === 0 && not_searched.length === to_review.length;
     const only = isNew ? "" : ` --step ${waiting}`;
     lines.push(
@@ -135,6 +145,11 @@ function closingLines(citations: Citations): string[] {
       "With no source, correct the number, declare an assumption, or add a query for it:",
       "to plan.json if the session has one, or else as a file in models/steps/.",
     );
+    if (waiting !== undefined) {
+      lines.push(
+        `If a query that was not searched holds it, approve that one in "tieout review ${session}".`,
+      );
+    }
   }
   if (written && kept === suggestions.length) {
     lines.push(`Next, run "tieout check --session ${session}".`);

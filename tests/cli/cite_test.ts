@@ -125,12 +125,35 @@ Deno.test("a new session is led from cite through review to its release", async 
   );
 
   await approve("days");
-  assert.match((await dir.tieout("cite", "note")).stdout, /run "tieout review note --step months"/);
+  const second = await dir.tieout("cite", "note");
+  assert.match(second.stdout, /run "tieout review note --step months"/);
+  assert.doesNotMatch(second.stdout, /no source fits/);
   await approve("months");
   assert.match((await dir.tieout("cite", "note", "--write")).stdout, /Added 2 claims[^]*Next, run/);
   assert.match((await dir.tieout("review", "note")).stdout, /1 step left to review: recommend/);
   await approve("recommend");
   assert.equal((await dir.tieout("release", "note")).code, 0);
+});
+
+Deno.test("once claims are saved, no waiting query is urged for a number with no source", async () => {
+  using dir = shop({
+    "tieout.config.ts": {},
+    "models/steps/days.sql": "select count(*) as n from orders",
+    "sessions/note/draft.md": "August had 400 orders.\n\nWe met 9,871 people.\n",
+  });
+  await dir.tieout(
+    "review",
+    "note",
+    "--step",
+    "months",
+    "--decision",
+    "approve",
+    "--reviewer",
+    "Ada",
+  );
+  const { stdout } = await dir.tieout("cite", "note", "--write");
+  assert.match(stdout, /Added 1 claim[^]*correct the number[^]*If a query that was not searched/);
+  assert.doesNotMatch(stdout, /--step days/);
 });
 
 Deno.test("an unknown session is exit 2, in JSON too", async () => {

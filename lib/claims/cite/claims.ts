@@ -1,7 +1,7 @@
 /** Writes a source as the claim that cites it, or as the slip that it reveals. */
 
 import type { ClaimInput } from "../claim.ts";
-import { isIn, showPeriod, startOf } from "../../prose/periods.ts";
+import { goesBack, isIn, showPeriod } from "../../prose/periods.ts";
 import type { PickRows } from "../rows.ts";
 import type { Figure } from "./figures.ts";
 import { type Derivation, isChange, isQuotient, type Target } from "./search.ts";
@@ -42,9 +42,7 @@ export function claimFor(
 
 export function runsBackwards({ operation, a, b }: Derivation): boolean {
   if (!isChange(operation) || !a.period || !b?.period || isIn(a.period, b.period)) return false;
-  const days = startOf(a.period) - startOf(b.period);
-  // Without their years, a January may follow a December.
-  return days > 0 && (a.period.year !== undefined || days < 183);
+  return goesBack(a.period, b.period);
 }
 
 /** What a change that runs backwards is, and what it would be the right way round. */

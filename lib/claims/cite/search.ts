@@ -133,7 +133,14 @@ export function pairSources(target: Target, search: Search): Source[] {
         const partners = (find: Arithmetic["findA"]) =>
           between(figures, results.map((result) => find(anchor.value, result)));
         for (const b of partners(findB)) consider(anchor, b);
-        for (const a of partners(findA)) if (!anchors.includes(a)) consider(a, anchor);
+        for (const a of partners(findA)) {
+          // Around −100%, the bases that would fit lie outside these two ends and not between them.
+          const fits = between(
+            [anchor],
+            results.map((result) => findB(a.value, result)),
+          ).length > 0;
+          if (fits && !anchors.includes(a)) consider(a, anchor);
+        }
       }
     }
   }
@@ -202,20 +209,29 @@ function relationOf(
   operation: Operation,
   [a, b]: [Figure, Figure],
 ): keyof typeof RELATIONS | undefined {
+  // All months less August is September, and no change.
+  if (isChange(operation) && isSameMeasure(a, b) && (isPartOf(a, b) || isPartOf(b, a))) return;
   if (isSameSeries(a, b)) return operation === "share" ? "related" : "series";
   if (a.kind === "rate" || b.kind === "rate") return;
   const isOverTotal = isQuotient(operation) && b.kind === "sum" && a.kind !== "mean";
   const isSamePeriod = !a.period || !b.period || keyOf(a.period) === keyOf(b.period);
   if (isSameMeasure(a, b) && (a.kind === b.kind || isOverTotal) && isSamePeriod) {
-    const { values } = a.rows.members[0]!;
-    const isPart = Object.entries(b.rows.where).every(([name, value]) => values[name] === value);
-    return isOverTotal && isPart && operation === "share" ? "whole" : "related";
+    return isOverTotal && isAmong(a, b) && operation === "share" ? "whole" : "related";
   }
   if (isChange(operation) && isSameMeasure(a, b) && a.kind !== b.kind) return;
   if (a.rows === b.rows && a.kind === b.kind) return "related";
   if (a.kind === "mean" || b.kind === "mean") return;
   const isSameName = a.formula.expr === b.formula.expr && a.rows.table !== b.rows.table;
   return isSameName && isSamePeriod && isQuotient(operation) ? "related" : "unrelated";
+}
+
+function isAmong({ rows: { members: [row] } }: Figure, { rows: { where } }: Figure): boolean {
+  return Object.entries(where).every(([name, value]) => row!.values[name] === value);
+}
+
+function isPartOf(part: Figure, whole: Figure): boolean {
+  return whole.kind === "sum" && part.rows !== whole.rows && isAmong(part, whole) &&
+    Object.keys(whole.rows.where).every((name) => name in part.rows.where);
 }
 
 /** How many of the figures that the words leave open may be expected to fit, for one to be trusted. */

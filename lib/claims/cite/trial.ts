@@ -50,6 +50,7 @@ export class Trial {
     const orders = this.#ordersIn(passage).get(numeral) ?? [];
     const comparison = compare(claim, {
       ...this.#sourcesFor(claim),
+      isProposed: true,
       paired: new Set(orders.length > 0 ? [numeral] : []),
       occurrences: [{ ...numeral, passage, numerals: [numeral] }],
     })[0]!;

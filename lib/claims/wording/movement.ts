@@ -7,7 +7,7 @@ import {
   levelDirectionOf,
   senseOfName,
 } from "../../prose/context/direction.ts";
-import { isIn, type Period, showPeriod, startOf } from "../../prose/periods.ts";
+import { goesBack, isIn, type Period, showPeriod, startOf } from "../../prose/periods.ts";
 import type { Quantity } from "../../prose/quantity.ts";
 import type { Span } from "../../documents/document.ts";
 import { checkDirection, type DirectionFinding } from "../direction.ts";
@@ -87,9 +87,8 @@ function checkTimeOfChange(
   if (!from || !to || (from.year === undefined) !== (to.year === undefined)) return;
   const days = startOf(to) - startOf(from);
   const span = `from ${showPeriod(from)} to ${showPeriod(to)}`;
-  // Without their years, a January may follow a December.
   if (
-    days < 0 && (from.year !== undefined || days > -183) && !(direction && isComparative(direction))
+    goesBack(from, to) && !(direction && isComparative(direction))
   ) {
     return contradicted(
       `The claim runs backwards in time, ${span}`,

@@ -7,6 +7,7 @@ import { type Grain, grainOf } from "../../prose/periods.ts";
 import type { Quantity } from "../../prose/quantity.ts";
 import type { NumericClaim } from "../measure.ts";
 import { type Cited, periodsOf } from "./cited.ts";
+import type { Computed } from "./computed.ts";
 import type { Context } from "./context.ts";
 import { currencyAmong, currencyIn } from "./currencies.ts";
 import { type Field, settingsFor, valueOfCell } from "./vocabulary.ts";
@@ -20,6 +21,7 @@ interface Case {
   claim: NumericClaim;
   context: Context;
   cited: Cited[];
+  computed: Computed;
   quantity: Quantity;
   written: string;
   labels?: LabelSettings;
@@ -52,9 +54,8 @@ export function mayBePercentage({ column: { name, unit } }: Field): boolean {
 
 /** Undefined for a plain number, which has no unit to check. */
 export function checkUnit(given: Case): UnitFinding | undefined {
-  const findings = [checkCurrency(given), checkPercent(given), checkRate(given)].filter((one) =>
-    one !== undefined
-  );
+  const findings = [checkCurrency, checkPercent, checkRate, checkScale].map((check) => check(given))
+    .filter((one) => one !== undefined);
   const worst = (["contradicted", "not_checked", "checked"] as const)
     .flatMap((outcome) => findings.filter((one) => one.outcome === outcome));
   return worst[0];
@@ -145,12 +146,41 @@ function checkPercent(
   );
 }
 
+/** Words that say, in the text or in a column's name, that a number is not in plain units. */
+const NAMES_SCALE =
+  /(?<![a-z\d,])(?:k|m|mm|mn|bn?|000s?|thousands?|millions?|billions?|hundreds?|cents?|pence|minor|per)(?![a-z])/i;
+
+/** A claim that multiplies a column by a power of ten gives another number than the column holds. */
+function checkScale({ computed, context, quantity, written }: Case): UnitFinding | undefined {
+  const { kind, factor, subject } = computed;
+  const power = Math.log10(factor);
+  const isScaled = Math.round(power) !== 0 && Math.abs(power - Math.round(power)) < 1e-9;
+  const column = subject[0]?.fields[0]?.column;
+  if (
+    !isScaled || !column || kind === "other" || quantity.unit !== "" || quantity.form !== "digits"
+  ) return;
+  const { passage } = context.sentence;
+  const around = [passage, passage.leadIn, passage.heading, ...passage.headers];
+  const isExplained = NAMES_SCALE.test(column.name) ||
+    power < 0 && around.some((one) => NAMES_SCALE.test(one?.text.replace(written, "") ?? ""));
+  const isMoney = currencyAmong(written) && currencyAmong(column.name);
+  // Money that is scaled up is an assumption already.
+  const isWrong = isMoney
+    ? power < -1
+    : power === 2 && column.type === "integer" && !currencyAmong(column.name);
+  if (isExplained || !isWrong) return isMoney && !isExplained ? finding(false) : undefined;
+  return contradicted(
+    `${written} is "${column.name}" times ${factor}, and the words give no such scale`,
+    'Cite the column as it is. If it is kept at another scale, declare its "scale" under "labels" in the config.',
+  );
+}
+
 const RATES: [Grain, RegExp][] = [
   ["day", /\b(?:(?:per|an?|each|every) (?:\p{L}+ )?day|daily)\b/u],
   ["week", /\b(?:(?:per|an?|each|every) week|weekly)\b/],
   ["month", /\b(?:(?:per|an?|each|every) month|monthly)\b/],
   ["quarter", /\b(?:(?:per|each|every) quarter|quarterly)\b/],
-  ["year", /\b(?:(?:per|an?|each|every) (?:year|annum)|yearly)\b/],
+  ["year", /\b(?:(?:per|an?|each|every) (?:year|annum)|yearly|annually)\b|^annual(?:i[sz]ed)?\b/],
 ];
 
 function rateIn(text: string): { grain: Grain; words: string } | undefined {
@@ -195,7 +225,12 @@ function checkRate({ claim, context, cited, written, quantity }: Case): UnitFind
   // A yearly salary, or a daily price, is measured at any date.
   const isLevel = !named &&
     /\b(?:price|salary|wage|rent|fee|pay|income|earnings|value)s?\b/.test(name);
-  if (!grain || isLevel || grain === stated.grain) return finding(grain === stated.grain);
+  // With one row a year, a date may be the end of the year that its row covers.
+  const mayBeYearly = stated.grain === "year" && !named &&
+    first.table.rows.every((row) => !row.period || row.period.month === period?.month);
+  if (!grain || isLevel || mayBeYearly || grain === stated.grain) {
+    return finding(grain === stated.grain);
+  }
   return contradicted(
     `The draft says "${stated.words}", but ${written} is "${field.column.name}" for one ${grain}`,
     `Divide it in the claim's "expr" or in the step's SQL, or reword the sentence.`,

@@ -3,8 +3,10 @@
  * English: the steps' rows hold the alternatives, and it looks for which of them the words name.
  *
  * `vocabulary.ts` collects those names, `sentences.ts` finds them in the text, and `context.ts` says
- * which go with a number. `agreement.ts`, `units.ts` and `movement.ts` then judge. Silence is never a
- * contradiction, and is reported as not checked.
+ * which go with a number. `agreement.ts`, `units.ts` and `movement.ts` then judge. The right name is not
+ * yet the right figure: `figure_kind.ts`, `sides.ts` and `narrowing.ts` set the words against what
+ * `computed.ts` says that the claim works out. Silence is never a contradiction, and is reported as not
+ * checked.
  */
 
 import type { WordingCheck } from "../../core/result.ts";
@@ -18,6 +20,10 @@ import type { PickRows } from "../rows.ts";
 import { agreements } from "./agreement.ts";
 import type { Agreement } from "./nearest.ts";
 import { type Cell, cellsOf, type Cited, citedBy, numberOf } from "./cited.ts";
+import { computedBy, type Doubt } from "./computed.ts";
+import { doubtsOfKind } from "./figure_kind.ts";
+import { doubtsOfNarrowing } from "./narrowing.ts";
+import { doubtsOfSides } from "./sides.ts";
 import { contextOf } from "./context.ts";
 import { checkMovement } from "./movement.ts";
 import { checkUnit } from "./units.ts";
@@ -32,6 +38,8 @@ interface Case {
   vocabulary: Vocabulary;
   pick: PickRows;
   labels?: LabelSettings;
+  /** The claim is only proposed, so words that probably say something else rule it out. */
+  isProposed?: boolean;
 }
 
 /** The comparison of a number, with what its words add. Words that name another cell take its place. */
@@ -44,13 +52,18 @@ export function withWording(comparison: Comparison, given: Case): Comparison {
   const namesMeasure = agreed.some(({ aspect, outcome }) =>
     aspect === "measure" && outcome === "checked"
   );
-  const read = { claim, context, cited, quantity, written, namesMeasure };
+  const computed = computedBy(claim, cited);
+  const read = { claim, context, cited, computed, quantity, written, namesMeasure };
+  const doubts = [doubtsOfSides, doubtsOfKind, doubtsOfNarrowing].flatMap((find) => find(read));
   const unit = checkUnit({ ...read, labels });
   const wording = [...agreed, ...unit ? [unit] : []]
     .map(({ aspect, column, outcome }): WordingCheck => ({
       aspect,
       ...column !== undefined && { column },
-      outcome,
+      outcome: withDoubts(
+        outcome,
+        doubts.filter((doubt) => doubt.aspect === aspect && doubt.column === column),
+      ),
     }));
 
   if (claim.check_words === false) {
@@ -66,16 +79,27 @@ export function withWording(comparison: Comparison, given: Case): Comparison {
   const moved = checkMovement({ ...read, span, ends: measure.ends, isPaired });
   if (moved.direction === "contradicted") return { ...held, ...moved };
   if (unit?.message && verdict === "ok") return { ...held, message: unit.message, hint: unit.hint };
+  const message = doubts.map(({ objection, suspicion }) =>
+    objection ?? (given.isProposed ? suspicion : undefined)
+  ).find(Boolean);
+  if (message && verdict === "ok") return { ...held, message, hint: REWORD };
   return { ...comparison, ...moved, wording };
 }
+
+function withDoubts(outcome: WordingCheck["outcome"], doubts: Doubt[]): WordingCheck["outcome"] {
+  if (outcome === "contradicted" || doubts.length === 0) return outcome;
+  return doubts.some(({ objection }) => objection) ? "contradicted" : "not_checked";
+}
+
+const REWORD =
+  'Reword the sentence, or cite what it names. If it is right as it stands, give the claim "check_words": false, and a person signs for it.';
 
 function objectionTo(
   wrong: Agreement[],
   { claim, cited, number, isRight }: Case & { cited: Cited[]; isRight: boolean },
 ): Pick<Comparison, "message" | "hint"> {
   const { named, held = [], scope, aspect } = wrong[0]!;
-  const hint =
-    'Reword the sentence, or cite what it names. If it is right as it stands, give the claim "check_words": false, and a person signs for it.';
+  const hint = REWORD;
   const show = (one: Name | Period) => "text" in one ? one.text : showPeriod(one);
   const own = [...new Set(held.map(show))];
   const { written } = number;
