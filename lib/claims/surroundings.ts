@@ -33,7 +33,7 @@ const BLANK = /…|\.{3}/;
 const REACH = 160;
 /** Of a word such as "the". */
 const FILLER_WEIGHT = 0.05;
-/** The words on each side that `contextOf` writes, fillers apart. */
+/** The words on each side that `writeContext` writes, fillers apart. */
 const WRITTEN = 2;
 /** A word that is enough by itself must be one of the three nearest. */
 const NEAR = 1 / 3;
@@ -41,7 +41,7 @@ const NEAR = 1 / 3;
 const MOST_TRIED = 50;
 
 /** A `context` for the number at a span: "We had … orders in September". */
-export function contextOf(passage: Passage, span: Span): string {
+export function writeContext(passage: Passage, span: Span): string {
   const { before, after, labels } = textAround({ ...span, passage });
   const offset = span.start - before.length;
   const isNumber = (from: number) => (token: Token) =>

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { needsSignature } from "../../lib/claims/draft.ts";
 import { refreshDraft } from "../../lib/claims/live/refresh.ts";
-import { contextOf } from "../../lib/claims/surroundings.ts";
+import { writeContext } from "../../lib/claims/surroundings.ts";
 import { scanDocument } from "../../lib/prose/scan.ts";
 import { runSession } from "../session/fixture.ts";
 import { judge, markdown, parse, step } from "./support.ts";
@@ -62,7 +62,10 @@ Deno.test("the context that is written for each of many equal numbers finds that
   const text = "We had 75 hires and 75 complaints. Then 75 left.\n\n## Bikes\n\n75\n\n" +
     "|Zone|Out|Back|\n|-|-|-|\n|North|75|75|\n|South|75|75|";
   const numbers = scanDocument(markdown(text)).passages.flatMap((passage) =>
-    passage.numerals.map((one) => ({ context: contextOf(passage, one), start: one.source.start }))
+    passage.numerals.map((one) => ({
+      context: writeContext(passage, one),
+      start: one.source.start,
+    }))
   ).reverse();
   assert.equal(numbers.at(-1).context, "We had … hires and");
   const claims = numbers.map(({ context }) => ({ kind: "assumption", text: "75", context }));

@@ -21,7 +21,7 @@ import { type Sources, sourcesOf } from "../compare.ts";
 import type { Comparison } from "../compare_number.ts";
 import type { Draft, Evidence } from "../draft.ts";
 import { judgeDraft, type Judgement } from "../judge.ts";
-import { contextOf as wordsAround } from "../surroundings.ts";
+import { writeContext } from "../surroundings.ts";
 import { type Context, contextOf } from "../wording/context.ts";
 import { claimFor, identityOf, runsBackwards, slipFor } from "./claims.ts";
 import { allFigures, type Figure, keyOf } from "./figures.ts";
@@ -100,7 +100,7 @@ export function proposeClaims(template: Draft, known: Omit<Evidence, "quoted">):
   const proposer = new Proposer(sources, { trial, passages });
 
   const suggestions = uncited.map((number): Suggestion => {
-    const context = number.isLinked ? "" : wordsAround(number.passage, number.numeral);
+    const context = number.isLinked ? "" : writeContext(number.passage, number.numeral);
     const hasWords = /[\p{L}\p{N}]/u.test(context);
     return { ...number.mention, ...proposer.propose(number), ...hasWords && { context } };
   });
@@ -235,7 +235,7 @@ class Proposer {
     };
   }
 
-  /** For a count that is no numeral, and so cannot be judged as one. */
+  /** For a count that is not a numeral, and so cannot be judged as one. */
   contradiction(
     { numeral, passage }: NumberIn,
     unusedId: () => string,

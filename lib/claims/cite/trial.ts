@@ -37,7 +37,7 @@ export class Trial {
     }
   }
 
-  /** Undefined for what is no valid claim. */
+  /** Undefined for what is not a valid claim. */
   parse(proposed: ClaimInput): Claim | undefined {
     const declared = { value: proposed, placeOf: () => this.#draft.document.placeOf(0) };
     return parseClaims([declared], { problems: [], vars: this.#evidence.vars })[0];
