@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { writeTemplate } from "../../lib/drafts/template.ts";
 import { updateDrafts } from "../../lib/drafts/update.ts";
+import { recordDecision } from "../../lib/review/record_decision.ts";
 import { run } from "../../lib/workspace/run.ts";
 import { sessionFiles } from "../session/fixture.ts";
 import { project, shared, testWithShared } from "../support.ts";
@@ -34,11 +35,22 @@ function note(draft, claims, { rows = SALES, sql = "select * from t", ...parts }
 
 const make = ({ dir }, options) => writeTemplate("s", { project: dir, name: "t", ...options });
 
-/** What a reader gets, and the reasons to hold it other than the missing signature. */
+const unlinked = (text) => text.replaceAll(/\[([^\]]*)\]\(#[^)]*\)/g, "$1");
+
+/** What a reader gets, and every reason to hold it once its wording is signed. */
 async function filled({ dir }, vars = {}) {
-  const { sessions: [{ text, held_by = [] }] } = await run({ project: dir, session: "t", vars });
-  const reasons = held_by.filter(({ code }) => code !== "recommend_step").map(({ text }) => text);
-  return [text.replaceAll(/\[([^\]]*)\]\(#[^)]*\)/g, "$1"), ...reasons];
+  const replay = async () => (await run({ project: dir, session: "t", vars })).sessions[0];
+  let result = await replay();
+  const { step, approval } = result.steps.find(({ kind }) => kind === "recommend");
+  if (approval?.by !== "reviewer") {
+    const signature = { decision: "approve", reviewer: "lead", wording_only: true };
+    await recordDecision("t", { project: dir, step, ...signature });
+    result = await replay();
+  }
+  const { text, held_by = [], statements } = result;
+  const reasons = [...held_by, ...statements.filter(({ verdict }) => verdict === "unresolved")]
+    .map(({ text, message }) => message ? `${text}: ${message}` : text);
+  return [unlinked(text), ...reasons];
 }
 
 const LEADER = `# September 2026
@@ -68,6 +80,45 @@ South was the largest region, at **$52,000**, up 63.0% on September. It took 1,2
 
 South's revenue rose. North's revenue fell to $40,000.
 `]);
+});
+
+Deno.test("one signature on the wording releases the manual's note for the next month @slow", async () => {
+  const manual = Deno.readTextFileSync(new URL("../../docs/live-numbers.md", import.meta.url));
+  const [september, october] = manual.matchAll(/```markdown\n([^`]+)```/g).map(([, text]) => text);
+  using folder = project({
+    "tieout.config.ts": { engine: "sqlite", sessions: { auto_approve: ["saved_query"] } },
+    "data/t.csv": SALES,
+    "models/steps/rows.sql": "select * from t",
+    "sessions/september/draft.md": september,
+  });
+  const sign = ["--step", "recommend", "--decision", "approve", "--reviewer", "lead"];
+  for (
+    const command of [
+      ["cite", "september", "--write"],
+      ["template", "september", "--name", "monthly"],
+      ["review", "monthly", "--wording-only", ...sign],
+    ]
+  ) {
+    const { code, stdout, stderr } = await folder.tieout(...command);
+    assert.equal(code, 0, stdout + stderr);
+    assert.doesNotMatch(stdout + stderr, /stays held/);
+  }
+  const flags = ["--session", "monthly", "--var", "month=2026-10", "--format", "json"];
+  const { code, stdout } = await folder.tieout("check", ...flags);
+  const [{ text, release }] = JSON.parse(stdout).sessions;
+  assert.deepEqual([code, release.released, unlinked(text)], [0, true, october]);
+});
+
+Deno.test("review --wording-only says when its approval leaves the note held @slow", async () => {
+  using folder = note("North was the best region, at $47,300 in September.", [
+    value("C1", "$47,300", NORTH),
+  ]);
+  await make(folder);
+  const { step } = (await run({ project: folder.dir, session: "t" })).sessions[0].steps.at(-1);
+  const sign = ["--step", step, "--decision", "approve", "--reviewer", "lead"];
+  const { code, stdout, stderr } = await folder.tieout("review", "t", "--wording-only", ...sign);
+  assert.equal(code, 0);
+  assert.match(stdout + stderr, /stays held.*"North was the best region/);
 });
 
 Deno.test("a tie for the lead, or a month with no rows, holds the note", async () => {
@@ -346,6 +397,13 @@ Deno.test("--update still corrects the note's own month after late data", async 
     folder.read("sessions/s/draft.md"),
     "Revenue was $77,200 in August. South made $36,000.",
   );
+});
+
+Deno.test("--update leaves a number alone whose direction, after it, has turned", async () => {
+  const draft = "South revenue was $36,900 in September, up on August.";
+  using folder = note(draft, [value("C1", "$36,900", { ...NORTH, region: "South" })]);
+  await updateDrafts({ project: folder.dir });
+  assert.equal(folder.read("sessions/s/draft.md"), draft);
 });
 
 Deno.test("--update leaves a paragraph alone whose leader has changed", async () => {

@@ -4,6 +4,8 @@ import type { Span } from "../../documents/document.ts";
 import { type Sense, senseOf, VERB } from "../../prose/context/direction.ts";
 import { isContent } from "../../prose/terms.ts";
 import { CLEAR, type Sentence, type Stretch } from "../wording/sentences.ts";
+import { MODAL, moodOf, PREAMBLE } from "./mood.ts";
+import { type Found, pattern, Words } from "./words.ts";
 
 /**
  * With `ofChange`, it is about how much something rose or fell, and not about its level. `other` is
@@ -34,6 +36,8 @@ export interface Statement extends Stretch {
   /** The tokens that were read for the above, and so name nothing. */
   read: Set<number>;
   isNegated: boolean;
+  /** It may be a plan or a condition, and no finding. */
+  isDoubtful?: boolean;
   /** `noun` is the word after "all", "no" or "only". */
   quantifier?: { means: "all" | "both" | "none" | "only"; noun: number };
   /** "The third month in a row" is exact, and "three months in a row" may be part of a longer run. */
@@ -50,9 +54,6 @@ function countOf(word: string): number {
   return parseInt(word) || Math.max(ORDINALS.indexOf(word), CARDINALS.indexOf(word)) + 1;
 }
 
-/** Patterns match a clause's words in lower case, each with a space after it. */
-const pattern = (source: string) => new RegExp(`(?<![^ ])(?:${source}) `, "gu");
-
 const BE = "is|are|was|were|been|be|being|remain(?:s|ed)?|stay(?:s|ed)?";
 const DEGREE = String.raw`(?:(?:\S+ly|much|far|even|also|still|again|all|both|somewhat|not|n't) )*`;
 const MORE = "higher|greater|larger|bigger|longer|more";
@@ -68,13 +69,10 @@ const LOW = new RegExp(`^(?:${LESS}|${LEAST}|low|last|slow\\S*|below|behind|trai
 
 const senseOfSize = (word: string): Sense => LOW.test(word) ? "down" : "up";
 
-interface Found extends Stretch {
-  groups: Record<string, string | undefined>;
-}
-
 interface Trigger extends Stretch {
   kind: Test["kind"];
   test?: Test;
+  isAppended: boolean;
 }
 
 const comparison = ({ word = "" }: Found["groups"]): Test => (
@@ -199,29 +197,65 @@ const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] =
   ],
 ];
 
+/** What joins a remark on a figure to it: "was 5, up on May", "was 5 (an increase)". */
+const APPENDED = `(?<=(?<![^ ])(?:[,(;:—–]|and|but|though|although|yet) ${DEGREE}(?:well |just )?)`;
+const AGAINST = String
+  .raw`(?= (?:on|from|against|versus|vs|compared|relative|over|since|again|\S+ly|${GRAIN}|[.,;)]) | $)`;
+const ARTICLE = String.raw`(?:an?|another|no) (?:\p{L}+ ){0,2}`;
+/** "Ahead of the launch" says when. */
+const EVENT = String
+  .raw`(?:\S+ ){0,3}(?:launch|release|meeting|opening|holidays?|season|deadline|election)`;
+
+/** These have no verb of their own, and are matched with the word that joins them to their sentence. */
+const APPENDED_TRIGGERS: typeof TRIGGERS = [
+  [
+    "direction",
+    pattern(
+      `${APPENDED}(?<word>up|down|(?:ris|fall|grow|increas|decreas|declin|dropp|climb|slipp)ing)` +
+        `(?:${AGAINST}|(?= (?:by |about |nearly |almost )*[^ \\p{L}]*\\d| \\p{Sc}))`,
+    ),
+    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
+  ],
+  [
+    "direction",
+    pattern(
+      `(?<=${APPENDED}${ARTICLE})(?<word>${RISE}|${FALL}|dip|uptick)(?:${AGAINST}|(?= (?:of|that) ))`,
+    ),
+    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
+  ],
+  [
+    "direction",
+    pattern(`${APPENDED}(?<word>flat|unchanged|no change)${AGAINST}`),
+    ({ word }) => ({ kind: "direction", sense: word === "flat" ? word : "unchanged" }),
+  ],
+  [
+    "direction",
+    pattern(`(?<=${APPENDED}${ARTICLE})(?:improvement|deterioration|recovery)${AGAINST}`),
+  ],
+  [
+    "comparison",
+    pattern(
+      `${APPENDED}(?<word>above(?! all )|below|behind|ahead of(?! ${EVENT} )|exceeding|surpassing|outselling|trailing|lagging(?: behind)?)` +
+        `(?= (?!(?:${BE}) )\\p{L})`,
+    ),
+    ({ word = "" }) => comparison({ word: word.split(" ")[0] }),
+  ],
+  [
+    "comparison",
+    pattern(`${APPENDED}(?:beating|(?:out|under)performing|short of|the same as|level with)`),
+  ],
+];
+
 const BREAK = pattern(
-  "[;:—]|while|whereas|(?<!(?:all|every|each|no) (?:\\S+ )?)but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)|" +
-    "and(?= so (?:did|was|were|has|have) )|as(?= did )",
+  `${PREAMBLE}|` +
+    "[;:—]|while|whereas|(?<!(?:all|every|each|no) (?:\\S+ )?)but(?! not )|although|though|yet(?! [.,])|because|(?<=^unlike (?:[^,\\s]+ ){1,4}),|, (?:so|as|which|when|where)",
 );
 /** What follows one of these explains or adds to a statement, and is not part of it. */
 const ASIDE = pattern(
   "(?:due|thanks|owing) to|(?:driven|led|helped|followed|caused) by|despite|after(?= (?:the|an?) )|amid|" +
-    ", (?:particularly|especially|reflecting|making|suggesting|with)",
+    ", (?:particularly|especially|reflecting|making|suggesting|with)|" +
+    `(?:, )?(?:if only|even if)|, if not|and(?= (?:it |they )?(?!may )(?:${MODAL}) )`,
 );
-/** Advice, plans, conditions and guesses. */
-const UNASSERTED = pattern(
-  "will|ll|would|should|could|(?<!(?:in|of|since|from|to|and|than) |^)may(?! (?:\\d|was|had|'s))|might|must|can|cannot|shall|if|unless|whether|until|" +
-    "(?:expect|plan|aim|hope|want|intend|need)(?:s|ed|ned)? to|(?:we|i) (?:expect|recommend|suggest|propose|hope|assume)|" +
-    "(?:forecast|projected|likely|set|going) to (?:rise|fall|grow|drop|increase|decline|be higher|be lower)|" +
-    "^(?:why|how|what|suppose|assume|let)",
-);
-/** "Target the largest region" is advice, and "target revenue was higher" is not. */
-const IMPERATIVE = pattern(
-  "^(?:make|keep|focus|consider|try|check|find|see|ask|give|offer|invest|prioriti[sz]e|target|review|" +
-    "investigate|confirm|compare|use|do|add|get|increase|reduce|cut|raise|move|shift|spend|stop|start)" +
-    "(?= (?:the|an?|on|in|out|our|its|that|why|how|what|not|more|less|sure|with|to) )",
-);
-const CONDITION = pattern("^(?:if|unless|suppose|assuming|should)");
 const THAN = pattern("(?<!(?:rather|other) )than|compared (?:with|to)|relative to|versus|vs");
 const FRONTED = pattern(
   "^(?:compared (?:with|to)|relative to|in comparison (?:with|to))(?: [^,\\s]+)+(?= , )",
@@ -253,98 +287,83 @@ const NEGATION = new RegExp(
   `(?<![^ ])(?:not|n't|never|no longer|failed to|no) (?:(?:${BE}|the|an?|our) )*${DEGREE}$`,
 );
 
-/** A sentence's words, to be matched a stretch at a time. */
-class Words {
-  constructor(readonly sentence: Sentence) {}
-
-  textOf({ first, last }: Stretch): string {
-    return this.sentence.tokens.slice(first, last + 1).map(({ word }) => `${word} `).join("");
-  }
-
-  find(wanted: RegExp, within: Stretch): Found[] {
-    let [at, offset] = [within.first, 0];
-    const tokenAt = (index: number) => {
-      while (offset < index) offset += this.sentence.tokens[at++]!.word.length + 1;
-      return at;
-    };
-    return Array.from(this.textOf(within).matchAll(wanted), ({ 0: text, index, groups = {} }) => (
-      { first: tokenAt(index), last: tokenAt(index + text.length) - 1, groups }
-    ));
-  }
-}
-
 /** How many words before a comparative show whether it is what its clause asserts. */
 const LEAD = 8;
 
-export function statementsIn(sentence: Sentence): Statement[] {
+/** The stretches that are `skipped` belong to no statement, and end the one before them. */
+export function statementsIn(sentence: Sentence, skipped: Stretch[] = []): Statement[] {
   const words = new Words(sentence);
-  const whole = { first: 0, last: sentence.tokens.length - 1 };
-  const isQuestion = sentence.tokens.slice(-2).some(({ word }) => word === "?");
-  if (isQuestion || words.find(CONDITION, whole).length > 0) return [];
-  const inName = new Set(
-    sentence.mentions.filter(({ name, strength, tokens, first }) =>
-      name && strength >= CLEAR &&
-      (tokens.length > 1 || name.text.toLowerCase() === sentence.tokens[first]!.word)
-    ).flatMap(({ tokens }) => tokens),
-  );
-  const breaks = words.find(BREAK, whole);
-  const statements = cut(whole, breaks).flatMap((part) => {
-    const triggers = triggersIn(part, { words, inName });
-    const clauses = clausesOf(part, { words, triggers });
-    return clauses.flatMap(({ clause, triggers }) =>
-      isAsserted(clause, { words, triggers }) && read(clause, { words, triggers, inName }) || []
-    );
+  const { whole } = words;
+  if (sentence.tokens.slice(-2).some(({ word }) => word === "?")) return [];
+  const inName = namesIn(sentence);
+  const parts = cut(whole, skipped.toSorted((a, b) => a.first - b.first))
+    .flatMap((rest) => cut(rest, words.find(BREAK, rest)));
+  const statements = parts.flatMap((part) => {
+    const clauses = clausesOf(part, { words, triggers: triggersIn(part, { words, inName }) });
+    return clauses.flatMap(({ clause, triggers }): Statement | [] => {
+      const statement = read(clause, { words, triggers, inName });
+      if (!statement) return [];
+      const mood = moodOf(clause, {
+        words,
+        inName,
+        triggers: triggers.length > 0 ? triggers : [statement.trigger],
+      });
+      return mood === "unasserted" ? [] : { ...statement, isDoubtful: mood === "doubtful" };
+    });
   });
-  const ends = [...breaks, ...words.find(ASIDE, whole)].map(({ first }) => first - 1);
-  const echoes = words.find(ECHO, whole).flatMap((echo) => {
-    const before = statements.findLast(({ trigger }) => trigger.last < echo.first);
-    const next = statements.find(({ trigger }) => trigger.last > echo.last);
-    const last = Math.min(whole.last, ...ends.filter((end) => end > echo.last));
+  const ends = [
+    ...parts.map(({ last }) => last),
+    ...words.find(ASIDE, whole).map(({ first }) => first - 1),
+  ];
+  const followers = words.find(FOLLOWED, whole).flatMap((trigger) => {
+    const before = statements.findLast((one) => one.trigger.last < trigger.first);
+    const next = statements.find((one) => one.trigger.last > trigger.last);
+    const last = Math.min(whole.last, ...ends.filter((end) => end > trigger.last));
     if (!before || next && next.trigger.first <= last) return [];
-    return echoOf(before, { echo, last }) ?? [];
+    return followerOf(before, { trigger, last });
   });
-  return [...statements, ...echoes].sort((a, b) => a.first - b.first);
+  return [...statements, ...followers].sort((a, b) => a.first - b.first);
 }
 
-const ECHO = pattern("(?<follows>followed by)|(?:as|so) (?:did|was|were|has|have)");
+const FOLLOWED = pattern("followed by");
 
-/** ", as did South" says the same of another subject, and ", followed by South" gives it the next place. */
-function echoOf(
+/** ", followed by South" gives it the next place. */
+function followerOf(
   before: Statement,
-  { echo, last }: { echo: Found; last: number },
-): Statement | undefined {
-  const { sentence, test, isNegated, quantifier, streak } = before;
-  const { follows } = echo.groups;
+  { trigger, last }: { trigger: Stretch; last: number },
+): Statement {
+  const { sentence, test, isNegated, quantifier, streak, isDoubtful } = before;
   // After "North and South led", the next place is not the second.
   const next =
     test?.kind === "rank" && !test.isLoose && !test.isMajority && !wordsOf(before).includes("and")
       ? { ...test, place: test.place + 1 }
       : undefined;
-  const same = test?.kind === "direction" ? test : undefined;
-  const trigger = { first: echo.first, last: echo.last };
   return {
     sentence,
-    first: echo.first,
+    first: trigger.first,
     last,
     kind: before.kind,
-    test: isNegated || quantifier || streak ? undefined : follows ? next : same,
+    test: isNegated || quantifier || streak ? undefined : next,
     trigger,
     read: new Set(indexesOf(trigger)),
     isNegated: false,
+    isDoubtful,
   };
 }
 
-/** A "would" or an "if" in what someone says or thinks leaves the clause itself asserted. */
-function isAsserted(
-  clause: Stretch,
-  { words, triggers }: { words: Words; triggers: Trigger[] },
-): boolean {
-  const after = triggers[0]?.last ?? clause.last;
-  const that = indexesOf(clause).find((i) =>
-    i > after && words.sentence.tokens[i]!.word === "that"
+/** Whether some words have a rise, a comparison or a rank of their own. */
+export function hasTrigger(part: Stretch, sentence: Sentence): boolean {
+  return triggersIn(part, { words: new Words(sentence), inName: namesIn(sentence) }).length > 0;
+}
+
+/** The tokens of labels and measures, which state nothing though they read "highest" or "will". */
+function namesIn({ mentions, tokens: all }: Sentence): Set<number> {
+  return new Set(
+    mentions.filter(({ name, strength, tokens, first }) =>
+      name && strength >= CLEAR &&
+      (tokens.length > 1 || name.text.toLowerCase() === all[first]!.word)
+    ).flatMap(({ tokens }) => tokens),
   );
-  const main = { first: clause.first, last: that ?? clause.last };
-  return [UNASSERTED, IMPERATIVE].every((wanted) => words.find(wanted, main).length === 0);
 }
 
 function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {
@@ -371,14 +390,19 @@ function triggersIn(
   { words, inName }: { words: Words; inName: Set<number> },
 ): Trigger[] {
   const taken = new Set<number>();
-  const all = TRIGGERS.flatMap(([kind, wanted, testOf]) =>
-    words.find(wanted, part).flatMap(({ first, last, groups }): Trigger[] => {
-      const own = indexesOf({ first, last });
-      if (own.some((i) => taken.has(i)) || own.every((i) => inName.has(i))) return [];
-      for (const i of own) taken.add(i);
-      return [{ kind, first, last, test: testOf?.(groups) }];
-    })
-  ).sort((a, b) => a.first - b.first);
+  const among = (triggers: typeof TRIGGERS, stretch: Stretch) =>
+    triggers.flatMap(([kind, wanted, testOf]) =>
+      words.find(wanted, stretch).flatMap(({ first, last, groups }): Trigger[] => {
+        const own = indexesOf({ first, last });
+        if (own.some((i) => taken.has(i)) || own.every((i) => inName.has(i))) return [];
+        for (const i of own) taken.add(i);
+        return [{ kind, first, last, test: testOf?.(groups), isAppended: stretch !== part }];
+      })
+    );
+  const all = [
+    ...among(TRIGGERS, part),
+    ...among(APPENDED_TRIGGERS, { first: Math.max(0, part.first - 1), last: part.last }),
+  ].sort((a, b) => a.first - b.first);
 
   // Each "than" has one comparative. One that has no "than" must be what its clause asserts.
   const { tokens } = words.sentence;
@@ -427,25 +451,38 @@ function clausesOf(
   { words, triggers }: { words: Words; triggers: Trigger[] },
 ): { clause: Stretch; triggers: Trigger[] }[] {
   const { tokens } = words.sentence;
-  const breaks = triggers.slice(1).flatMap(({ first }, i) => {
+  const breaks = triggers.slice(1).flatMap(({ first, isAppended }, i) => {
     const { last, test } = triggers[i]!;
     const start = test?.kind === "comparison" && test.other
       ? Math.max(test.other.first, last)
       : last;
     const between = indexesOf({ first: Math.min(start + 1, first), last: first - 1 });
-    const at = between.find((j) => tokens[j]!.word === "," && tokens[j + 1]!.word === "and") ??
+    const joint = between.findLast((j) => isAppended && /^(?:[,(–]|and)$/.test(tokens[j]!.word));
+    const at = joint ?? between.find((j) =>
+      tokens[j]!.word === "," && tokens[j + 1]!.word === "and"
+    ) ??
       between.findLast((j) =>
         /^(?:and|as)$/.test(tokens[j]!.word) && tokens[j - 2]?.word !== "between"
       ) ??
       between.find((j) => tokens[j]!.word === ",");
     return at === undefined ? [] : { first: at, last: at };
   });
+  const inside = (clause: Stretch) =>
+    triggers.filter(({ first, last }) => first >= clause.first && last <= clause.last);
   return cut(part, breaks).flatMap((clause) => cut(clause, words.find(ASIDE, clause)))
-    .map((clause) => ({
-      clause,
-      triggers: triggers.filter(({ first, last }) => first >= clause.first && last <= clause.last),
-    }));
+    .flatMap((clause) => {
+      const [only, second] = inside(clause);
+      if (only?.kind !== "rank" || second) return clause;
+      return cut(clause, words.find(OTHER_FIGURE, { first: only.last, last: clause.last }));
+    })
+    .map((clause) => ({ clause, triggers: inside(clause) }));
 }
+
+/** In "the largest, at 9, against 7 in May" or "…, a 5% rise on May", May is not when it was largest. */
+const OTHER_FIGURE = pattern(
+  "[,(](?= (?:against|versus|vs|compared (?:with|to)) | (?:[^, ]+ ){0,2}\\S*\\d\\S* (?:[^, ]+ ){0,2}" +
+    `(?:up|down|${RISE}|${FALL}) )`,
+);
 
 /** Of the triggers in one clause, the first kind here is what it asserts. */
 const PRECEDENCE: Test["kind"][] = ["comparison", "record", "rank", "direction"];

@@ -2,7 +2,8 @@
  * Judges a draft's statements: its findings that have no number of their own, such as "South's
  * revenue rose". Each is true, false or unresolved.
  *
- * `find.ts` reads what a clause asserts, `clues.ts` what it is about, and `parts.ts` splits its lists.
+ * `find.ts` reads what a clause asserts, `mood.ts` whether it does assert it, `echoes.ts` what else
+ * it is said of, `clues.ts` what it is about, and `parts.ts` splits its lists.
  * `resolve.ts` looks that up in each step's `facts.ts`, with `over_time.ts`, `comparisons.ts` and
  * `ranks.ts`, and `coverage.ts` lets a verdict stand only if the rows account for the words.
  * `totals.ts` adds up typed tables, and `pinned.ts` judges the claim that ties a statement to its rows
@@ -20,10 +21,12 @@ import type { Sources } from "../compare.ts";
 import { isNumericClaim } from "../measure.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { type Cited, citedBy } from "../wording/cited.ts";
-import { CLEAR, type Sentence, sentencesOf } from "../wording/sentences.ts";
+import { CLEAR, type Sentence, sentencesOf, type Stretch } from "../wording/sentences.ts";
 import { isMeasure, periodOfCell } from "../wording/vocabulary.ts";
 import { type Citation, nounsOf, type Subject, subjectOf, within } from "./clues.ts";
+import { type Echo, echoed, echoesIn, namedIn, repeatedBy } from "./echoes.ts";
 import { indexesOf, spanOf, type Statement, statementsIn } from "./find.ts";
+import { type Pin, settles } from "./pinned.ts";
 import { type Resolution, resolve } from "./resolve.ts";
 import { totalsIn } from "./totals.ts";
 
@@ -42,23 +45,52 @@ interface Judged {
 }
 
 const HINTS = {
-  false:
-    'Reword it. If it is misread, link its words to a claim of the kind "comparison", or to #literal.',
+  false: "Reword it. If it is misread, link its words to #literal, and a person signs for them.",
   unresolved:
     'Name what it is about as the rows do, or link its words to a claim of the kind "comparison". Otherwise a person signs for it.',
+  pinned:
+    'Name in the words what the claim compares. Or give the claim "check_words": false, and a person signs that it stands for them.',
 };
+
+/** What is known of the passage that is being read. */
+interface Reading {
+  sources: Sources;
+  cited: Map<Numeral, Cited[]>;
+  /** The direction word of each "fell from A to B", by its A. */
+  ordered: Map<Numeral, string>;
+  /** The names of the label columns, such as "region". */
+  nouns: Set<string>;
+  /** The words for which a claim or a person answers. */
+  marked: Span[];
+  pins: Pin[];
+}
+
+/** A stretch of a passage, and what the rows show of it. */
+interface Verdict extends Resolution {
+  span: Span;
+  kind: StatementResult["kind"];
+  pin?: Pin;
+  /** Its pin stands for it, and so it is not listed. */
+  isSettled?: boolean;
+  /** The numerals that were read as part of it. */
+  counts?: Numeral[];
+}
 
 export function judgeStatements(passages: Passage[], { sources, claims, orders }: Given): Judged {
   const { vocabulary, labels: settings } = sources;
   const cited = new Map<Numeral, Cited[]>();
   const answered = new Map<Passage, Span[]>();
+  const pinned = new Map<Passage, Pin[]>();
   for (const { claim, bound } of claims) {
-    const cells = isNumericClaim(claim) && ifAnswered(() => citedBy(claim, sources));
     // It fills in one word, and the names around that must still be those of its rows.
     if (claim.kind === "direction") continue;
+    const cells = (isNumericClaim(claim) || claim.kind === "comparison") &&
+      ifAnswered(() => citedBy(claim, sources));
     for (const occurrence of bound) {
-      if (cells) { for (const numeral of occurrence.numerals) cited.set(numeral, cells); }
-      else answered.getOrInsert(occurrence.passage, []).push(occurrence);
+      if (!cells) answered.getOrInsert(occurrence.passage, []).push(occurrence);
+      else if (claim.kind === "comparison") {
+        pinned.getOrInsert(occurrence.passage, []).push({ claim, occurrence, cited: cells });
+      } else for (const numeral of occurrence.numerals) cited.set(numeral, cells);
     }
   }
   const ordered = new Map(orders.map(({ from, direction }) => [from, direction.word]));
@@ -68,48 +100,25 @@ export function judgeStatements(passages: Passage[], { sources, claims, orders }
   );
 
   const judged: Judged = { statements: [], numerals: new Set() };
-  for (const passage of passages.filter(isProse)) {
+  for (const passage of passages) {
     const marked = [
       ...answered.get(passage) ?? [],
       ...passage.anchors.filter(({ name }) => name === LITERAL),
     ];
-    let earlier: Citation[] = [];
-    for (const sentence of sentencesOf(passage, vocabulary)) {
-      const own = sentence.numbers.flatMap(({ numeral, first: at }) =>
-        cited.has(numeral) ? { at, cited: cited.get(numeral)! } : []
-      );
-      for (const statement of statementsIn(sentence)) {
-        const trigger = spanOf(statement.trigger, sentence);
-        if (marked.some((span) => overlap(span, trigger))) continue;
-        if (belongsToNumber(statement, { ordered, citations: own })) continue;
-        const subject = subjectOf(statement, {
-          vocabulary,
-          citations: [...own, ...earlier],
-          settings,
-        });
-        if (!isAboutRows(subject, { nouns, sources })) continue;
-
-        const { verdict, message, cells } = mayRankChange(subject, own)
-          ? RANKS_CHANGE
-          : resolve(subject, vocabulary);
-        const counts = sentence.numbers.filter(({ first }) => statement.read.has(first));
-        if (verdict === "unresolved" && counts.some(({ numeral }) => cited.has(numeral))) continue;
-        if (verdict !== "unresolved") {
-          for (const { numeral } of counts) judged.numerals.add(numeral);
-        }
-        const isQuantified = statement.kind !== "streak" && statement.quantifier &&
-          (nouns.has(nounOf(statement)) ||
-            statement.quantifier.means === "only" && statement.kind === "direction");
-        judged.statements.push({
-          ...passage.excerpt(clauseOf(statement)).source,
-          kind: isQuantified ? "all_or_none" : statement.kind,
-          verdict,
-          message,
-          ...verdict !== "true" && { hint: HINTS[verdict] },
-          cells,
-        });
+    const pins = pinned.get(passage) ?? [];
+    const found = isProse(passage)
+      ? verdictsIn(passage, { sources, cited, ordered, nouns, marked, pins })
+      : [];
+    const loose = pins.flatMap((pin) => unreadPin(pin, { found, sources }) ?? []);
+    for (const { span, kind, verdict, message, cells, pin, ...one } of [...found, ...loose]) {
+      if (verdict !== "unresolved") {
+        for (const numeral of one.counts ?? []) judged.numerals.add(numeral);
       }
-      if (own.length > 0) earlier = [{ ...own.at(-1)!, at: -1 }];
+      const isSignedFor = verdict === "unresolved" && pin?.claim.check_words === false;
+      if (one.isSettled || isSignedFor) continue;
+      const hint = verdict !== "true" && HINTS[pin && verdict !== "false" ? "pinned" : verdict];
+      const { source } = passage.excerpt(span);
+      judged.statements.push({ ...source, kind, verdict, message, ...hint && { hint }, cells });
     }
   }
   const overlaps = (total: Numeral) =>
@@ -122,11 +131,132 @@ export function judgeStatements(passages: Passage[], { sources, claims, orders }
   return judged;
 }
 
-const RANKS_CHANGE: Resolution = {
-  verdict: "unresolved",
-  message: "the words do not say whether a level or the cited change is ranked",
-  cells: [],
-};
+function verdictsIn(passage: Passage, reading: Reading): Verdict[] {
+  const { sources: { vocabulary, labels: settings }, cited, marked } = reading;
+  const isMarked = (span: Span) => marked.some((one) => overlap(one, span));
+  const found: Verdict[] = [];
+  let earlier: Citation[] = [];
+  let followsFinding = false;
+  for (const sentence of sentencesOf(passage, vocabulary)) {
+    const own = sentence.numbers.flatMap(({ numeral, first: at }) =>
+      cited.has(numeral) ? { at, cited: cited.get(numeral)! } : []
+    );
+    const citations = [...own, ...earlier];
+    const about = (statement: Statement) =>
+      subjectOf(statement, { vocabulary, citations, settings });
+    const echoes = echoesIn(sentence);
+    const statements = statementsIn(sentence, echoes);
+    for (const statement of statements) {
+      if (isMarked(spanOf(statement.trigger, sentence))) continue;
+      const verdict = verdictOn(statement, { ...reading, own, about });
+      if (verdict) found.push(verdict);
+    }
+    for (const echo of echoes) {
+      const words = spanOf(echo.about, sentence);
+      if (passage.anchors.some((one) => one.name === LITERAL && overlap(one, words))) continue;
+      const span = clauseOf(echo, sentence);
+      const repeated = repeatedBy(echo, statements);
+      const follows = echo.first === 0 ? followsFinding : own.some(({ at }) => at < echo.first);
+      if (repeated) {
+        const subject = about(repeated);
+        if (!isAboutRows(subject, reading) && namedIn(echo.about, sentence).length === 0) continue;
+        found.push({ span, kind: repeated.kind, ...ofEcho(echo, { ...reading, subject, own }) });
+      } else if (echo.isClause && follows && sentence.tokens.at(-1)!.word !== "?") {
+        found.push({ span, kind: "comparison", ...UNCLEAR_ECHO });
+      }
+    }
+    followsFinding = own.length > 0 || (found.at(-1)?.span.end ?? 0) > sentence.start;
+    if (own.length > 0) earlier = [{ ...own.at(-1)!, at: -1 }];
+  }
+  return found;
+}
+
+/** `own` are the cited numbers of its sentence. Undefined if it is not tieout's to judge as a statement. */
+function verdictOn(
+  statement: Statement,
+  { own, about, ...reading }: Reading & { own: Citation[]; about(one: Statement): Subject },
+): Verdict | undefined {
+  const { sources: { vocabulary }, cited, ordered, nouns, pins } = reading;
+  const { sentence } = statement;
+  const pin = pins.find(({ occurrence }) =>
+    overlap(occurrence, spanOf(statement.trigger, sentence))
+  );
+  if (!pin && belongsToNumber(statement, { ordered, citations: own })) return;
+  const subject = about(statement);
+  if (!isAboutRows(subject, reading)) return;
+
+  const resolution = statement.isDoubtful
+    ? DOUBTFUL
+    : mayRankChange(subject, own)
+    ? RANKS_CHANGE
+    : resolve(subject, vocabulary);
+  const isOpen = resolution.verdict === "unresolved";
+  const counts = sentence.numbers.filter(({ first }) => statement.read.has(first))
+    .map(({ numeral }) => numeral);
+  if (isOpen && counts.some((numeral) => cited.has(numeral))) return;
+  const isQuantified = statement.kind !== "streak" && statement.quantifier &&
+    (nouns.has(nounOf(statement)) ||
+      statement.quantifier.means === "only" && statement.kind === "direction");
+  const isSettled = isOpen && pin && !statement.isDoubtful && settles(pin, { subject, vocabulary });
+  return {
+    ...resolution,
+    ...isOpen && pin && {
+      message: `${resolution.message}, and nothing shows that ${pin.claim.id} stands for its words`,
+    },
+    ...isSettled && { verdict: "true", isSettled },
+    span: clauseOf(statement, sentence),
+    kind: isQuantified ? "all_or_none" : statement.kind,
+    pin,
+    counts,
+  };
+}
+
+/** `subject` is that of the statement that is repeated. */
+function ofEcho(
+  echo: Echo,
+  { subject, own, ordered, sources }: Reading & { subject: Subject; own: Citation[] },
+): Resolution {
+  if (subject.statement.isDoubtful) return DOUBTFUL;
+  const repeated = echoed(subject, echo);
+  if (!repeated) return UNCLEAR_ECHO;
+  const resolution = resolve(repeated, sources.vocabulary);
+  // "Rose 5%, as did South's" may give the amount too, and "rose 5%, unlike South" may deny only that.
+  const hasAmount = belongsToNumber(subject.statement, { ordered, citations: own });
+  const mayTurnOnAmount = resolution.verdict === (repeated.statement.isNegated ? "false" : "true");
+  return hasAmount && mayTurnOnAmount
+    ? unresolved(`${resolution.message}, but the words may be about the amount too`)
+    : resolution;
+}
+
+/** A pin's link may have no statement that was read, or a number, which no comparison checks. */
+function unreadPin(
+  pin: Pin,
+  { found, sources }: { found: Verdict[]; sources: Sources },
+): Verdict | undefined {
+  const { claim: { id }, occurrence } = pin;
+  const own = found.filter((one) => one.pin === pin);
+  if (own.some(({ verdict }) => verdict !== "true")) return;
+  const read = new Set(own.flatMap(({ counts = [] }) => counts));
+  const number = sentencesOf(occurrence.passage, sources.vocabulary)
+    .filter((sentence) => overlap(sentence, occurrence))
+    .flatMap((sentence) => sentence.numbers.filter(({ first }) => !isInName(first, sentence)))
+    .find(({ numeral }) => overlap(numeral, occurrence) && !read.has(numeral));
+  if (own.length > 0 && !number) return;
+  const message = number
+    ? `${id} is a comparison, and does not check the ${number.numeral.text}`
+    : `nothing shows that ${id} stands for these words`;
+  return { span: occurrence, kind: "comparison", pin, ...unresolved(message) };
+}
+
+function unresolved(message: string): Resolution {
+  return { verdict: "unresolved", message, cells: [] };
+}
+
+const DOUBTFUL = unresolved("it may be a finding, or only part of a plan or a condition");
+const UNCLEAR_ECHO = unresolved("tieout cannot tell what these words repeat, or of which rows");
+const RANKS_CHANGE = unresolved(
+  "the words do not say whether a level or the cited change is ranked",
+);
 
 /** "Highest: March, +9%" names no measure, and its number is a change. */
 function mayRankChange({ statement, clues }: Subject, citations: Citation[]): boolean {
@@ -144,9 +274,8 @@ function isProse({ kind, cell }: Passage): boolean {
 }
 
 /** Without the punctuation and the "and" at its ends. */
-function clauseOf(statement: Statement): Span {
-  const { sentence } = statement;
-  const inner = indexesOf(statement).filter((i) =>
+function clauseOf(clause: Stretch, sentence: Sentence): Span {
+  const inner = indexesOf(clause).filter((i) =>
     !/^(?:[.,;:!]|and)$/.test(sentence.tokens[i]!.word)
   );
   return spanOf({ first: inner[0]!, last: inner.at(-1)! }, sentence);

@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
 import type { ReviewItem } from "../../review/item.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
+import { type Diagnostic, Failure, ProjectError } from "../../core/diagnostic.ts";
 import { counted } from "../../core/wording.ts";
 import { oneLine } from "../../report/text.ts";
 import { type ProjectFlags, readProjectFlags, viewOf } from "../flags.ts";
@@ -57,9 +57,28 @@ export const review: Subcommand<Flags> = {
     // As review showed it: for a draft, with its figures.
     const signed = decision === "approve" && record.rendered_fingerprint || record.fingerprint;
     say(`Recorded: ${decision} ${record.step}, fingerprint ${signed}`);
+    if (decision === "approve" && flags.wordingOnly) await sayIfStillHeld(session, flags);
     return EXIT.passed;
   },
 };
+
+/** A signature on the wording alone covers no statement that the rows leave open. */
+async function sayIfStillHeld(session: string, flags: Flags): Promise<void> {
+  const { pendingSteps } = await import("../../review/review.ts");
+  const options = { ...readProjectFlags(flags), step: flags.step };
+  // The decision stands, even if there is no snapshot yet to fill the draft in from.
+  const [item] = await pendingSteps(session, options).catch((error) => {
+    if (error instanceof Failure || error instanceof ProjectError) return [];
+    throw error;
+  });
+  if (!item?.filled || item.filled.figures.length === 0) return;
+  const open = item.filled.statements.filter(({ verdict }) => verdict === "unresolved");
+  for (const { text, line, message } of open) {
+    say(`The draft stays held: the rows do not settle "${text}" on line ${line} (${message}).`);
+  }
+  if (open.length === 0) return;
+  say('Reword it, link it to a claim of the kind "comparison", or sign without --wording-only.');
+}
 
 async function reviewPending(session: string, flags: Flags): Promise<ExitCode> {
   const { step, all, reviewer, wordingOnly } = flags;
