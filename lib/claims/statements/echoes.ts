@@ -21,7 +21,8 @@ export interface Echo extends Stretch {
 const AUX = "(?:did|does|do|was|were|is|are|has|have|had)";
 const LINK = "(?:^|(?:[,;—] )?(?:and|but|while|whereas|though|although|yet) |[,;—] )";
 const TOO = "(?:, )?(?:too|as well|also|likewise|the same)";
-const WORD = String.raw`[^\s,;:.()—]+`;
+/** A "than" belongs to a comparison that began before. */
+const WORD = String.raw`(?!than )[^\s,;:.()—]+`;
 const ABOUT = `(?<about>${WORD}(?: ${WORD}){0,11}?)`;
 /** An echo that opens its sentence has no verb but its own. */
 const SUBJECT = `(?<about>${WORD}(?: (?!(?:and|but|while|whereas|though) )${WORD}){0,4}?)`;

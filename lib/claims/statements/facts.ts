@@ -109,12 +109,32 @@ export function movementOf(names: Wanted[]) {
 
 const COST = { unnamed: 0.1, unit: 0.03, total: 0.01, noShare: 0.16, count: 0.4 };
 
+const kinds = new WeakMap<Facts, number[]>();
+
+/** For each fact, a number that it shares with those that differ from it only in ordinary labels. */
+function kindsOf(source: Facts): number[] {
+  return kinds.getOrInsertComputed(source, () => {
+    const keys = new Map<string, number>();
+    const isOrdinary = (name: Name) =>
+      !isTotal(name) && !isUnit(name) && !movementOf([name]) && !SHARE.test(name.text) &&
+      !UNCERTAINTY.test(name.text);
+    const ids = new Map<Name | undefined, number>();
+    const idOf = (name: Name | undefined, axis: number) =>
+      ids.getOrInsertComputed(
+        name,
+        () => name && axis !== source.measures && isOrdinary(name) ? -1 : ids.size,
+      );
+    return source.all.map(({ names }) => keys.getOrInsert(names.map(idOf).join(), keys.size));
+  });
+}
+
 /** With `wantsShare`, the words are of a likelihood or a proportion, which a count does not show. */
 export function slicesOf(
-  { all, measures }: Facts,
+  source: Facts,
   { clues, wantsShare, wantsChange }: { clues: Clue[]; wantsShare: boolean; wantsChange: boolean },
 ): Slice[] {
-  const named = new Set(clues.map(({ name }) => name));
+  const { all, measures } = source;
+  const named = new Set<Wanted>(clues.map(({ name }) => name));
   const ids = new Map<Wanted, number>();
   const kept = new Map<Name | undefined, Wanted | null>();
   const keep = (name: Name | undefined, axis: number) =>
@@ -127,11 +147,11 @@ export function slicesOf(
       return isKept ? name : ANY;
     });
   const slices = new Map<string, Slice>();
-  for (const fact of all) {
+  const sliceOf = (fact: Fact) => {
     const names = fact.names.map(keep);
-    if (!names.every((name) => name !== null)) continue;
+    if (!names.every((name) => name !== null)) return null;
     const key = names.map((name) => ids.getOrInsert(name, ids.size)).join();
-    slices.getOrInsertComputed(key, () => {
+    return slices.getOrInsertComputed(key, () => {
       const costs = names.map((name, axis) => {
         if (name === undefined || axis === measures || name !== ANY && named.has(name)) return 0;
         return isTotal(name) ? COST.total : isUnit(name) ? COST.unit : COST.unnamed;
@@ -141,8 +161,16 @@ export function slicesOf(
       const ofKind = !wantsShare || isShare ? 0 : isCount ? COST.count : COST.noShare;
       const cost = costs.reduce((a, b) => a + b, ofKind);
       return { names, facts: [], cost };
-    }).facts.push(fact);
-  }
+    });
+  };
+  // Facts of one kind whose labels the words do not name are in one slice, which is worked out once.
+  const unnamed: (Slice | null)[] = [];
+  const isNamed = (name: Wanted, axis: number) => axis !== measures && named.has(name);
+  kindsOf(source).forEach((kind, i) => {
+    const fact = all[i]!;
+    const slice = fact.names.some(isNamed) ? sliceOf(fact) : unnamed[kind] ??= sliceOf(fact);
+    slice?.facts.push(fact);
+  });
   return [...slices.values()];
 }
 
