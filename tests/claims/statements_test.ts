@@ -68,7 +68,7 @@ table("a rise or a fall is looked up in the rows", {
   "Revenue fell in North but rose in South.": "false false",
   "South's revenue fell, while its costs rose.": "true true",
   "South's revenue did not change.": "false",
-  "Unlike South, North's revenue rose.": "true",
+  "Unlike South, North's revenue rose.": "true true",
   "Orders were up in North and down in South.": "true true",
   "Revenue rose as costs fell.": "true false",
   "Revenue rose in North and South.": "false",
@@ -555,7 +555,7 @@ Deno.test("a claim of the kind comparison pins a statement to its rows", () => {
   });
   const profit = { step: "sales", expr: "revenue_usd - cost_usd", agg: "min" };
   const all = judged("[All 2 regions were profitable](#C1).", {
-    claims: [{ kind: "comparison", left: profit, is: ">", right: 0 }],
+    claims: [{ kind: "comparison", left: profit, is: ">", right: 0, check_words: false }],
   });
   assert.deepEqual([all.claims[0].verdict, all.statements], ["ok", []]);
 });

@@ -40,6 +40,8 @@ export interface Subject {
   periods: When[];
   /** The period that the words around the clause are about. */
   around?: Period;
+  /** The period of its nearest heading, table header or lead-in that has one. */
+  heading?: Period;
   /** "Year on year". */
   lag?: { words: string; days: number[] };
   /** The steps that its sentence cites. */
@@ -171,12 +173,13 @@ export function subjectOf(
       periods.push({ period, at: one.at, last: one.at, isBase, isOwn: false });
     }
   }
+  // A day in a heading is as likely the note's own date.
+  const heading = outer.map(({ period }) => period).find((period) => period && !period.day);
   const around = [
     ...before.map(({ period }) => period),
     ...inSentence.map(periodOf),
     ...earlier.map(periodOf),
-    // A day in a heading is as likely the note's own date.
-    ...outer.map(({ period }) => period?.day === undefined ? period : undefined),
+    heading,
   ].find(Boolean);
   const text = sentence.passage.text.slice(
     tokens[statement.first]!.start,
@@ -185,7 +188,16 @@ export function subjectOf(
   const steps = [...inClause, ...inSentence].flatMap(({ cited }) =>
     cited.map(({ table }) => table.step.step)
   );
-  return { statement, clues, periods, around, lag: lagIn(text), steps: new Set(steps), settings };
+  return {
+    statement,
+    clues,
+    periods,
+    around,
+    heading,
+    lag: lagIn(text),
+    steps: new Set(steps),
+    settings,
+  };
 }
 
 /**

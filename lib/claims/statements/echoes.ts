@@ -3,7 +3,7 @@
  * "unlike South, …", "…, but South did not". Each is a statement of its own.
  */
 
-import { settled } from "../wording/clauses.ts";
+import { bestMentions } from "../wording/clauses.ts";
 import { CLEAR, type NameMention, type Sentence, type Stretch } from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
 import { hasTrigger, indexesOf, type Statement } from "./find.ts";
@@ -98,7 +98,7 @@ function hasName(about: Stretch, sentence: Sentence): boolean {
 }
 
 export function namedIn(about: Stretch, sentence: Sentence): NameMention[] {
-  return settled(sentence).filter(({ first, strength }) =>
+  return bestMentions(sentence).filter(({ first, strength }) =>
     strength >= CLEAR && within(first, about)
   );
 }

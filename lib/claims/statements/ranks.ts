@@ -2,7 +2,7 @@
 
 import { sum } from "../../core/decimal.ts";
 import { findNamed } from "../../core/names.ts";
-import { isIn, type Period } from "../../prose/periods.ts";
+import { grainOf, isIn, type Period } from "../../prose/periods.ts";
 import { termOf } from "../../prose/terms.ts";
 import { showNumber } from "../measure.ts";
 import { CLEAR, PERIODS } from "../wording/sentences.ts";
@@ -185,7 +185,7 @@ function rankOfPeriod(
   { test, subject, source }: Lookup & { test: Rank },
 ): Finding {
   const series = seriesOf(facts, source);
-  const [named, scope] = subject.periods.map(({ period }) => period)
+  const [named, given] = subject.periods.map(({ period }) => period)
     .sort((a, b) =>
       Object.keys(b).length - Object.keys(a).length ||
       Number(Boolean(b.month)) - Number(Boolean(a.month))
@@ -193,6 +193,11 @@ function rankOfPeriod(
   const period = named ?? subject.around;
   if (named && series.length < 2) return lacking(named);
   if (!period || series.length < 2) return unsettled("the words do not say what is ranked");
+  // Under "September 2026", the busiest day is that of September 2026.
+  const { heading, around } = subject;
+  const isUnder = heading && grainOf(heading) !== grainOf(period) && !test.ofChange &&
+    series.some((point) => isIn(point.period, period) && isIn(point.period, heading));
+  const scope = given ?? (isUnder ? heading : undefined);
   const points = series.filter((point) => !scope || isIn(point.period, scope));
   const sizes = points.flatMap((point, i): (Size & { period: Period })[] => {
     const found = { ...point, message: `${showSubject(facts, source)} is ${showLevel(point)}` };
@@ -209,14 +214,24 @@ function rankOfPeriod(
       sizes: [size, before.value.gt(0) ? size.div(before.value) : size],
     }];
   });
-  const [own, second] = sizes.filter((size) => isIn(size.period, period));
+  const alike = sizes.filter((size) => isIn(size.period, period));
+  const [own, second] = alike.length > 1 && around?.year !== undefined
+    ? alike.filter((size) => size.period.year === around.year)
+    : alike;
   if (!own || second || sizes.length < 2) return lacking(period);
-  return placeOf(own, {
-    rest: sizes.filter((size) => size !== own),
-    test,
-    among: subject.together?.get(PERIODS) ?? 1,
-    isCut: cutOf(facts[0]!, { source, test }) === "other",
-  });
+  const placeAmong = (rivals: Size[]) =>
+    placeOf(own, {
+      rest: rivals.filter((size) => size !== own),
+      test,
+      among: subject.together?.get(PERIODS) ?? 1,
+      isCut: cutOf(facts[0]!, { source, test }) === "other",
+    });
+  const finding = placeAmong(sizes);
+  const { year, month, day } = own.period;
+  const ofMonth = sizes.filter(({ period }) => period.year === year && period.month === month);
+  return !scope && day && finding.holds === false && ofMonth.length > 1 && placeAmong(ofMonth).holds
+    ? unsettled("the words do not say whether it is ranked in its month, or among all days")
+    : finding;
 }
 
 /** "Most of" is more than all the rest together. With `isWhole`, the rest are all there. */
