@@ -201,7 +201,11 @@ function checkModifier(words: Words): Doubt | undefined {
       ? held(`The draft says "${planned.word}", but ${written} is ${measure.name!.text} itself`)
       : OPEN;
   }
-  const isNarrowed = computed.kind === "level" &&
+  // Where the row goes unnamed, the word may be its name, and it is the label that is not checked.
+  const labels = cited[0]!.rows[0]?.labels.filter(Boolean) ?? [];
+  const mayBeLabel = labels.length > 0 &&
+    !context.cues.some(({ name }) => name && labels.includes(name));
+  const isNarrowed = computed.kind === "level" && !mayBeLabel &&
     beside.some((token) =>
       !AMOUNTS.test(token!.word) && !TOTAL.test(token!.word) && saysOnlyAmount(words, token)
     );
