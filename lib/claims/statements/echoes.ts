@@ -6,10 +6,10 @@
 import { bestMentions } from "../wording/clauses.ts";
 import { CLEAR, type NameMention, type Sentence, type Stretch } from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
-import { hasTrigger, indexesOf, type Statement } from "./find.ts";
+import { hasTrigger, indexesOf, type Skipped, type Statement } from "./find.ts";
 import { pattern, Words } from "./words.ts";
 
-export interface Echo extends Stretch {
+export interface Echo extends Skipped {
   /** The words for what it is said of. */
   about: Stretch;
   /** Whether it denies the statement, given whether the one that it repeats is a denial. */
@@ -84,7 +84,11 @@ export function echoesIn(sentence: Sentence): Echo[] {
       if (own.some((i) => taken.has(i)) || hasTrigger(about, sentence)) continue;
       if (needsName && !hasName(about, sentence)) continue;
       for (const i of own) taken.add(i);
-      echoes.push({ first, last, about, negates, isClause });
+      // "South's revenue, like North's, rose."
+      const isInside = !isClause && first > 0 &&
+        /^[,)]$/.test(sentence.tokens[last + 1]?.word ?? "") &&
+        !hasTrigger({ first: 0, last: first - 1 }, sentence);
+      echoes.push({ first, last, about, negates, isClause, isInside });
     }
   }
   return echoes;
@@ -140,7 +144,7 @@ export function echoed(subject: Subject, echo: Echo): Subject | undefined {
     last: Math.max(statement.last, echo.last),
   };
   const read = new Set([
-    ...statement.read,
+    ...statement.read.difference(telling),
     ...replaced.flatMap(({ tokens }) => tokens),
     ...indexesOf(both).filter((i) => !within(i, statement) && !telling.has(i)),
   ]);

@@ -290,19 +290,30 @@ const NEGATION = new RegExp(
 /** How many words before a comparative show whether it is what its clause asserts. */
 const LEAD = 8;
 
-/** The stretches that are `skipped` belong to no statement, and end the one before them. */
-export function statementsIn(sentence: Sentence, skipped: Stretch[] = []): Statement[] {
+/** Words that are no part of a statement. They end the one before them, unless they stand inside one. */
+export interface Skipped extends Stretch {
+  isInside: boolean;
+}
+
+export function statementsIn(sentence: Sentence, skipped: Skipped[] = []): Statement[] {
   const words = new Words(sentence);
   const { whole } = words;
   if (sentence.tokens.slice(-2).some(({ word }) => word === "?")) return [];
   const inName = namesIn(sentence);
-  const parts = cut(whole, skipped.toSorted((a, b) => a.first - b.first))
-    .flatMap((rest) => cut(rest, words.find(BREAK, rest)));
+  const inside = skipped.filter(({ isInside }) => isInside).flatMap(indexesOf);
+  const parts = cut(
+    whole,
+    skipped.filter(({ isInside }) => !isInside).sort((a, b) => a.first - b.first),
+  )
+    .flatMap((rest) =>
+      cut(rest, words.find(BREAK, rest).filter(({ first }) => !inside.includes(first)))
+    );
   const statements = parts.flatMap((part) => {
     const clauses = clausesOf(part, { words, triggers: triggersIn(part, { words, inName }) });
     return clauses.flatMap(({ clause, triggers }): Statement | [] => {
       const statement = read(clause, { words, triggers, inName });
       if (!statement) return [];
+      for (const i of inside) statement.read.add(i);
       const mood = moodOf(clause, {
         words,
         inName,

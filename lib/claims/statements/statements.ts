@@ -142,9 +142,12 @@ function verdictsIn(passage: Passage, reading: Reading): Verdict[] {
       cited.has(numeral) ? { at, cited: cited.get(numeral)! } : []
     );
     const citations = [...own, ...earlier];
-    const about = (statement: Statement) =>
-      subjectOf(statement, { vocabulary, citations, settings });
     const echoes = echoesIn(sentence);
+    const about = (statement: Statement) => {
+      const subject = subjectOf(statement, { vocabulary, citations, settings });
+      const periods = subject.periods.filter(({ at }) => !echoes.some((echo) => within(at, echo)));
+      return { ...subject, periods };
+    };
     const statements = statementsIn(sentence, echoes);
     for (const statement of statements) {
       if (isMarked(spanOf(statement.trigger, sentence))) continue;
