@@ -47,6 +47,20 @@ function table(name, cases) {
 
 const SOUTH = "South revenue was «$31,900» in September";
 
+table("a place or a rise without its usual verb is looked up", {
+  "South was first in revenue.": "false",
+  "North was first in revenue.": "true",
+  "South saw revenue growth.": "false",
+  "North saw revenue growth in September.": "true",
+});
+
+table("words that the rows do not know leave a statement unresolved", {
+  "North's margin rose.": "unresolved",
+  "North's accounts rose.": "unresolved",
+  "North's posts rose.": "unresolved",
+  "Among the smallest regions, revenue rose.": "unresolved unresolved",
+});
+
 table("a direction or a comparison after a number is looked up", {
   [`${SOUTH}, up on August.`]: "false",
   [`${SOUTH}, down on August.`]: "true",

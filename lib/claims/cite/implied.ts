@@ -2,7 +2,7 @@
 
 import type { Numeral, Passage } from "../../prose/scan.ts";
 import { readQuantity } from "../../prose/quantity.ts";
-import { bestMentions } from "../wording/context.ts";
+import { bestMentions } from "../wording/clauses.ts";
 import { sentencesOf } from "../wording/sentences.ts";
 import { isMeasure, type Vocabulary } from "../wording/vocabulary.ts";
 

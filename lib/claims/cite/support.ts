@@ -2,7 +2,8 @@
 
 import { matchPart, matchYear, type Period } from "../../prose/periods.ts";
 import { termOf, type Token, tokensOf, tokensOfName } from "../../prose/terms.ts";
-import { bestMentions, type Context, type Cue, DISTANCE } from "../wording/context.ts";
+import { type Context, type Cue, DISTANCE } from "../wording/context.ts";
+import { bestMentions } from "../wording/clauses.ts";
 import { type NameMention, sentencesOf } from "../wording/sentences.ts";
 import { isVague, type Name, type Table, type Vocabulary } from "../wording/vocabulary.ts";
 import {

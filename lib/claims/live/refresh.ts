@@ -9,7 +9,8 @@ import { judgeDraft } from "../judge.ts";
 import { spanOf } from "../statements/find.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { citedBy, periodsOf } from "../wording/cited.ts";
-import { bestMentions, roleOf } from "../wording/context.ts";
+import { roleOf } from "../wording/context.ts";
+import { bestMentions } from "../wording/clauses.ts";
 import type { Sentence } from "../wording/sentences.ts";
 import { type Note, periodKeys, readNote, type Use } from "./note.ts";
 

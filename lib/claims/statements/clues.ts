@@ -4,7 +4,8 @@ import type { LabelSettings } from "../../project/config.ts";
 import type { Period } from "../../prose/periods.ts";
 import { isContent, termOf, tokensOfName } from "../../prose/terms.ts";
 import { type Cited, periodsOf } from "../wording/cited.ts";
-import { bestMentions, outerCues, roleOf } from "../wording/context.ts";
+import { outerCues, roleOf } from "../wording/context.ts";
+import { bestMentions } from "../wording/clauses.ts";
 import { lagIn } from "../wording/movement.ts";
 import { CLEAR, type NameMention, type Stretch } from "../wording/sentences.ts";
 import {

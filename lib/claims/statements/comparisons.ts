@@ -19,7 +19,8 @@ import {
   type Slice,
   type Wanted,
 } from "./facts.ts";
-import { type Test, wordsOf } from "./find.ts";
+import { wordsOf } from "./find.ts";
+import { type Test } from "./triggers.ts";
 import { agreed, type Finding, ifOfThatSize } from "./findings.ts";
 import type { Lookup } from "./over_time.ts";
 

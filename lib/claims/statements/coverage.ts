@@ -1,7 +1,7 @@
 /** Whether the facts that a statement was looked up in are what all of its words are about. */
 
 import { listed } from "../../core/wording.ts";
-import { isContent, termOf, type Token, tokensOf } from "../../prose/terms.ts";
+import { isContent, type Token, tokensOf } from "../../prose/terms.ts";
 import { CLEAR } from "../wording/sentences.ts";
 import { nounsOf, termsOfName, THE_REST, within } from "./clues.ts";
 import { type Fact, isTotal } from "./facts.ts";
@@ -63,18 +63,18 @@ function isParaphrase({ explained, unexplained }: Coverage, { subject, source }:
     explained.length >= ENOUGH * (explained.length + unexplained.length);
 }
 
-/** These change nothing in what a statement is about. */
+/** These change nothing in what a statement is about. Their stems would: "marginally" has "margin". */
 const PLAIN = new Set(
   ("also again still even only just much far well somewhat however overall total combined both all " +
     "either compared relative versus vs there then now too very " +
     "so moreover meanwhile instead indeed among across within level levels figure figures one " +
-    "saw see showed show posted recorded reported made make earned took take brought bring came went gone " +
-    "reached hit set held remained remain stayed kept continued failed edged ticked generated " +
-    "accounted represented contrast example having occurred observed noted experienced respectively time ever since up down " +
+    "saw see seen sees showed show shown posted recorded reported made make earned took take brought bring came went gone " +
+    "reached hit set held remained remain remains stayed kept continued failed edged ticked generated " +
+    "accounted represented represent contrast example having occurred observed noted experienced respectively time ever since up down " +
     "slightly sharply significantly substantially markedly modestly " +
     "strongly clearly notably marginally considerably roughly broadly essentially largely generally " +
     "likely often common frequently prevalent longer company altogether latest this")
-    .split(" ").map(termOf),
+    .split(" "),
 );
 /** The number after one of these says which rows are meant, as in "those under 20". */
 const DESCRIBES = /^(?:age[ds]?|over|under|before|after|top|first|last)$/;
@@ -112,8 +112,8 @@ function coverageOf(facts: Fact[], lookup: Lookup): Coverage {
     ...sentence.mentions.flatMap(({ period, tokens }) => period ? tokens : []),
   ]);
   // "Higher than the others combined" is not settled by setting it against each.
-  const isPlain = ({ word, term }: Token) =>
-    PLAIN.has(undenied(term)) && !(test?.kind === "comparison" && SUMMED.test(word));
+  const isPlain = ({ word }: Token) =>
+    PLAIN.has(word) && !(test?.kind === "comparison" && SUMMED.test(word));
   const content = indexesOf(statement).filter((i) =>
     isContent(tokens[i]!) && !skipped.has(i) && (rivals.has(i) || !isPlain(tokens[i]!))
   );

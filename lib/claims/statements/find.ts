@@ -1,29 +1,25 @@
 /** Finds the clauses of a sentence that state something, and reads what they assert. It sees no rows. */
 
 import type { Span } from "../../documents/document.ts";
-import { type Sense, senseOf, VERB } from "../../prose/context/direction.ts";
+import { senseOf } from "../../prose/context/direction.ts";
 import { isContent } from "../../prose/terms.ts";
 import { CLEAR, type Sentence, type Stretch } from "../wording/sentences.ts";
 import { MODAL, moodOf, PREAMBLE } from "./mood.ts";
+import {
+  APPENDED_TRIGGERS,
+  BE,
+  CARDINAL,
+  countOf,
+  DEGREE,
+  FALL,
+  GRAIN,
+  OFTEN,
+  ORDINAL,
+  RISE,
+  type Test,
+  TRIGGERS,
+} from "./triggers.ts";
 import { type Found, pattern, Words } from "./words.ts";
-
-/**
- * With `ofChange`, it is about how much something rose or fell, and not about its level. `other` is
- * "than" and what follows. "Among the highest" `isLoose`, and "most of" `isMajority`.
- */
-export type Test =
-  | { kind: "direction"; sense: Sense | "flat" | "unchanged" }
-  | { kind: "comparison"; sense: Sense; ofChange?: Sense; other?: Stretch }
-  | {
-    kind: "rank";
-    sense: Sense;
-    place: number;
-    ofChange?: Sense;
-    isOfPeriods?: boolean;
-    isLoose?: boolean;
-    isMajority?: boolean;
-  }
-  | { kind: "record"; sense: Sense };
 
 /** Its `first` and `last` are those of its clause. */
 export interface Statement extends Stretch {
@@ -44,207 +40,11 @@ export interface Statement extends Stretch {
   streak?: { length: number; isExact: boolean };
 }
 
-const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-  .split(" ");
-const CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
-const ORDINAL = String.raw`(?:${ORDINALS.join("|")}|\d+ (?:st|nd|rd|th))`;
-const CARDINAL = String.raw`(?:${CARDINALS.join("|")}|\d\d?)`;
-
-function countOf(word: string): number {
-  return parseInt(word) || Math.max(ORDINALS.indexOf(word), CARDINALS.indexOf(word)) + 1;
-}
-
-const BE = "is|are|was|were|been|be|being|remain(?:s|ed)?|stay(?:s|ed)?";
-const DEGREE = String.raw`(?:(?:\S+ly|much|far|even|also|still|again|all|both|somewhat|not|n't) )*`;
-const MORE = "higher|greater|larger|bigger|longer|more";
-const LESS = "lower|smaller|shorter|fewer|less";
-const MOST = "highest|greatest|largest|biggest|longest|busiest|most|top";
-const LEAST = "lowest|smallest|shortest|fewest|least|bottom";
-const MAJORITY = "(?:most|(?:the|a) (?:vast |large )?(?:majority|bulk))";
-const OFTEN = "likely|often|common(?:ly)?|frequent(?:ly)?|prevalent";
-const RISE = "(?:rise|increase|jump|gain|surge)s?|growth";
-const FALL = "(?:fall|drop|decrease|decline|reduction)s?";
-const GRAIN = "(?:day|week|month|quarter|year|period)";
-const LOW = new RegExp(`^(?:${LESS}|${LEAST}|low|last|slow\\S*|below|behind|trail\\S*|lag\\S*)$`);
-
-const senseOfSize = (word: string): Sense => LOW.test(word) ? "down" : "up";
-
 interface Trigger extends Stretch {
   kind: Test["kind"];
   test?: Test;
   isAppended: boolean;
 }
-
-const comparison = ({ word = "" }: Found["groups"]): Test => (
-  { kind: "comparison", sense: senseOfSize(word) }
-);
-
-/** Of two that overlap, the earlier in this list stands. */
-const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test)?][] = [
-  [
-    "record",
-    pattern(
-      "(?:(?:new )?(?:record|all - time) (?:- )?|(?<=a )new (?=\\S+ (?:[.,]|in|of|for) ))(?<word>high|low)s?|" +
-        "(?<=(?:a|had|hit|saw|posted|reached|set) )(?:new )?record(?! (?:of|for each|that|is|was|with|in the) )",
-    ),
-    ({ word = "" }) => ({ kind: "record", sense: senseOfSize(word) }),
-  ],
-  [
-    "rank",
-    pattern(
-      `(?:ranked|ranks|came|placed|finished) (?:in )?(?<place>${ORDINAL}|last)(?: place)?`,
-    ),
-    ({ place = "" }) => ({ kind: "rank", sense: senseOfSize(place), place: countOf(place) || 1 }),
-  ],
-  [
-    "rank",
-    pattern(
-      `(?:(?<place>${ORDINAL}) (?:- )?)?(?<!(?:at|whose|at the) (?=most|least|top|bottom|highest level))` +
-        `(?<word>(?:most|least)(?= (?:${OFTEN}) )|(?<=the )(?:most|least)(?! (?:recent\\S*|part) )|` +
-        `(?<=(?:${BE}) the )(?:top|bottom)(?! ${CARDINAL} )|` +
-        `(?<=^the )(?:top|bottom)(?= ${CARDINAL} (?:\\S+ ){1,5}(?:are|were) )|(?!most|least|top|bottom)(?:${MOST}|${LEAST})|fastest|slowest)`,
-    ),
-    ({ place = "first", word = "" }) => (
-      { kind: "rank", sense: senseOfSize(word), place: countOf(place) }
-    ),
-  ],
-  [
-    "rank",
-    pattern(
-      "(?<=(?:account(?:ed|s)? for|ma(?:de|kes?) up|generated|represented|brought in|drove) )" +
-        `${MAJORITY}(?= of )|(?<=^|, )${MAJORITY}(?= of (?:[^,\\s]+ ){1,12}?(?:${BE}|came from) )`,
-    ),
-    () => ({ kind: "rank", sense: "up", place: 1, isMajority: true }),
-  ],
-  [
-    "rank",
-    pattern("(?<word>peaked|bottomed out)"),
-    ({ word }) => (
-      { kind: "rank", sense: word === "peaked" ? "up" : "down", place: 1, isOfPeriods: true }
-    ),
-  ],
-  [
-    "rank",
-    pattern(
-      "(?<=(?:the|our|its|their|'s|did|performed|sold) )(?:best|worst|strongest|weakest|cheapest)|" +
-        "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|dominate[sd]|topped|(?:out|was|were) on top|" +
-        `(?<=(?:${BE}) (?:the|our|its) (?:\\S+ )?)(?:leading|leader|dominant|laggard|(?:top|bottom)(?= - ))|` +
-        `(?<=(?:${BE}) )(?:number (?:one|1)|(?:in )?(?:${ORDINAL}|last) place)|` +
-        "drove(?= the (?:growth|rise|increase|fall|drop|decline) )|(?<=(?:reached|hit) (?:its|their|a) )peak",
-    ),
-  ],
-  [
-    "comparison",
-    pattern(
-      "(?<word>outsold|outsells|outnumber(?:s|ed)|outearned|exceed(?:s|ed)|surpass(?:es|ed)|" +
-        `trail(?:s|ed)|lag(?:s|ged)(?: behind)?|(?<=(?:${BE}|fell) ${DEGREE})(?:above|below|behind|ahead of))`,
-    ),
-    ({ word = "" }) => comparison({ word: word.split(" ")[0] }),
-  ],
-  [
-    "comparison",
-    pattern(
-      "(?:out|under)perform(?:s|ed)|outpaced|outgrew|outstripped|overt(?:ook|aken)|eclipsed|dwarfed|edged out|" +
-        "beat|matched(?= \\S+ (?:on|in|for) )|caught up with|fell short of|as (?:high|low|large|small|big) as|" +
-        `(?<=(?:${BE}) ${DEGREE})(?:the same as|(?:equal|similar) to|on (?:a )?par with|level with|ahead(?= (?:on|in) ))`,
-    ),
-  ],
-  ["comparison", pattern(`(?<word>${MORE}|${LESS}|faster|slower)`), comparison],
-  [
-    "comparison",
-    pattern(
-      String.raw`(?!(?:rather|other|later|earlier) )(?:\S+er|worse)(?= than )|` +
-        "(?:better|worse|stronger|weaker|cheaper)(?= (?:\\S+ ){1,3}than )",
-    ),
-  ],
-  [
-    "direction",
-    pattern(
-      `(?<=(?:${BE}|held) ${DEGREE})(?<word>flat|stable|steady|unchanged)|(?:not|n't) change`,
-    ),
-    ({ word = "unchanged" }) => (
-      { kind: "direction", sense: word === "unchanged" ? word : "flat" }
-    ),
-  ],
-  [
-    "direction",
-    pattern(
-      `(?<word>(?<=(?:${BE}|went|gone|edged|ticked) ${DEGREE})(?:up(?! to )|down(?! to ))|(?<=\\S+ and )(?:up|down)(?= in )|` +
-        "(?<=(?:saw|seen) (?:\\S+ ){1,3})(?<!(?:an?|the|no) (?:\\S+ )?)(?:rise|grow|increase|climb|fall|drop|decline|shrink)|" +
-        `(?<=with (?:\\S+ ){1,3})(?:up|down)(?= [.,] )|` +
-        `(?<=(?:saw|had|showed|posted|recorded|was|${ORDINAL} (?:consecutive|straight|successive)) (?:an? |no )?${DEGREE})(?:${RISE}|${FALL})(?! (?:rate|of) )|` +
-        `(?<=(?:despite|(?:driven|led|helped) by) ${DEGREE})(?:${RISE}|${FALL})(?= in )|` +
-        `(?<=(?:an?|the) ${DEGREE})(?!growth)(?:${RISE}|${FALL})(?= in )|` +
-        // These are what someone did, or are as often nouns.
-        `(?!up |down |higher |lower|rais|cut|los|gain|boost|reduc|contract)` +
-        `(?:(?<=(?:did|does|do) (?:not|n't) |(?:failed|continued|continues|only \\S+) to )(?=\\S+ )|` +
-        `(?<=(?:${BE}|kept) ${DEGREE})(?=\\S+ing )|(?<!(?:^|[^ ] )(?:the|an?|of|with|by|to|from|for) )(?!^\\S+ed (?!in |again |\\S+ly |[.,]))` +
-        `(?=(?:\\S+(?:ed|en|wn)|rose|grew|fell|s[h]?r?[au]nk|slid|grows|rises|falls) ))${VERB})` +
-        "(?! (?:short|within|into|outside (?:the|an?|its|our|of)|under|out|off|on an?|between \\d{1,3}) )",
-    ),
-    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
-  ],
-  [
-    "direction",
-    pattern(
-      "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in )|" +
-        "collapsed|slowed|accelerated|softened|weakened|strengthened|eased|stalled|stagnated|plateaued|" +
-        "(?:stopped|started|began) (?:rising|growing|falling|declining|shrinking)|" +
-        "picked up|bounced back|trend(?:ed|ing) (?:up|down)(?:wards?)?|on the (?:rise|decline)|" +
-        `(?<=(?:${BE}|went) )in(?:to)? decline|(?:gained|lost)(?= (?!(?:the|an?|to|its|their|by|in|at|on) )\\p{L})|` +
-        `(?<=(?:saw|had|showed|posted|recorded) (?:an? )?(?:strong|solid|steady|sharp|steep|modest|slight) )(?:${RISE}|${FALL})(?! of ))`,
-    ),
-  ],
-];
-
-/** What joins a remark on a figure to it: "was 5, up on May", "was 5 (an increase)". */
-const APPENDED = `(?<=(?<![^ ])(?:[,(;:—–]|and|but|though|although|yet) ${DEGREE}(?:well |just )?)`;
-const AGAINST = String
-  .raw`(?= (?:on|from|against|versus|vs|compared|relative|over|since|again|\S+ly|${GRAIN}|[.,;)]) | $)`;
-const ARTICLE = String.raw`(?:an?|another|no) (?:\p{L}+ ){0,2}`;
-/** "Ahead of the launch" says when. */
-const EVENT = String
-  .raw`(?:\S+ ){0,3}(?:launch|release|meeting|opening|holidays?|season|deadline|election)`;
-
-/** These have no verb of their own, and are matched with the word that joins them to their sentence. */
-const APPENDED_TRIGGERS: typeof TRIGGERS = [
-  [
-    "direction",
-    pattern(
-      `${APPENDED}(?<word>up|down|(?:ris|fall|grow|increas|decreas|declin|dropp|climb|slipp)ing)` +
-        `(?:${AGAINST}|(?= (?:by |about |nearly |almost )*[^ \\p{L}]*\\d| \\p{Sc}))`,
-    ),
-    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
-  ],
-  [
-    "direction",
-    pattern(
-      `(?<=${APPENDED}${ARTICLE})(?<word>${RISE}|${FALL}|dip|uptick)(?:${AGAINST}|(?= (?:of|that) ))`,
-    ),
-    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
-  ],
-  [
-    "direction",
-    pattern(`${APPENDED}(?<word>flat|unchanged|no change)${AGAINST}`),
-    ({ word }) => ({ kind: "direction", sense: word === "flat" ? word : "unchanged" }),
-  ],
-  [
-    "direction",
-    pattern(`(?<=${APPENDED}${ARTICLE})(?:improvement|deterioration|recovery)${AGAINST}`),
-  ],
-  [
-    "comparison",
-    pattern(
-      `${APPENDED}(?<word>above(?! all )|below|behind|ahead of(?! ${EVENT} )|exceeding|surpassing|outselling|trailing|lagging(?: behind)?)` +
-        `(?= (?!(?:${BE}) )\\p{L})`,
-    ),
-    ({ word = "" }) => comparison({ word: word.split(" ")[0] }),
-  ],
-  [
-    "comparison",
-    pattern(`${APPENDED}(?:beating|(?:out|under)performing|short of|the same as|level with)`),
-  ],
-];
 
 const BREAK = pattern(
   `${PREAMBLE}|` +
@@ -310,6 +110,9 @@ export function statementsIn(sentence: Sentence, skipped: Skipped[] = []): State
     );
   const statements = parts.flatMap((part) => {
     const clauses = clausesOf(part, { words, triggers: triggersIn(part, { words, inName }) });
+    // "Among the smallest regions, revenue rose" is about those regions alone.
+    const isNarrowed = /^(?:among|in|for|of|at)$/.test(sentence.tokens[part.first]?.word ?? "") &&
+      clauses[0]?.triggers[0]?.kind === "rank" && !hasVerb(clauses[0].clause, words);
     return clauses.flatMap(({ clause, triggers }): Statement | [] => {
       const statement = read(clause, { words, triggers, inName });
       if (!statement) return [];
@@ -319,7 +122,9 @@ export function statementsIn(sentence: Sentence, skipped: Skipped[] = []): State
         inName,
         triggers: triggers.length > 0 ? triggers : [statement.trigger],
       });
-      return mood === "unasserted" ? [] : { ...statement, isDoubtful: mood === "doubtful" };
+      return mood === "unasserted"
+        ? []
+        : { ...statement, isDoubtful: mood === "doubtful" || isNarrowed };
     });
   });
   const ends = [
@@ -334,6 +139,12 @@ export function statementsIn(sentence: Sentence, skipped: Skipped[] = []): State
     return followerOf(before, { trigger, last });
   });
   return [...statements, ...followers].sort((a, b) => a.first - b.first);
+}
+
+const FINITE = pattern(`${BE}|had|has|have|made|took|saw|\\S+ed`);
+
+function hasVerb(clause: Stretch, words: Words): boolean {
+  return words.find(FINITE, clause).length > 0;
 }
 
 const FOLLOWED = pattern("followed by");

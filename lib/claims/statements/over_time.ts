@@ -16,7 +16,7 @@ import {
   showLevel,
   showSubject,
 } from "./facts.ts";
-import type { Test } from "./find.ts";
+import type { Test } from "./triggers.ts";
 import { agreed, type Finding, ifOfThatSize, unsettled } from "./findings.ts";
 
 /** A statement, and the step that it is looked up in. */

@@ -19,7 +19,8 @@ import { contextOf, type Cue, DISTANCE } from "../wording/context.ts";
 import { CLEAR, sentencesOf } from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
 import { movementOf } from "./facts.ts";
-import { spanOf, type Statement, statementsIn, type Test, wordsOf } from "./find.ts";
+import { spanOf, type Statement, statementsIn, wordsOf } from "./find.ts";
+import { type Test } from "./triggers.ts";
 import { resolve } from "./resolve.ts";
 
 interface Sources {

@@ -24,7 +24,7 @@ import {
   type Slice,
   type Wanted,
 } from "./facts.ts";
-import type { Test } from "./find.ts";
+import type { Test } from "./triggers.ts";
 import { agreed, type Finding, unsettled } from "./findings.ts";
 import { lacking, type Lookup, seriesOf } from "./over_time.ts";
 

@@ -22,7 +22,8 @@ import {
   type Slice,
   slicesOf,
 } from "./facts.ts";
-import { type Test, wordsOf } from "./find.ts";
+import { wordsOf } from "./find.ts";
+import { type Test } from "./triggers.ts";
 import { agreed, every, type Finding, negated, unsettled } from "./findings.ts";
 import { direction, type Lookup, record, seriesOf, streak } from "./over_time.ts";
 import { narrowedMeasure, partsOf } from "./parts.ts";

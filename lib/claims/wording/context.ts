@@ -18,8 +18,6 @@ import {
 } from "./sentences.ts";
 import { isMeasure, type Vocabulary } from "./vocabulary.ts";
 
-export { bestMentions }; // FORWARD
-
 /** How far from the number a cue stands. Within `earlier`, `heading` and `referent`, farther is more. */
 export const DISTANCE = {
   /** "North's 5", "North (5)", "5 orders", or its place in a list with "respectively". */

@@ -15,7 +15,7 @@ import {
 import { type Selection, selectionsOf } from "../../claim.ts";
 import { ifAnswered } from "../../unanswered.ts";
 import { spanOf } from "../../statements/find.ts";
-import { bestMentions } from "../../wording/context.ts";
+import { bestMentions } from "../../wording/clauses.ts";
 import type { Sentence } from "../../wording/sentences.ts";
 import { type Kept, type LiveWords, type Note, periodKeys } from "../note.ts";
 

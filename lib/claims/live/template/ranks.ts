@@ -9,7 +9,7 @@ import { isRanked, type Ranked, type Selection, selectionsOf } from "../../claim
 import { periodsHeld, rankingOf } from "../../rows.ts";
 import { spanOf, statementsIn } from "../../statements/find.ts";
 import { ifAnswered } from "../../unanswered.ts";
-import { bestMentions } from "../../wording/context.ts";
+import { bestMentions } from "../../wording/clauses.ts";
 import type { Sentence } from "../../wording/sentences.ts";
 import type { Table } from "../../wording/vocabulary.ts";
 import { LABEL_FORMATS, writeLabel } from "../format.ts";
