@@ -174,3 +174,12 @@ Deno.test("a heavy package loads only in the commands that need it", () => {
   ]);
   assert.deepEqual(Object.fromEntries(loaders), HEAVY);
 });
+
+Deno.test("only the server loads the schemas of results, answers and review items", () => {
+  const schemas = ["core/result.ts", "gateway/answer.ts", "review/item.ts"];
+  const loaders = FILES.filter((file) =>
+    !schemas.includes(file) &&
+    [...importsOf(file, STATIC), ...importsOf(file, DYNAMIC)].some((one) => schemas.includes(one))
+  );
+  assert.deepEqual([...new Set(loaders.map(partOf))], ["server"], loaders.join(", "));
+});

@@ -287,3 +287,34 @@ Deno.test("a frozen release that left its rows out can be quoted", async () => {
   const { sessions } = await run({ project: folder.dir });
   assert.deepEqual(sessions.map(({ release }) => release.reasons), [[], []]);
 });
+
+Deno.test("an outside figure's source is published as text, whatever markup it holds", async () => {
+  const source = "[ONS](javascript:go()) <script>go()</script> *now*";
+  using folder = await released({
+    draft: "Inflation was [4%](#C1).\n",
+    claims: [{ id: "C1", kind: "external", source }],
+    signed: true,
+  });
+  assert.equal(
+    folder.read(`${RELEASE}/final.md`),
+    String
+      .raw`Inflation was 4% (source: \[ONS\](javascript:go()) \<script>go()\</script> \*now\*).` +
+      "\n",
+  );
+  assert.ok(folder.page.includes("[ONS](javascript:go()) &lt;script&gt;go()&lt;/script&gt; *now*"));
+  assert.doesNotMatch(folder.page, /<script>go|href="javascript/);
+  assert.deepEqual(folder.receipt.signed_for.external, [{ id: "C1", text: "4%", source }]);
+  assert.deepEqual(await folder.differences(), []);
+});
+
+Deno.test("verify says when a change of labels leaves released words unchecked", async () => {
+  using folder = await released({
+    draft: "Xiomara's salary is 63,041.\n",
+    config: { labels: { pay: { names: ["salary"] } } },
+  });
+  assert.deepEqual(await folder.differences(), []);
+  folder.write({ "tieout.config.ts": { sessions: { auto_approve: EVERYTHING } } });
+  assert.deepEqual(await folder.differences(), [
+    "The words around C1 were checked for measure, and no longer are",
+  ]);
+});

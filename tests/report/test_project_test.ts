@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { EVERYTHING, query, sessionFiles } from "../session/fixture.ts";
 import { project, ROOT } from "../support.ts";
 import { elementsOf } from "./results.ts";
 
@@ -50,4 +51,18 @@ Deno.test("under deno test, a project that cannot run is a failing test", async 
     code: 1,
     tests: [["project invalid-config", "failed"]],
   });
+});
+
+Deno.test("under deno test, a false statement is a failing test @slow", async () => {
+  const { code, tests } = await denoTest(sessionFiles({
+    config: { sessions: { auto_approve: EVERYTHING } },
+    plan: [query("S1", "select month, n as orders from sales"), { step: "S2", kind: "recommend" }],
+    // They went from 4 to 6.
+    draft: "Orders fell in September.\n",
+  }));
+  assert.equal(code, 1);
+  const failed = tests.filter(([, outcome]) => outcome === "failed").map(([name]) => name);
+  assert.equal(failed.length, 2);
+  assert.match(failed[0], /statement .*Orders fell in September/);
+  assert.match(failed[1], /release/);
 });

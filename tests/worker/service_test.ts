@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { WorkerPool } from "../../lib/worker/worker_pool.ts";
+import { releasable } from "../release/releasable.ts";
 import { project } from "../support.ts";
 
 const PEOPLE = { "data/people.csv": "id,email,phone\n1,ann@x.test,555\n" };
@@ -103,6 +104,16 @@ Deno.test("a run reads even a file that no kept workspace watches", async () => 
   // It is named like an editor's leftover.
   p.write({ "checks/#orders.ts": ORDERS["checks/orders.ts"] });
   assert.equal((await runIn(pool)).ok, false);
+});
+
+Deno.test("a release reads even a file that no kept workspace watches", async () => {
+  using p = releasable();
+  await using pool = new WorkerPool({ project: p.dir });
+  const release = (label) => pool.exclusive().release(p.path("sessions/s"), { label });
+  assert.equal((await release("r1")).released, true);
+  const atMostFive = { accepted_range: { max_value: 5 } };
+  p.write({ "checks/#sales.ts": { model: "sales", columns: { n: [atMostFive] } } });
+  assert.deepEqual((await release("r2")).reasons, ["test sales.n.accepted_range failed"]);
 });
 
 const UNFOLLOWED = {
