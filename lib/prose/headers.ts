@@ -37,17 +37,14 @@ export function headerScaleOf(quantity: Quantity, passage: Passage): HeaderScale
   const corner = passage.cell.row > 0 ? passage.cell.table[0]?.[0] : undefined;
   for (const source of [...passage.headers, corner, passage.leadIn]) {
     const header = source?.text.trim() ?? "";
-    const scale = SCALES.find(({ pattern, capital }) =>
-      pattern.test(header) || capital.test(header)
-    );
-    if (scale) {
-      return {
-        power: scale.power,
-        header,
-        isCaption: !passage.headers.includes(source as Passage),
-      };
-    }
+    const power = powerStatedIn(header);
+    if (power) return { power, header, isCaption: !passage.headers.includes(source as Passage) };
   }
+}
+
+/** The power of ten that a header or a caption states: 6 for "Revenue ($M)". */
+export function powerStatedIn(header: string): number | undefined {
+  return SCALES.find(({ pattern, capital }) => pattern.test(header) || capital.test(header))?.power;
 }
 
 export function scaled(quantity: Quantity, power: number): Quantity {

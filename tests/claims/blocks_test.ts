@@ -45,6 +45,33 @@ Deno.test("a table needs no claims, and brings its step into an implied plan", a
   });
 });
 
+Deno.test("a table's formats follow the units and scales that the config declares", async () => {
+  const labels = { spend: { scale: 1000 }, spend_k: { scale: 1000 }, share: { unit: "fraction" } };
+  const { blocks } = await check(
+    table(
+      "columns:",
+      "  - spend",
+      "  - { name: share, format: 0% }",
+      "  - { name: spend, format: '£1,234' }",
+      "  - { name: spend, format: £1.2M }",
+      "  - { name: spend, label: Spend (£K), format: '0,000.0' }",
+      "  - { name: spend, label: Spend (£M), format: '0.00' }",
+      "  - { name: spend_k, format: '0,000' }",
+    ) + table("title: Spend in millions", "columns: [{ name: spend, format: '0.0' }]"),
+    {
+      files: {
+        "tieout.config.ts": { labels, sessions: { auto_approve: ["query", "recommend"] } },
+        "models/steps/zones.sql":
+          "select 4730 as spend, 4730 as spend_k, 0.25 as share from rides limit 1",
+      },
+    },
+  );
+  assert.deepEqual(blocks.map(({ table }) => table.rows), [
+    [["4730", "25%", "£4,730,000", "£4.7M", "4,730.0", "4.73", "4,730"]],
+    [["4.7"]],
+  ]);
+});
+
 Deno.test("numbers in captions need claims, however the block is saved", async () => {
   const draft = table(
     "title: 12",

@@ -51,10 +51,11 @@ function draw(
     });
   }
   const result = resultSetOf(step);
+  const { title = "", note = "" } = settings;
   try {
     const drawn = settings.kind === "chart"
       ? { spec: planChart(settings, result), columns: columnsDrawn(settings, result) }
-      : tabulate(result, { wanted: settings.columns, locale });
+      : tabulate(result, { wanted: settings.columns, captions: [title, note], locale });
     return { status: "ok", message: "", ...drawn };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

@@ -4,16 +4,14 @@ import { z } from "zod";
 import { Failure } from "../../core/diagnostic.ts";
 import { suggest } from "../../core/names.ts";
 import type { BlockResult } from "../../core/result.ts";
-import {
-  isNumeric,
-  type Measured,
-  type ResultSet,
-  showValue,
-  type Value,
-} from "../../core/value.ts";
+import { type Column, isNumeric, type ResultSet, showValue, type Value } from "../../core/value.ts";
+import { powerStatedIn } from "../../prose/headers.ts";
 import { notationOf } from "../../prose/reading/notation.ts";
 import { numberFormat, writeLabel, writeNumber } from "../live/format.ts";
 import { numberIn } from "../rows.ts";
+
+/** A header such as `spend_k` says that its cells are as they are kept. */
+const ENDS_IN_SCALE = /[_ ](?:k|m|mm|mn|bn|000s?|(?:thousand|million|billion)s?)$/i;
 
 interface TableColumn {
   name: string;
@@ -42,7 +40,11 @@ export function tableSettings(locale: string | undefined) {
 /** Throws a `Failure` if a column is missing, or has a cell that its format cannot write. */
 export function tabulate(
   { columns, rows }: ResultSet,
-  { wanted, locale }: { wanted?: (string | TableColumn)[]; locale: string | undefined },
+  { wanted, captions, locale }: {
+    wanted?: (string | TableColumn)[];
+    captions: string[];
+    locale: string | undefined;
+  },
 ): Required<Pick<BlockResult, "columns" | "table">> {
   const names = columns.map(({ name }) => name);
   const shown = (wanted ?? names).map((entry) => {
@@ -56,7 +58,7 @@ export function tabulate(
       label: column.label ?? column.name,
       align: holdsNumbers ? "right" as const : "left" as const,
       index,
-      write: cellWriter(column, { ...columns[index], holdsNumbers, locale }),
+      write: cellWriter(column, { ...columns[index], holdsNumbers, captions, locale }),
     };
   });
   const table = {
@@ -72,9 +74,10 @@ export function tabulate(
 }
 
 function cellWriter(
-  { name, format }: TableColumn,
-  { holdsNumbers, locale, unit, scale }: Measured & {
+  { name, label = name, format }: TableColumn,
+  { holdsNumbers, captions, locale, unit, scale, times }: Partial<Column> & {
     holdsNumbers: boolean;
+    captions: string[];
     locale: string | undefined;
   },
 ): (cell: NonNullable<Value>) => string {
@@ -85,7 +88,11 @@ function cellWriter(
     return (cell) => holdsNumbers ? String(cell).replace(".", point) + sign : String(cell);
   }
   const manner = numberFormat(format, locale);
-  const factor = manner?.unit === "%" || manner?.unit === "pp" ? scale ?? 1 : 1;
+  const factor = manner?.unit === "%" || manner?.unit === "pp"
+    ? scale ?? 1
+    : manner?.style.power
+    ? times ?? 1
+    : factorUnder([label, ...captions], times);
   return (cell) => {
     const number = holdsNumbers ? numberIn(cell) : undefined;
     if (manner && number) return writeNumber(number.times(factor), { format, manner, locale });
@@ -96,6 +103,14 @@ function cellWriter(
       `Remove the format, or have the step return a ${manner ? "number" : "date"}.`,
     );
   };
+}
+
+/** What puts a column that is kept in thousands or so at the scale that its headers state. */
+function factorUnder(headers: [label: string, ...captions: string[]], times?: number): number {
+  const [label] = headers;
+  if (times === undefined) return 1;
+  if (!powerStatedIn(label) && ENDS_IN_SCALE.test(label)) return 1;
+  return times / 10 ** (headers.map(powerStatedIn).find((power) => power) ?? 0);
 }
 
 function isDateFormat(format: string): boolean {
