@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
+import { parse as parseYaml } from "yaml";
 import { release } from "../../lib/release/release.ts";
 import { recordDecision } from "../../lib/review/record_decision.ts";
 import { verify } from "../../lib/release/verify.ts";
@@ -305,6 +306,25 @@ Deno.test("an outside figure's source is published as text, whatever markup it h
   assert.doesNotMatch(folder.page, /<script>go|href="javascript/);
   assert.deepEqual(folder.receipt.signed_for.external, [{ id: "C1", text: "4%", source }]);
   assert.deepEqual(await folder.differences(), []);
+});
+
+Deno.test("an outside figure's source breaks neither front matter nor code", async () => {
+  const source = `ONS: "Prices" #7, it's \`<b>\``;
+  using folder = await released({
+    draft: `---\ntitle: Up [4%](#C1)\nsummary: "Up [4%](#C1)"\nlede: 'Up [4%](#C1)'\n---\n\n` +
+      "Rates were `5%` then.\n",
+    claims: [{ id: "C1", kind: "external", source }, {
+      id: "C2",
+      text: "5%",
+      kind: "external",
+      source,
+    }],
+    signed: true,
+  });
+  const [, settings, body] = folder.read(`${RELEASE}/final.md`).split("---\n");
+  const shown = "Up 4% (source - ONS - Prices 7, it’s b)";
+  assert.deepEqual(parseYaml(settings), { title: shown, summary: shown, lede: shown });
+  assert.equal(body, "\nRates were `5% (source: ONS: Prices #7, it’s b)` then.\n");
 });
 
 Deno.test("verify says when a change of labels leaves released words unchecked", async () => {

@@ -42,10 +42,11 @@ const MOST_ROUNDS = 6;
 /** Comments and unsafe links are left out, and other HTML stays text. */
 export function publishMarkdown(source: string, publishing: Publishing): string {
   const { notes, blocks } = publishing;
+  const write = noteWriter(source);
   const noted = [...notes].filter(([at]) =>
     !blocks.some(({ start, end }) => start < at && at <= end)
   )
-    .map(([at, note]) => ({ start: at, end: at, text: escaped(note) }));
+    .map(([at, note]) => ({ start: at, end: at, text: write(note, at) }));
   let text = replaced(source, noted);
   // Taking out a link or a comment can join its neighbours into new markup, so the result is read again.
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -55,6 +56,23 @@ export function publishMarkdown(source: string, publishing: Publishing): string 
     text = edited;
   }
   return `${text.replaceAll("<", "&lt;").replaceAll("]", "&#93;").trimEnd()}\n`;
+}
+
+/** Code and front matter have no escapes, so there a note does without the marks that could end them. */
+function noteWriter(source: string): (note: string, at: number) => string {
+  const { end: frontEnd = 0 } = frontMatterOf(source) ?? {};
+  const isCode = new Uint8Array(source.length + 1);
+  for (const { node, leaving } of walk(parsed(source).tree)) {
+    if (leaving || node.type !== "code" && node.type !== "inlineCode") continue;
+    const { start, end } = spanOfNode(node, source);
+    isCode.fill(1, start + 1, end + (node.type === "code" ? 1 : 0));
+  }
+  return (note, at) => {
+    if (at > frontEnd && !isCode[at]) return escaped(note);
+    const plain = note.replaceAll(/[\\`[\]<>|"]/g, "").replaceAll("'", "’");
+    // In YAML, a colon before a space starts a mapping, and a # after one a comment.
+    return at > frontEnd ? plain : plain.replaceAll(/:(?= )/g, " -").replaceAll(/ #+/g, " ");
+  };
 }
 
 function editsOf(source: string, publishing: Publishing): Replacement[] {
