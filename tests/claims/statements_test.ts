@@ -542,7 +542,7 @@ const leads = (region, agg = "max") => (
 
 Deno.test("a claim of the kind comparison pins a statement to its rows", () => {
   const { claims: [claim], statements, uncited } = judged("North was [the best region](#C1).", {
-    claims: [leads("North")],
+    claims: [{ ...leads("North"), check_words: false }],
   });
   assert.deepEqual([statements, uncited], [[], []]);
   const { text, verdict, actual, formula, cells } = claim;

@@ -9,6 +9,10 @@ import { indexesOf, wordsOf } from "./find.ts";
 import { type Finding, unsettled } from "./findings.ts";
 import type { Lookup } from "./over_time.ts";
 
+/** Only a measure that is named so can be longer or shorter: "took longer on tickets" counts none. */
+const LENGTH =
+  /time|duration|length|distance|wait|delay|latency|tenure|\b(?:ms|secs?|mins?|hrs?|km|(?:second|minute|hour|day|week|month|year|mile)s?)\b/i;
+
 /** "Online revenue rose" is not settled by all revenue, nor "morale rose" by any column. */
 export function ifCovered(finding: Finding, lookup: Lookup): Finding {
   const { subject, source } = lookup;
@@ -18,10 +22,15 @@ export function ifCovered(finding: Finding, lookup: Lookup): Finding {
   if (source.isLong && isFalse && isGuessed(facts[0]!, lookup)) {
     return { message: `${finding.message}, but the words may mean another row`, facts };
   }
+  const { sentence: { tokens }, trigger } = subject.statement;
+  const { word } = tokens[trigger.last]!;
+  const isOfLength = facts[0]?.names.some((name) => LENGTH.test(name?.text ?? ""));
+  if (/^(?:long|short)e(?:r|st)$/.test(word) && !source.isWordy && !isOfLength) {
+    return unsettled(`the words do not say what is "${word}"`);
+  }
   const coverage = coverageOf(facts, lookup);
   const { unexplained } = coverage;
   if (unexplained.length === 0 || !isFalse && isParaphrase(coverage, lookup)) return finding;
-  const { tokens } = subject.statement.sentence;
   const words = listed(unexplained.map((at) => `"${tokens[at]!.text}"`));
   return unsettled(`${source.table.step.step} has nothing called ${words}`);
 }

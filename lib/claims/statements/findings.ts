@@ -50,10 +50,12 @@ export function negated(finding: Finding): Finding {
 }
 
 const STEEP =
-  /^(?:much|far|(?:sharp|strong|steep|substantial|marked)ly|considerably|(?:soar|surg|spik|plung|plummet|slump|tumbl|jump|leap|(?:sky)?rocket)\w*)$/;
+  /^(?:(?:sharp|strong|steep|substantial|marked)ly|considerably|(?:soar|surg|spik|plung|plummet|slump|tumbl|jump|leap|(?:sky)?rocket)\w*)$/;
 const SLIGHT = /^(?:(?:slight|modest|marginal)(?:ly)?|edged|ticked)$/;
 /** A difference of up to the first share is not steep, and one of more than the second is not slight. */
 const MODERATE = [0.05, 0.1] as const;
+/** "Much higher" and "by far" need a difference of more than this share. */
+const WIDE = 0.2;
 
 /** "Soared" does not hold of 1%, nor "slightly higher" of 50%. `share` is the difference over its base. */
 export function ifOfThatSize(
@@ -63,6 +65,7 @@ export function ifOfThatSize(
   if (!finding.holds || !share) return finding;
   const misfit = wordsOf(statement).find((word) =>
     STEEP.test(word) && share.abs().lte(MODERATE[0]) ||
+    /^(?:much|far)$/.test(word) && share.abs().lte(WIDE) ||
     SLIGHT.test(word) && share.abs().gt(MODERATE[1])
   );
   const { message, facts } = finding;

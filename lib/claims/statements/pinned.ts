@@ -19,8 +19,7 @@ import { contextOf, type Cue, DISTANCE } from "../wording/context.ts";
 import { CLEAR, sentencesOf } from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
 import { movementOf } from "./facts.ts";
-import { spanOf, type Statement, statementsIn, wordsOf } from "./find.ts";
-import { type Test } from "./triggers.ts";
+import { spanOf, type Statement, statementsIn } from "./find.ts";
 import { resolve } from "./resolve.ts";
 
 interface Sources {
@@ -167,37 +166,19 @@ export function settles(
   const isNamed = clues.some(({ name, tokens, strength }) =>
     isMeasure(name) && tokens[0]! >= 0 && strength >= CLEAR
   );
-  // "The best return rate" may be the lowest.
-  const test = statement.test ?? (isNamed ? undefined : testOfMerit(statement));
   const measure = { name: field.name, tokens: [-1 - clues.length], strength: 1, at: -1 };
   const { step } = left.table.step;
   const { verdict, cells: [read] } = resolve({
     ...subject,
-    statement: { ...statement, test },
     clues: isNamed ? clues : [...clues.filter(({ name }) => !isMeasure(name)), measure],
     around: periods.some(({ isBase }) => !isBase) ? around : onlyPeriodOf(left) ?? around,
     steps: new Set([step]),
   }, vocabulary);
   if (verdict !== "true" || read?.step !== step) return false;
   const rows = new Set(read.rows.map((i) => left.table.rows[i]));
-  return !goesOtherWay(claim, { ...statement, test }) &&
+  return !goesOtherWay(claim, statement) &&
     cited.every((side) =>
       side.rows.every((row) => rows.has(row)) &&
       side.fields.every(({ column }) => read.columns.includes(column.name))
     );
-}
-
-/** Where a pin gives the measure, "best" is the most of it, and to "beat" is to have more. */
-function testOfMerit(statement: Statement): Test | undefined {
-  const { kind, trigger, last, sentence, quantifier } = statement;
-  const { word } = sentence.tokens[trigger.first]!;
-  const sense = /^(?:best|strongest|led|leading|leader|beat|outperform\w+)$/.test(word)
-    ? "up"
-    : /^(?:worst|weakest|underperform\w+)$/.test(word)
-    ? "down"
-    : undefined;
-  const isDenied = quantifier || wordsOf(statement).some((one) => /^(?:never|longer)$/.test(one));
-  if (!sense || isDenied) return;
-  if (kind === "rank") return { kind, sense, place: 1 };
-  if (kind === "comparison") return { kind, sense, other: { first: trigger.last, last } };
 }

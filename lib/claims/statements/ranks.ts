@@ -10,6 +10,7 @@ import { contest, during, inGroupOf, isUndatedFor, type Size } from "./across_ro
 import { nounsOf } from "./clues.ts";
 import {
   ANY,
+  type Clue,
   type Fact,
   groupedBy,
   isAdditive,
@@ -24,8 +25,9 @@ import {
   type Slice,
   type Wanted,
 } from "./facts.ts";
+import { type Statement, wordsOf } from "./find.ts";
 import type { Test } from "./triggers.ts";
-import { agreed, type Finding, unsettled } from "./findings.ts";
+import { agreed, type Finding, ifOfThatSize, unsettled } from "./findings.ts";
 import { lacking, type Lookup, seriesOf } from "./over_time.ts";
 
 type Rank = Test & { kind: "rank" };
@@ -70,7 +72,13 @@ export function rank(
         judge: (own, rest) =>
           test.isMajority
             ? majorityOf(own, { rest, source, isWhole: !cut && among === 1 })
-            : placeOf(own, { rest, test: { ...test, isLoose }, among, isCut: cut === "other" }),
+            : placeOf(own, {
+              rest,
+              test: { ...test, isLoose },
+              among,
+              isCut: cut === "other",
+              statement: subject.statement,
+            }),
       }, lookup);
     // A store may be ranked among all stores, or among those of its city.
     const near = inGroupOf(slice, { others: all, source });
@@ -131,9 +139,12 @@ function rankedAxes(slice: Slice, { subject, source }: Lookup): number[] {
     return clue && !isTotal(name) && !isUnit(name) && !movementOf([name]) ? { axis, clue } : [];
   });
   if (GRAINS.has(tokens[trigger.last + 1]?.term ?? "")) return [];
-  const nouns = named.filter(({ axis }) =>
+  // The noun of "for high priority" only completes a name, unlike that of "the largest region".
+  const endsName = (clue: Clue, at: number) =>
+    at > 0 && clue.tokens.includes(at - (tokens[at - 1]!.word === "-" ? 2 : 1));
+  const nouns = named.filter(({ axis, clue }) =>
     tokens.some((_, at) =>
-      at >= first && at <= last && isNoun(axis, at) &&
+      at >= first && at <= last && isNoun(axis, at) && !endsName(clue, at) &&
       !clues.some(({ tokens }) => tokens.includes(at))
     )
   );
@@ -223,6 +234,7 @@ function rankOfPeriod(
     placeOf(own, {
       rest: rivals.filter((size) => size !== own),
       test,
+      statement: subject.statement,
       among: subject.together?.get(PERIODS) ?? 1,
       isCut: cutOf(facts[0]!, { source, test }) === "other",
     });
@@ -252,7 +264,13 @@ function majorityOf(
 /** With `among`, it is one of that many that are said to lead together. */
 function placeOf(
   own: Size,
-  { rest, test, among, isCut }: { rest: Size[]; test: Rank; among: number; isCut: boolean },
+  { rest, test, among, isCut, statement }: {
+    rest: Size[];
+    test: Rank;
+    among: number;
+    isCut: boolean;
+    statement: Statement;
+  },
 ): Finding {
   const { sense, place, ofChange } = test;
   const facts = [own, ...rest].flatMap((one) => one.facts);
@@ -275,9 +293,16 @@ function placeOf(
     if (holds && ahead.length + ties + 1 >= place + among) {
       return { message: `${message}, but it is a tie`, facts };
     }
-    return isCut && ahead.length + 1 < place + among
-      ? { message: `${message}, but the query keeps only its first rows`, facts }
-      : { holds, message, facts };
+    if (isCut && ahead.length + 1 < place + among) {
+      return { message: `${message}, but the query keeps only its first rows`, facts };
+    }
+    // "By far" is about the lead over the next one.
+    const [next] = wordsOf(statement).join(" ").includes("by far")
+      ? rest.map(({ sizes }) => sizes[i]!).filter((one) => one.cmp(size) === -sign)
+        .sort((a, b) => b.cmp(a) * sign)
+      : [];
+    const share = next?.gt(0) ? size.minus(next).div(next) : undefined;
+    return ifOfThatSize({ holds, message, facts }, { share, statement });
   });
   const { holds, message } = agreed(findings, {
     doubt: "it depends on how the change is measured",

@@ -192,6 +192,8 @@ function verdictOn(
     ? DOUBTFUL
     : mayRankChange(subject, own)
     ? RANKS_CHANGE
+    : isUnderUnknownHeader(subject, vocabulary)
+    ? UNKNOWN_HEADER
     : resolve(subject, vocabulary);
   const isOpen = resolution.verdict === "unresolved";
   const counts = sentence.numbers.filter(({ first }) => statement.read.has(first))
@@ -260,6 +262,20 @@ const UNCLEAR_ECHO = unresolved("tieout cannot tell what these words repeat, or 
 const RANKS_CHANGE = unresolved(
   "the words do not say whether a level or the cited change is ranked",
 );
+
+const UNKNOWN_HEADER = unresolved("its column's header does not say which figures it is about");
+
+/** A cell's lone "Up" is looked up only under a header that names a measure, or says "Trend". */
+function isUnderUnknownHeader({ statement }: Subject, vocabulary: Sources["vocabulary"]): boolean {
+  const { tokens, passage } = statement.sentence;
+  if (!passage.cell || tokens.length > 1) return false;
+  return passage.headers.flatMap((header) => sentencesOf(header, vocabulary)).some((header) =>
+    header.tokens.some(({ kind, word }, i) =>
+      kind === "word" && !/^(?:trend|direction|change|movement)$/.test(word) && !header.mentions
+        .some(({ tokens, strength }) => strength >= CLEAR && tokens.includes(i))
+    )
+  );
+}
 
 /** "Highest: March, +9%" names no measure, and its number is a change. */
 function mayRankChange({ statement, clues }: Subject, citations: Citation[]): boolean {

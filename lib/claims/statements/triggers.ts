@@ -104,6 +104,9 @@ export const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test
         "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|dominate[sd]|topped|(?:out|was|were) on top|" +
         `(?<=(?:${BE}) (?:the|our|its) (?:\\S+ )?)(?:leading|leader|dominant|laggard|(?:top|bottom)(?= - ))|` +
         `(?<=(?:${BE}) )(?:number (?:one|1)|(?:in )?(?:${ORDINAL}|last) place)|` +
+        `won(?= (?:on|in|[.,]) )|(?<=(?:${BE}) the (?:clear )?)(?:winner|loser)|` +
+        `(?<=^)most(?= (?!of |recent)(?:\\p{L}+ ){1,2}(?:are|were|came from) )|` +
+        `(?<=(?:ma(?:de|kes?) up|${BE}) )(?:the|a) majority(?= [.,] )|` +
         "drove(?= the (?:growth|rise|increase|fall|drop|decline) )|(?<=(?:reached|hit) (?:its|their|a) )peak",
     ),
   ],
@@ -158,6 +161,19 @@ export const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test
         "(?! (?:short|within|into|outside (?:the|an?|its|our|of)|under|out|off|on an?|between \\d{1,3}) )",
     ),
     ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
+  ],
+  [
+    "direction",
+    pattern(
+      `(?<=(?:${BE}) ${DEGREE})(?<word>cut|reduced|lowered|raised)(?= (?:in|again|\\S+ly|[.,]) )`,
+    ),
+    ({ word = "" }) => ({ kind: "direction", sense: senseOf(word) }),
+  ],
+  // All that a table's cell says.
+  [
+    "direction",
+    pattern("^(?<word>up|down|flat|[▲↑▼↓])(?= $)"),
+    ({ word = "" }) => ({ kind: "direction", sense: word === "flat" ? word : senseOf(word) }),
   ],
   [
     "direction",

@@ -6,7 +6,7 @@
 import { partitionPoint } from "../../core/partition_point.ts";
 import type { Span } from "../../documents/document.ts";
 import type { Passage } from "../../prose/scan.ts";
-import type { Token } from "../../prose/terms.ts";
+import { termOf, type Token } from "../../prose/terms.ts";
 import { bestMentions, COMPARING, type Layout, layoutOf, words } from "./clauses.ts";
 import {
   CLEAR,
@@ -62,6 +62,7 @@ const PRONOUNS = words("it its they their he his she her this that these there")
 const OTHERS = words(
   "other others another rest elsewhere remaining remainder overall average counterparts",
 );
+const PICKS = /^(?:leading|top|bottom|best|worst|(?:larg|bigg|small|high|low|strong|weak)est)$/;
 const OTHER_TIMES = words(
   "last previous prior preceding earlier ago before next following later then previously now",
 );
@@ -86,7 +87,11 @@ export function contextOf(
   const isRelative = ({ dimension }: Cue) => {
     if (dimension === PERIODS && layout.from !== undefined) return true;
     const leading = dimension === PERIODS ? OTHER_TIMES : OTHERS;
-    return own.some(({ word }) => leading.has(word));
+    // "The leading region" picks a region by itself.
+    const isPicked = own.some(({ word }, i) =>
+      PICKS.test(word) && own[i + 1]?.term === termOf(dimension)
+    );
+    return isPicked || own.some(({ word }) => leading.has(word));
   };
   const hasPattern = cues.some(({ isPattern }) => isPattern);
   const isOverruled = ({ name, isPattern }: Cue) =>

@@ -48,7 +48,14 @@ export function doubtsOfKind(reading: Reading): Doubt[] {
   const own = new Set(tokensOf(names).map(({ term }) => term));
   const loose = looseWords(context).filter(({ term }) => !own.has(term));
   const words = { ...reading, measure, loose, names };
-  return [checkStatistic, checkLevelWords, checkRateWords, checkComparative, checkModifier]
+  return [
+    checkStatistic,
+    checkLevelWords,
+    checkChangeWords,
+    checkRateWords,
+    checkComparative,
+    checkModifier,
+  ]
     .flatMap((check) => check(words) ?? []);
 }
 
@@ -96,7 +103,7 @@ function checkStatistic({ computed, loose, measure, context, written }: Words): 
     return word ? objection(word) : said(AVERAGE) ? OPEN : undefined;
   }
   if (kind !== "mean") {
-    return kind === "level" && factor === 1 && saidBeside(AVERAGE) ? OPEN : undefined;
+    return kind === "level" && factor === 1 && !isCompared && said(AVERAGE) ? OPEN : undefined;
   }
   const isAverage = said(AVERAGE) || said(EACH);
   const word = saidBeside(/^median$/) || !isAverage && saidBeside(TOTAL);
@@ -129,6 +136,20 @@ function checkLevelWords(words: Words): Doubt | undefined {
   const saysDifference = saysChange || context.own.some(({ word }) => RELATES.test(word)) ||
     loose.some(({ word }) => senseOfName(word) || /^(?:chang|differ|gap)/.test(word));
   return (isChange ? saysDifference : kind === "ratio") ? undefined : OPEN;
+}
+
+const ADDS = /^(?:add(?:s|ed)?|shed|sheds|sav(?:es|ed)|extra|additional|incremental|further)$/;
+
+/** "Lost $47,300 of revenue" and "583 extra orders" need not be the level that is cited. */
+function checkChangeWords({ computed, context, names }: Words): Doubt | undefined {
+  const { sentence: { tokens, passage }, number: { first, last } } = context;
+  if (computed.kind !== "level" && computed.kind !== "sum") return;
+  if (senseOfName(names) || WORKED_OUT.change.test(names)) return;
+  const [before = "", after = ""] = [tokens[first - 1]?.word, tokens[last + 1]?.word];
+  const own = new Set(tokensOf(names).map(({ word }) => word));
+  const moved = directionOf(passage, { start: tokens[first]!.start, end: tokens[last]!.end })?.word;
+  const word = moved ?? [before, after].find((word) => ADDS.test(word));
+  return before === "by" || word && !own.has(word) ? OPEN : undefined;
 }
 
 /** "Revenue per order" of revenue itself. `units.ts` has "per day". */

@@ -32,7 +32,10 @@ export function periodAgreement({ context, cited }: Case): Agreement[] {
     others.some((other) => other.year !== period.year && matchPart(other, period) !== "other")
   );
   const needsPart = held.some((period) => grainOf(period) !== "year");
-  const isChecked = (year.outcome === "checked" || !needsYear && needsPart) &&
+  // "Q4 2025" has the year of a yearly figure, but is only a part of it.
+  const namesPart = !needsPart &&
+    cues.some((cue) => isNear(cue) && cue.role === "subject" && grainOf(cue.period!) !== "year");
+  const isChecked = !namesPart && (year.outcome === "checked" || !needsYear && needsPart) &&
     (part.outcome === "checked" || !needsPart);
   return [{ aspect: "period", held, outcome: isChecked ? "checked" : "not_checked" }];
 }
@@ -51,8 +54,36 @@ function periodCues({ cues }: Context, { cited, held }: Held): Cue[] {
     const holds = (period: Period) => isIn(period, cue.period!);
     // A day in a heading is as likely the note's own date.
     const isNoteDate = cue.distance >= DISTANCE.heading && cue.period.day !== undefined && !isDaily;
-    return held.some(holds) || !(isAccountedFor(cue, cited) || dates.some(holds) || isNoteDate);
+    return held.some(holds) ||
+      !(isAccountedFor(cue, cited) || dates.some(holds) || isNoteDate ||
+        isMonthOfWriting(cue, { cited, held }) || datesEvent(cue, cited));
   });
+}
+
+const REPORT = /^(?:report|update|review|newsletter|memo|briefing|meeting)$/;
+const EVENT = /^(?:promotion|campaign|launch|outage|incident|migration|redesign|strike|storm)$/;
+
+/** "October report" may be about September, if that is where the rows end. */
+function isMonthOfWriting(cue: Cue, { cited, held }: Held): boolean {
+  const { sentence: { tokens }, last, distance, period: named } = cue;
+  if (distance < DISTANCE.heading || grainOf(named!) !== "month") return false;
+  if (!tokens.slice(last + 1).some(({ word }) => REPORT.test(word))) return false;
+  const latest = cited.flatMap(({ table }) => periodsOfTable(table))
+    .reduce((a, b) => startOf(b) > startOf(a) ? b : a, held[0]!);
+  const { year, month } = latest;
+  if (year === undefined || month === undefined) return false;
+  const next = month === 12 ? { year: year + 1, month: 1 } : { year, month: month + 1 };
+  return isIn(next, named!) && held.some((period) => isIn(period, { year, month }));
+}
+
+/** "The May promotion" dates the promotion, unless the rows are of promotions. */
+function datesEvent({ sentence: { tokens }, last, distance }: Cue, cited: Cited[]): boolean {
+  const noun = tokens[last + 1]?.word ?? "";
+  return distance < DISTANCE.header && EVENT.test(noun) &&
+    !cited.some(({ table: { step } }) =>
+      [step.step, step.purpose, ...step.columns.map(({ name }) => name)].join(" ").toLowerCase()
+        .includes(noun)
+    );
 }
 
 /** A sentence may give the month and its heading the year, so each is decided by itself. */

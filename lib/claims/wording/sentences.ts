@@ -183,6 +183,9 @@ function isPartOfName(
   { tokens, spelling, inNumber }: { tokens: Token[]; spelling: Spelling; inNumber: Set<number> },
 ): boolean {
   const token = tokens[at]!;
+  // "As low as" and "a high of" do not name the priorities Low and High.
+  const phrase = `${tokens[at - 1]?.word} ${token.word} ${tokens[at + 1]?.word}`;
+  if (/^(?:as (?:high|low) as|a (?:high|low) of)$/.test(phrase)) return false;
   if (token.kind === "word" && (!inNumber.has(at) || token.word === "%") && token.word.length > 1) {
     return true;
   }

@@ -9,7 +9,7 @@ import type { NumericClaim } from "../measure.ts";
 import { type Cited, periodsOf } from "./cited.ts";
 import type { Computed } from "./computed.ts";
 import type { Context } from "./context.ts";
-import { currencyAmong, currencyIn } from "./currencies.ts";
+import { currencyAfter, currencyAmong, currencyIn } from "./currencies.ts";
 import { type Field, settingsFor, valueOfCell } from "./vocabulary.ts";
 
 export interface UnitFinding extends WordingCheck {
@@ -54,7 +54,9 @@ export function mayBePercentage({ column: { name, unit } }: Field): boolean {
 
 /** Undefined for a plain number, which has no unit to check. */
 export function checkUnit(given: Case): UnitFinding | undefined {
-  const findings = [checkCurrency, checkPercent, checkRate, checkScale].map((check) => check(given))
+  const findings = [checkCurrency, checkPercent, checkRate, checkScale, checkDuration].map((
+    check,
+  ) => check(given))
     .filter((one) => one !== undefined);
   const worst = (["contradicted", "not_checked", "checked"] as const)
     .flatMap((outcome) => findings.filter((one) => one.outcome === outcome));
@@ -75,8 +77,15 @@ function checkCurrency(
 ): UnitFinding | undefined {
   const { sentence: { tokens, passage }, number } = context;
   const next = tokens[number.last + 1]?.text ?? "";
-  const stated = currencyAmong(written) ??
-    (quantity.unit !== "" ? undefined : (currencyIn(next) ? currencyAmong(next) : undefined) ??
+  const sign = currencyAmong(written);
+  const { end } = tokens[number.last]!;
+  // A code may have been read as part of the number.
+  const after = currencyAfter(tokens[number.last]!.text + passage.text.slice(end, end + 40)) ??
+    currencyAfter(passage.text.slice(end, end + 40));
+  // The words may say which of the currencies with that sign it is.
+  const isNarrower = sign && after?.codes.every((code) => sign.codes.includes(code));
+  const stated = (isNarrower ? after : sign) ??
+    (quantity.unit !== "" ? undefined : (currencyIn(next) ? currencyAmong(next) : after) ??
       passage.headers.map(({ text }) => currencyAmong(text)).find(Boolean));
   if (!stated) return;
   const units = cited.flatMap(({ fields, rows, table }) =>
@@ -172,6 +181,26 @@ function checkScale({ computed, context, quantity, written }: Case): UnitFinding
   return contradicted(
     `${written} is "${column.name}" times ${factor}, and the words give no such scale`,
     'Cite the column as it is. If it is kept at another scale, declare its "scale" under "labels" in the config.',
+  );
+}
+
+const DURATION = /^(second|minute|hour|day|week|month|year)s$/;
+
+/** "4.2 days" must not be said of `resolution_hours`. */
+function checkDuration(
+  { claim, context, cited, written, quantity }: Case,
+): UnitFinding | undefined {
+  if (claim.kind !== "value" || !("name" in claim.expr.term) || quantity.unit !== "") return;
+  const name = cited[0]?.fields[0]?.column.name ?? "";
+  const parts = name.toLowerCase().split(/[_ ]/);
+  const held = parts.at(-1)!;
+  // `orders_last_30_days` counts orders.
+  if (!DURATION.test(held) || /\d/.test(name)) return;
+  const said = context.sentence.tokens[context.number.last + 1]?.word ?? "";
+  if (!DURATION.test(said) || said === held || parts.includes(said)) return;
+  return contradicted(
+    `The draft says "${written} ${said}", but "${name}" is in ${held}`,
+    `Write it in ${held}, or convert it in the claim's "expr".`,
   );
 }
 
