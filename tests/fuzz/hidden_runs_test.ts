@@ -194,7 +194,7 @@ const INCIDENTAL = [
   /"(previous|hash|sha256|audit\.jsonl|origin)": ?"[\da-f]{64}"/g,
 ];
 /** These hold cache keys, so they are only searched for markers. */
-const KEYED = /^\.tieout\/(allowed[./]|\w+\.cache$|trino\.json$)/;
+const KEYED = /^\.tieout\/(allowed[./]|results\.inputs\.json$|\w+\.cache$|trino\.json$)/;
 
 function faultsIn(first, second) {
   const names = new Set([...first.keys(), ...second.keys()]);
