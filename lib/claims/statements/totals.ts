@@ -137,7 +137,9 @@ function addends(cells: (Passage | undefined)[], total: Quantity): Quantity[] {
   const figures = filled.slice(
     Math.max(0, filled.findIndex(({ numerals }) => numerals.length > 0)),
   );
-  const found = figures.flatMap(({ numerals: [only, other] }) => !other && only?.quantity || []);
+  const found = figures.flatMap(({ numerals }) =>
+    numerals.length === 1 && numerals[0]!.quantity || []
+  );
   // An accountant writes the currency only on the first line and on the total.
   const isLedger = !found.slice(1).some(currencyOf);
   const isAlike = found.every((one, i) =>

@@ -100,7 +100,7 @@ export function qualifierIn({ before, after }: Words, claimed = ""): Qualifier |
     (mayBeSpan && (lead.endsWith(", ") || PLURAL_NOUN.test(lead)));
   const relation = isInclusive ? `${found.relation}=` as Bound : found.relation;
   if (!isBound(relation) || !endsNegated(lead)) {
-    return { relation, phrase: `${words} #`, ...isDoubtful && { isDoubtful } };
+    return { relation, phrase: `${words} #`, ...isDoubtful ? { isDoubtful } : {} };
   }
   if (isDoubtful) return;
   return { relation: OPPOSITES[relation], phrase: `not ${words} #`, negated: true };
