@@ -23,6 +23,8 @@ const SUPPORT = stepOf("support", ["team", "priority", "tickets", "median_resolu
 const ACCOUNTS = stepOf("accounts", ["line_item", "fy2024", "fy2025"], [
   ["Revenue", 8200, 9400],
   ["Payroll", 2300, 2950],
+  ["Gross profit", 5100, 5500],
+  ["Operating profit", 1410, 1300],
 ]);
 
 /** Each «number» is linked to a claim on the cell that holds it. */
@@ -61,6 +63,8 @@ const NUMBERS = [
   ["## South\n\nThe leading region made «$47,300».", "region", "not_checked"],
   ["## South\n\nThe region made «$47,300».", "region", "contradicted"],
   ["Revenue was «$9,400» in FY2025.", "period", "checked", ACCOUNTS],
+  ["Quarterly revenue was «$9,400» in FY2025.", "period", "not_checked", ACCOUNTS],
+  ["The operating loss was «$1,300».", "line_item", "not_checked", ACCOUNTS],
   ["Q4 FY2025 revenue was «$9,400».", "period", "not_checked", ACCOUNTS],
   ["Platform's median resolution was «4.2» days.", "unit", "contradicted", SUPPORT],
   ["Mobile's median resolution was as low as «9.1» hours.", "priority", "not_checked", SUPPORT],
@@ -87,11 +91,17 @@ const STATEMENTS = [
   [trend("Revenue", "▲"), "false"],
   [trend("Trend", "▼"), "true"],
   [trend("Headcount", "Down"), "unresolved"],
+  ["South had the higher revenue in September.", "false"],
+  ["South leads on revenue.", "unresolved"],
+  ["Revenue at South moved higher.", "unresolved"],
+  ["South returned to growth in September.", "unresolved"],
+  ["The new prices reduced revenue.", "unresolved"],
   ["South is the winner.", "unresolved"],
   ["Payroll was cut in FY2025.", "false", ACCOUNTS],
   ["Mobile had the shortest median resolution for high priority.", "false", SUPPORT],
   ["Platform had the shortest median resolution for high priority.", "true", SUPPORT],
   ["Billing took longer than Mobile on high-priority tickets.", "unresolved", SUPPORT],
+  ["Mobile had no high-priority tickets.", "unresolved", SUPPORT],
   ["Most tickets were high priority.", "unresolved", SUPPORT],
 ];
 

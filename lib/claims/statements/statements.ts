@@ -364,7 +364,12 @@ function isAboutRows(
     // "All regions" alone is a label or a title.
     const goesOn = statement.sentence.passage.kind === "paragraph" &&
       tokens.slice(quantifier!.noun + 1, statement.last + 1).some(({ kind }) => kind === "word");
-    return goesOn && (nouns.has(nounOf(statement)) ? opens || isOnly : opens && isOnly && isNamed);
+    // "North had no orders" gives a figure of zero.
+    const isZero = /^(?:had|has|saw|recorded|received|were) no$/.test(
+      `${tokens[trigger.first - 1]?.word} ${tokens[trigger.first]!.word}`,
+    ) && sources.vocabulary.index.has(nounOf(statement));
+    return isZero ||
+      goesOn && (nouns.has(nounOf(statement)) ? opens || isOnly : opens && isOnly && isNamed);
   }
   const words = tokens.slice(first, statement.last + 1);
   // "It rose" and "…but fell in May" take their subject from elsewhere.

@@ -101,7 +101,7 @@ export const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test
     "rank",
     pattern(
       "(?<=(?:the|our|its|their|'s|did|performed|sold) )(?:best|worst|strongest|weakest|cheapest)|" +
-        "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|dominate[sd]|topped|(?:out|was|were) on top|" +
+        "led(?= (?:on|in|all|the (?:way|field|pack)|[.,]) )|leads(?= (?:on|all|the (?:way|field|pack)) )|dominate[sd]|topped|(?:out|was|were) on top|" +
         `(?<=(?:${BE}) (?:the|our|its) (?:\\S+ )?)(?:leading|leader|dominant|laggard|(?:top|bottom)(?= - ))|` +
         `(?<=(?:${BE}) )(?:number (?:one|1)|(?:in )?(?:${ORDINAL}|last) place)|` +
         `won(?= (?:on|in|[.,]) )|(?<=(?:${BE}) the (?:clear )?)(?:winner|loser)|` +
@@ -181,6 +181,8 @@ export const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test
       "(?<!(?:^|(?:the|an?|of|with|by) ))(?:improved|worsened|deteriorated|recovered|held up|no change(?= in )|" +
         "collapsed|slowed|accelerated|softened|weakened|strengthened|eased|stalled|stagnated|plateaued|" +
         "(?:stopped|started|began) (?:rising|growing|falling|declining|shrinking)|" +
+        "held firm|returned to growth|(?:moved|moving|heading|headed)(?= (?:up|down|higher|lower) (?:in|again|[.,]) )|" +
+        "(?:lowered|reduced|boosted|lifted|hurt)(?= (?!(?:by|to|from) )\\p{L}(?!.*\\d))|" +
         "picked up|bounced back|trend(?:ed|ing) (?:up|down)(?:wards?)?|on the (?:rise|decline)|" +
         `(?<=(?:${BE}|went) )in(?:to)? decline|(?:gained|lost)(?= (?!(?:the|an?|to|its|their|by|in|at|on) )\\p{L})|` +
         `(?<=(?:saw|had|showed|posted|recorded) (?:an? )?(?:strong|solid|steady|sharp|steep|modest|slight) )(?:${RISE}|${FALL})(?! of ))`,

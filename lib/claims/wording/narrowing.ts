@@ -82,6 +82,10 @@ function checkLabel(
   const { sentence, sentence: { tokens }, first, last, name, dimension } = cue;
   const column = cited.flatMap(({ table }) => table.labels)
     .find((label) => label.dimension === dimension)?.column;
+  // "Operating loss" has most of the name "Operating profit".
+  const isOpposite = cue.strength < 0.99 &&
+    /^(?:loss|losses|deficit)$/.test(tokens[last + 1]?.word ?? "");
+  if (isOpposite) return { aspect: "label", column };
   const extra = ([[first, -1], [last, 1]] as const).flatMap(([edge, step]) => {
     const at = edge + (tokens[edge + step]?.word === "-" ? 2 : 1) * step;
     const token = tokens[at];

@@ -34,7 +34,8 @@ export function periodAgreement({ context, cited }: Case): Agreement[] {
   const needsPart = held.some((period) => grainOf(period) !== "year");
   // "Q4 2025" has the year of a yearly figure, but is only a part of it.
   const namesPart = !needsPart &&
-    cues.some((cue) => isNear(cue) && cue.role === "subject" && grainOf(cue.period!) !== "year");
+    (cues.some((cue) => isNear(cue) && cue.role === "subject" && grainOf(cue.period!) !== "year") ||
+      context.own.some(({ word }) => /^(?:dai|week|month|quarter)ly$/.test(word)));
   const isChecked = !namesPart && (year.outcome === "checked" || !needsYear && needsPart) &&
     (part.outcome === "checked" || !needsPart);
   return [{ aspect: "period", held, outcome: isChecked ? "checked" : "not_checked" }];
