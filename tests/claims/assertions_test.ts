@@ -58,6 +58,8 @@ table("words that the rows do not know leave a statement unresolved", {
   "North's margin rose.": "unresolved",
   "North's accounts rose.": "unresolved",
   "North's posts rose.": "unresolved",
+  "South leads North in orders.": "unresolved",
+  "South sold more.": "unresolved",
   "Among the smallest regions, revenue rose.": "unresolved unresolved",
 });
 

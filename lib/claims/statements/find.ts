@@ -65,7 +65,7 @@ const AFTER_OTHER = pattern(
   `to(?! \\d)|,|(?:in|for|across)(?= (?:every|each|all|both) )|(?<!(?:who|that|which) )(?:${BE})`,
 );
 const IS_PREDICATE = new RegExp(
-  `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded|earns|earned|makes|made) ${DEGREE}(?:an? |the )?${DEGREE}$`,
+  `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded|earns|earned|makes|made|sold|spent) ${DEGREE}(?:an? |the )?${DEGREE}$`,
 );
 const OF_CHANGE = pattern(
   `(?<word>${RISE}|${FALL}|growing|rose|grew|fell|increased|decreased|dropped|declined)`,
@@ -326,7 +326,7 @@ function read(
     .find(({ last }) =>
       last + 1 !== main?.first && !/ly$|^longer$/.test(sentence.tokens[last + 1]!.word)
     );
-  const trigger = main ?? streak ?? quantified;
+  const trigger: Stretch | undefined = [main, streak, quantified].find(Boolean);
   if (!trigger) return;
 
   let test = main?.test;

@@ -122,6 +122,7 @@ export const TRIGGERS: [Test["kind"], RegExp, ((groups: Found["groups"]) => Test
     "comparison",
     pattern(
       "(?:out|under)perform(?:s|ed)|outpaced|outgrew|outstripped|overt(?:ook|aken)|eclipsed|dwarfed|edged out|" +
+        "leads(?= (?!to )\\S+ (?:on|in) )|" +
         "beat|matched(?= \\S+ (?:on|in|for) )|caught up with|fell short of|as (?:high|low|large|small|big) as|" +
         `(?<=(?:${BE}) ${DEGREE})(?:the same as|(?:equal|similar) to|on (?:a )?par with|level with|ahead(?= (?:on|in) ))`,
     ),
