@@ -60,6 +60,7 @@ table("words that the rows do not know leave a statement unresolved", {
   "North's posts rose.": "unresolved",
   "South leads North in orders.": "unresolved",
   "South sold more.": "unresolved",
+  "North's revenue was higher in September than its costs were in South.": "unresolved",
   "Among the smallest regions, revenue rose.": "unresolved unresolved",
 });
 

@@ -92,7 +92,11 @@ export function pairsOf(slices: Slice[], { subject, source }: Lookup): Pair[] {
           return theirs.has(b) ||
             (isMain ? isOfRest && !isPlain(b) && axis !== measures : isPlain(b));
         });
-        if (!isSaid || !axes.some((axis) => ours.has(own.names[axis]))) return [];
+        // In "than its costs were in South", South is one side's, and may not be dropped.
+        const isLeftOut = shared.some(({ name, strength }) =>
+          strength > 0.99 && !source.isLong && ![...own.names, ...other.names].includes(name)
+        );
+        if (isLeftOut || !isSaid || !axes.some((axis) => ours.has(own.names[axis]))) return [];
         if (!isOfRest && !axes.some((axis) => theirs.has(other.names[axis]))) return [];
         // In "a higher rate than South customers", no rate is set against a count of customers.
         if (axes.length > 1 && isShare(own) !== isShare(other)) return [];

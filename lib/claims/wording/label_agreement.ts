@@ -112,32 +112,30 @@ function reversedEnd(
   return subject && isEnd(subject, "from") && isBaseTo ? subject : undefined;
 }
 
-/** "Total revenue was 5" of one row among several, which nothing in the context names. */
+/** "Total revenue was 5" of one row among the several that the context names. */
 function saysTotal(
   { context, cited, found }: Omit<Case, "quantity"> & { found: Agreement[] },
 ): Agreement[] | undefined {
   const [only, other] = cited;
   const [row] = only?.rows ?? [];
-  if (
-    !only || other || !row || only.rows.length > 1 ||
-    found.some(({ outcome }) => outcome !== "not_checked")
-  ) return;
+  if (!only || other || !row || only.rows.length > 1 || !speaksOfAll(context, only)) return;
   const names = [...row.labels, ...only.fields.map(({ name }) => name)];
-  const isNamed = context.cues.some(({ name }) => name && row.labels.includes(name));
-  const [first, ...rest] = found;
-  if (
-    !speaksOfAll(context, only) || isNamed || !first ||
-    names.some((name) => IS_TOTAL.test(name?.text ?? ""))
-  ) {
-    return;
-  }
-  const at = only.table.labels.findIndex(({ column }) => column === first.column);
-  const when = JSON.stringify(row.period);
-  const isOneOfSeveral = only.table.rows.some(({ labels, period }) =>
-    labels[at] !== row.labels[at] && JSON.stringify(period) === when
+  const isWrong = found.some(({ outcome }) => outcome === "contradicted");
+  if (isWrong || names.some((name) => IS_TOTAL.test(name?.text ?? ""))) return;
+  const isNamed = row.labels.map((label) =>
+    context.cues.some(({ name }) => name && name === label)
   );
-  if (!isOneOfSeveral) return;
-  return [{ ...first, outcome: "contradicted", scope: "all" }, ...rest];
+  const when = JSON.stringify(row.period);
+  const parts = only.table.rows.filter(({ labels, period }) =>
+    JSON.stringify(period) === when &&
+    labels.every((label, i) => !isNamed[i] || label === row.labels[i])
+  );
+  const open = found.find(({ column }) => {
+    const at = only.table.labels.findIndex((label) => label.column === column);
+    return parts.some(({ labels }) => labels[at] !== row.labels[at]);
+  });
+  return open &&
+    found.map((one) => one === open ? { ...one, outcome: "contradicted", scope: "all" } : one);
 }
 
 const OF_ALL =

@@ -16,6 +16,7 @@ const OTHER_YEAR =
   /^(?:, |of )?(?:(?:last|next|the (?:previous|prior|following)) year|(?:a|one|two|the) years? (?:ago|earlier|before|later))\b/;
 /** A column that is named so may cover more than its row's period. */
 const RUNNING = /ytd|ttm|ltm|date|cum|running|rolling|trailing|annual|year|12/i;
+const OTHER_FIGURE = /^(?:forecast|budget(?:ed)?|target|planned|projected|expected|cumulative)$/;
 const COMPASS = /^(?:north|south|east|west)(?:ern)?$/;
 
 export function doubtsOfNarrowing(reading: Reading): Doubt[] {
@@ -85,7 +86,12 @@ function checkLabel(
   // "Operating loss" has most of the name "Operating profit".
   const isOpposite = cue.strength < 0.99 &&
     /^(?:loss|losses|deficit)$/.test(tokens[last + 1]?.word ?? "");
-  if (isOpposite) return { aspect: "label", column };
+  // Where a row's label is the measure, "forecast revenue" is not shown to be that row.
+  const isOtherFigure = [tokens[first - 1], tokens[last + 1]].some((token) =>
+    token && OTHER_FIGURE.test(token.word) &&
+    !clear.some((one) => one.sentence === sentence && one.tokens.includes(tokens.indexOf(token)))
+  );
+  if (isOpposite || isOtherFigure) return { aspect: "label", column };
   const extra = ([[first, -1], [last, 1]] as const).flatMap(([edge, step]) => {
     const at = edge + (tokens[edge + step]?.word === "-" ? 2 : 1) * step;
     const token = tokens[at];
