@@ -4,7 +4,7 @@ import { interiorOf } from "../prose/numerals.ts";
 import type { Anchor, Span } from "../documents/document.ts";
 import { type Excerpt, inReadingOrder, type Numeral, type Passage } from "../prose/scan.ts";
 import { readQuantity } from "../prose/quantity.ts";
-import { type Claim, LITERAL, type Reference, selectionsOf } from "./claim.ts";
+import { type Claim, LITERAL, referencesOf } from "./claim.ts";
 import { isNumericClaim } from "./measure.ts";
 import { matchUp, type Search, wordsOfContext, wordsOfNames } from "./surroundings.ts";
 
@@ -222,9 +222,7 @@ function settleRivals(
 
 function searchesByColumn(claims: Claim[]): Search<Claim>[] {
   const columnsOf = (claim: Claim) =>
-    selectionsOf(claim).flatMap(({ selection }) =>
-      "expr" in selection ? (selection as Reference).expr.names.map(({ name }) => name) : []
-    ).join(" ");
+    referencesOf(claim).flatMap(({ expr }) => expr.names.map(({ name }) => name)).join(" ");
   return Array.from(
     Map.groupBy(claims, columnsOf),
     ([columns, items]) => ({ items, words: wordsOfNames([columns]), needsOne: true }),

@@ -326,3 +326,10 @@ function* variableFaults(
     hint: "Write a period as in 2026-09-14, 2026-W38, 2026-09, 2026-Q3 or 2026.",
   };
 }
+
+/** Those of a claim's selections that read a column, as a count's does not. */
+export function referencesOf(claim: Claim): Reference[] {
+  return selectionsOf(claim).flatMap(({ selection }) =>
+    "expr" in selection ? selection as Reference : []
+  );
+}

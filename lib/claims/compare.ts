@@ -9,7 +9,7 @@ import { namesDate } from "../prose/dates.ts";
 import { showPeriod } from "../prose/periods.ts";
 import { readQuantity } from "../prose/quantity.ts";
 import { normalized, type Occurrence } from "./bind.ts";
-import { type Claim, isShifted, type Reference, selectionsOf } from "./claim.ts";
+import { type Claim, isShifted, referencesOf, selectionsOf } from "./claim.ts";
 import {
   compareNumber,
   type Comparison,
@@ -168,9 +168,7 @@ function inHeaderScale(
   if (!scale) return plain;
   const larger = { ...number, quantity: scaled(number.quantity, scale.power) };
   const comparison = compared(larger);
-  const references = selectionsOf(claim).flatMap(({ selection }) =>
-    "expr" in selection ? selection as Reference : []
-  );
+  const references = referencesOf(claim);
   const names = references.flatMap(({ expr }) => expr.names.map(({ name }) => name)).join(" ");
   const arithmetic = [claim, ...references].flatMap((one) => "expr" in one ? one.expr.text : []);
   const queries = references.map((reference) => pick(reference).step.sql ?? "");

@@ -7,7 +7,7 @@ import { offsetOf, shifted } from "../prose/calendar.ts";
 import { grainOf, type Period, readPeriod, startOf } from "../prose/periods.ts";
 import { tokensOfName } from "../prose/terms.ts";
 import { operandsOf, type Product, simplified, type Sum } from "./algebra.ts";
-import { type Claim, type Reference, selectionsOf } from "./claim.ts";
+import { type Claim, type Reference, referencesOf } from "./claim.ts";
 import type { Term } from "./expression.ts";
 import { currencyAmong } from "./wording/currencies.ts";
 
@@ -51,9 +51,7 @@ interface Allowed {
 
 /** Each as a number in its shortest form. Conversions of a unit, and counts of inputs, are none. */
 export function assumedNumbers(claim: Claim): string[] {
-  const references = selectionsOf(claim).flatMap(({ selection }) =>
-    "expr" in selection ? selection as Reference : []
-  );
+  const references = referencesOf(claim);
   const expressions = references.map(({ expr }) => expr);
   if (claim.kind === "formula") expressions.push(claim.expr);
   if (expressions.every(({ term }) => "name" in term)) return [];

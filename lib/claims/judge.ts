@@ -16,8 +16,7 @@ import {
   scanDocument,
 } from "../prose/scan.ts";
 import { ordersIn } from "../prose/context/direction.ts";
-import { ifAnswered } from "./unanswered.ts";
-import { citedBy, periodsOf } from "./wording/cited.ts";
+import { onlyPeriodOf } from "./wording/cited.ts";
 import { numeralsInLabels } from "./wording/sentences.ts";
 import { bind, type Occurrence, sameText } from "./bind.ts";
 import { drawBlocks } from "./blocks/blocks.ts";
@@ -138,10 +137,9 @@ function judgeClaims(draft: Draft, sources: Sources): Verdicts {
   );
   const levels = checkLevels(orders, (numeral) => {
     const { claim, comparisons: [first] = [] } = citing.get(numeral) ?? {};
-    const periods = (claim && ifAnswered(() => citedBy(claim, sources)))?.flatMap(periodsOf) ?? [];
     return {
       value: numberIn(first?.actual ?? null),
-      period: periods.length === 1 ? periods[0] : undefined,
+      period: claim && onlyPeriodOf(claim, sources),
     };
   });
 

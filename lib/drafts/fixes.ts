@@ -40,6 +40,7 @@ interface Fixing {
   draft: Draft;
   /** With its live numbers in. */
   filled: Draft;
+  uncited: Uncited[];
   evidence: Evidence;
   edit: Edit;
   /** The file of the claims that the edit holds. */
@@ -49,9 +50,13 @@ interface Fixing {
   most: number;
 }
 
-export function fixesFor(result: SessionResult, given: Omit<Fixing, "most" | "filled">): Fix[] {
+export function fixesFor(
+  result: SessionResult,
+  given: Omit<Fixing, "most" | "filled" | "uncited">,
+): Fix[] {
   if (result.uncited.length === 0 && result.claims.every(allowsRelease)) return [];
-  const fixing = { ...given, filled: judgeDraft(given.draft, given.evidence).filled, most: 20 };
+  const { judged: { filled }, uncited } = findUncited(given.draft, given.evidence);
+  const fixing = { ...given, filled, uncited, most: 20 };
   const forClaims = [...claimFixes(result, fixing)];
   const rebound = forClaims.flatMap(({ binds }) => binds ?? []);
   return [...forClaims, ...numberFixes(result, { ...fixing, rebound })]
@@ -133,11 +138,10 @@ function* numberFixes(
   result: SessionResult,
   fixing: Fixing & { rebound: Mention[] },
 ): Generator<Offer> {
-  const { draft, evidence, edit, cite, most, rebound } = fixing;
+  const { draft, evidence, edit, cite, most, rebound, uncited } = fixing;
   if (!cite || result.uncited.length === 0) return;
   // The reasons list the uncited numbers together, and in order.
   const first = result.held_by!.findIndex(({ code }) => code === "uncited");
-  const { uncited } = findUncited(draft, evidence);
   const suggestions = proposeClaims(draft, evidence);
   for (const number of uncited.slice(0, most)) {
     const { id, mention } = number;

@@ -10,10 +10,10 @@ import { type Expression, operandsOf, partsOf, selectsOf } from "./syntax.ts";
  * or a set operation has none, since a value in its result may come from rows that fail the filter.
  */
 export function equalityFilters(sql: string): { column: string; value: string }[] {
-  const parsed = parseSql(sql);
-  if (!("query" in parsed) || !parsed.query) return [];
-  const [select, other] = selectsOf(parsed.query);
-  if (!select?.where || other || parsed.query.ctes.length > 0) return [];
+  const { query } = parseSql(sql);
+  if (!query) return [];
+  const [select, other] = selectsOf(query);
+  if (!select?.where || other || query.ctes.length > 0) return [];
   const tables = select.from
     ? [select.from.first, ...select.from.joins.map(({ table }) => table)]
     : [];

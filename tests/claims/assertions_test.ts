@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
-import { judge, step } from "./support.ts";
+import { judge, SALES_ROWS, step } from "./support.ts";
 
-const ROWS = [
-  ["2026-08", "North", 41200, 30100, 512],
-  ["2026-08", "South", 35800, 21900, 431],
-  ["2026-09", "North", 47300, 33600, 583],
-  ["2026-09", "South", 31900, 24400, 398],
-].map(([month, region, revenue_usd, cost_usd, orders]) => (
-  { month, region, revenue_usd, cost_usd, orders }
-));
-const steps = [step("sales", ROWS, { orders: "integer" })];
+const steps = [step("sales", SALES_ROWS, { orders: "integer" })];
 
 const cell = (region, month, expr = "revenue_usd") => (
   { step: "sales", where: { month: `2026-${month}`, region }, expr }
@@ -20,7 +12,7 @@ function judged(marked) {
   const claims = [];
   const text = marked.replaceAll(/«(.+?)»/g, (_, number) => {
     const value = Number(number.replace(/[^\d.]/g, ""));
-    const row = ROWS.find((one) => Object.values(one).includes(value));
+    const row = SALES_ROWS.find((one) => Object.values(one).includes(value));
     const expr = row && Object.keys(row).find((name) => row[name] === value);
     claims.push(
       row

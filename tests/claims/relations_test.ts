@@ -1,17 +1,9 @@
 import assert from "node:assert/strict";
 import { proposeClaims } from "../../lib/claims/cite/propose.ts";
 import { needsSignature } from "../../lib/claims/draft.ts";
-import { judge, markdown, parse, step } from "./support.ts";
+import { judge, markdown, parse, SALES_ROWS, step } from "./support.ts";
 
-const ROWS = [
-  ["2026-08", "North", 41200, 30100, 512],
-  ["2026-08", "South", 35800, 21900, 431],
-  ["2026-09", "North", 47300, 33600, 583],
-  ["2026-09", "South", 31900, 24400, 398],
-].map(([month, region, revenue_usd, cost_usd, orders]) => (
-  { month, region, revenue_usd, cost_usd, orders }
-));
-const steps = [{ purpose: "", ...step("sales", ROWS, { orders: "integer" }) }];
+const steps = [{ purpose: "", ...step("sales", SALES_ROWS, { orders: "integer" }) }];
 
 const cell = (region, month = "09", expr = "revenue_usd") => (
   { step: "sales", where: { month: `2026-${month}`, region }, expr }
@@ -201,7 +193,7 @@ Deno.test("cite does not take the latest September for last year's", () => {
 });
 
 Deno.test("cite takes no pair of figures for a fall of 100%", () => {
-  const rows = ROWS.concat({ ...ROWS[0], month: "2026-10", revenue_usd: 92100 });
+  const rows = SALES_ROWS.concat({ ...SALES_ROWS[0], month: "2026-10", revenue_usd: 92100 });
   const drafts = [
     "Revenue changed by 100% in September.",
     "|Region|Revenue|Share|\n|-|-|-|\n|Total in September|$79,200|100%|",

@@ -1,19 +1,7 @@
 import assert from "node:assert/strict";
-import { judge, step } from "./support.ts";
+import { judge, SALES_ROWS, step } from "./support.ts";
 
-const ROWS = [
-  ["2026-08", "North", 41200, 30100, 512],
-  ["2026-08", "South", 35800, 21900, 431],
-  ["2026-09", "North", 47300, 33600, 583],
-  ["2026-09", "South", 31900, 24400, 398],
-].map(([month, region, revenue_usd, cost_usd, orders]) => ({
-  month,
-  region,
-  revenue_usd,
-  cost_usd,
-  orders,
-}));
-const SALES = step("sales", ROWS, { orders: "integer" });
+const SALES = step("sales", SALES_ROWS, { orders: "integer" });
 
 const cell = (region, month, expr = "revenue_usd") => ({
   step: "sales",
@@ -24,7 +12,7 @@ const cell = (region, month, expr = "revenue_usd") => ({
 /** The claim on the one cell that holds a number, as a careless tool would cite it. */
 function holderOf(text) {
   const value = Number(text.replace(/[^\d.]/g, ""));
-  const row = ROWS.find((one) => Object.values(one).includes(value));
+  const row = SALES_ROWS.find((one) => Object.values(one).includes(value));
   const expr = Object.keys(row).find((name) => row[name] === value);
   return { kind: "value", step: "sales", where: { month: row.month, region: row.region }, expr };
 }

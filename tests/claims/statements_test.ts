@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
-import { judge, parse, step } from "./support.ts";
+import { judge, parse, SALES_ROWS, step } from "./support.ts";
 
-const ROWS = [
-  ["2026-08", "North", 41200, 30100, 512],
-  ["2026-08", "South", 35800, 21900, 431],
-  ["2026-09", "North", 47300, 33600, 583],
-  ["2026-09", "South", 31900, 24400, 398],
-].map(([month, region, revenue_usd, cost_usd, orders]) => (
-  { month, region, revenue_usd, cost_usd, orders }
-));
-const SALES = step("sales", ROWS, { orders: "integer" });
+const SALES = step("sales", SALES_ROWS, { orders: "integer" });
 
 const MONTHLY = step(
   "monthly",
@@ -28,7 +20,7 @@ function judged(marked, { steps = [SALES], claims = [], ...options } = {}) {
   const all = [...claims];
   const text = marked.replaceAll(/«(.+?)»/g, (_, number) => {
     const value = Number(number.replace(/[^\d.]/g, ""));
-    const row = ROWS.find((one) => Object.values(one).includes(value));
+    const row = SALES_ROWS.find((one) => Object.values(one).includes(value));
     const expr = Object.keys(row).find((name) => row[name] === value);
     all.push({
       kind: "value",
@@ -298,7 +290,7 @@ Deno.test("a column of changes shows a direction by its sign", () => {
 Deno.test("a rate is not added up, and steps that disagree settle nothing", () => {
   const rates = step(
     "rates",
-    ROWS.map(({ month, region, orders }) => ({ month, region, return_rate: orders / 1000 })),
+    SALES_ROWS.map(({ month, region, orders }) => ({ month, region, return_rate: orders / 1000 })),
   );
   assert.equal(
     judged("The return rate rose.", { steps: [rates] }).statements[0].verdict,
@@ -306,7 +298,7 @@ Deno.test("a rate is not added up, and steps that disagree settle nothing", () =
   );
   const other = step(
     "restated",
-    ROWS.map((row) => ({ ...row, revenue_usd: 90000 - row.revenue_usd })),
+    SALES_ROWS.map((row) => ({ ...row, revenue_usd: 90000 - row.revenue_usd })),
   );
   const steps = [SALES, other];
   assert.match(
@@ -396,7 +388,7 @@ table("most of something is more than all the rest together", {
 }, {
   steps: [
     MONTHLY,
-    step("orders", ROWS.map(({ month, region, orders }) => ({ month, region, orders }))),
+    step("orders", SALES_ROWS.map(({ month, region, orders }) => ({ month, region, orders }))),
   ],
 });
 

@@ -39,3 +39,13 @@ export function markdown(text) {
 export function placed({ start: _start, end: _end, ...mention }) {
   return mention;
 }
+
+/** Two regions in two months. North rose and South fell. */
+export const SALES_ROWS = [
+  ["2026-08", "North", 41200, 30100, 512],
+  ["2026-08", "South", 35800, 21900, 431],
+  ["2026-09", "North", 47300, 33600, 583],
+  ["2026-09", "South", 31900, 24400, 398],
+].map(([month, region, revenue_usd, cost_usd, orders]) => (
+  { month, region, revenue_usd, cost_usd, orders }
+));

@@ -7,8 +7,8 @@ import { termOf, tokensOf } from "../../prose/terms.ts";
 import { type Context, type Cue, DISTANCE } from "../wording/context.ts";
 import { currencyAmong } from "../wording/currencies.ts";
 import { lagIn } from "../wording/movement.ts";
-import { termsOf } from "../wording/nearest.ts";
-import { CLEAR } from "../wording/sentences.ts";
+import { isNear, termsOf } from "../wording/nearest.ts";
+import { CLEAR, spanOf } from "../wording/sentences.ts";
 import { mayBePercentage } from "../wording/units.ts";
 import { isMeasure, type Table, type Vocabulary } from "../wording/vocabulary.ts";
 import { catalogueOf, type Figure, isSameSeries, keyOf, type RowSet } from "./figures.ts";
@@ -110,7 +110,7 @@ function lookUpIn(table: Table, given: Case): InTable | undefined {
       sets.flatMap((rows) => catalogue.figuresOf(rows))
         .filter(({ formula }) => formulas.includes(formula)),
   };
-  const direction = directionOf(passage, spanOf(context));
+  const direction = directionOf(passage, spanOf(context.number, context.sentence));
   const saysChange = direction || passage.headers.some(({ text }) => senseOfName(text));
   // A column such as `growth` holds the change already.
   if (!saysChange || formulas.some(({ series }) => senseOfName(series))) return levelNamed(subject);
@@ -254,14 +254,6 @@ function wordsOf({ own, number, cues, sentence: { tokens, passage } }: Context):
   );
   return [...carried, ...said, ...passage.headers.flatMap(({ text }) => tokensOf(text))]
     .map(({ word }) => word);
-}
-
-function spanOf({ sentence: { tokens }, number }: Context) {
-  return { start: tokens[number.first]!.start, end: tokens[number.last]!.end };
-}
-
-function isNear({ distance }: Cue): boolean {
-  return distance <= DISTANCE.clause || distance === DISTANCE.header;
 }
 
 function gapTo(cue: Cue, { sentence, number }: Context): number {

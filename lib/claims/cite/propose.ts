@@ -7,7 +7,7 @@
 
 import type { Mention } from "../../core/result.ts";
 import type { Value } from "../../core/value.ts";
-import { fillAt, type Run } from "../../documents/document.ts";
+import { fillAt, overlap, type Run } from "../../documents/document.ts";
 import {
   type Excerpt,
   inReadingOrder,
@@ -408,8 +408,7 @@ export function findUncited(
   const uncited = judged.uncited.flatMap((mention) => {
     const home = homes.get(mention.start);
     if (!home || fillAt(draft.document, mention.start)) return [];
-    const { start, end } = home.numeral;
-    const link = home.passage.anchors.find((anchor) => anchor.start < end && anchor.end > start);
+    const link = home.passage.anchors.find((anchor) => overlap(anchor, home.numeral));
     // One claim answers for every link to it.
     if (link && (used.has(link.name) || link.name === LITERAL)) return [];
     const id = link?.name ?? unusedId();

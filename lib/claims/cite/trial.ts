@@ -9,8 +9,7 @@ import type { Comparison } from "../compare_number.ts";
 import { checkLevels } from "../direction.ts";
 import type { Draft, Evidence } from "../draft.ts";
 import { numberIn } from "../rows.ts";
-import { ifAnswered } from "../unanswered.ts";
-import { citedBy, periodsOf } from "../wording/cited.ts";
+import { onlyPeriodOf } from "../wording/cited.ts";
 
 export interface NumberIn {
   numeral: Numeral;
@@ -60,9 +59,10 @@ export class Trial {
     const level = checkLevels(orders, (end) => {
       const { claim, actual = null } =
         (end === numeral ? own : this.#cited.get(end.source.start)) ?? {};
-      const cited = claim && ifAnswered(() => citedBy(claim, this.#sourcesFor(claim)));
-      const [period, other] = cited?.flatMap(periodsOf) ?? [];
-      return { value: numberIn(actual), period: other ? undefined : period };
+      return {
+        value: numberIn(actual),
+        period: claim && onlyPeriodOf(claim, this.#sourcesFor(claim)),
+      };
     }).get(numeral);
     if (level?.direction === "contradicted") return { ...comparison, ...level };
     this.#cited.getOrInsert(numeral.source.start, own);

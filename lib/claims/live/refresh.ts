@@ -6,12 +6,11 @@ import { matchPart, matchYear, type Period, readPeriod, startOf } from "../../pr
 import { type Claim, isVariable, selectionsOf, variablesOf } from "../claim.ts";
 import type { Draft, Evidence } from "../draft.ts";
 import { judgeDraft } from "../judge.ts";
-import { spanOf } from "../statements/find.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { citedBy, periodsOf } from "../wording/cited.ts";
 import { roleOf } from "../wording/context.ts";
 import { bestMentions } from "../wording/clauses.ts";
-import type { Sentence } from "../wording/sentences.ts";
+import { type Sentence, spanOf } from "../wording/sentences.ts";
 import { type Note, periodKeys, readNote, type Use } from "./note.ts";
 
 interface Refresh {

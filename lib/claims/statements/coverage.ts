@@ -2,10 +2,10 @@
 
 import { listed } from "../../core/wording.ts";
 import { isContent, type Token, tokensOf } from "../../prose/terms.ts";
-import { CLEAR } from "../wording/sentences.ts";
+import { CLEAR, indexesOf } from "../wording/sentences.ts";
 import { nounsOf, termsOfName, THE_REST, within } from "./clues.ts";
 import { type Fact, isTotal } from "./facts.ts";
-import { indexesOf, wordsOf } from "./find.ts";
+import { wordsOf } from "./find.ts";
 import { type Finding, unsettled } from "./findings.ts";
 import type { Lookup } from "./over_time.ts";
 

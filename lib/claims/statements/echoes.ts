@@ -4,9 +4,15 @@
  */
 
 import { bestMentions } from "../wording/clauses.ts";
-import { CLEAR, type NameMention, type Sentence, type Stretch } from "../wording/sentences.ts";
+import {
+  CLEAR,
+  indexesOf,
+  type NameMention,
+  type Sentence,
+  type Stretch,
+} from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
-import { hasTrigger, indexesOf, type Skipped, type Statement } from "./find.ts";
+import { hasTrigger, type Skipped, type Statement } from "./find.ts";
 import { pattern, Words } from "./words.ts";
 
 export interface Echo extends Skipped {

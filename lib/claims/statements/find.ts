@@ -1,9 +1,8 @@
 /** Finds the clauses of a sentence that state something, and reads what they assert. It sees no rows. */
 
-import type { Span } from "../../documents/document.ts";
 import { senseOf } from "../../prose/context/direction.ts";
 import { isContent } from "../../prose/terms.ts";
-import { CLEAR, type Sentence, type Stretch } from "../wording/sentences.ts";
+import { CLEAR, indexesOf, type Sentence, type Stretch } from "../wording/sentences.ts";
 import { MODAL, moodOf, PREAMBLE } from "./mood.ts";
 import {
   APPENDED_TRIGGERS,
@@ -67,6 +66,7 @@ const AFTER_OTHER = pattern(
 const IS_PREDICATE = new RegExp(
   `(?:${BE}|had|has|have|saw|showed|experienced|faced|reported|recorded|earns|earned|makes|made|sold|spent) ${DEGREE}(?:an? |the )?${DEGREE}$`,
 );
+const IS_OFTEN = new RegExp(`^(?:${OFTEN})$`);
 const OF_CHANGE = pattern(
   `(?<word>${RISE}|${FALL}|growing|rose|grew|fell|increased|decreased|dropped|declined)`,
 );
@@ -194,17 +194,9 @@ function cut(whole: Stretch, breaks: Stretch[]): Stretch[] {
   ));
 }
 
-export function spanOf({ first, last }: Stretch, { tokens }: Sentence): Span {
-  return { start: tokens[first]!.start, end: tokens[last]!.end };
-}
-
 /** The words of its clause, in lower case. */
 export function wordsOf({ sentence, first, last }: Statement): string[] {
   return sentence.tokens.slice(first, last + 1).map(({ word }) => word);
-}
-
-export function indexesOf({ first, last }: Stretch): number[] {
-  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
 }
 
 function triggersIn(
@@ -231,7 +223,7 @@ function triggersIn(
   const isComparative = ({ kind, first }: Trigger) =>
     kind === "comparison" && /(?:er|more|less|worse)$/.test(tokens[first]!.word);
   const weightOf = ({ first, last }: Trigger) =>
-    new RegExp(`^(?:${OFTEN})$`).test(tokens[last + 1]?.word ?? "") ? 2 : Number(
+    IS_OFTEN.test(tokens[last + 1]?.word ?? "") ? 2 : Number(
       IS_PREDICATE.test(
         words.textOf({ first: Math.max(part.first, first - LEAD), last: first - 1 }),
       ),

@@ -16,10 +16,10 @@ import { isMeasure, type Vocabulary } from "../wording/vocabulary.ts";
 import { agreements } from "../wording/agreement.ts";
 import { type Cited, citedBy, periodsOf } from "../wording/cited.ts";
 import { contextOf, type Cue, DISTANCE } from "../wording/context.ts";
-import { CLEAR, sentencesOf } from "../wording/sentences.ts";
+import { CLEAR, sentencesOf, spanOf } from "../wording/sentences.ts";
 import { type Subject, within } from "./clues.ts";
 import { movementOf } from "./facts.ts";
-import { spanOf, type Statement, statementsIn } from "./find.ts";
+import { type Statement, statementsIn } from "./find.ts";
 import { resolve } from "./resolve.ts";
 
 interface Sources {

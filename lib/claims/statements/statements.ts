@@ -21,11 +21,18 @@ import type { Sources } from "../compare.ts";
 import { isNumericClaim } from "../measure.ts";
 import { ifAnswered } from "../unanswered.ts";
 import { type Cited, citedBy } from "../wording/cited.ts";
-import { CLEAR, type Sentence, sentencesOf, type Stretch } from "../wording/sentences.ts";
+import {
+  CLEAR,
+  indexesOf,
+  type Sentence,
+  sentencesOf,
+  spanOf,
+  type Stretch,
+} from "../wording/sentences.ts";
 import { isMeasure, periodOfCell } from "../wording/vocabulary.ts";
 import { type Citation, nounsOf, type Subject, subjectOf, within } from "./clues.ts";
 import { type Echo, echoed, echoesIn, namedIn, repeatedBy } from "./echoes.ts";
-import { indexesOf, spanOf, type Statement, statementsIn } from "./find.ts";
+import { type Statement, statementsIn } from "./find.ts";
 import { type Pin, settles } from "./pinned.ts";
 import { type Resolution, resolve } from "./resolve.ts";
 import { totalsIn } from "./totals.ts";

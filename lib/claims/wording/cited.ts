@@ -12,6 +12,7 @@ import {
   valueOfCell,
   type Vocabulary,
 } from "./vocabulary.ts";
+import { ifAnswered } from "../unanswered.ts";
 
 /** What one reference of a claim reads. A count has no `fields`. */
 export interface Cited {
@@ -108,4 +109,13 @@ export function seriesOf({ table, row, field }: Cell): (Cell & { period: Period 
       return period ? { table, row, field, period } : [];
     })
   ).sort((a, b) => startOf(a.period) - startOf(b.period));
+}
+
+/** The period of a claim's cells, if they have exactly one. */
+export function onlyPeriodOf(
+  claim: Claim,
+  sources: Parameters<typeof citedBy>[1],
+): Period | undefined {
+  const [period, other] = ifAnswered(() => citedBy(claim, sources))?.flatMap(periodsOf) ?? [];
+  return other ? undefined : period;
 }

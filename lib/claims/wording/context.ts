@@ -231,8 +231,8 @@ export function roleOf({ first, last: end, period }: NameMention, tokens: Token[
   }
   // "Founded in 2019, …" dates something else.
   const isAside = tokens[end + 1]?.word === "," &&
-      phrase.some(({ word }) => /^(?:since|after|before|which|who|when)$/.test(word)) ||
-    tokens[end + 1]?.word === "," && /ed$/.test(phrase[0]?.word ?? "");
+    (phrase.some(({ word }) => /^(?:since|after|before|which|who|when)$/.test(word)) ||
+      /ed$/.test(phrase[0]?.word ?? ""));
   const isUpOn = tokens[first - 1]?.word === "on" &&
     lead.some(({ word }) => word === "up" || word === "down");
   return period && (SINCE.has(last) || isAside || isUpOn) ? "compared" : "subject";

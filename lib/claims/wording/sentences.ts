@@ -94,7 +94,7 @@ function readSentence(
     );
   const periods = periodsIn(text).map(moved).filter(isDate).map(({ period, ...part }) => {
     const { first, last } = stretchOf(part);
-    const indexes = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+    const indexes = indexesOf({ first, last });
     return { dimension: PERIODS, period, first, last, tokens: indexes, strength: 1 };
   });
   const measured = numbers.map((number): NumberAt => ({
@@ -157,11 +157,7 @@ function patternsAround(
 function namesIn(sentence: Sentence, { index }: Vocabulary): NameMention[] {
   const { tokens, numbers } = sentence;
   const places = Map.groupBy(tokens.keys(), (i) => tokens[i]!.term);
-  const inNumber = new Set(
-    numbers.flatMap(({ first, last }) =>
-      Array.from({ length: last - first + 1 }, (_, i) => first + i)
-    ),
-  );
+  const inNumber = new Set(numbers.flatMap(indexesOf));
   const spellings = new Set(places.keys().flatMap((term) => index.get(term) ?? []));
   return [...spellings].flatMap((spelling) => {
     const matching = [...spelling.weights.keys()].flatMap((term) => places.get(term) ?? [])
@@ -378,4 +374,12 @@ function followsName(
 /** The words of its column's name: "contract", of "two-year contract". */
 function nounsAfter({ dimension }: NameMention): string[] {
   return tokensOfName(dimension).filter(isContent).map(({ term }) => term);
+}
+
+export function spanOf({ first, last }: Stretch, { tokens }: Sentence): Span {
+  return { start: tokens[first]!.start, end: tokens[last]!.end };
+}
+
+export function indexesOf({ first, last }: Stretch): number[] {
+  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
 }

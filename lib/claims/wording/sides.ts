@@ -9,7 +9,7 @@ import { cellsOf, type Cited, numberOf, periodsOf } from "./cited.ts";
 import type { Doubt, Reading } from "./computed.ts";
 import type { Cue } from "./context.ts";
 import { isNear } from "./nearest.ts";
-import { CLEAR } from "./sentences.ts";
+import { CLEAR, spanOf } from "./sentences.ts";
 import { isMeasure } from "./vocabulary.ts";
 
 /** What stands between a number and the thing that it is measured against. */
@@ -140,10 +140,9 @@ function linkTo(cue: Cue, { context, quantity }: Reading): "firm" | "loose" | un
 /** "South had $15,400 more than North", where South has less. */
 function wrongOrder(
   [first, second]: (Cue | undefined)[],
-  { context: { sentence: { passage, tokens }, number }, computed: { subject, base } }: Reading,
+  { context: { sentence, number }, computed: { subject, base } }: Reading,
 ): string | undefined {
-  const span = { start: tokens[number.first]!.start, end: tokens[number.last]!.end };
-  const direction = directionOf(passage, span);
+  const direction = directionOf(sentence.passage, spanOf(number, sentence));
   if (!first || !second || !direction || !isComparative(direction) || direction.negated) return;
   const [own, other] = [first, second].map((cue) => {
     const [cell, more] = cellsOf([...subject, ...base].filter((one) => has([one], cue)));

@@ -217,9 +217,12 @@ export function levelDirectionOf(passage: Passage, span: Span): Direction | unde
   return /(?<![^ ])up to $/.test(before) ? undefined : leadingIn(before, BACKWARD.lead);
 }
 
+const IS_COMPARATIVE = new RegExp(`^${COMPARATIVE}$`);
+const IS_NOUN = new RegExp(`^${NOUN}$`);
+
 /** "Higher" and "fewer" compare two things, which need not be an earlier and a later one. */
 export function isComparative({ word }: Direction): boolean {
-  return word !== "up" && word !== "down" && new RegExp(`^${COMPARATIVE}$`).test(word);
+  return word !== "up" && word !== "down" && IS_COMPARATIVE.test(word);
 }
 
 const NAMES_MOVEMENT = new RegExp(
@@ -231,7 +234,7 @@ const NAMES_MOVEMENT = new RegExp(
 export function senseOfName(name: string): Sense | undefined {
   const senses = new Set(
     name.match(NAMES_MOVEMENT)?.map((word) =>
-      new RegExp(`^${NOUN}$`).test(word.toLowerCase()) ? senseOf(word.toLowerCase()) : "up"
+      IS_NOUN.test(word.toLowerCase()) ? senseOf(word.toLowerCase()) : "up"
     ),
   );
   // "Increase (decrease)" is signed.

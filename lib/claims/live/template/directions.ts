@@ -10,9 +10,9 @@ import {
 } from "../../../prose/context/direction.ts";
 import type { Numeral } from "../../../prose/scan.ts";
 import type { ClaimInput, Reference, Selection } from "../../claim.ts";
-import { spanOf, statementsIn } from "../../statements/find.ts";
+import { statementsIn } from "../../statements/find.ts";
 import { cellsOf, citedBy, seriesOf } from "../../wording/cited.ts";
-import type { Sentence } from "../../wording/sentences.ts";
+import { type Sentence, spanOf } from "../../wording/sentences.ts";
 import type { Table, TableRow } from "../../wording/vocabulary.ts";
 import { OPPOSITES } from "../format.ts";
 import type { LiveWords, Note, Use } from "../note.ts";

@@ -14,9 +14,8 @@ import {
 } from "../../../prose/periods.ts";
 import { type Selection, selectionsOf } from "../../claim.ts";
 import { ifAnswered } from "../../unanswered.ts";
-import { spanOf } from "../../statements/find.ts";
 import { bestMentions } from "../../wording/clauses.ts";
-import type { Sentence } from "../../wording/sentences.ts";
+import { type Sentence, spanOf } from "../../wording/sentences.ts";
 import { type Kept, type LiveWords, type Note, periodKeys } from "../note.ts";
 
 /** The variable that a template's periods count from. */
