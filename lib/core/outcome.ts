@@ -179,3 +179,8 @@ function meetsExpectation({ reasons, expected }: Release): boolean {
 function pinnedReasons({ release }: SessionResult): string[] {
   return release && meetsExpectation(release) ? release.reasons : [];
 }
+
+/** Whether nothing in the run fails. */
+export function isOk(run: Omit<RunResult, "ok" | "version">): boolean {
+  return !outcomesOf(run).some(isFailure);
+}

@@ -4,7 +4,7 @@ import { stepsShown } from "../claims/blocks/settings.ts";
 import { stepsCited } from "../claims/claim.ts";
 import { needsSignature, UNSIGNED } from "../claims/draft.ts";
 import { typedLabelsIn, typedNumberIn } from "../claims/typed.ts";
-import { isFailure, outcomesOf, statementsWith } from "../core/outcome.ts";
+import { isOk, statementsWith } from "../core/outcome.ts";
 import type { HoldReason, RunResult, SessionResult } from "../core/result.ts";
 import type { Column } from "../core/value.ts";
 import { clip } from "../report/text.ts";
@@ -124,7 +124,7 @@ export function findingsOfRun(run: RunResult) {
     )),
     sessions: run.sessions.map((session) => ({
       name: session.name,
-      ok: !outcomesOf({ tables: [], checks: [], sessions: [session] }).some(isFailure),
+      ok: isOk({ tables: [], checks: [], sessions: [session] }),
       ...findingsOfSession(session),
     })),
   };

@@ -6,7 +6,8 @@ import { z } from "zod";
 import { type Declared, itemsOf, partOf, validate } from "../core/declared.ts";
 import { collecting, type Diagnostic } from "../core/diagnostic.ts";
 import { nearest } from "../core/names.ts";
-import { isFolder, listFolder, type ProjectFiles, type TextFile } from "./files.ts";
+import { isFolder, listFolder, ProjectFiles, type TextFile } from "./files.ts";
+import { type FolderOptions, resolveFolders } from "./folders.ts";
 import { declaredInJson, unlessNewer } from "./json_file.ts";
 
 interface SessionFiles {
@@ -29,6 +30,11 @@ const draftWithClaims = z.strictObject({ text: z.string(), claims: claimList.def
 export function sessionFolders(files: ProjectFiles): Map<string, string> {
   const folders = listFolder(join(files.root, "sessions")).filter(isFolder);
   return new Map(folders.map((folder) => [basename(folder), folder]));
+}
+
+/** `sessionFolders` of a project that is not loaded. */
+export function sessionFoldersOf(options: FolderOptions): Map<string, string> {
+  return sessionFolders(new ProjectFiles(resolveFolders(options).project));
 }
 
 /** The files that hold a session's draft and its claims, or would. They may be the same one. */

@@ -71,7 +71,8 @@ export async function release(
       hint: `Write ${project.files.name(session.folder)}/draft.md.`,
     }]);
   }
-  if (options.digest !== undefined && options.digest !== digestOf(result)) {
+  const digest = digestOf(result);
+  if (options.digest !== undefined && options.digest !== digest) {
     throw new ProjectError([{
       code: "stale-digest",
       message: "Nothing was released: the draft or its data has changed since it was read",
@@ -105,7 +106,7 @@ export async function release(
     files: Object.fromEntries([...files].map(([name, content]) => [name, hashFile(name, content)])),
     log: excerpt.log,
     written: session.written,
-    digest: digestOf(result),
+    digest,
     ...variablesUsed(replay),
     ...recordSession(result, contents.rows),
     history: history.map(({ table, mark, digest }) => ({ table, mark, digest })),

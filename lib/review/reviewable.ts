@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFolder, ProjectFiles } from "../project/files.ts";
 import { type FolderOptions, notebooksFolder, resolveFolders } from "../project/folders.ts";
-import { sessionFolders } from "../project/session_files.ts";
+import { sessionFoldersOf } from "../project/session_files.ts";
 import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";
 import { loadConfig } from "../project/config.ts";
 
@@ -13,7 +13,7 @@ export function reviewableFolders(options: FolderOptions): Map<string, string> {
   const notebooks = listFolder(notebooksFolder(options))
     .filter((folder) => existsSync(join(folder, "plan.json")))
     .map((folder) => [`notebook:${basename(folder)}`, folder] as const);
-  const sessions = sessionFolders(new ProjectFiles(resolveFolders(options).project));
+  const sessions = sessionFoldersOf(options);
   return new Map([...sessions, ...notebooks.filter(([name]) => !sessions.has(name))]);
 }
 

@@ -3,9 +3,7 @@
 import type { Context as HonoContext } from "hono";
 import { getContext } from "hono/context-storage";
 import { suggest } from "../core/names.ts";
-import { ProjectFiles } from "../project/files.ts";
-import { resolveFolders } from "../project/folders.ts";
-import { sessionFolders } from "../project/session_files.ts";
+import { sessionFoldersOf } from "../project/session_files.ts";
 import { reviewableFolders } from "../review/reviewable.ts";
 import type { WorkerPool } from "../worker/worker_pool.ts";
 import type { ProjectService } from "../worker/service.ts";
@@ -48,7 +46,7 @@ export function href(path: string): string {
 /** The folder of a session in `sessions/`. Any other name, such as a path, is refused with 404. */
 export function sessionFolder(c: Context, name: string): string {
   const { options } = c.var.workers;
-  return listed(name, sessionFolders(new ProjectFiles(resolveFolders(options).project)));
+  return listed(name, sessionFoldersOf(options));
 }
 
 /** The same, for a notebook too. */

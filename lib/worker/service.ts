@@ -24,11 +24,10 @@ import { proposePlan } from "../explore/propose_plan.ts";
 import { describeData, describeThrough } from "../explore/schema.ts";
 import { exploreCheck, exploreQuery } from "../explore/notebook_steps.ts";
 import { overview, runAndSave } from "../overview/overview.ts";
-import { isFolder, listFolder, ProjectFiles } from "../project/files.ts";
-import { resolveFolders } from "../project/folders.ts";
+import { isFolder, listFolder } from "../project/files.ts";
 import { hasHelperChanged, whatReadsOutside } from "../project/imported_code.ts";
 import { stampOf } from "../project/inputs.ts";
-import { sessionFolders } from "../project/session_files.ts";
+import { sessionFoldersOf } from "../project/session_files.ts";
 import { type DecisionInput, recordDecision } from "../review/record_decision.ts";
 import { previewThrough, reviewItems, reviewQueue } from "../review/review.ts";
 import { namedReviewers } from "../review/reviewable.ts";
@@ -313,7 +312,7 @@ export class ProjectService {
 
   /** Covers every session, since a draft may quote any. */
   #stamp(options: WorkspaceOptions): string {
-    const folders = sessionFolders(new ProjectFiles(resolveFolders(options).project));
+    const folders = sessionFoldersOf(options);
     const files = [...folders.values()].flatMap(listFolder).filter((path) => !isFolder(path));
     return hashJson([options.workspace?.inputs, stampOf(files)]);
   }

@@ -5,7 +5,7 @@ import { canChangeByItself } from "../build/keys.ts";
 import type { Snapshot } from "../build/snapshot.ts";
 import type { planChecks } from "../checks/plan_checks.ts";
 import { reasonToDiscardIncrements, type Strictness, testData } from "../checks/test_data.ts";
-import { isFailure, outcomesOf } from "../core/outcome.ts";
+import { isFailure, isOk } from "../core/outcome.ts";
 import { type Progress, untilFailure } from "../core/progress.ts";
 import type { RunResult } from "../core/result.ts";
 import { Gateway } from "../gateway/gateway.ts";
@@ -163,10 +163,6 @@ function tablesToCopy({ project: { tables }, checks, sessions, selection }: RunP
 }
 
 type Findings = Pick<RunResult, "tables" | "checks" | "sessions">;
-
-function isOk(found: Findings): boolean {
-  return !outcomesOf(found).some(isFailure);
-}
 
 function resultOf(found: Findings, { project, selection, sessions }: RunPlan): RunResult {
   const missing = (wanted: Iterable<string>, reached: string[]) => [

@@ -11,7 +11,7 @@ import { planChecks } from "../checks/plan_checks.ts";
 import { discardFailures } from "../checks/stored_failures.ts";
 import { type Diagnostic, type Place, ProjectError } from "../core/diagnostic.ts";
 import { hashJson } from "../core/hash.ts";
-import { isFailure, outcomesOf } from "../core/outcome.ts";
+import { isOk } from "../core/outcome.ts";
 import type { Progress } from "../core/progress.ts";
 import type { RunResult, SessionResult } from "../core/result.ts";
 import { loadDeclarations } from "../project/declarations.ts";
@@ -278,7 +278,7 @@ function withQuoted(plan: SessionPlan): RunPlan {
 function replayOf({ project, session, quoted }: SessionPlan, all: RunResult): Replay {
   const result = all.sessions.at(-1)!;
   const own = { ...all, sessions: [result] };
-  const run = { ...own, ok: !outcomesOf(own).some(isFailure) };
+  const run = { ...own, ok: isOk(own) };
   return { project, session, quoted, result, quotedResults: all.sessions.slice(0, -1), run };
 }
 
